@@ -1,1 +1,24 @@
-//! Part of Throng.
+//! What Throng shows: a scene graph, models, animation, a crowd renderer and a window.
+//!
+//! This crate knows nothing of the simulation. The scene, models and animation work with no GPU.
+//! Most programs use it through the `throng` crate.
+
+mod camera;
+mod color;
+mod environment;
+mod look;
+mod model;
+mod names;
+mod placement;
+mod scene;
+
+pub use glam;
+
+pub use camera::{Camera, Projection, Ray};
+pub use color::Color;
+pub use environment::{Environment, Fog};
+pub use model::Model;
+pub use model::clip::Clip;
+pub use model::material::{Alpha, Material, Texture};
+pub use names::UnknownName;
+pub use placement::Placement;

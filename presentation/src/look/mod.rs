@@ -1,0 +1,3 @@
+//! Looks.
+
+pub(crate) mod outfit;

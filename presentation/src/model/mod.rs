@@ -1,0 +1,56 @@
+//! Models: immutable meshes, materials, skeletons and clips, shared by every character that shows them.
+
+pub(crate) mod clip;
+pub(crate) mod data;
+pub(crate) mod material;
+pub(crate) mod mesh;
+
+use std::sync::Arc;
+
+use crate::names::UnknownName;
+use data::ModelData;
+
+/// Meshes, materials, a skeleton and clips. Cloning one shares it, and it can cross threads.
+#[derive(Clone, Debug)]
+pub struct Model(pub(crate) Arc<ModelData>);
+
+impl Model {
+    /// The file's name, or the one that the model was built with.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The index of the first clip with this name.
+    pub fn clip_index(&self, name: &str) -> Result<usize, UnknownName> {
+        self.find("clip", name, self.0.clips.iter().map(|clip| clip.name.as_str()))
+    }
+
+    /// The index of the first bone with this name.
+    pub fn bone_index(&self, name: &str) -> Result<usize, UnknownName> {
+        self.find("bone", name, self.0.bones.iter().map(|bone| bone.name.as_str()))
+    }
+
+    /// The index of the first morph target with this name.
+    pub(crate) fn morph_index(&self, name: &str) -> Result<usize, UnknownName> {
+        self.find("morph target", name, self.0.morphs.iter().map(|morph| morph.name.as_str()))
+    }
+
+    fn find<'a>(
+        &self,
+        kind: &'static str,
+        wanted: &str,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<usize, UnknownName> {
+        names
+            .clone()
+            .position(|name| name == wanted)
+            .ok_or_else(|| UnknownName::new(self.name(), kind, wanted, names))
+    }
+}
+
+/// Two models are equal when one is a clone of the other.
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

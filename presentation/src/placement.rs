@@ -1,0 +1,91 @@
+//! Where something is, which way it faces and how big it is.
+
+use glam::{Affine3A, Quat, Vec3};
+
+/// A translation, a rotation and a scale, applied in reverse order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    /// Metres.
+    pub translation: Vec3,
+    /// A unit quaternion.
+    pub rotation: Quat,
+    /// A factor for each axis.
+    pub scale: Vec3,
+}
+
+impl Placement {
+    /// Changes nothing.
+    pub const IDENTITY: Self =
+        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    /// A placement that only moves.
+    pub const fn at(x: f32, y: f32, z: f32) -> Self {
+        Self { translation: Vec3::new(x, y, z), ..Self::IDENTITY }
+    }
+
+    /// The same placement with another rotation.
+    #[must_use]
+    pub const fn with_rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// The same placement with one scale on every axis.
+    #[must_use]
+    pub const fn with_scale(self, scale: f32) -> Self {
+        Self { scale: Vec3::splat(scale), ..self }
+    }
+
+    /// Where `child`, given relative to this placement, ends up. Shear, which a turned child of an
+    /// unevenly scaled parent would have, is left out.
+    #[inline]
+    #[must_use]
+    pub fn then(&self, child: &Self) -> Self {
+        Self {
+            translation: self.point(child.translation),
+            rotation: self.rotation * child.rotation,
+            scale: self.scale * child.scale,
+        }
+    }
+
+    /// This placement as seen from `parent`: the reverse of [`then`](Self::then).
+    #[must_use]
+    pub fn relative_to(&self, parent: &Self) -> Self {
+        let unturn = parent.rotation.conjugate();
+        let shrink = Vec3::select(parent.scale.cmpeq(Vec3::ZERO), Vec3::ONE, parent.scale.recip());
+        Self {
+            translation: unturn * (self.translation - parent.translation) * shrink,
+            rotation: unturn * self.rotation,
+            scale: self.scale * shrink,
+        }
+    }
+
+    /// Where a point given relative to this placement ends up.
+    #[inline]
+    pub fn point(&self, point: Vec3) -> Vec3 {
+        self.translation + self.rotation * (self.scale * point)
+    }
+
+    /// The placement as a matrix.
+    #[inline]
+    pub fn to_affine(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// Whether it holds no NaN or infinity.
+    #[inline]
+    pub fn is_finite(&self) -> bool {
+        self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
+    }
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+impl From<Vec3> for Placement {
+    fn from(translation: Vec3) -> Self {
+        Self { translation, ..Self::IDENTITY }
+    }
+}
