@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec4};
 
+use super::error::Fault;
 use crate::Placement;
 
 /// An animation of one model.
@@ -49,6 +50,15 @@ pub(crate) struct Channel {
 }
 
 impl Clip {
+    /// Of several channels with one target, the first is kept.
+    pub(crate) fn from_channels(name: String, mut channels: Vec<Channel>) -> Self {
+        let ends = channels.iter().filter_map(|channel| channel.times.last());
+        let seconds = ends.fold(0.0, |longest, &end| end.max(longest));
+        channels.sort_by_key(|channel| channel.target);
+        channels.dedup_by_key(|channel| channel.target);
+        Self { name, seconds, channels }
+    }
+
     /// The clip's name, which may be empty.
     pub fn name(&self) -> &str {
         &self.name
@@ -125,5 +135,27 @@ impl Channel {
                     + span * t * back * (back * leaving - t * arriving)
             }
         }
+    }
+}
+
+/// Refuses key times that a [`Channel`] may not hold.
+pub(crate) fn check_times(times: &[f32]) -> Result<(), Fault> {
+    let (Some(first), Some(last)) = (times.first(), times.last()) else {
+        return Err(Fault::invalid("there are no keys"));
+    };
+    if !(last - first).is_finite() || times.iter().any(|time| !time.is_finite()) {
+        return Err(Fault::invalid("a key's time is NaN or infinity"));
+    }
+    match times.windows(2).position(|pair| pair[1] < pair[0]) {
+        Some(key) => Err(Fault::invalid(format_args!("key {} is earlier than key {key}", key + 1))),
+        None => Ok(()),
+    }
+}
+
+/// Refuses key values that a [`Channel`] may not hold.
+pub(crate) fn check_values(values: &[Vec4]) -> Result<(), Fault> {
+    match values.iter().position(|value| !value.is_finite()) {
+        Some(at) => Err(Fault::invalid(format_args!("key value {at} is NaN or infinity"))),
+        None => Ok(()),
     }
 }

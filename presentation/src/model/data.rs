@@ -5,11 +5,13 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use super::clip::Clip;
+use super::error::Fault;
+use super::limits;
 use super::material::Material;
 use super::mesh::Primitive;
 use crate::Placement;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ModelData {
     pub name: String,
     /// Every node of the model, parents before their children.
@@ -50,4 +52,30 @@ pub(crate) struct Joint {
 pub(crate) struct Morph {
     pub name: String,
     pub rest: f32,
+}
+
+impl ModelData {
+    pub fn bone(&self, index: usize) -> Result<&Bone, Fault> {
+        let count = self.bones.len();
+        self.bones.get(index).ok_or_else(|| {
+            Fault::invalid(format_args!("there is no bone {index}; the model has {count}"))
+        })
+    }
+
+    pub fn push_joint(&mut self, bone: u32, inverse_bind: Affine3A) -> Result<u16, Fault> {
+        limits::JOINTS.check(self.joints.len() + 1)?;
+        self.joints.push(Joint { bone, inverse_bind });
+        Ok((self.joints.len() - 1) as u16)
+    }
+
+    /// Gives a model with no bone or no joint one of each.
+    pub fn ensure_joint(&mut self) {
+        if self.bones.is_empty() {
+            let rest = Placement::IDENTITY;
+            self.bones.push(Bone { name: "root".to_owned(), parent: None, rest, source: None });
+        }
+        if self.joints.is_empty() {
+            self.joints.push(Joint { bone: 0, inverse_bind: Affine3A::IDENTITY });
+        }
+    }
 }

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
 
+use super::error::{Fault, ModelError, plain_name};
+use super::limits;
 use crate::Color;
 
 /// How a surface answers light, in glTF's metallic-roughness terms.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     pub(crate) name: String,
     pub(crate) base_color: Color,
@@ -52,6 +54,124 @@ impl Material {
             emissive_map: None,
         }
     }
+
+    /// The material's name, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The colour that the base colour map and the vertex colours multiply.
+    pub fn base_color(&self) -> Color {
+        self.base_color
+    }
+
+    /// The base colour map.
+    pub fn base_color_map(&self) -> Option<&Texture> {
+        self.base_color_map.as_ref()
+    }
+
+    /// Names the material, for tools.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: plain_name(name), ..self }
+    }
+
+    /// From 0, the default, to 1 for bare metal.
+    #[must_use]
+    pub fn with_metallic(self, metallic: f32) -> Self {
+        Self { metallic, ..self }
+    }
+
+    /// From 0 for a mirror to 1. The default is 0.9.
+    #[must_use]
+    pub fn with_roughness(self, roughness: f32) -> Self {
+        Self { roughness, ..self }
+    }
+
+    /// The light that the surface gives off: `color` times `strength`.
+    #[must_use]
+    pub fn with_emissive(self, color: Color, strength: f32) -> Self {
+        Self { emissive: color.to_linear().truncate() * strength, ..self }
+    }
+
+    /// Sets what alpha does. The default is nothing.
+    #[must_use]
+    pub fn with_alpha(self, alpha: Alpha) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Draws the backs of triangles too.
+    #[must_use]
+    pub fn double_sided(self) -> Self {
+        Self { double_sided: true, ..self }
+    }
+
+    /// Shows the base colour whatever the light.
+    #[must_use]
+    pub fn unlit(self) -> Self {
+        Self { unlit: true, ..self }
+    }
+
+    /// An sRGB image that multiplies the base colour.
+    #[must_use]
+    pub fn with_base_color_map(self, map: Texture) -> Self {
+        Self { base_color_map: Some(map), ..self }
+    }
+
+    /// An image whose green multiplies the roughness, and whose blue the metalness.
+    #[must_use]
+    pub fn with_metallic_roughness_map(self, map: Texture) -> Self {
+        Self { metallic_roughness_map: Some(map), ..self }
+    }
+
+    /// Tangent-space normals, with their tilt multiplied by `scale`.
+    #[must_use]
+    pub fn with_normal_map(self, map: Texture, scale: f32) -> Self {
+        Self { normal_map: Some(map), normal_scale: scale, ..self }
+    }
+
+    /// An image whose red says how much sky light arrives, with a `strength` from 0 to 1.
+    #[must_use]
+    pub fn with_occlusion_map(self, map: Texture, strength: f32) -> Self {
+        Self { occlusion_map: Some(map), occlusion_strength: strength, ..self }
+    }
+
+    /// An sRGB image that multiplies the light given off.
+    #[must_use]
+    pub fn with_emissive_map(self, map: Texture) -> Self {
+        Self { emissive_map: Some(map), ..self }
+    }
+
+    /// Refuses numbers that are not finite.
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        let cutoff = if let Alpha::Mask(cutoff) = self.alpha { cutoff } else { 0.0 };
+        let factors =
+            [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, cutoff];
+        let maps = [
+            &self.base_color_map,
+            &self.metallic_roughness_map,
+            &self.normal_map,
+            &self.occlusion_map,
+            &self.emissive_map,
+        ];
+        let finite = factors.iter().all(|factor| factor.is_finite())
+            && self.base_color.to_linear().is_finite()
+            && self.emissive.is_finite()
+            && maps.into_iter().flatten().all(|map| map.transform.is_finite());
+        if finite { Ok(()) } else { Err(Fault::invalid("the material holds NaN or infinity")) }
+    }
+}
+
+impl From<Color> for Material {
+    fn from(base_color: Color) -> Self {
+        Self::new(base_color)
+    }
+}
+
+impl From<&Material> for Material {
+    fn from(material: &Material) -> Self {
+        material.clone()
+    }
 }
 
 /// What a material's alpha does.
@@ -77,6 +197,73 @@ pub struct Texture {
     pub(crate) transform: Affine2,
 }
 
+impl Texture {
+    /// From rows of RGBA bytes, top row first. It repeats, and is filtered with mipmaps.
+    pub fn from_rgba(width: u32, height: u32, bytes: Vec<u8>) -> Result<Self, ModelError> {
+        let fail = |fault: Fault| fault.in_file("texture");
+        limits::IMAGE_SIDE.check(width.max(height) as usize).map_err(fail)?;
+        let (given, needed) = (bytes.len(), 4 * width as usize * height as usize);
+        match image::RgbaImage::from_raw(width, height, bytes) {
+            Some(image) if given == needed && needed > 0 => Ok(Self {
+                image: Arc::new(image),
+                sampler: Sampler::SMOOTH,
+                uv_set: 0,
+                transform: Affine2::IDENTITY,
+            }),
+            _ => Err(fail(Fault::invalid(format_args!(
+                "{given} bytes do not make an image of {width} by {height}; \
+                 give at least one pixel, and four bytes for each"
+            )))),
+        }
+    }
+
+    /// The image's width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        self.image.dimensions()
+    }
+
+    /// The image as rows of RGBA bytes, top row first.
+    pub fn rgba(&self) -> &[u8] {
+        self.image.as_raw()
+    }
+
+    /// Reads the nearest pixel of the full-size image, for pixel art and palettes.
+    #[must_use]
+    pub fn pixelated(mut self) -> Self {
+        let (magnify, minify) = (Filter::Nearest, Filter::Nearest);
+        self.sampler = Sampler { magnify, minify, mipmap: None, ..self.sampler };
+        self
+    }
+
+    /// Stretches the image's edges in place of repeating it.
+    #[must_use]
+    pub fn clamped(mut self) -> Self {
+        self.sampler.wrap = [Wrap::Clamp; 2];
+        self
+    }
+
+    /// Reads by the mesh's second set of UVs.
+    #[must_use]
+    pub fn on_second_uvs(self) -> Self {
+        Self { uv_set: 1, ..self }
+    }
+
+    /// Transforms UVs before reading.
+    #[must_use]
+    pub fn with_transform(self, transform: Affine2) -> Self {
+        Self { transform, ..self }
+    }
+}
+
+/// Two textures are equal when they share one image and read it alike.
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.image, &other.image)
+            && (self.sampler, self.uv_set, self.transform)
+                == (other.sampler, other.uv_set, other.transform)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sampler {
     pub wrap: [Wrap; 2],
@@ -84,6 +271,15 @@ pub(crate) struct Sampler {
     pub minify: Filter,
     /// `None` reads the full-size image only.
     pub mipmap: Option<Filter>,
+}
+
+impl Sampler {
+    pub const SMOOTH: Self = Self {
+        wrap: [Wrap::Repeat; 2],
+        magnify: Filter::Linear,
+        minify: Filter::Linear,
+        mipmap: Some(Filter::Linear),
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,6 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::error::Fault;
+
 /// An indexed triangle list, counter-clockwise from the front in the rest pose. Each attribute
 /// has one entry for each position, or none where it says so.
 #[derive(Clone, Debug, Default)]
@@ -37,4 +39,100 @@ pub(crate) struct MorphTarget {
     pub positions: Vec<Vec3>,
     /// May be empty.
     pub normals: Vec<Vec3>,
+}
+
+impl Primitive {
+    /// Refuses attributes of the wrong length, numbers that are not finite and stray indices.
+    pub fn check(&self) -> Result<(), Fault> {
+        let count = self.positions.len();
+        check_attribute("positions", &self.positions, count, Vec3::is_finite)?;
+        check_attribute("normals", &self.normals, count, Vec3::is_finite)?;
+        check_attribute("tangents", &self.tangents, count, Vec4::is_finite)?;
+        check_attribute("UVs", &self.uvs[0], count, Vec2::is_finite)?;
+        check_attribute("second UVs", &self.uvs[1], count, Vec2::is_finite)?;
+        check_attribute("colours", &self.colors, count, Vec4::is_finite)?;
+        for set in &self.influences {
+            check_attribute("influences", set, count, |set| Vec4::from(set.weights).is_finite())?;
+        }
+        for target in &self.targets {
+            if target.positions.is_empty() && count > 0 {
+                return Err(Fault::invalid("a morph target has no offsets"));
+            }
+            check_attribute("morph offsets", &target.positions, count, Vec3::is_finite)?;
+            check_attribute("morph normals", &target.normals, count, Vec3::is_finite)?;
+        }
+        if !self.indices.len().is_multiple_of(3) {
+            let given = self.indices.len();
+            return Err(Fault::invalid(format_args!(
+                "{given} indices do not make whole triangles"
+            )));
+        }
+        match self.indices.iter().find(|&&index| index as usize >= count) {
+            Some(index) => Err(Fault::invalid(format_args!(
+                "an index is {index}, but there are only {count} vertices"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives every vertex wholly to one joint.
+    pub fn follow(&mut self, joint: u16) {
+        self.influences = vec![vec![Influences::only(joint); self.positions.len()]];
+    }
+
+    /// Keeps fronts in front when the vertices go through a mirror.
+    pub fn mirror_winding(&mut self) {
+        for triangle in self.indices.as_chunks_mut::<3>().0 {
+            triangle.swap(1, 2);
+        }
+        for tangent in &mut self.tangents {
+            tangent.w = -tangent.w;
+        }
+    }
+
+    /// Adds the next vertex's influences: the eight heaviest of `pulls`, scaled to sum to 1.
+    /// `pulls` must hold a positive weight.
+    pub fn push_influences(&mut self, pulls: &mut Vec<(u16, f32)>) {
+        pulls.retain(|&(_, weight)| weight > 0.0);
+        pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
+        pulls.truncate(8);
+        let total: f64 = pulls.iter().map(|&(_, weight)| f64::from(weight)).sum();
+        let done = self.influences.first().map_or(0, Vec::len);
+        while self.influences.len() < pulls.len().div_ceil(4) {
+            self.influences.push(vec![Influences::default(); done]);
+        }
+        let mut pulls = pulls.iter();
+        for set in &mut self.influences {
+            let mut four = Influences::default();
+            for (lane, &(joint, weight)) in pulls.by_ref().take(4).enumerate() {
+                (four.joints[lane], four.weights[lane]) =
+                    (joint, (f64::from(weight) / total) as f32);
+            }
+            set.push(four);
+        }
+    }
+}
+
+impl Influences {
+    pub fn only(joint: u16) -> Self {
+        Self { joints: [joint, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
+    }
+}
+
+fn check_attribute<T: Copy>(
+    name: &str,
+    values: &[T],
+    count: usize,
+    finite: impl Fn(T) -> bool,
+) -> Result<(), Fault> {
+    if !values.is_empty() && values.len() != count {
+        let given = values.len();
+        return Err(Fault::invalid(format_args!("there are {given} {name} for {count} vertices")));
+    }
+    match values.iter().position(|&value| !finite(value)) {
+        Some(at) => {
+            Err(Fault::invalid(format_args!("the {name} hold NaN or infinity at vertex {at}")))
+        }
+        None => Ok(()),
+    }
 }

@@ -1,9 +1,14 @@
 //! Models: immutable meshes, materials, skeletons and clips, shared by every character that shows them.
 
+pub(crate) mod build;
 pub(crate) mod clip;
 pub(crate) mod data;
+pub(crate) mod error;
+pub(crate) mod inspect;
+pub(crate) mod limits;
 pub(crate) mod material;
 pub(crate) mod mesh;
+pub(crate) mod pose;
 
 use std::sync::Arc;
 

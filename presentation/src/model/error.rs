@@ -1,0 +1,121 @@
+//! Why a model could not be made, and where the fault is.
+
+use std::fmt::{self, Write};
+
+/// Names longer than this are cut, so that a file cannot flood a terminal.
+const LONGEST_NAME: usize = 256;
+const LONGEST_MESSAGE: usize = 2_000;
+
+/// A model could not be loaded or built. Its message names the file, the place in it and the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct ModelError {
+    file: String,
+    fault: Fault,
+}
+
+/// The sort of thing that went wrong with a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ModelErrorKind {
+    /// A file is missing or cannot be read.
+    Unreadable,
+    /// The file is something other than glTF 2.0.
+    NotGltf,
+    /// The data is broken.
+    Invalid,
+    /// The file requires an extension that Throng does not have.
+    Unsupported,
+    /// The model is past one of the stated limits.
+    Limit,
+    /// The model refers to something that it may not read.
+    Refused,
+}
+
+impl ModelError {
+    /// The file's path, or the name that the model was given.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Where in the file the fault is, such as `meshes[2].primitives[0]`. Empty for the whole file.
+    pub fn place(&self) -> &str {
+        &self.fault.place
+    }
+
+    /// The sort of fault.
+    pub fn kind(&self) -> ModelErrorKind {
+        self.fault.kind
+    }
+}
+
+impl fmt::Display for ModelError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}", self.file, self.fault)
+    }
+}
+
+/// A [`ModelError`] on its way up to the code that knows the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fault {
+    pub kind: ModelErrorKind,
+    place: String,
+    cause: String,
+}
+
+impl Fault {
+    pub fn new(kind: ModelErrorKind, cause: impl fmt::Display) -> Self {
+        Self { kind, place: String::new(), cause: plain_message(&cause.to_string()) }
+    }
+
+    pub fn invalid(cause: impl fmt::Display) -> Self {
+        Self::new(ModelErrorKind::Invalid, cause)
+    }
+
+    /// Puts a place in front of those that the fault already has.
+    pub fn at(mut self, place: impl fmt::Display) -> Self {
+        let place = plain_message(&place.to_string());
+        self.place = if self.place.is_empty() { place } else { format!("{place}, {}", self.place) };
+        self
+    }
+
+    pub fn in_file(self, file: &str) -> ModelError {
+        ModelError { file: plain_message(file), fault: self }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.place.is_empty() {
+            write!(out, "{}: ", self.place)?;
+        }
+        out.write_str(&self.cause)
+    }
+}
+
+/// A name that is safe to print.
+pub(crate) fn plain_name(name: &str) -> String {
+    plain(name, LONGEST_NAME)
+}
+
+/// A sentence that is safe to print.
+pub(crate) fn plain_message(message: &str) -> String {
+    plain(message, LONGEST_MESSAGE)
+}
+
+/// Escapes whatever would move a terminal's cursor or reorder a line.
+pub(crate) fn plain(text: &str, longest: usize) -> String {
+    let mut out = String::new();
+    let mut letters = text.chars();
+    for letter in letters.by_ref().take(longest) {
+        let reorders = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if letter.is_control() || reorders {
+            let _ = write!(out, "{}", letter.escape_default());
+        } else {
+            out.push(letter);
+        }
+    }
+    if letters.next().is_some() {
+        out.push('…');
+    }
+    out
+}

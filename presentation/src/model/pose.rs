@@ -1,0 +1,90 @@
+//! Posing a model on the CPU, for bounds and for tools. Crowds are posed on the GPU.
+
+use glam::{Affine3A, Vec3};
+
+use super::clip::Clip;
+use super::data::ModelData;
+use super::error::Fault;
+use super::mesh::Primitive;
+
+/// A model at one instant of one clip, or at rest.
+pub(crate) struct CpuPose {
+    /// From a vertex to model space, for each joint.
+    joints: Vec<Affine3A>,
+    morphs: Vec<f32>,
+}
+
+impl CpuPose {
+    pub fn new(model: &ModelData, clip: Option<&Clip>, time: f32) -> Self {
+        let bones = model.bone_matrices(clip, time);
+        let joints =
+            model.joints.iter().map(|joint| bones[joint.bone as usize] * joint.inverse_bind);
+        let morphs = (0..).zip(&model.morphs).map(|(index, morph)| {
+            clip.map_or(morph.rest, |clip| clip.morph(index, morph.rest, time))
+        });
+        Self { joints: joints.collect(), morphs: morphs.collect() }
+    }
+
+    /// Where a vertex is in model space.
+    pub fn vertex(&self, primitive: &Primitive, vertex: usize) -> Vec3 {
+        let mut local = primitive.positions[vertex];
+        for target in &primitive.targets {
+            local += self.morphs[target.morph as usize] * target.positions[vertex];
+        }
+        let mut position = Vec3::ZERO;
+        for set in &primitive.influences {
+            for (&joint, &weight) in set[vertex].joints.iter().zip(&set[vertex].weights) {
+                if weight != 0.0 {
+                    position += weight * self.joints[joint as usize].transform_point3(local);
+                }
+            }
+        }
+        position
+    }
+
+    /// The box around every vertex that is drawn. It is not finite if a vertex is not.
+    pub fn bounds(&self, model: &ModelData) -> (Vec3, Vec3) {
+        let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        for primitive in &model.primitives {
+            let mut seen = vec![false; primitive.positions.len()];
+            for &index in &primitive.indices {
+                if !std::mem::replace(&mut seen[index as usize], true) {
+                    let position = self.vertex(primitive, index as usize);
+                    if !position.is_finite() {
+                        return (Vec3::NAN, Vec3::NAN);
+                    }
+                    (min, max) = (min.min(position), max.max(position));
+                }
+            }
+        }
+        if min.x > max.x { (Vec3::ZERO, Vec3::ZERO) } else { (min, max) }
+    }
+}
+
+impl ModelData {
+    /// From each bone's space to model space.
+    pub fn bone_matrices(&self, clip: Option<&Clip>, time: f32) -> Vec<Affine3A> {
+        let mut matrices: Vec<Affine3A> = Vec::with_capacity(self.bones.len());
+        for (index, bone) in (0..).zip(&self.bones) {
+            let local =
+                clip.map_or(bone.rest, |clip| clip.bone(index, bone.rest, time)).to_affine();
+            matrices.push(bone.parent.map_or(local, |parent| matrices[parent as usize] * local));
+        }
+        matrices
+    }
+
+    /// Sets the rest bounds. Finite numbers can still multiply to infinity, which is refused here.
+    pub fn measured(mut self) -> Result<Self, Fault> {
+        let pose = CpuPose::new(&self, None, 0.0);
+        (self.min, self.max) = pose.bounds(&self);
+        let finite = (self.max - self.min).is_finite()
+            && pose.joints.iter().all(Affine3A::is_finite)
+            && self.bone_matrices(None, 0.0).iter().all(Affine3A::is_finite);
+        if !finite {
+            return Err(Fault::invalid(
+                "the rest pose is too large to compute; check the scales and positions",
+            ));
+        }
+        Ok(self)
+    }
+}
