@@ -1,0 +1,68 @@
+//! One-shot signals from the simulation to whoever watches it.
+
+use glam::Vec3;
+
+use crate::{entity::Entity, name::Name};
+
+/// Something that happened once, for a watcher to show. Cues are outside snapshots and hashes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cue {
+    /// An entity did something, such as starting a swing.
+    Entity {
+        /// The entity, which was alive when the cue was sent.
+        entity: Entity,
+        /// What it did.
+        name: Name,
+    },
+    /// Something happened at a place, such as sparks flying.
+    At {
+        /// The place, in world space.
+        position: Vec3,
+        /// What happened.
+        name: Name,
+    },
+    /// An entity jumped to its transform, and must not be drawn on the way.
+    Teleport {
+        /// The entity, which was alive when it jumped.
+        entity: Entity,
+    },
+}
+
+/// How far one watcher has read a world's cues.
+#[derive(Clone, Debug, Default)]
+pub struct CueCursor(u64);
+
+#[derive(Default)]
+pub(crate) struct CueLog {
+    cues: Vec<Cue>,
+    /// How many cues came before those in the list.
+    expired: u64,
+    /// How many of the list were there when the last tick ended.
+    old: usize,
+}
+
+impl CueLog {
+    #[inline]
+    pub(crate) fn push(&mut self, cue: Cue) {
+        self.cues.push(cue);
+    }
+
+    pub(crate) fn since(&self, cursor: &mut CueCursor) -> &[Cue] {
+        let len = self.cues.len() as u64;
+        let read = cursor.0.saturating_sub(self.expired).min(len);
+        cursor.0 = self.expired + len;
+        &self.cues[read as usize..]
+    }
+
+    pub(crate) fn end_tick(&mut self) {
+        self.cues.drain(..self.old);
+        self.expired += self.old as u64;
+        self.old = self.cues.len();
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.old = self.cues.len();
+        self.end_tick();
+    }
+}

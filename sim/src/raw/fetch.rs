@@ -1,0 +1,439 @@
+//! The terms that queries are made of.
+
+use std::marker::PhantomData;
+
+use super::{
+    access::{Access, Borrow},
+    bundle::for_each_tuple,
+    directory::{Location, NONE},
+    pool::Source,
+    pools::Pools,
+    table::Signature,
+};
+use crate::{
+    component::{Component, Storage, assert_writable},
+    entity::Entity,
+};
+
+/// What to take from each matching entity. This trait is sealed.
+///
+/// | Term | Matches entities that | Gives |
+/// |---|---|---|
+/// | `&T`, `&mut T` | hold a `T` | the reference |
+/// | [`Entity`] | exist | the id |
+/// | `Option<Q>` | exist | `Some` if `Q` matches |
+/// | [`With<T>`], [`Without<T>`] | hold, or lack, a `T` | `()` |
+/// | a tuple of up to 16 | match every term | a tuple |
+pub trait Query: Fetch {
+    /// What the query gives for one entity.
+    type Item<'w>;
+
+    /// # Safety
+    /// What `raw` points to may be borrowed as the query says for all of `'w`.
+    #[doc(hidden)]
+    unsafe fn item<'w>(raw: Self::Raw) -> Self::Item<'w>;
+}
+
+/// A [`Query`] with no `&mut` term, which runs on a shared world. This trait is sealed.
+pub trait ReadOnlyQuery: Query + Shared {}
+
+impl<Q: Query + Shared> ReadOnlyQuery for Q {}
+
+/// Matches entities that hold a `T`, without borrowing it.
+pub struct With<T>(PhantomData<fn() -> T>);
+
+/// Matches entities that hold no `T`.
+pub struct Without<T>(PhantomData<fn() -> T>);
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a read-only query",
+    note = "a query with a `&mut` term needs `World::query_mut`"
+)]
+pub trait Shared {}
+
+/// Finds a query's values as raw pointers, so that no reference is made to an entity that a later
+/// term rejects.
+pub trait Fetch {
+    /// Whether a look-up needs the entity's location.
+    const USES_TABLES: bool;
+    /// Whether every match is in some sparse set, which then leads the iteration.
+    const NEEDS_SPARSE: bool;
+    /// Whether a match proves that the entity is alive, with no help from the directory.
+    const PROVES_LIFE: bool;
+    /// Whether every row of a matching table matches.
+    const WHOLE_TABLES: bool;
+
+    type State: Copy;
+    type Cursor: Copy;
+    type Raw;
+
+    fn state(pools: &Pools) -> Self::State;
+
+    fn accesses(visit: &mut impl FnMut(Access));
+
+    /// Panics if two of the query's own terms conflict.
+    #[inline(always)]
+    fn assert_sound() {}
+
+    /// Visits the storage and id of each type that a match must hold.
+    #[inline(always)]
+    fn required(_state: &Self::State, _visit: &mut impl FnMut(Storage, u32)) {}
+
+    /// The query's columns in a table, or `None` if no row of it can match.
+    ///
+    /// # Safety
+    /// The state is current, and the signature is the table's.
+    unsafe fn cursor(state: &Self::State, table: u32, has: &Signature) -> Option<Self::Cursor>;
+
+    /// # Safety
+    /// The state and the cursor are current, and the entity is at this row of the cursor's table.
+    unsafe fn at_row(
+        state: &Self::State,
+        cursor: Self::Cursor,
+        row: usize,
+        entity: Entity,
+    ) -> Option<Self::Raw>;
+
+    /// # Safety
+    /// The state is current. If `USES_TABLES`, the location is the entity's. If `packed` is given,
+    /// it is the entity's position in every sparse set that the query requires.
+    unsafe fn find(
+        state: &Self::State,
+        entity: Entity,
+        location: Location,
+        packed: Option<usize>,
+    ) -> Option<Self::Raw>;
+}
+
+pub(super) const NOWHERE: Location = Location { table: NONE, row: NONE };
+
+macro_rules! holder {
+    ($term:ty, $borrow:ident, $item:ty, |$raw:ident| $make:expr) => {
+        impl<T: Component> Fetch for $term {
+            const USES_TABLES: bool = matches!(T::STORAGE, Storage::Table);
+            const NEEDS_SPARSE: bool = matches!(T::STORAGE, Storage::Sparse);
+            const PROVES_LIFE: bool = !Self::USES_TABLES;
+            const WHOLE_TABLES: bool = Self::USES_TABLES;
+            type State = Source;
+            type Cursor = *mut T;
+            type Raw = *mut T;
+
+            #[inline(always)]
+            fn state(pools: &Pools) -> Source {
+                const { assert_writable(T::MANAGED && matches!(Borrow::$borrow, Borrow::Unique)) };
+                pools.source::<T>()
+            }
+
+            #[inline(always)]
+            fn accesses(visit: &mut impl FnMut(Access)) {
+                visit(Access::of::<T>(Borrow::$borrow, true));
+            }
+
+            #[inline(always)]
+            fn required(state: &Source, visit: &mut impl FnMut(Storage, u32)) {
+                visit(T::STORAGE, state.id);
+            }
+
+            #[inline(always)]
+            unsafe fn cursor(state: &Source, table: u32, has: &Signature) -> Option<*mut T> {
+                match T::STORAGE {
+                    // SAFETY: the state is current.
+                    Storage::Table if has.contains(state.id) => unsafe { state.column(table) },
+                    Storage::Table => None,
+                    _ => Some(std::ptr::null_mut()),
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn at_row(
+                state: &Source,
+                column: *mut T,
+                row: usize,
+                entity: Entity,
+            ) -> Option<*mut T> {
+                // SAFETY: the row is in the column; other storages do not read the location.
+                unsafe {
+                    match T::STORAGE {
+                        Storage::Table => Some(column.add(row)),
+                        _ => state.find(entity, NOWHERE),
+                    }
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn find(
+                state: &Source,
+                entity: Entity,
+                location: Location,
+                packed: Option<usize>,
+            ) -> Option<*mut T> {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    match (T::STORAGE, packed) {
+                        (Storage::Sparse, Some(at)) => Some(state.data.cast::<T>().add(at)),
+                        _ => state.find(entity, location),
+                    }
+                }
+            }
+        }
+
+        impl<T: Component> Query for $term {
+            type Item<'w> = $item;
+
+            #[inline(always)]
+            #[allow(unused_unsafe, reason = "a filter makes no reference")]
+            unsafe fn item<'w>($raw: *mut T) -> Self::Item<'w> {
+                // SAFETY: the caller's promise.
+                unsafe { $make }
+            }
+        }
+    };
+}
+
+holder!(&T, Shared, &'w T, |raw| &*raw);
+holder!(&mut T, Unique, &'w mut T, |raw| &mut *raw);
+holder!(With<T>, Nothing, (), |_raw| {});
+
+impl<T: Component> Shared for &T {}
+impl<T: Component> Shared for With<T> {}
+impl<T: Component> Shared for Without<T> {}
+impl<Q: Shared> Shared for Option<Q> {}
+impl Shared for Entity {}
+
+impl<T: Component> Fetch for Without<T> {
+    const USES_TABLES: bool = matches!(T::STORAGE, Storage::Table);
+    const NEEDS_SPARSE: bool = false;
+    const PROVES_LIFE: bool = false;
+    const WHOLE_TABLES: bool = Self::USES_TABLES;
+    type State = Source;
+    type Cursor = ();
+    type Raw = ();
+
+    #[inline(always)]
+    fn state(pools: &Pools) -> Source {
+        pools.source::<T>()
+    }
+
+    #[inline(always)]
+    fn accesses(visit: &mut impl FnMut(Access)) {
+        visit(Access::of::<T>(Borrow::Nothing, false));
+    }
+
+    #[inline(always)]
+    unsafe fn cursor(state: &Source, _: u32, has: &Signature) -> Option<()> {
+        (!has.contains(state.id)).then_some(())
+    }
+
+    #[inline(always)]
+    unsafe fn at_row(state: &Source, (): (), _: usize, entity: Entity) -> Option<()> {
+        // SAFETY: the state is current, and only tables read the location.
+        (Self::USES_TABLES || unsafe { state.find::<T>(entity, NOWHERE) }.is_none()).then_some(())
+    }
+
+    #[inline(always)]
+    unsafe fn find(state: &Source, entity: Entity, at: Location, _: Option<usize>) -> Option<()> {
+        // SAFETY: the caller's promise.
+        unsafe { state.find::<T>(entity, at) }.is_none().then_some(())
+    }
+}
+
+impl<T: Component> Query for Without<T> {
+    type Item<'w> = ();
+
+    #[inline(always)]
+    unsafe fn item<'w>((): ()) -> Self::Item<'w> {}
+}
+
+impl Fetch for Entity {
+    const USES_TABLES: bool = false;
+    const NEEDS_SPARSE: bool = false;
+    const PROVES_LIFE: bool = false;
+    const WHOLE_TABLES: bool = true;
+    type State = ();
+    type Cursor = ();
+    type Raw = Entity;
+
+    #[inline(always)]
+    fn state(_: &Pools) {}
+
+    #[inline(always)]
+    fn accesses(_: &mut impl FnMut(Access)) {}
+
+    #[inline(always)]
+    unsafe fn cursor((): &(), _: u32, _: &Signature) -> Option<()> {
+        Some(())
+    }
+
+    #[inline(always)]
+    unsafe fn at_row((): &(), (): (), _: usize, entity: Entity) -> Option<Entity> {
+        Some(entity)
+    }
+
+    #[inline(always)]
+    unsafe fn find((): &(), entity: Entity, _: Location, _: Option<usize>) -> Option<Entity> {
+        Some(entity)
+    }
+}
+
+impl Query for Entity {
+    type Item<'w> = Entity;
+
+    #[inline(always)]
+    unsafe fn item<'w>(entity: Entity) -> Self::Item<'w> {
+        entity
+    }
+}
+
+impl<Q: Fetch> Fetch for Option<Q> {
+    const USES_TABLES: bool = Q::USES_TABLES;
+    const NEEDS_SPARSE: bool = false;
+    const PROVES_LIFE: bool = false;
+    const WHOLE_TABLES: bool = true;
+    type State = Q::State;
+    type Cursor = Option<Q::Cursor>;
+    type Raw = Option<Q::Raw>;
+
+    #[inline(always)]
+    fn state(pools: &Pools) -> Q::State {
+        Q::state(pools)
+    }
+
+    #[inline(always)]
+    fn accesses(visit: &mut impl FnMut(Access)) {
+        Q::accesses(&mut |mut access| {
+            access.held = None;
+            visit(access);
+        });
+    }
+
+    #[inline(always)]
+    fn assert_sound() {
+        Q::assert_sound();
+    }
+
+    #[inline(always)]
+    unsafe fn cursor(state: &Q::State, table: u32, has: &Signature) -> Option<Self::Cursor> {
+        // SAFETY: the caller's promise.
+        Some(unsafe { Q::cursor(state, table, has) })
+    }
+
+    #[inline(always)]
+    unsafe fn at_row(
+        state: &Q::State,
+        cursor: Self::Cursor,
+        row: usize,
+        entity: Entity,
+    ) -> Option<Self::Raw> {
+        // SAFETY: the caller's promise.
+        Some(cursor.and_then(|cursor| unsafe { Q::at_row(state, cursor, row, entity) }))
+    }
+
+    #[inline(always)]
+    unsafe fn find(
+        state: &Q::State,
+        entity: Entity,
+        location: Location,
+        _: Option<usize>,
+    ) -> Option<Self::Raw> {
+        // SAFETY: the caller's promise. An optional set is not packed, so it gets no position.
+        Some(unsafe { Q::find(state, entity, location, None) })
+    }
+}
+
+impl<Q: Query> Query for Option<Q> {
+    type Item<'w> = Option<Q::Item<'w>>;
+
+    #[inline(always)]
+    unsafe fn item<'w>(raw: Self::Raw) -> Self::Item<'w> {
+        // SAFETY: the caller's promise.
+        raw.map(|raw| unsafe { Q::item(raw) })
+    }
+}
+
+macro_rules! tuple {
+    ($($term:ident $at:tt)*) => {
+        #[allow(unused, clippy::unused_unit, reason = "the empty tuple uses no argument")]
+        impl<$($term: Fetch),*> Fetch for ($($term,)*) {
+            const USES_TABLES: bool = false $(|| $term::USES_TABLES)*;
+            const NEEDS_SPARSE: bool = false $(|| $term::NEEDS_SPARSE)*;
+            const PROVES_LIFE: bool = false $(|| $term::PROVES_LIFE)*;
+            const WHOLE_TABLES: bool = true $(&& $term::WHOLE_TABLES)*;
+            type State = ($($term::State,)*);
+            type Cursor = ($($term::Cursor,)*);
+            type Raw = ($($term::Raw,)*);
+
+            #[inline(always)]
+            fn state(pools: &Pools) -> Self::State {
+                ($($term::state(pools),)*)
+            }
+
+            #[inline(always)]
+            fn accesses(visit: &mut impl FnMut(Access)) {
+                $($term::accesses(visit);)*
+            }
+
+            #[inline(always)]
+            fn assert_sound() {
+                let mut first = 0;
+                Self::accesses(&mut |a| {
+                    let mut second = 0;
+                    Self::accesses(&mut |b| {
+                        if second < first {
+                            a.assert_compatible(b);
+                        }
+                        second += 1;
+                    });
+                    first += 1;
+                });
+            }
+
+            #[inline(always)]
+            fn required(state: &Self::State, visit: &mut impl FnMut(Storage, u32)) {
+                $($term::required(&state.$at, visit);)*
+            }
+
+            #[inline(always)]
+            unsafe fn cursor(state: &Self::State, table: u32, has: &Signature) -> Option<Self::Cursor> {
+                // SAFETY: the caller's promise covers each term.
+                unsafe { Some(($($term::cursor(&state.$at, table, has)?,)*)) }
+            }
+
+            #[inline(always)]
+            unsafe fn at_row(
+                state: &Self::State,
+                cursor: Self::Cursor,
+                row: usize,
+                entity: Entity,
+            ) -> Option<Self::Raw> {
+                // SAFETY: the caller's promise covers each term.
+                unsafe { Some(($($term::at_row(&state.$at, cursor.$at, row, entity)?,)*)) }
+            }
+
+            #[inline(always)]
+            unsafe fn find(
+                state: &Self::State,
+                entity: Entity,
+                location: Location,
+                packed: Option<usize>,
+            ) -> Option<Self::Raw> {
+                // SAFETY: the caller's promise covers each term.
+                unsafe { Some(($($term::find(&state.$at, entity, location, packed)?,)*)) }
+            }
+        }
+
+        #[allow(unused, clippy::unused_unit, reason = "the empty tuple uses no argument")]
+        impl<$($term: Query),*> Query for ($($term,)*) {
+            type Item<'w> = ($($term::Item<'w>,)*);
+
+            #[inline(always)]
+            unsafe fn item<'w>(raw: Self::Raw) -> Self::Item<'w> {
+                // SAFETY: the caller's promise covers each term.
+                unsafe { ($($term::item(raw.$at),)*) }
+            }
+        }
+
+        impl<$($term: Shared),*> Shared for ($($term,)*) {}
+    };
+}
+
+for_each_tuple!(tuple);

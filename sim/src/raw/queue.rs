@@ -1,0 +1,80 @@
+//! Closures of any size, stored end to end in memory that is reused.
+
+use std::{marker::PhantomData, mem::MaybeUninit};
+
+use crate::unwind::Unwind;
+
+/// Runs the closure at the pointer on the target, or with no target drops it.
+type Consume<W> = unsafe fn(*const u8, Option<&mut W>);
+
+struct Header<W> {
+    consume: Consume<W>,
+    size: usize,
+}
+
+/// A list of `FnOnce(&mut W)`, each as an unaligned header followed by its unaligned bytes.
+pub(crate) struct Queue<W> {
+    bytes: Vec<MaybeUninit<u8>>,
+    /// The closures are `Send`, and `&Queue` gives no access to them.
+    target: PhantomData<fn(&mut W)>,
+}
+
+impl<W> Default for Queue<W> {
+    fn default() -> Self {
+        Self { bytes: Vec::new(), target: PhantomData }
+    }
+}
+
+impl<W> Queue<W> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn push<F: FnOnce(&mut W) + Send + 'static>(&mut self, action: F) {
+        unsafe fn consume<W, F: FnOnce(&mut W)>(bytes: *const u8, target: Option<&mut W>) {
+            // SAFETY: `push` wrote an `F` here, and `drain` reads each closure once.
+            let action = unsafe { bytes.cast::<F>().read_unaligned() };
+            if let Some(target) = target {
+                action(target);
+            }
+        }
+        let size = size_of::<Header<W>>() + size_of::<F>();
+        self.bytes.reserve(size);
+        // SAFETY: the room was just reserved.
+        unsafe {
+            let header = self.bytes.as_mut_ptr().add(self.bytes.len()).cast::<Header<W>>();
+            header.write_unaligned(Header { consume: consume::<W, F>, size });
+            header.add(1).cast::<F>().write_unaligned(action);
+            self.bytes.set_len(self.bytes.len() + size);
+        }
+    }
+
+    /// Moves all of `other`'s closures to the end of this queue.
+    pub(crate) fn append(&mut self, other: &mut Self) {
+        self.bytes.append(&mut other.bytes);
+    }
+
+    /// Runs every closure in order, or with no target drops them. A panic does not stop the rest.
+    pub(crate) fn drain(&mut self, mut target: Option<&mut W>, unwind: &mut Unwind) {
+        let mut at = 0;
+        while at < self.bytes.len() {
+            // SAFETY: `at` is the start of an entry, which is not visited again.
+            unsafe {
+                let start = self.bytes.as_ptr().add(at).cast::<Header<W>>();
+                let Header { consume, size } = start.read_unaligned();
+                at += size;
+                unwind.catch(|| consume(start.add(1).cast(), target.as_deref_mut()));
+            }
+        }
+        self.bytes.clear();
+    }
+}
+
+impl<W> Drop for Queue<W> {
+    fn drop(&mut self) {
+        let mut unwind = Unwind::default();
+        self.drain(None, &mut unwind);
+        unwind.resume_in_drop();
+    }
+}

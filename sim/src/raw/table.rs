@@ -1,0 +1,180 @@
+//! Archetype tables: one column for each component type, one row for each entity.
+
+use std::collections::HashMap;
+
+use super::{
+    blob::{Blob, Dropper},
+    directory::{Directory, NONE},
+    pools::Pools,
+};
+use crate::{entity::Entity, unwind::Unwind};
+
+/// One bit for each component type of a table, with no trailing zero words.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Signature(Vec<u64>);
+
+impl Signature {
+    pub(super) fn of(ids: impl IntoIterator<Item = u32>) -> Self {
+        let mut words = Vec::new();
+        for id in ids {
+            let word = id as usize / 64;
+            words.resize(words.len().max(word + 1), 0);
+            words[word] |= 1 << (id % 64);
+        }
+        Self(words)
+    }
+
+    #[inline(always)]
+    pub(super) fn contains(&self, id: u32) -> bool {
+        self.0.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 != 0)
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = u32> {
+        (0..self.0.len() as u32 * 64).filter(|&id| self.contains(id))
+    }
+}
+
+pub(super) struct Column {
+    pub(super) id: u32,
+    pub(super) data: Blob,
+    pub(super) drop: Dropper,
+}
+
+/// Cached destinations of a move between tables, by bundle or component id.
+#[derive(Default)]
+pub(super) struct Edges(Vec<u32>);
+
+impl Edges {
+    #[inline(always)]
+    pub(super) fn get(&self, key: u32) -> Option<u32> {
+        self.0.get(key as usize).copied().filter(|&table| table != NONE)
+    }
+
+    pub(super) fn set(&mut self, key: u32, table: u32) {
+        self.0.resize(self.0.len().max(key as usize + 1), NONE);
+        self.0[key as usize] = table;
+    }
+}
+
+/// Every column holds a value for each of `entities`, and has room for `capacity`, as it has.
+pub(super) struct Table {
+    pub(super) entities: Vec<Entity>,
+    pub(super) capacity: usize,
+    pub(super) columns: Box<[Column]>,
+    pub(super) signature: Signature,
+    pub(super) adding: Edges,
+    pub(super) removing: Edges,
+    needs_drop: bool,
+    id: u32,
+}
+
+impl Table {
+    #[inline(always)]
+    pub(super) fn reserve(&mut self, rows: usize, pools: &mut Pools) {
+        if self.capacity - self.entities.len() < rows {
+            self.grow(rows, pools);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, rows: usize, pools: &mut Pools) {
+        self.entities.reserve(rows);
+        for column in &mut self.columns {
+            column.data.grow(self.entities.capacity());
+            pools.list[column.id as usize].columns[self.id as usize] = column.data.base();
+        }
+        self.capacity = self.entities.capacity();
+    }
+
+    /// # Safety
+    /// The table has room for a row, whose values are written before anything reads them.
+    #[inline(always)]
+    pub(super) unsafe fn push(&mut self, entity: Entity) {
+        let row = self.entities.len();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.entities.as_mut_ptr().add(row).write(entity);
+            self.entities.set_len(row + 1);
+        }
+    }
+
+    /// # Safety
+    /// The row exists, and its values are not used again.
+    #[inline(always)]
+    pub(super) unsafe fn drop_row(&mut self, row: usize, unwind: &mut Unwind) {
+        if self.needs_drop {
+            for column in &self.columns {
+                // SAFETY: the caller's promise.
+                unsafe { column.drop.run(column.data.at(row), unwind) }
+            }
+        }
+    }
+
+    /// Moves the last row into `row`.
+    ///
+    /// # Safety
+    /// The row exists, and its values were dropped or moved out.
+    #[inline(always)]
+    pub(super) unsafe fn close_gap(&mut self, row: usize, directory: &mut Directory) {
+        let last = self.entities.len() - 1;
+        // SAFETY: both rows exist, and every entity of a table has a record.
+        unsafe {
+            if row != last {
+                let moved = *self.entities.get_unchecked(last);
+                *self.entities.get_unchecked_mut(row) = moved;
+                directory.records.get_unchecked_mut(moved.index as usize).location.row = row as _;
+                for column in &self.columns {
+                    column.data.copy(column.data.at(last), column.data.at(row));
+                }
+            }
+            self.entities.set_len(last);
+        }
+    }
+
+    pub(super) fn clear(&mut self, unwind: &mut Unwind) {
+        for column in self.columns.iter().filter(|column| column.drop.is_needed()) {
+            for row in 0..self.entities.len() {
+                // SAFETY: the row holds a value, and is about to go.
+                unsafe { column.drop.run(column.data.at(row), unwind) }
+            }
+        }
+        self.entities.clear();
+    }
+}
+
+/// The tables in the order of their making, which is the order of iteration.
+#[derive(Default)]
+pub(super) struct Tables {
+    pub(super) list: Vec<Table>,
+    by_signature: HashMap<Signature, u32>,
+}
+
+impl Tables {
+    pub(super) fn find_or_add(&mut self, signature: Signature, pools: &mut Pools) -> u32 {
+        if let Some(&table) = self.by_signature.get(&signature) {
+            return table;
+        }
+        let table = self.list.len() as u32;
+        let column = |id: u32| {
+            let pool = &mut pools.list[id as usize];
+            let data = Blob::new(pool.kind.layout);
+            pool.columns.resize(table as usize, std::ptr::null_mut());
+            pool.columns.push(data.base());
+            pool.tables.push(table);
+            Column { id, data, drop: pool.kind.drop }
+        };
+        let columns: Box<[Column]> = signature.ids().map(column).collect();
+        self.by_signature.insert(signature.clone(), table);
+        self.list.push(Table {
+            entities: Vec::new(),
+            capacity: 0,
+            needs_drop: columns.iter().any(|column| column.drop.is_needed()),
+            columns,
+            signature,
+            adding: Edges::default(),
+            removing: Edges::default(),
+            id: table,
+        });
+        table
+    }
+}

@@ -1,0 +1,92 @@
+//! A map from types to small numbers, on the path of every call that names a type.
+
+use std::{
+    any::TypeId,
+    hash::{Hash, Hasher},
+};
+
+/// Open addressing on the type id's own bits, so that a hit costs one load and one comparison.
+#[derive(Clone)]
+pub(crate) struct TypeMap {
+    /// A power of two in length, and at most a quarter full.
+    entries: Box<[(TypeId, u32)]>,
+    len: usize,
+}
+
+struct Vacant;
+
+const VACANT: TypeId = TypeId::of::<Vacant>();
+
+impl Default for TypeMap {
+    fn default() -> Self {
+        Self { entries: vec![(VACANT, 0); 32].into(), len: 0 }
+    }
+}
+
+impl TypeMap {
+    #[inline(always)]
+    pub(crate) fn get(&self, key: TypeId) -> Option<u32> {
+        let mut at = home(key);
+        loop {
+            let (found, value) = self.entries[at & (self.entries.len() - 1)];
+            if found == key {
+                return Some(value);
+            }
+            if found == VACANT {
+                return None;
+            }
+            at = at.wrapping_add(1);
+        }
+    }
+
+    /// Adds a key that is not in the map.
+    pub(crate) fn insert(&mut self, key: TypeId, value: u32) {
+        self.len += 1;
+        if self.len * 4 > self.entries.len() {
+            let larger = vec![(VACANT, 0); self.entries.len() * 2].into();
+            for (key, value) in std::mem::replace(&mut self.entries, larger) {
+                if key != VACANT {
+                    self.place(key, value);
+                }
+            }
+        }
+        self.place(key, value);
+    }
+
+    fn place(&mut self, key: TypeId, value: u32) {
+        let mask = self.entries.len() - 1;
+        let mut at = home(key) & mask;
+        while self.entries[at].0 != VACANT {
+            at = (at + 1) & mask;
+        }
+        self.entries[at] = (key, value);
+    }
+}
+
+#[inline(always)]
+fn home(key: TypeId) -> usize {
+    let mut bits = Bits(0);
+    key.hash(&mut bits);
+    bits.0 as usize
+}
+
+/// A type id is a hash already.
+struct Bits(u64);
+
+impl Hasher for Bits {
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    #[inline(always)]
+    fn write_u64(&mut self, value: u64) {
+        self.0 ^= value;
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.0 = self.0.rotate_left(8) ^ u64::from(byte);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Setting and following parents and children.
+
+use super::World;
+use crate::{
+    entity::Entity,
+    error::Error,
+    hierarchy::{self, Parent},
+    transform::Transform,
+};
+
+impl World {
+    /// Gives an entity a parent, or with `None` takes its parent away.
+    ///
+    /// The child's [`Transform`] keeps its value, and is from then on relative to the new parent.
+    /// A child is despawned with its parent; to spare it, take its parent away first.
+    ///
+    /// # Errors
+    /// If either is dead, or the parent is the child or one of its descendants.
+    pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) -> Result<(), Error> {
+        if let Some(dead) = [child].into_iter().chain(parent).find(|&one| !self.contains(one)) {
+            return Err(Error::Dead(dead));
+        }
+        let parent_of = |entity: &Entity| self.get::<Parent>(*entity).map(Parent::entity);
+        let old = parent_of(&child);
+        if old == parent {
+            return Ok(());
+        }
+        // An entity with no children is nobody's ancestor, which keeps building a chain linear.
+        let depth = if self.children(child).next().is_some() { usize::MAX } else { 1 };
+        if let Some(parent) = parent
+            && std::iter::successors(Some(parent), parent_of).take(depth).any(|up| up == child)
+        {
+            return Err(Error::Cycle { child, parent });
+        }
+        if let Some(old) = old {
+            self.hierarchy.unlink(child.index, old.index);
+        }
+        if let Some(parent) = parent {
+            self.hierarchy.link(child.index, parent.index);
+            self.store.insert(child, Parent(parent));
+        } else {
+            self.store.remove::<Parent>(child);
+        }
+        Ok(())
+    }
+
+    /// The entity's children, in the order in which it got them. A dead entity has none.
+    pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let indices = self.contains(entity).then(|| self.hierarchy.children(entity.index));
+        indices.into_iter().flatten().filter_map(|index| self.store.entity_at(index))
+    }
+
+    /// The entity's transform in world space, or `None` if it holds no [`Transform`]. It costs two
+    /// look-ups for each ancestor. An ancestor with no transform counts as the identity.
+    #[inline]
+    pub fn world_transform(&self, entity: Entity) -> Option<Transform> {
+        hierarchy::world_transform(&self.store, entity)
+    }
+}
