@@ -3,20 +3,30 @@
 //! This crate knows nothing of the simulation. The scene, models and animation work with no GPU.
 //! Most programs use it through the `throng` crate.
 
+mod animation;
 mod camera;
 mod color;
 mod environment;
+mod error;
 mod look;
 mod model;
 mod names;
 mod placement;
+mod ramp;
 mod scene;
+mod shelf;
+mod time;
 
 pub use glam;
 
+pub use animation::animator::{Animator, Motion, OneShot};
+pub use animation::play::{Play, Playing};
 pub use camera::{Camera, Projection, Ray};
 pub use color::Color;
 pub use environment::{Environment, Fog};
+pub use error::SceneError;
+pub use look::Look;
+pub use look::attachment::Attachment;
 pub use model::Model;
 pub use model::build::{ClipBuilder, Keys, Mesh, ModelBuilder};
 pub use model::clip::Clip;
@@ -25,3 +35,8 @@ pub use model::inspect::BoneInfo;
 pub use model::material::{Alpha, Material, Texture};
 pub use names::UnknownName;
 pub use placement::Placement;
+pub use ramp::ColorRamp;
+#[doc(hidden)]
+pub use scene::driver;
+pub use scene::{Counts, LookId, MarkerEvent, Node, NodeId, NodeMut, Scene};
+pub use time::secs;

@@ -1,3 +1,182 @@
-//! Looks.
+//! Looks: how a kind of figure is dressed and animated, declared once by names.
 
+pub(crate) mod attachment;
 pub(crate) mod outfit;
+mod parts;
+pub(crate) mod wardrobe;
+
+use glam::{Affine3A, Vec3};
+
+use crate::animation::animator::Animator;
+use crate::animation::program::Program;
+use crate::{Color, Model, Placement, SceneError};
+use attachment::Attachment;
+use outfit::{Level, Outfit};
+pub(crate) use parts::set_hidden;
+
+/// A model, with what it shows, carries and plays. Names are checked when a scene registers it.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Look {
+    model: Model,
+    height: Option<f32>,
+    offset: Placement,
+    hidden: Vec<String>,
+    pub(crate) tint: Color,
+    tint_parts: Option<Vec<String>>,
+    attachments: Vec<Attachment>,
+    animator: Option<Animator>,
+    levels: Vec<(Model, f32)>,
+    casts_shadow: bool,
+}
+
+impl Look {
+    /// The whole model, at its own size, in its rest pose.
+    pub fn new(model: Model) -> Self {
+        Self {
+            model,
+            height: None,
+            offset: Placement::IDENTITY,
+            hidden: Vec::new(),
+            tint: Color::WHITE,
+            tint_parts: None,
+            attachments: Vec::new(),
+            animator: None,
+            levels: Vec::new(),
+            casts_shadow: true,
+        }
+    }
+
+    /// The model that it shows.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Scales the model about its origin so that its rest pose is this many metres tall.
+    pub fn height(self, metres: f32) -> Self {
+        Self { height: Some(metres), ..self }
+    }
+
+    /// Moves, turns or scales the model within its node, for one that does not face +Z, say.
+    pub fn offset(self, offset: Placement) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// Leaves out every part with one of these names.
+    pub fn hide(mut self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.hidden.extend(parts.into_iter().map(Into::into));
+        self
+    }
+
+    /// The tint that each figure starts with. It multiplies the base colour, and its alpha is the figure's opacity.
+    pub fn tint(self, tint: Color) -> Self {
+        Self { tint, ..self }
+    }
+
+    /// Limits the tint to the parts and materials with these names.
+    pub fn tint_parts(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { tint_parts: Some(parts.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Fixes another model to a bone.
+    pub fn attach(mut self, attachment: Attachment) -> Self {
+        self.attachments.push(attachment);
+        self
+    }
+
+    /// What the figure plays, and how parameters and cues change that.
+    pub fn animator(self, animator: Animator) -> Self {
+        Self { animator: Some(animator), ..self }
+    }
+
+    /// Draws `model` instead while the figure is less than `below_pixels` across. Its joints follow
+    /// the bones of the same names. Giving any level turns the automatic ones off.
+    pub fn level(mut self, model: Model, below_pixels: f32) -> Self {
+        self.levels.push((model, below_pixels));
+        self
+    }
+
+    /// Whether the sun casts its shadow. It does by default.
+    pub fn casts_shadow(self, casts_shadow: bool) -> Self {
+        Self { casts_shadow, ..self }
+    }
+
+    pub(crate) fn resolve(&self) -> Result<(Outfit, Program), SceneError> {
+        let model = &self.model;
+        let base = self.base()?;
+        let mut hidden = vec![false; model.0.parts.len()];
+        self.hidden.iter().try_for_each(|part| set_hidden(model, &mut hidden, part, true))?;
+        parts::check_tintable(model, self.tint_parts.as_deref().unwrap_or_default())?;
+        let mut levels = self
+            .levels
+            .iter()
+            .map(|level| self.resolve_level(level))
+            .collect::<Result<Vec<_>, _>>()?;
+        levels.sort_by(|a, b| b.below_pixels.total_cmp(&a.below_pixels));
+        let program = Program::compile(model, self.animator.as_ref())?;
+        let mut outfit = Outfit {
+            model: model.clone(),
+            base,
+            hidden,
+            tinted: parts::tinted(model, self.tint_parts.as_deref()),
+            mask: parts::mask(
+                model,
+                self.animator.as_ref().map_or(&[], |animator| &animator.mask),
+            )?,
+            carried: self
+                .attachments
+                .iter()
+                .map(|held| held.resolve(model, &base))
+                .collect::<Result<_, _>>()?,
+            levels,
+            casts_shadow: self.casts_shadow,
+        };
+        outfit.carried.sort_by_key(|carried| carried.bone);
+        Ok((outfit, program))
+    }
+
+    fn base(&self) -> Result<Affine3A, SceneError> {
+        let own = self.model.0.max.y - self.model.0.min.y;
+        let scale = self.height.map_or(1.0, |wanted| wanted / own);
+        if !(scale.is_finite() && scale > 0.0 && self.offset.is_finite()) {
+            return Err(SceneError::Invalid(format!(
+                "{}, which is {own} tall, cannot take the height {:?} and the offset {:?}",
+                self.model.name(),
+                self.height,
+                self.offset
+            )));
+        }
+        Ok(self.offset.to_affine() * Affine3A::from_scale(Vec3::splat(scale)))
+    }
+
+    fn resolve_level(&self, (model, below_pixels): &(Model, f32)) -> Result<Level, SceneError> {
+        if below_pixels.is_nan() || *below_pixels <= 0.0 {
+            return Err(SceneError::Invalid(format!(
+                "the level {} needs a size above 0 pixels",
+                model.name()
+            )));
+        }
+        // A joint whose own bone has no namesake, as a rigid part's often has not, cannot be posed.
+        let bone = |joint: &crate::model::data::Joint| match self
+            .model
+            .bone_index(&model.0.bones[joint.bone as usize].name)
+        {
+            Ok(bone) => Ok(bone as u32),
+            Err(_) if self.model.0.joints.len() == 1 => Ok(self.model.0.joints[0].bone),
+            Err(unknown) => Err(unknown),
+        };
+        Ok(Level {
+            model: model.clone(),
+            bones: model.0.joints.iter().map(bone).collect::<Result<_, _>>()?,
+            hidden: model.0.parts.iter().map(|part| self.hidden.contains(part)).collect(),
+            tinted: parts::tinted(model, self.tint_parts.as_deref()),
+            below_pixels: *below_pixels,
+        })
+    }
+}
+
+impl From<Model> for Look {
+    fn from(model: Model) -> Self {
+        Self::new(model)
+    }
+}

@@ -67,7 +67,7 @@ impl Style {
     /// Its placement is not finite, or it has none.
     pub const MISPLACED: u8 = 4;
     /// Nothing of a node is drawn or heard while it has any of these.
-    pub const UNSEEN: u8 = Self::HIDDEN | Self::PARENT_HIDDEN | Self::MISPLACED;
+    pub const UNSEEN: u8 = Self::HIDDEN | Self::PARENT_HIDDEN | Self::MISPLACED | Self::DOOMED;
     /// It shows an entity, or is the body of one.
     pub const COMPANION: u8 = 8;
     /// Its entity has died, so picking skips it.
@@ -250,7 +250,6 @@ impl Rows {
         self.used[self.first_gap] |= 1 << bit;
         let row = (self.first_gap * BLOCK) as u32 + bit;
         *self.style_mut(row) = Style::PLAIN;
-        *self.poses.write(row, revision) = Pose::REST;
         self.place(row, placement);
         row
     }
@@ -278,6 +277,11 @@ impl Rows {
         }
     }
 
+    pub fn set_pose(&mut self, row: u32, pose: Pose) {
+        let revision = self.revision();
+        *self.poses.write(row, revision) = pose;
+    }
+
     #[inline]
     pub fn style(&self, row: u32) -> &Style {
         &self.styles.values[row as usize]
@@ -299,5 +303,21 @@ impl Rows {
         if self.has_flag(row, flag) != on {
             self.style_mut(row).flags ^= flag;
         }
+    }
+}
+
+/// Below this many rows, waking other threads costs more than they save.
+const FEWEST_FOR_THREADS: usize = 24_000;
+
+/// Runs `work` on each chunk of a column with `rows` in use, on rayon's threads when that pays.
+pub(crate) fn for_each_chunk<I>(rows: usize, chunks: I, work: impl Fn(I::Item) + Sync + Send)
+where
+    I: Iterator<Item: Send> + Send,
+{
+    use rayon::iter::{ParallelBridge, ParallelIterator};
+    if rows < FEWEST_FOR_THREADS || rayon::current_num_threads() == 1 {
+        chunks.for_each(work);
+    } else {
+        chunks.par_bridge().for_each(work);
     }
 }

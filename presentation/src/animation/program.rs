@@ -1,0 +1,284 @@
+//! An animator checked against a model, with every name turned into an index.
+
+use std::sync::Arc;
+
+use super::animator::{Animator, Motion, OneShot, Source, States};
+use crate::{Model, SceneError, UnknownName};
+
+/// A one-shot of a single pose still shows for this many seconds.
+const SHORTEST_SHOT: f32 = 0.1;
+
+/// What a cycle plays: a clip's index, `BLEND` plus a blend's index, or `REST`.
+pub(crate) type Reel = u16;
+pub(crate) const BLEND: Reel = 0x8000;
+pub(super) const REST: Reel = u16::MAX;
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    /// The length of each of the model's clips.
+    pub(super) seconds: Vec<f32>,
+    pub parameters: Vec<String>,
+    pub(super) blends: Vec<Blend>,
+    /// The base layer's, then the second layer's.
+    pub(super) layers: [Layer; 2],
+    pub cues: Vec<(String, Vec<Shot>)>,
+    pub(super) markers: Vec<Marker>,
+    /// A morph, and the parameter that sets it.
+    pub(super) morphs: Vec<(u32, usize)>,
+    pub(super) fade: f32,
+    /// One over the smoothing time.
+    pub(super) follow: f32,
+    pub(super) in_step: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Layer {
+    pub parameter: Option<usize>,
+    pub states: Vec<Option<State>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct State {
+    pub reel: Reel,
+    pub looping: bool,
+    pub speed: f32,
+}
+
+#[derive(Debug)]
+pub(super) struct Blend {
+    pub parameter: usize,
+    /// At least one, by rising value.
+    pub stops: Vec<Stop>,
+    pub match_speed: bool,
+    pub speed: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stop {
+    pub value: f32,
+    pub clip: u16,
+    pub seconds: f32,
+    /// Cycles a second for a clip that keeps its own pace instead of the blend's phase.
+    pub own_rate: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shot {
+    pub(super) clip: u16,
+    /// Cycles a second.
+    pub(super) rate: f32,
+    pub(super) fade: f32,
+    pub(super) layered: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Marker {
+    pub reel: Reel,
+    /// From 0 to 1.
+    pub phase: f32,
+    pub name: Arc<str>,
+}
+
+impl Layer {
+    /// The state that a value of the layer's parameter chooses.
+    #[inline]
+    pub fn choose(&self, value: f32) -> usize {
+        ((value + 0.5) as usize).min(self.states.len().saturating_sub(1))
+    }
+}
+
+impl Blend {
+    /// The stops on either side of `value`, and the second one's share.
+    #[inline]
+    pub fn around(&self, value: f32) -> (&Stop, &Stop, f32) {
+        let above = self.stops.iter().filter(|stop| stop.value <= value).count();
+        let low = &self.stops[above.saturating_sub(1)];
+        let high = &self.stops[above.min(self.stops.len() - 1)];
+        let gap = high.value - low.value;
+        (low, high, if gap > 0.0 { (value - low.value) / gap } else { 0.0 })
+    }
+
+    /// Cycles a second while the parameter is `value`.
+    #[inline]
+    pub fn rate(&self, value: f32) -> f32 {
+        let (low, high, share) = self.around(value);
+        let mix = |low: f32, high: f32| low + (high - low) * share;
+        let rate = if self.match_speed {
+            value / mix(low.value * low.seconds, high.value * high.seconds)
+        } else {
+            mix(low.seconds, high.seconds).recip()
+        };
+        if rate.is_finite() { rate * self.speed } else { 0.0 }
+    }
+}
+
+/// Cycles a second of a clip at its own speed. A single pose has none.
+pub(super) fn rate_of(seconds: f32) -> f32 {
+    if seconds > 1e-6 { seconds.recip() } else { 0.0 }
+}
+
+impl Program {
+    pub fn compile(model: &Model, animator: Option<&Animator>) -> Result<Self, SceneError> {
+        let seconds: Vec<f32> = model.0.clips.iter().map(|clip| clip.seconds).collect();
+        if seconds.len() >= usize::from(BLEND) {
+            return Err(invalid(
+                model,
+                &format!("a figure can play from at most {} clips", BLEND - 1),
+            ));
+        }
+        let mut program = Self { seconds, ..Self::default() };
+        let Some(animator) = animator else { return Ok(program) };
+        if animator.base.motions.is_empty() {
+            return Err(invalid(model, "the animator needs at least one state"));
+        }
+        let layered = !animator.layer.motions.is_empty()
+            || animator.cues.iter().any(|(_, shot)| shot.layered);
+        if layered && animator.mask.is_empty() {
+            return Err(invalid(
+                model,
+                "the second layer moves no bones; name one with Animator::layer",
+            ));
+        }
+        program.fade = animator.fade.as_secs_f32();
+        program.follow = animator.smoothing.as_secs_f32().max(1e-6).recip();
+        program.in_step = animator.in_step;
+        program.layers =
+            [program.layer(model, &animator.base)?, program.layer(model, &animator.layer)?];
+        for (cue, shot) in &animator.cues {
+            let shot = Shot::compile(model, shot)?;
+            match program.cues.iter_mut().find(|(known, _)| known == cue) {
+                Some((_, shots)) => shots.push(shot),
+                None => program.cues.push((cue.clone(), vec![shot])),
+            }
+        }
+        for (target, parameter) in &animator.morphs {
+            let binding = (model.morph_index(target)? as u32, program.parameter(parameter));
+            program.morphs.push(binding);
+        }
+        program.place_markers(model, animator)?;
+        Ok(program)
+    }
+
+    pub fn parameter_index(&self, name: &str) -> Result<usize, UnknownName> {
+        let names = self.parameters.iter().map(String::as_str);
+        names
+            .clone()
+            .position(|known| known == name)
+            .ok_or_else(|| UnknownName::new("the animator", "parameter", name, names))
+    }
+
+    pub fn shots(&self, cue: &str) -> Result<&[Shot], UnknownName> {
+        let unknown = || {
+            UnknownName::new(
+                "the animator",
+                "cue",
+                cue,
+                self.cues.iter().map(|(name, _)| name.as_str()),
+            )
+        };
+        self.cues
+            .iter()
+            .find(|(name, _)| name == cue)
+            .map(|(_, shots)| shots.as_slice())
+            .ok_or_else(unknown)
+    }
+
+    #[inline]
+    pub(super) fn blend(&self, reel: Reel) -> Option<&Blend> {
+        self.blends.get(usize::from(reel.wrapping_sub(BLEND))).filter(|_| reel >= BLEND)
+    }
+
+    fn parameter(&mut self, name: &str) -> usize {
+        self.parameters.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.parameters.push(name.to_owned());
+            self.parameters.len() - 1
+        })
+    }
+
+    fn layer(&mut self, model: &Model, states: &States) -> Result<Layer, SceneError> {
+        let parameter = states.parameter.as_deref().map(|name| self.parameter(name));
+        let states = states
+            .motions
+            .iter()
+            .map(|motion| motion.as_ref().map(|motion| self.state(model, motion)).transpose());
+        Ok(Layer { parameter, states: states.collect::<Result<_, _>>()? })
+    }
+
+    fn state(&mut self, model: &Model, motion: &Motion) -> Result<State, SceneError> {
+        let speed = motion.speed;
+        if !speed.is_finite() {
+            return Err(invalid(model, "a motion's speed must be finite"));
+        }
+        match &motion.source {
+            Source::Clip { name, looping } => {
+                Ok(State { reel: model.clip_index(name)? as u16, looping: *looping, speed })
+            }
+            Source::Blend { parameter, stops, match_speed } => {
+                if stops.is_empty() || stops.iter().any(|(value, _)| !value.is_finite()) {
+                    return Err(invalid(
+                        model,
+                        &format!("the blend on {parameter:?} needs stops with finite values"),
+                    ));
+                }
+                let stop = |(value, name): &(f32, String)| {
+                    let clip = model.clip_index(name)?;
+                    let seconds = self.seconds[clip];
+                    let own_rate =
+                        (*match_speed && *value == 0.0).then(|| rate_of(seconds) * speed);
+                    Ok(Stop { value: *value, clip: clip as u16, seconds, own_rate })
+                };
+                let mut stops =
+                    stops.iter().map(stop).collect::<Result<Vec<Stop>, UnknownName>>()?;
+                stops.sort_by(|a, b| a.value.total_cmp(&b.value));
+                let parameter = self.parameter(parameter);
+                self.blends.push(Blend { parameter, stops, match_speed: *match_speed, speed });
+                Ok(State { reel: BLEND + (self.blends.len() - 1) as u16, looping: true, speed })
+            }
+        }
+    }
+
+    fn place_markers(&mut self, model: &Model, animator: &Animator) -> Result<(), SceneError> {
+        for (clip, time, name) in &animator.markers {
+            let index = model.clip_index(clip)?;
+            let (time, seconds) = (time.as_secs_f32(), self.seconds[index]);
+            if time > seconds + 1e-4 {
+                return Err(invalid(
+                    model,
+                    &format!(
+                        "the marker {name:?} at {time} s lies past the end of {clip:?}, at {seconds} s"
+                    ),
+                ));
+            }
+            let phase = (time * rate_of(seconds)).min(1.0);
+            self.markers.push(Marker { reel: index as u16, phase, name: name.as_str().into() });
+        }
+        for (reel, blend) in (BLEND..).zip(&self.blends) {
+            let mut own: Vec<Marker> = Vec::new();
+            for stop in blend.stops.iter().filter(|stop| stop.own_rate.is_none()) {
+                let taken = own.len();
+                for marker in self.markers.iter().filter(|marker| marker.reel == stop.clip) {
+                    if own[..taken].iter().all(|earlier| earlier.name != marker.name) {
+                        own.push(Marker { reel, ..marker.clone() });
+                    }
+                }
+            }
+            self.markers.append(&mut own);
+        }
+        Ok(())
+    }
+}
+
+impl Shot {
+    pub(crate) fn compile(model: &Model, shot: &OneShot) -> Result<Self, UnknownName> {
+        let clip = model.clip_index(&shot.clip)?;
+        let own = model.0.clips[clip].seconds;
+        let seconds = shot.fit.map_or(own, |fit| fit.as_secs_f32());
+        let seconds = if seconds > 1e-3 { seconds } else { SHORTEST_SHOT };
+        let fade = shot.fade.as_secs_f32().min(0.5 * seconds);
+        Ok(Self { clip: clip as u16, rate: seconds.recip(), fade, layered: shot.layered })
+    }
+}
+
+fn invalid(model: &Model, problem: &str) -> SceneError {
+    SceneError::Invalid(format!("{}: {problem}", model.name()))
+}

@@ -1,0 +1,109 @@
+//! Posing bones on the CPU, for sockets and picking. It gives what the GPU gives.
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+
+use super::play::Playing;
+use crate::model::data::ModelData;
+use crate::scene::rows::{Pose, Track};
+use crate::{Model, Placement};
+
+/// A model and the tracks that pose it.
+pub(crate) struct Posed<'a> {
+    model: &'a ModelData,
+    mask: &'a [f32],
+    single: [Track; 1],
+    mixed: &'a [Track],
+}
+
+impl<'a> Posed<'a> {
+    /// `tracks` is the list of the figure's chunk.
+    pub fn new(model: &'a Model, mask: &'a [f32], pose: Pose, tracks: &'a [Track]) -> Self {
+        let single =
+            [Track { what: pose.what, at: f32::from_bits(pose.at), weights: [u16::MAX; 2] }];
+        let mixed = match pose.what.checked_sub(Pose::MIXED) {
+            Some(count) => &tracks[pose.at as usize..][..count as usize],
+            None => &[],
+        };
+        Self { model: &model.0, mask, single, mixed }
+    }
+
+    pub fn rest(model: &'a Model) -> Self {
+        Self::new(model, &[], Pose::REST, &[])
+    }
+
+    fn tracks(&self) -> &[Track] {
+        if self.mixed.is_empty() { &self.single } else { self.mixed }
+    }
+
+    fn clip_tracks(&self) -> impl Iterator<Item = &Track> {
+        self.tracks().iter().take_while(|track| track.what & Track::MORPH == 0)
+    }
+
+    pub fn playing(self) -> impl Iterator<Item = Playing<'a>> {
+        (0..self.tracks().len()).filter_map(move |index| {
+            let track = self.tracks()[index];
+            let [weight, layer_weight] = track.weights.map(|weight| f32::from(weight) / 65_535.0);
+            let clip = &self.model.clips.get(track.what as usize)?.name;
+            Some(Playing { clip, time: track.at, weight, layer_weight })
+        })
+    }
+
+    pub fn morph(&self, morph: u32) -> f32 {
+        if let Some(set) = self.tracks().iter().rfind(|track| track.what == Track::MORPH | morph) {
+            return set.at;
+        }
+        let rest = self.model.morphs[morph as usize].rest;
+        let sample = |track: &Track| {
+            self.model
+                .clips
+                .get(track.what as usize)
+                .map_or(rest, |clip| clip.morph(morph, rest, track.at))
+        };
+        self.clip_tracks().map(|track| sample(track) * f32::from(track.weights[0]) / 65_535.0).sum()
+    }
+
+    /// From a bone's space to the model's. It samples only the bone's chain.
+    pub fn bone_matrix(&self, bone: u32) -> Affine3A {
+        let chain =
+            std::iter::successors(Some(bone), |&bone| self.model.bones[bone as usize].parent);
+        chain.fold(Affine3A::IDENTITY, |below, bone| self.local(bone).to_affine() * below)
+    }
+
+    /// Replaces `matrices` with one for each bone, from its space to the model's.
+    pub fn bone_matrices(&self, matrices: &mut Vec<Affine3A>) {
+        matrices.clear();
+        for (index, bone) in (0..).zip(&self.model.bones) {
+            let local = self.local(index).to_affine();
+            matrices.push(bone.parent.map_or(local, |parent| matrices[parent as usize] * local));
+        }
+    }
+
+    fn local(&self, bone: u32) -> Placement {
+        let rest = self.model.bones[bone as usize].rest;
+        let masked = self.mask.get(bone as usize).copied().unwrap_or(0.0);
+        let (mut translation, mut rotation, mut scale, mut total) =
+            (Vec3::ZERO, Vec4::ZERO, Vec3::ZERO, 0.0);
+        for track in self.clip_tracks() {
+            let [outside, inside] = track.weights.map(f32::from);
+            let weight = outside + (inside - outside) * masked;
+            if weight == 0.0 {
+                continue;
+            }
+            let sample = self
+                .model
+                .clips
+                .get(track.what as usize)
+                .map_or(rest, |clip| clip.bone(bone, rest, track.at));
+            let turn = Vec4::from(sample.rotation);
+            translation += sample.translation * weight;
+            rotation += turn * if rotation.dot(turn) < 0.0 { -weight } else { weight };
+            scale += sample.scale * weight;
+            total += weight;
+        }
+        Placement {
+            translation: translation / total,
+            rotation: Quat::from_vec4(rotation.normalize_or(Vec4::W)),
+            scale: scale / total,
+        }
+    }
+}

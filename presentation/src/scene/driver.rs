@@ -1,0 +1,175 @@
+//! The bridge's way in: bulk writes by row, and changes dated from a tick.
+//!
+//! This is not part of the public API. It serves the `throng` crate of the same version alone.
+
+use super::rows::{BLOCK, CHUNK, Spot, Style, for_each_chunk};
+use super::{LookId, NodeId, NodeMut, Scene};
+use crate::color::unit_byte;
+use crate::{Placement, SceneError};
+
+/// Differs between any two scenes of a process.
+pub fn serial(scene: &Scene) -> u64 {
+    scene.rows.serial
+}
+
+/// Whether a look is registered.
+pub fn has_look(scene: &Scene, look: LookId) -> bool {
+    scene.looks.contains_key(look)
+}
+
+/// The parameters of a look's animator, then its cues.
+pub fn animator_names(scene: &Scene, look: LookId) -> (Vec<String>, Vec<String>) {
+    let program = scene
+        .looks
+        .get(look)
+        .and_then(|look| look.program)
+        .map(|program| scene.programs.get(program));
+    let names = program.map(|program| {
+        (program.parameters.clone(), program.cues.iter().map(|(cue, _)| cue.clone()).collect())
+    });
+    names.unwrap_or_default()
+}
+
+/// Adds the companion of `owner`, born at `time`, and returns its row.
+pub fn spawn_companion(
+    scene: &mut Scene,
+    look: Option<LookId>,
+    placement: Placement,
+    owner: u64,
+    time: f64,
+) -> u32 {
+    let node = scene.spawn(placement);
+    let row = scene.nodes[node];
+    scene.rows.set_flag(row, Style::COMPANION, true);
+    if scene.owners.len() <= row as usize {
+        scene.owners.resize(row as usize + 1, 0);
+    }
+    scene.owners[row as usize] = owner;
+    if let Some(look) = look.filter(|&look| has_look(scene, look)) {
+        scene.dress(row, look, owner, time);
+    }
+    row
+}
+
+/// Adds a child of `parent`, on one of its bones or not.
+pub fn spawn_child(
+    scene: &mut Scene,
+    parent: u32,
+    bone: Option<u32>,
+    look: Option<LookId>,
+    placement: Placement,
+    time: f64,
+) -> Result<u32, SceneError> {
+    let node = scene.spawn(placement);
+    let row = scene.nodes[node];
+    scene.reparent(node, Some(parent), bone)?;
+    if let Some(look) = look.filter(|&look| has_look(scene, look)) {
+        scene.dress(
+            row,
+            look,
+            scene.owners.get(parent as usize).copied().unwrap_or(row.into()),
+            time,
+        );
+    }
+    Ok(row)
+}
+
+/// The node in a row that is in use.
+#[inline]
+pub fn node_id(scene: &Scene, row: u32) -> NodeId {
+    scene.id(row)
+}
+
+/// A node's row.
+#[inline]
+pub fn row(scene: &Scene, node: NodeId) -> Option<u32> {
+    scene.row(node)
+}
+
+/// The node in a row that is in use, with its changes dated from `time`.
+#[inline]
+pub fn node_at(scene: &mut Scene, row: u32, time: f64) -> NodeMut<'_> {
+    NodeMut::new(scene, row, time)
+}
+
+/// Places every row for which `placement` gives a finite placement. Those that stay put are not marked as changed.
+pub fn place_all(scene: &mut Scene, placement: impl Fn(usize) -> Option<Placement> + Sync + Send) {
+    let (revision, span) = (scene.rows.revision(), scene.rows.span());
+    let column = &mut scene.rows.spots;
+    let chunks = column.values[..span]
+        .chunks_mut(CHUNK)
+        .zip(column.changes.chunks_mut(CHUNK / BLOCK))
+        .enumerate();
+    for_each_chunk(span, chunks, |(chunk, (spots, changes))| {
+        for (block, (spots, changes)) in spots.chunks_exact_mut(BLOCK).zip(changes).enumerate() {
+            let first = chunk * CHUNK + block * BLOCK;
+            let mut changed = 0;
+            for (bit, spot) in spots.iter_mut().enumerate() {
+                if let Some(new) = placement(first + bit).map(Spot::from).filter(|new| new != spot)
+                {
+                    *spot = new;
+                    changed |= 1 << bit;
+                }
+            }
+            changes.mark(changed, revision);
+        }
+    });
+}
+
+/// Places one row that has no parent. A placement that is not finite hides it.
+#[inline]
+pub fn place(scene: &mut Scene, row: u32, placement: Placement) {
+    scene.rows.place(row, placement);
+}
+
+/// Sets the parameter `name` at `time` on every figure that has it, to what `value` gives for its row. NaN changes nothing.
+pub fn set_parameter(
+    scene: &mut Scene,
+    name: &str,
+    time: f64,
+    value: impl Fn(usize) -> f32 + Sync + Send,
+) {
+    let (programs, parameters) = (&scene.programs, &mut scene.parameter_of_program);
+    parameters.clear();
+    parameters.resize(programs.span(), None);
+    for (index, program, _) in programs.iter() {
+        parameters[index as usize] = program.parameters.iter().position(|known| known == name);
+    }
+    if parameters.iter().all(Option::is_none) {
+        return;
+    }
+    let parameters = &*parameters;
+    for_each_chunk(scene.rows.span(), scene.troupes.iter_mut().enumerate(), |(chunk, troupe)| {
+        for seat in 0..troupe.seats() {
+            let Some(program) = troupe.program(seat) else { continue };
+            if let Some(parameter) = parameters[program as usize] {
+                troupe.set_parameter(
+                    seat,
+                    programs.get(program),
+                    parameter,
+                    value(chunk * CHUNK + seat),
+                    time,
+                );
+            }
+        }
+    });
+}
+
+/// Marks a companion as having no entity any more.
+pub fn set_leaving(scene: &mut Scene, row: u32) {
+    scene.rows.set_flag(row, Style::LEAVING, true);
+}
+
+/// Sets the opacity that exits own.
+#[inline]
+pub fn set_fade(scene: &mut Scene, row: u32, opacity: f32) {
+    if scene.rows.style(row).fade != unit_byte(opacity) {
+        scene.rows.style_mut(row).fade = unit_byte(opacity);
+    }
+}
+
+/// Destroys what is marked, and reports the row and the owner of each live companion that has gone since the last call.
+pub fn take_lost(scene: &mut Scene, mut lost: impl FnMut(u32, u64)) {
+    scene.destroy_doomed();
+    scene.doomed.lost.drain(..).for_each(|(row, owner)| lost(row, owner));
+}

@@ -1,0 +1,165 @@
+//! Handles that read and change one node.
+
+use super::rows::Style;
+use super::{NodeId, Scene};
+use crate::color::unit_byte;
+use crate::{Color, Placement};
+
+/// Reads one node.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) row: u32,
+}
+
+/// Changes one node. Whatever is written stays, except a live companion's placement, which its entity owns.
+pub struct NodeMut<'a> {
+    pub(super) scene: &'a mut Scene,
+    pub(super) row: u32,
+    /// When changes take effect. A bridge dates them from their tick.
+    pub(super) time: f64,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn new(scene: &'a Scene, row: u32) -> Self {
+        Self { scene, row }
+    }
+
+    /// Its handle.
+    pub fn id(&self) -> NodeId {
+        self.scene.id(self.row)
+    }
+
+    /// Its name, if it was given one.
+    pub fn name(&self) -> Option<&'a str> {
+        self.scene.names.get(self.row).map(|name| &**name)
+    }
+
+    /// For a companion, the id of the entity that it shows or showed.
+    pub fn owner(&self) -> Option<u64> {
+        self.scene
+            .rows
+            .has_flag(self.row, Style::COMPANION)
+            .then(|| self.scene.owners[self.row as usize])
+    }
+
+    /// Whether it is a companion whose entity is gone.
+    pub fn is_leaving(&self) -> bool {
+        self.scene.rows.has_flag(self.row, Style::LEAVING)
+    }
+
+    /// Its parent.
+    pub fn parent(&self) -> Option<NodeId> {
+        self.scene.family.parent(self.row).map(|row| self.scene.id(row))
+    }
+
+    /// Its children, newest first.
+    pub fn children(&self) -> impl Iterator<Item = NodeId> + use<'a> {
+        let scene = self.scene;
+        scene.family.children_of(self.row).map(|row| scene.id(row))
+    }
+
+    /// Where it is relative to its parent.
+    pub fn placement(&self) -> Placement {
+        self.scene.local_placement(self.row)
+    }
+
+    /// Where it is in the world.
+    pub fn world_placement(&self) -> Placement {
+        self.scene.rows.placement(self.row)
+    }
+
+    /// Whether it shows: neither it nor an ancestor is hidden, marked for destruction or placed at NaN.
+    pub fn is_visible(&self) -> bool {
+        self.style().is_seen()
+    }
+
+    /// Its tint. The alpha is its own opacity.
+    pub fn tint(&self) -> Color {
+        Color::from_bytes(self.style().tint)
+    }
+
+    /// How much of it shows, from 0 to 1: its own opacity times what its exit has left.
+    pub fn opacity(&self) -> f32 {
+        f32::from(self.style().tint[3]) * f32::from(self.style().fade) / (255.0 * 255.0)
+    }
+
+    /// The colour that it is flashing. The alpha is what is left of the flash.
+    pub fn flash(&self) -> Color {
+        Color::from_bytes(self.style().flash)
+    }
+
+    /// Its component of a type.
+    pub fn get<T: 'static>(&self) -> Option<&'a T> {
+        self.scene.components.get(self.row)
+    }
+
+    fn style(&self) -> &Style {
+        self.scene.rows.style(self.row)
+    }
+}
+
+impl<'a> NodeMut<'a> {
+    pub(super) fn new(scene: &'a mut Scene, row: u32, time: f64) -> Self {
+        Self { scene, row, time }
+    }
+
+    /// Its handle.
+    pub fn id(&self) -> NodeId {
+        self.scene.id(self.row)
+    }
+
+    /// Reads it.
+    pub fn read(&self) -> Node<'_> {
+        Node::new(self.scene, self.row)
+    }
+
+    /// Names it, for [`Scene::find`] and for messages.
+    pub fn set_name(&mut self, name: &str) {
+        self.scene.names.insert(self.row, name.into());
+    }
+
+    /// Places it relative to its parent. NaN or infinity hides it until it is placed again.
+    pub fn set_placement(&mut self, placement: impl Into<Placement>) {
+        let placement = placement.into();
+        if placement.is_finite() || self.read().owner().is_none() {
+            self.scene.set_local_placement(self.row, placement);
+        }
+    }
+
+    /// Shows or hides it with all its descendants. Its clips and timers run either way.
+    pub fn set_visible(&mut self, visible: bool) {
+        self.scene.rows.set_flag(self.row, Style::HIDDEN, !visible);
+        self.scene.place_descendants(self.row);
+    }
+
+    /// Multiplies the base colour of its tinted parts. The colour's alpha is ignored.
+    pub fn set_tint(&mut self, tint: Color) {
+        let tint = &tint.to_bytes()[..3];
+        if self.scene.rows.style(self.row).tint[..3] != *tint {
+            self.scene.rows.style_mut(self.row).tint[..3].copy_from_slice(tint);
+        }
+    }
+
+    /// From 0 to 1. It is drawn by dithering, so it needs no sorting.
+    pub fn set_opacity(&mut self, opacity: f32) {
+        if self.scene.rows.style(self.row).tint[3] != unit_byte(opacity) {
+            self.scene.rows.style_mut(self.row).tint[3] = unit_byte(opacity);
+        }
+    }
+
+    /// Puts a component on it, and drops any of the same type that it had.
+    pub fn add<T: Send + Sync + 'static>(&mut self, component: T) {
+        self.scene.add(self.id(), component);
+    }
+
+    /// Its component of a type, to change.
+    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        self.scene.components.get_mut(self.row)
+    }
+
+    /// Marks it and its descendants for destruction, like [`Scene::destroy`].
+    pub fn destroy(&mut self) {
+        self.scene.destroy(self.id());
+    }
+}
