@@ -8,6 +8,7 @@ mod camera;
 mod color;
 mod environment;
 mod error;
+mod load;
 mod look;
 mod model;
 mod names;
@@ -27,6 +28,7 @@ pub use environment::{Environment, Fog};
 pub use error::SceneError;
 pub use look::Look;
 pub use look::attachment::Attachment;
+pub use load::loader::ModelLoader;
 pub use model::Model;
 pub use model::build::{ClipBuilder, Keys, Mesh, ModelBuilder};
 pub use model::clip::Clip;
@@ -40,3 +42,9 @@ pub use ramp::ColorRamp;
 pub use scene::driver;
 pub use scene::{Counts, LookId, MarkerEvent, Node, NodeId, NodeMut, Scene};
 pub use time::secs;
+
+/// The file side of baking levels, for the `throng` crate. It is not part of the stable API.
+#[doc(hidden)]
+pub mod level_file {
+    pub use crate::load::level::{LevelFile, LevelLight, LevelLightKind, LevelNode};
+}

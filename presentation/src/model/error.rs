@@ -37,7 +37,7 @@ impl ModelError {
         &self.file
     }
 
-    /// Where in the file the fault is, such as `meshes[2].primitives[0]`. Empty for the whole file.
+    /// Where in the file the fault is, such as `meshes[2], primitives[0]`. Empty for the whole file.
     pub fn place(&self) -> &str {
         &self.fault.place
     }
@@ -89,6 +89,18 @@ impl fmt::Display for Fault {
             write!(out, "{}: ", self.place)?;
         }
         out.write_str(&self.cause)
+    }
+}
+
+/// Says where a fault happened.
+pub(crate) trait Within {
+    /// Places a fault in one entry of one of the file's lists.
+    fn within(self, list: &str, index: usize) -> Self;
+}
+
+impl<T> Within for Result<T, Fault> {
+    fn within(self, list: &str, index: usize) -> Self {
+        self.map_err(|fault| fault.at(format_args!("{list}[{index}]")))
     }
 }
 

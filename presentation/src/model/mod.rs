@@ -1,5 +1,6 @@
 //! Models: immutable meshes, materials, skeletons and clips, shared by every character that shows them.
 
+mod borrow;
 pub(crate) mod build;
 pub(crate) mod clip;
 pub(crate) mod data;

@@ -1,0 +1,229 @@
+//! Adding a node's mesh to a model: its primitives, materials and morphs, tied to joints.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+use gltf::json;
+use serde_json::Value;
+
+use super::document::Document;
+use super::materials::Materials;
+use super::primitive::PrimitiveReader;
+use super::schema;
+use crate::model::data::{ModelData, Morph};
+use crate::model::error::{Fault, Within, plain_name};
+use crate::model::limits;
+use crate::model::material::Material;
+use crate::model::mesh::{Influences, Primitive};
+
+/// What a part, primitive or morph costs beyond its vertices, with room for a name.
+const OVERHEAD: usize = 512;
+
+/// What moves a mesh.
+pub(super) struct Carrier<'a> {
+    pub bone: u32,
+    /// The model's joint for each joint of the node's skin.
+    pub skin: Option<&'a [u16]>,
+    /// The mesh is shown once at each of these, relative to the bone.
+    pub instances: &'a [Affine3A],
+}
+
+/// A model that is being filled.
+pub(super) struct Assembly<'a> {
+    pub model: ModelData,
+    document: &'a Document<'a>,
+    materials: &'a mut Materials,
+    /// From the file's materials to the model's.
+    material_slots: HashMap<Option<usize>, u32>,
+    rest: Vec<Affine3A>,
+}
+
+impl<'a> Assembly<'a> {
+    /// `model` has all its bones already.
+    pub fn new(document: &'a Document, materials: &'a mut Materials, model: ModelData) -> Self {
+        let rest = model.bone_matrices(None, 0.0);
+        Self { model, document, materials, material_slots: HashMap::new(), rest }
+    }
+
+    /// Returns the morphs that the node's weights drive.
+    pub fn add_part(
+        &mut self,
+        name: String,
+        node: &json::Node,
+        mesh: usize,
+        carrier: &Carrier,
+    ) -> Result<Range<u32>, Fault> {
+        let document = self.document;
+        document.root.meshes.read(mesh, |json| {
+            document.budget.data(1 + json.primitives.len(), OVERHEAD)?;
+            let morphs = self.add_morphs(&name, node, json)?;
+            let mut rigid_joints = Vec::new();
+            for (index, json) in json.primitives.iter().enumerate() {
+                let made = self.primitive(json, morphs.start, carrier, &mut rigid_joints);
+                match made.within("primitives", index)? {
+                    Some(primitive) if primitive.indices.is_empty() => {}
+                    Some(primitive) => self.model.primitives.push(Arc::new(primitive)),
+                    None => document.warn(format_args!(
+                        "meshes[{mesh}], primitives[{index}] is skipped: it holds points, lines \
+                         or no positions"
+                    )),
+                }
+            }
+            self.model.parts.push(name);
+            Ok(morphs)
+        })
+    }
+
+    fn add_morphs(
+        &mut self,
+        part: &str,
+        node: &json::Node,
+        mesh: &json::Mesh,
+    ) -> Result<Range<u32>, Fault> {
+        let counts = mesh.primitives.iter().map(|it| it.targets.as_ref().map_or(0, Vec::len));
+        let (first, count) = (self.model.morphs.len(), counts.max().unwrap_or(0));
+        limits::MORPHS.check(first + count)?;
+        let extras = mesh.extras.as_ref().filter(|_| count > 0);
+        self.document.budget.data(count, OVERHEAD)?;
+        self.document.budget.data(extras.map_or(0, |raw| raw.get().len()), 1)?;
+        let extras: Value = extras.and_then(|raw| schema::parse(raw).ok()).unwrap_or_default();
+        let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        for index in 0..count {
+            let name = extras["targetNames"][index].as_str();
+            let name = name.map_or_else(|| format!("{part}.{index}"), plain_name);
+            let rest = weights.get(index).copied().unwrap_or(0.0);
+            if !rest.is_finite() {
+                return Err(Fault::invalid("a morph weight is infinite"));
+            }
+            self.model.morphs.push(Morph { name, rest });
+        }
+        Ok(first as u32..(first + count) as u32)
+    }
+
+    fn primitive(
+        &mut self,
+        json: &json::mesh::Primitive,
+        first_morph: u32,
+        carrier: &Carrier,
+        rigid_joints: &mut Vec<u16>,
+    ) -> Result<Option<Primitive>, Fault> {
+        let Some(reader) = PrimitiveReader::new(self.document, json)? else { return Ok(None) };
+        let material = json.material.map(|index| index.value());
+        let surface = self.materials.get(self.document, material)?;
+        let mut primitive = reader.read(surface.uv_sources, first_morph)?;
+        if primitive.indices.is_empty() {
+            return Ok(Some(primitive));
+        }
+        primitive.part = self.model.parts.len() as u32;
+        primitive.material = self.material_slot(material, surface.material)?;
+        if let Some(joints) = carrier.skin.filter(|_| reader.has_weights()) {
+            reader.weigh(&mut primitive, joints)?;
+            let heaviest = primitive.influences[0].iter().map(|set| set.joints[0]);
+            if 2 * heaviest.filter(|&joint| self.mirrors(joint)).count() > primitive.positions.len()
+            {
+                primitive.mirror_winding();
+            }
+            return Ok(Some(primitive));
+        }
+        for &instance in &carrier.instances[rigid_joints.len()..] {
+            rigid_joints.push(self.model.push_joint(carrier.bone, instance)?);
+        }
+        self.repeat(primitive, rigid_joints).map(Some)
+    }
+
+    fn material_slot(&mut self, index: Option<usize>, material: Material) -> Result<u32, Fault> {
+        let next = self.model.materials.len() as u32;
+        let slot = *self.material_slots.entry(index).or_insert(next);
+        if slot == next {
+            self.document.budget.data(1, size_of::<Material>())?;
+            self.model.materials.push(material);
+        }
+        Ok(slot)
+    }
+
+    fn mirrors(&self, joint: u16) -> bool {
+        let joint = self.model.joints[usize::from(joint)];
+        let flips = |matrix: &Affine3A| matrix.matrix3.as_dmat3().determinant() < 0.0;
+        flips(&self.rest[joint.bone as usize]) != flips(&joint.inverse_bind)
+    }
+
+    /// One primitive that holds a copy of `single` on each joint.
+    fn repeat(&self, mut single: Primitive, joints: &[u16]) -> Result<Primitive, Fault> {
+        if let &[joint] = joints {
+            single.follow(joint);
+            if self.mirrors(joint) {
+                single.mirror_winding();
+            }
+            return Ok(single);
+        }
+        let (copies, vertices) = (joints.len(), single.positions.len());
+        let (budget, more) = (&self.document.budget, copies.saturating_sub(1));
+        budget.vertices(more.saturating_mul(vertices))?;
+        budget.triangles(more.saturating_mul(single.indices.len() / 3))?;
+        budget.data(more, bytes_of(&single))?;
+        let mut mirrored = single.clone();
+        mirrored.mirror_winding();
+        let (mut indices, mut tangents, mut influences) = (Vec::new(), Vec::new(), Vec::new());
+        for (copy, &joint) in joints.iter().enumerate() {
+            let source = if self.mirrors(joint) { &mirrored } else { &single };
+            indices.extend(source.indices.iter().map(|index| index + (copy * vertices) as u32));
+            tangents.extend_from_slice(&source.tangents);
+            influences.resize(influences.len() + vertices, Influences::only(joint));
+        }
+        for target in &mut single.targets {
+            target.positions = target.positions.repeat(copies);
+            target.normals = target.normals.repeat(copies);
+        }
+        Ok(Primitive {
+            positions: single.positions.repeat(copies),
+            normals: single.normals.repeat(copies),
+            uvs: single.uvs.map(|set| set.repeat(copies)),
+            colors: single.colors.repeat(copies),
+            influences: vec![influences],
+            tangents,
+            indices,
+            ..single
+        })
+    }
+}
+
+fn bytes_of(primitive: &Primitive) -> usize {
+    let Primitive { positions, normals, tangents, uvs, colors, targets, indices, .. } = primitive;
+    let offsets: usize = targets.iter().map(|it| it.positions.len() + it.normals.len()).sum();
+    (positions.len() + normals.len() + offsets) * size_of::<Vec3>()
+        + (tangents.len() + colors.len()) * size_of::<Vec4>()
+        + positions.len() * size_of::<Influences>()
+        + size_of_val(&uvs[0][..])
+        + size_of_val(&uvs[1][..])
+        + size_of_val(&indices[..])
+}
+
+/// Each joint of a skin: its node and its inverse bind matrix.
+pub(super) fn skin_joints(
+    document: &Document,
+    skin: usize,
+) -> Result<Vec<(usize, Affine3A)>, Fault> {
+    document.root.skins.read(skin, |skin| {
+        let count = skin.joints.len();
+        limits::JOINTS.check(count)?;
+        document.budget.data(count, 2 * size_of::<Affine3A>())?;
+        let matrices = match skin.inverse_bind_matrices {
+            Some(accessor) => document.floats::<16>(accessor.value())?,
+            None => vec![Mat4::IDENTITY.to_cols_array(); count],
+        };
+        if matrices.len() < count {
+            let given = matrices.len();
+            return Err(Fault::invalid(format_args!("it has {given} matrices for {count} joints")));
+        }
+        let joints = skin.joints.iter().zip(&matrices).enumerate().map(|(at, (node, matrix))| {
+            document.root.nodes.get(node.value())?;
+            match Affine3A::from_mat4(Mat4::from_cols_array(matrix)) {
+                matrix if matrix.is_finite() => Ok((node.value(), matrix)),
+                _ => Err(Fault::invalid(format_args!("inverse bind matrix {at} is not finite"))),
+            }
+        });
+        joints.collect()
+    })
+}

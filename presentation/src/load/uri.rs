@@ -1,0 +1,89 @@
+//! What a URI in a model means, judged by its text alone.
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+
+use crate::model::error::{Fault, ModelErrorKind, plain_name};
+
+/// Longer than any system allows.
+const LONGEST_PATH: usize = 4_096;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// The bytes of a `data:` URI, or `None` for any other kind.
+pub(super) fn embedded(uri: &str) -> Result<Option<Vec<u8>>, Fault> {
+    if !uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        return Ok(None);
+    }
+    let (header, body) =
+        uri.split_once(',').ok_or_else(|| Fault::invalid("the data: URI has no comma"))?;
+    let mut bytes: Vec<u8> = percent_decode_str(body).collect();
+    if !header.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(Some(bytes));
+    }
+    bytes.retain(|byte| !byte.is_ascii_whitespace());
+    let broken = |error| Fault::invalid(format_args!("the data: URI is not base64: {error}"));
+    BASE64.decode(bytes).map(Some).map_err(broken)
+}
+
+/// The steps of a relative path, with `..` only at the start.
+pub(super) fn relative_path(uri: &str, percent_encoded: bool) -> Result<Vec<String>, Fault> {
+    let path =
+        if percent_encoded { percent_decode_str(uri).decode_utf8_lossy() } else { uri.into() };
+    let path = path.replace('\\', "/");
+    let scheme = path.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase());
+    let problem = match scheme.as_deref() {
+        _ if path.len() > LONGEST_PATH => "is too long for a path",
+        _ if path.starts_with("//./") || path.starts_with("/dev/") => "is a device",
+        _ if path.starts_with("//") => "is a network address",
+        _ if path.starts_with('/') => "is an absolute path",
+        Some("file") => "is a file: address",
+        Some(drive) if drive.len() == 1 => "is an absolute path",
+        Some(_) if path.contains("://") => "is a network address",
+        Some(_) => "holds a colon, which makes it an address and not a relative path",
+        None if path.contains(char::is_control) => "holds a control character",
+        None if path.split('/').any(is_windows_device) => "is a device on Windows",
+        None => return Ok(steps(&path)),
+    };
+    Err(refuse(uri, problem))
+}
+
+pub(super) fn refuse(uri: &str, problem: &str) -> Fault {
+    Fault::new(
+        ModelErrorKind::Refused,
+        format_args!(
+            "\"{}\" {problem}; put the file beside the model and refer to it by a relative path",
+            plain_name(uri)
+        ),
+    )
+}
+
+fn steps(path: &str) -> Vec<String> {
+    let mut steps: Vec<String> = Vec::new();
+    for step in path.split('/').filter(|step| !matches!(*step, "" | ".")) {
+        if step != ".." || steps.pop_if(|last| last != "..").is_none() {
+            steps.push(step.to_owned());
+        }
+    }
+    steps
+}
+
+/// Windows finds these names in every folder, with any extension.
+fn is_windows_device(step: &str) -> bool {
+    let stem = step.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    matches!(
+        stem.as_bytes(),
+        b"CON"
+            | b"PRN"
+            | b"AUX"
+            | b"NUL"
+            | b"CONIN$"
+            | b"CONOUT$"
+            | [b'C', b'O', b'M', b'1'..=b'9']
+            | [b'L', b'P', b'T', b'1'..=b'9']
+    )
+}

@@ -1,0 +1,3 @@
+//! Building and loading models, with no GPU.
+
+mod samples;

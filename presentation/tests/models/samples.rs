@@ -1,0 +1,125 @@
+//! Real files by other people, and their poses as three.js computes them.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use throng_presentation::glam::Vec3;
+use throng_presentation::level_file::LevelFile;
+use throng_presentation::{Model, ModelLoader};
+
+fn samples() -> PathBuf {
+    std::env::var_os("THRONG_SAMPLES").expect("THRONG_SAMPLES names the samples' folder").into()
+}
+
+fn load(path: &str) -> Model {
+    Model::load(samples().join("assets").join(path)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn every_sample_loads_with_its_clips_and_also_as_a_level() {
+    let assets = samples().join("assets");
+    let index = fs::read_to_string(assets.join("INDEX.tsv")).unwrap();
+    let mut rows = index.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let header = rows.next().unwrap();
+    let column = |name| header.iter().position(|&title| title == name).unwrap();
+    let loader = ModelLoader::new().confined_to(&assets);
+    let mut count = 0;
+    for row in rows {
+        let (path, ends) = (assets.join(row[0]), row[column("clips_end_seconds")]);
+        let model = loader.load(&path).unwrap_or_else(|error| panic!("{error}"));
+        let ends = ends.split("; ").filter_map(|clip| clip.rsplit_once('='));
+        let ends: Vec<f32> = ends.map(|(_, end)| end.parse().unwrap()).collect();
+        assert_eq!(model.clips().len(), ends.len(), "{}", row[0]);
+        for (clip, end) in model.clips().zip(ends) {
+            assert!((clip.seconds() - end).abs() < 1e-3, "{}: {}", row[0], clip.name());
+        }
+        assert_eq!(model.triangle_count() == 0, row[column("triangles")] == "0", "{}", row[0]);
+        assert!(!model.warnings().any(|warning| warning.contains("plain")), "{}", row[0]);
+
+        let level = LevelFile::load_with(&loader, &path).unwrap_or_else(|error| panic!("{error}"));
+        let models = level.nodes.iter().filter_map(|node| node.model.as_ref());
+        assert_eq!(models.map(Model::triangle_count).sum::<usize>(), model.triangle_count());
+        count += 1;
+    }
+    assert!(count >= 105, "only {count} samples");
+}
+
+#[derive(Deserialize)]
+struct Case {
+    model: String,
+    clip: Option<usize>,
+    time: Option<f32>,
+    min: Vec3,
+    max: Vec3,
+    joints: Vec<JointCase>,
+}
+
+#[derive(Deserialize)]
+struct JointCase {
+    node: usize,
+    position: Vec3,
+}
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn joints_and_bounds_match_each_pose_to_a_thousandth_of_the_size() {
+    let cases = fs::read_to_string(samples().join("poses/cases.jsonl")).unwrap();
+    let (mut models, mut failures) = (HashMap::new(), Vec::new());
+    for line in cases.lines() {
+        let case: Case = serde_json::from_str(line).unwrap();
+        let model = models.entry(case.model.clone()).or_insert_with(|| load(&case.model));
+        let (time, size) = (case.time.unwrap_or(0.0), (case.max - case.min).max_element());
+        let mut compare = |what: String, ours: Vec3, theirs: Vec3| {
+            if !ours.is_finite() || ours.distance(theirs) > 1e-3 * size {
+                failures
+                    .push(format!("{} {:?}, {what}: {ours} for {theirs}", case.model, case.clip));
+            }
+        };
+        let (min, max) = model.bounds_at(case.clip, time);
+        compare("min".into(), min, case.min);
+        compare("max".into(), max, case.max);
+        for JointCase { node, position } in case.joints {
+            let bone = model.bones().position(|bone| bone.gltf_node() == Some(node)).unwrap();
+            compare(format!("node {node}"), model.bone_position(bone, case.clip, time), position);
+        }
+    }
+    assert!(cases.lines().count() >= 137);
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// The mannequin has the clips' own top node. The knight's differs in name and in which way is up.
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn clips_from_another_file_put_bones_where_that_file_has_them() {
+    for file in ["Med_General.glb", "Med_MovementBasic.glb", "Med_CombatMelee.glb"] {
+        let clips = load(&format!("characters/kaykit-split-anims/{file}"));
+        for body in ["kaykit-split-anims/manny_med_mod.gltf", "kaykit-adventurers/Knight.glb"] {
+            let body = load(&format!("characters/{body}"));
+            let both = body.with_clips_from(&clips).unwrap();
+            for (index, clip) in clips.clips().enumerate() {
+                let borrowed = Some(body.clips().len() + index);
+                for name in ["hips", "head", "hand.r", "toes.l"] {
+                    let at = |model: &Model, index| {
+                        let bone = model.bone_index(name).unwrap();
+                        model.bone_position(bone, index, 0.37 * clip.seconds())
+                    };
+                    let (ours, theirs) = (at(&both, borrowed), at(&clips, Some(index)));
+                    let context = format!("{} {} {name}", body.name(), clip.name());
+                    assert!(ours.distance(theirs) < 2e-3, "{context}: {ours} for {theirs}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn compressed_and_repeated_names_still_find_the_right_thing() {
+    let packed = load("characters/gltfpack/Knight-meshopt.glb");
+    assert!(packed.parts().any(|part| part == "1H_Sword"), "{:?}", Vec::from_iter(packed.parts()));
+    let robot = load("characters/robot-expressive/RobotExpressive.glb");
+    assert!(robot.morphs().any(|morph| morph == "Angry"));
+}
