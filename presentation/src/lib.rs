@@ -6,6 +6,7 @@
 mod animation;
 mod camera;
 mod color;
+mod effects;
 mod environment;
 mod error;
 mod load;
@@ -16,6 +17,7 @@ mod placement;
 mod ramp;
 mod scene;
 mod shelf;
+mod sound;
 mod time;
 
 pub use glam;
@@ -24,6 +26,13 @@ pub use animation::animator::{Animator, Motion, OneShot};
 pub use animation::play::{Play, Playing};
 pub use camera::{Camera, Projection, Ray};
 pub use color::Color;
+pub use effects::bar::Bar;
+pub use effects::emitter::Emitter;
+pub use effects::label::Label;
+#[cfg(feature = "render")]
+pub use effects::label::{Font, FontError};
+pub use effects::light::Light;
+pub use effects::marks::{Line, Ring};
 pub use environment::{Environment, Fog};
 pub use error::SceneError;
 pub use look::Look;
@@ -41,6 +50,7 @@ pub use ramp::ColorRamp;
 #[doc(hidden)]
 pub use scene::driver;
 pub use scene::{Counts, LookId, MarkerEvent, Node, NodeId, NodeMut, Scene};
+pub use sound::recording::Sound;
 pub use time::secs;
 
 /// The file side of baking levels, for the `throng` crate. It is not part of the stable API.

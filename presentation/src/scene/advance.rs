@@ -41,7 +41,8 @@ impl Scene {
         self.destroy_doomed();
         self.place_children();
         self.fade_flashes();
-        // Effects: advance here.
+        self.advance_particles();
+        self.advance_voices();
     }
 
     /// The markers passed in the last step, in order of time. They are raised whether a figure is seen or not.

@@ -16,8 +16,10 @@ use slotmap::SlotMap;
 
 use crate::animation::program::Program;
 use crate::animation::troupe::Troupe;
+use crate::effects::particles::Particles;
 use crate::look::wardrobe::Wardrobe;
 use crate::shelf::Shelf;
+use crate::sound::voices::Voices;
 use crate::{Camera, Environment, Placement};
 pub use advance::MarkerEvent;
 pub use looks::LookId;
@@ -52,6 +54,8 @@ pub struct Scene {
     events: Vec<MarkerEvent>,
     /// Scratch for [`driver::set_parameter`].
     parameter_of_program: Vec<Option<usize>>,
+    pub(crate) particles: Particles,
+    pub(crate) voices: Voices,
     camera: Camera,
     environment: Environment,
     time: f64,
@@ -67,6 +71,10 @@ pub struct Counts {
     pub figures: usize,
     /// Components on nodes, built-in kinds included.
     pub components: usize,
+    /// Particles. Each counts until the longest life of its kind has passed.
+    pub particles: usize,
+    /// Sounds that are heard, loops included.
+    pub voices: usize,
 }
 
 impl Scene {
@@ -88,6 +96,8 @@ impl Scene {
             troupes: Vec::new(),
             events: Vec::new(),
             parameter_of_program: Vec::new(),
+            particles: Particles::default(),
+            voices: Voices::default(),
             camera: Camera::default(),
             environment: Environment::default(),
             time: 0.0,
@@ -170,12 +180,15 @@ impl Scene {
             nodes: self.nodes.len(),
             figures: self.wardrobe.iter().map(|(.., wearers)| wearers as usize).sum(),
             components: self.components.len(),
+            particles: self.particles.count(),
+            voices: self.voices.count(),
         }
     }
 
     /// Ends every particle and sound at once.
     pub fn clear_effects(&mut self) {
-        // Effects: clear here.
+        self.particles.clear();
+        self.voices.clear();
     }
 
     #[inline]
