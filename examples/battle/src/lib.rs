@@ -1,1 +1,43 @@
-//! Part of Throng.
+//! The rules of Throng's battle, with no graphics: two armies, a hero, arrows and loot.
+//!
+//! ```
+//! use throng_battle::{Battle, Stats};
+//!
+//! let mut battle = Battle::new(200, 7);
+//! for _ in 0..5 * throng_battle::RATE {
+//!     battle.tick();
+//! }
+//! let stats = Stats::of(&battle.world);
+//! assert!(stats.alive == 200 && stats.deaths > 0);
+//! ```
+//!
+//! What a watcher can show:
+//!
+//! | Sort | Names |
+//! |---|---|
+//! | Visuals | `red soldier`, `blue soldier`, `red archer`, `blue archer`, `hero`, `arrow`, `loot` |
+//! | Entity cues | `attack` and `shoot`, 0.37 s before the blow lands or the arrow leaves; `hit` |
+//! | Position cues | `clash`, `pickup` |
+//! | Causes of death | `sword`, `arrow` |
+
+mod battle;
+mod dice;
+mod field;
+mod fighter;
+mod grid;
+mod names;
+mod stats;
+mod systems;
+
+pub use battle::Battle;
+pub use field::Field;
+pub use fighter::{Ai, Health, Team, Velocity, Weapon, WeaponKind};
+pub use stats::Stats;
+pub use systems::{
+    arrows::Arrow,
+    hero::{Hero, HeroInput},
+    loot::{Inventory, Loot},
+};
+
+/// Ticks in a second.
+pub const RATE: u32 = 30;
