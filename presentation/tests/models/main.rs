@@ -1,3 +1,14 @@
 //! Building and loading models, with no GPU.
 
+mod animation;
+mod bad_files;
+mod builder;
+mod damage;
+mod fixture;
+mod geometry;
+mod heap;
+mod levels;
+mod limits;
+mod materials;
 mod samples;
+mod uris;
