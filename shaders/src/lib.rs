@@ -1,1 +1,3 @@
 //! Part of Throng.
+
+pub mod effects;

@@ -94,7 +94,7 @@ impl Light {
 
 /// A light as it shines at this instant, in the world.
 ///
-/// At distance `d` it gives `color / d^2 * saturate(1 - (d / range)^4)^2`, times the cone's factor.
+/// At distance `d` it gives `color / d^2 * saturate(1 - (d / range)^4)`, times the cone's factor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Lamp {
     pub position: Vec3,

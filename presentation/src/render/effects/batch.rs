@@ -1,0 +1,149 @@
+//! One program's pipeline, its buffers and its draw call.
+
+use bytemuck::Pod;
+use throng_shaders::effects::Program;
+
+/// The most that one binding holds within WebGPU's default limits.
+const MOST_BYTES: usize = 128 << 20;
+
+pub(super) struct Context<'a> {
+    pub device: &'a wgpu::Device,
+    pub queue: &'a wgpu::Queue,
+    pub uniforms: &'a wgpu::Buffer,
+    pub format: wgpu::TextureFormat,
+    pub samples: u32,
+}
+
+pub(super) struct Batch {
+    program: Program,
+    /// With the format and the sample count that it is for.
+    pipeline: Option<(wgpu::RenderPipeline, (wgpu::TextureFormat, u32))>,
+    buffers: Vec<wgpu::Buffer>,
+    group: Option<wgpu::BindGroup>,
+    quads: u32,
+}
+
+impl Batch {
+    pub fn new(program: Program) -> Self {
+        Self { program, pipeline: None, buffers: Vec::new(), group: None, quads: 0 }
+    }
+
+    pub fn has_quads(&self) -> bool {
+        self.quads > 0
+    }
+
+    /// The program's bindings are the view, `quads`, each of `tables`, then the texture and a
+    /// sampler. The texture must be the same in every call.
+    pub fn upload<T: Pod>(
+        &mut self,
+        context: &Context<'_>,
+        quads: &[T],
+        tables: &[&[u8]],
+        texture: Option<&wgpu::TextureView>,
+    ) {
+        let quads = &quads[..quads.len().min(MOST_BYTES / size_of::<T>())];
+        self.quads = quads.len() as u32;
+        if quads.is_empty() {
+            return;
+        }
+        let lists = std::iter::once(bytemuck::cast_slice(quads)).chain(tables.iter().copied());
+        for (index, bytes) in lists.enumerate() {
+            if self.buffers.get(index).is_none_or(|buffer| buffer.size() < bytes.len() as u64) {
+                self.buffers.truncate(index);
+                self.buffers.push(context.device.create_buffer(&wgpu::BufferDescriptor {
+                    label: Some("effects"),
+                    size: bytes.len().next_power_of_two().max(1 << 14) as u64,
+                    usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
+                    mapped_at_creation: false,
+                }));
+                self.group = None;
+            }
+            context.queue.write_buffer(&self.buffers[index], 0, bytes);
+        }
+        let kind = (context.format, context.samples);
+        if self.pipeline.take_if(|(_, made_for)| *made_for != kind).is_some() {
+            self.group = None;
+        }
+        let (pipeline, _) =
+            self.pipeline.get_or_insert_with(|| (pipeline(context, self.program), kind));
+        self.group.get_or_insert_with(|| bind(context, pipeline, &self.buffers, texture));
+    }
+
+    /// Returns the number of draw calls.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> u32 {
+        let (Some((pipeline, _)), 1..) = (&self.pipeline, self.quads) else { return 0 };
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+        // An instance of four vertices would leave most lanes of a GPU idle.
+        pass.draw(0..6 * self.quads, 0..1);
+        1
+    }
+}
+
+fn bind(
+    context: &Context<'_>,
+    pipeline: &wgpu::RenderPipeline,
+    buffers: &[wgpu::Buffer],
+    texture: Option<&wgpu::TextureView>,
+) -> wgpu::BindGroup {
+    let sampler = texture.map(|_| {
+        context.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        })
+    });
+    let entries: Vec<_> = std::iter::once(context.uniforms)
+        .chain(buffers)
+        .map(wgpu::Buffer::as_entire_binding)
+        .chain(texture.map(wgpu::BindingResource::TextureView))
+        .chain(sampler.as_ref().map(wgpu::BindingResource::Sampler))
+        .zip(0..)
+        .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some("effects"),
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &entries,
+    })
+}
+
+fn pipeline(context: &Context<'_>, program: Program) -> wgpu::RenderPipeline {
+    let label = format!("{program:?}");
+    let module = context.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some(&label),
+        source: wgpu::ShaderSource::Wgsl(program.source().into()),
+    });
+    context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(&label),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module: &module,
+            entry_point: Some("vertex"),
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        primitive: wgpu::PrimitiveState::default(),
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: wgpu::TextureFormat::Depth32Float,
+            // Bars are too many to sort, and solid enough to hide one another by depth.
+            depth_write_enabled: Some(program == Program::Bars),
+            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: context.samples, ..Default::default() },
+        fragment: Some(wgpu::FragmentState {
+            module: &module,
+            entry_point: Some("fragment"),
+            compilation_options: Default::default(),
+            targets: &[Some(wgpu::ColorTargetState {
+                format: context.format,
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                write_mask: wgpu::ColorWrites::ALL,
+            })],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,49 @@
+//! Checks the shaders, and that their structs are laid out as ours are.
+
+use std::mem::offset_of;
+
+use throng_shaders::effects::Program;
+
+use super::labels::Letter;
+use super::marks::{BarQuad, LineQuad, RingQuad};
+use super::particles::{RecipeRecord, SprayRecord};
+use super::view::Uniforms;
+
+fn check(program: Program, name: &str, size: usize, fields: &[(&str, usize)]) {
+    let source = program.source();
+    let module = naga::front::wgsl::parse_str(&source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+    naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
+        .validate(&module)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+    let found = module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some(name));
+    let Some(naga::TypeInner::Struct { members, span }) = found.map(|(_, kind)| &kind.inner) else {
+        panic!("{program:?} has no struct {name}");
+    };
+    let theirs: Vec<_> = members
+        .iter()
+        .map(|member| (member.name.as_deref().unwrap_or_default(), member.offset as usize))
+        .collect();
+    assert_eq!((*span as usize, theirs.as_slice()), (size, fields), "{name}");
+}
+
+macro_rules! check {
+    ($program:ident, $name:literal, $ours:ty: $($field:ident)*) => {
+        let fields = [$((stringify!($field), offset_of!($ours, $field))),*];
+        check(Program::$program, $name, size_of::<$ours>(), &fields);
+    };
+}
+
+#[test]
+fn every_program_is_valid_and_agrees_with_our_structs() {
+    check!(Bars, "View", Uniforms: clip_from_offset right pixel_width up pixel_spread forward near
+        daylight encodes size fog_start fog_rate);
+    check!(Bars, "Bar", BarQuad: offset fill size empty full background);
+    check!(Rings, "Ring", RingQuad: offset radius width color inside opacity);
+    check!(Lines, "Line", LineQuad: start width end color);
+    check!(Labels, "Letter", Letter: offset pixels_per_texel place texel size color growth unused);
+    check!(Particles, "Spray", SprayRecord: offset age drift interval axis scale seed recipe
+        opacity stride);
+    check!(Particles, "Recipe", RecipeRecord: gravity drag life speed cone_cosine radius stretch
+        additive last_size last_color unused sizes colors);
+}
