@@ -13,6 +13,7 @@ mod load;
 mod look;
 mod model;
 mod names;
+mod orbit;
 mod placement;
 mod ramp;
 mod scene;
@@ -35,9 +36,9 @@ pub use effects::light::Light;
 pub use effects::marks::{Line, Ring};
 pub use environment::{Environment, Fog};
 pub use error::SceneError;
+pub use load::loader::ModelLoader;
 pub use look::Look;
 pub use look::attachment::Attachment;
-pub use load::loader::ModelLoader;
 pub use model::Model;
 pub use model::build::{ClipBuilder, Keys, Mesh, ModelBuilder};
 pub use model::clip::Clip;
@@ -45,11 +46,16 @@ pub use model::error::{ModelError, ModelErrorKind};
 pub use model::inspect::BoneInfo;
 pub use model::material::{Alpha, Material, Texture};
 pub use names::UnknownName;
+pub use orbit::Orbit;
 pub use placement::Placement;
 pub use ramp::ColorRamp;
 #[doc(hidden)]
 pub use scene::driver;
 pub use scene::{Counts, LookId, MarkerEvent, Node, NodeId, NodeMut, Scene};
+#[cfg(feature = "sound")]
+pub use sound::mixer::Mixer;
+#[cfg(feature = "sound-device")]
+pub use sound::mixer::{Speakers, SpeakersError};
 pub use sound::recording::Sound;
 pub use time::secs;
 

@@ -16,13 +16,17 @@ pub(crate) struct CpuPose {
 
 impl CpuPose {
     pub fn new(model: &ModelData, clip: Option<&Clip>, time: f32) -> Self {
-        let bones = model.bone_matrices(clip, time);
-        let joints =
-            model.joints.iter().map(|joint| bones[joint.bone as usize] * joint.inverse_bind);
         let morphs = (0..).zip(&model.morphs).map(|(index, morph)| {
             clip.map_or(morph.rest, |clip| clip.morph(index, morph.rest, time))
         });
-        Self { joints: joints.collect(), morphs: morphs.collect() }
+        Self::of_bones(model, &model.bone_matrices(clip, time), morphs.collect())
+    }
+
+    /// From each bone's matrix in model space, and each morph's weight.
+    pub fn of_bones(model: &ModelData, bones: &[Affine3A], morphs: Vec<f32>) -> Self {
+        let joints =
+            model.joints.iter().map(|joint| bones[joint.bone as usize] * joint.inverse_bind);
+        Self { joints: joints.collect(), morphs }
     }
 
     /// Where a vertex is in model space.

@@ -9,6 +9,7 @@ mod figure;
 mod flash;
 mod looks;
 mod node;
+mod pick;
 pub(crate) mod rows;
 mod sparse;
 

@@ -1,0 +1,209 @@
+//! Finds the figures under a pixel or within a rectangle, with no GPU.
+
+mod lens;
+
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+
+use super::rows::Style;
+use crate::look::outfit::Outfit;
+use crate::model::data::ModelData;
+use crate::model::pose::CpuPose;
+use crate::{Node, NodeId, Scene};
+use lens::{Hit, Lens, TOLERANCE};
+
+/// A figure whose rest pose is under this many pixels across is taken as a dot.
+const DOT_PIXELS: f32 = 3.0;
+/// How many radii of its rest pose a clip may take a figure from that pose's middle.
+const CLIP_REACH: f32 = 3.0;
+/// Only so many figures are posed for one pick: those that are likeliest to be hit.
+const MOST_POSED: usize = 64;
+
+/// The ball around an outfit's rest pose, in its node's space.
+#[derive(Clone, Copy, Default)]
+struct Ball {
+    centre: Vec3,
+    radius: f32,
+    /// The radius that holds any pose, and what is carried.
+    reach: f32,
+}
+
+impl Ball {
+    fn around(outfit: &Outfit) -> Self {
+        let measure = |model: &ModelData, to_node: Affine3A| {
+            let axes = [to_node.x_axis, to_node.y_axis, to_node.z_axis];
+            let scale = axes.map(|axis| axis.length()).into_iter().fold(0.0, f32::max);
+            (
+                to_node.transform_point3(model.min.midpoint(model.max)),
+                0.5 * scale * model.min.distance(model.max),
+            )
+        };
+        let model = &*outfit.model.0;
+        let (centre, radius) = measure(model, outfit.base);
+        let bones =
+            if outfit.carried.is_empty() { Vec::new() } else { model.bone_matrices(None, 0.0) };
+        let carried = outfit.carried.iter().map(|carried| {
+            let grip = outfit.base * bones[carried.bone as usize];
+            let (middle, size) = measure(&carried.model.0, grip * carried.offset);
+            middle.distance(grip.translation.into()) + size
+        });
+        let own = if model.clips.is_empty() && model.morphs.is_empty() { 1.0 } else { CLIP_REACH };
+        Self { centre, radius, reach: radius * own + carried.fold(0.0, f32::max) }
+    }
+}
+
+/// A figure that may be picked, with its ball in the world.
+struct Figure {
+    row: u32,
+    ball: Ball,
+}
+
+impl Scene {
+    /// The figure at a pixel, counted from the top left of a picture of `size`.
+    ///
+    /// It tests posed triangles, attachments included. With no direct hit it gives the figure that
+    /// comes nearest within four pixels. Hidden and leaving figures are skipped. It walks every
+    /// node once and poses at most 64, so call it for a click or once a frame.
+    pub fn pick(&self, pixel: Vec2, size: [u32; 2]) -> Option<NodeId> {
+        self.pick_where(pixel, size, |_| true)
+    }
+
+    /// [`pick`](Self::pick) among the figures that `wanted` accepts. The others hide nothing.
+    pub fn pick_where(
+        &self,
+        pixel: Vec2,
+        size: [u32; 2],
+        mut wanted: impl FnMut(Node<'_>) -> bool,
+    ) -> Option<NodeId> {
+        let lens = Lens::new(self.camera(), pixel, size);
+        let slant = (lens.aim.length() * lens.spread).hypot(1.0);
+        let mut candidates = Vec::new();
+        self.for_each_pickable(|Figure { row, ball }| {
+            let centre = lens.aside(lens.seen_from_world.transform_point3(ball.centre));
+            let (off, slack) = (centre.xy().length(), TOLERANCE * lens.pixel_at(centre.z));
+            if off <= ball.reach * slant + slack
+                && centre.z + ball.reach > lens.near
+                && self.node(self.id(row)).is_some_and(&mut wanted)
+            {
+                // Those whose rest pose the ray passes through come first, from the front.
+                let beyond = (off - ball.radius * slant).max(0.0);
+                candidates.push((
+                    Hit { miss: beyond, depth: centre.z - ball.reach },
+                    row,
+                    centre,
+                    ball,
+                ));
+            }
+        });
+        candidates
+            .sort_by(|one, other| one.0.partial_cmp(&other.0).unwrap_or(std::cmp::Ordering::Equal));
+
+        let (mut best, mut posed) = (None::<(Hit, u32)>, 0);
+        for (front, row, centre, ball) in candidates {
+            let pixel = lens.pixel_at(centre.z);
+            let hit = if best.is_some_and(|(best, _)| best < Hit { miss: 0.0, ..front }) {
+                None
+            } else if 2.0 * ball.radius < DOT_PIXELS * pixel {
+                let miss = ((centre.xy().length() - ball.radius) / pixel).max(0.0);
+                (miss <= TOLERANCE && centre.z < lens.far).then_some(Hit { miss, depth: centre.z })
+            } else if posed < MOST_POSED {
+                posed += 1;
+                self.meet_figure(row, &lens)
+            } else {
+                None
+            };
+            if let Some(hit) = hit.filter(|hit| best.is_none_or(|(best, _)| *hit < best)) {
+                best = Some((hit, row));
+            }
+        }
+        best.map(|(_, row)| self.id(row))
+    }
+
+    /// The figures whose middles are seen between two opposite corners, in pixels, whether or not
+    /// something stands in front of them. Hidden and leaving figures are skipped.
+    pub fn pick_rectangle(&self, corner: Vec2, opposite: Vec2, size: [u32; 2]) -> Vec<NodeId> {
+        let lens = Lens::new(self.camera(), corner.midpoint(opposite), size);
+        let half = 0.5 * (corner - opposite).abs();
+        let mut picked = Vec::new();
+        self.for_each_pickable(|Figure { row, ball }| {
+            let centre = lens.aside(lens.seen_from_world.transform_point3(ball.centre));
+            if (lens.near..lens.far).contains(&centre.z)
+                && centre.xy().abs().cmple(half * lens.pixel_at(centre.z)).all()
+            {
+                picked.push(self.id(row));
+            }
+        });
+        picked
+    }
+
+    fn for_each_pickable(&self, mut visit: impl FnMut(Figure)) {
+        let mut balls = Vec::new();
+        for (index, _, outfit, _) in self.wardrobe.iter().filter(|&(.., wearers)| wearers > 0) {
+            balls.resize(balls.len().max(index as usize + 1), Ball::default());
+            balls[index as usize] = Ball::around(outfit);
+        }
+        for (row, style) in (0..).zip(&self.rows.styles.values[..self.rows.span()]) {
+            let shows = style.flags & (Style::UNSEEN | Style::LEAVING) == 0
+                && style.fade > 0
+                && style.tint[3] > 0;
+            if let Some(ball) = balls.get(style.outfit as usize).filter(|_| shows) {
+                let placement = self.rows.placement(row);
+                let (centre, scale) =
+                    (placement.point(ball.centre), placement.scale.abs().max_element());
+                visit(Figure {
+                    row,
+                    ball: Ball { centre, radius: ball.radius * scale, reach: ball.reach * scale },
+                });
+            }
+        }
+    }
+
+    fn meet_figure(&self, row: u32, lens: &Lens) -> Option<Hit> {
+        let (outfit, posed) = (self.outfit(row)?, self.posed(row)?);
+        let model = &*outfit.model.0;
+        let mut bones = Vec::new();
+        posed.bone_matrices(&mut bones);
+        let morphs = (0..model.morphs.len() as u32).map(|morph| posed.morph(morph)).collect();
+        let to_seen = lens.seen_from_world * self.rows.placement(row).to_affine() * outfit.base;
+        let own = meet_model(
+            model,
+            &CpuPose::of_bones(model, &bones, morphs),
+            &outfit.hidden,
+            to_seen,
+            lens,
+        );
+        let carried = outfit.carried.iter().filter_map(|carried| {
+            let to_seen = to_seen * bones[carried.bone as usize] * carried.offset;
+            meet_model(
+                &carried.model.0,
+                &CpuPose::new(&carried.model.0, None, 0.0),
+                &[],
+                to_seen,
+                lens,
+            )
+        });
+        carried.chain(own).reduce(Hit::better)
+    }
+}
+
+fn meet_model(
+    model: &ModelData,
+    pose: &CpuPose,
+    hidden: &[bool],
+    to_seen: Affine3A,
+    lens: &Lens,
+) -> Option<Hit> {
+    let shown = model
+        .primitives
+        .iter()
+        .filter(|primitive| hidden.get(primitive.part as usize) != Some(&true));
+    let hits = shown.filter_map(|primitive| {
+        let points: Vec<Vec3> = (0..primitive.positions.len())
+            .map(|vertex| lens.aside(to_seen.transform_point3(pose.vertex(primitive, vertex))))
+            .collect();
+        let triangles = primitive.indices.as_chunks::<3>().0.iter();
+        triangles
+            .filter_map(|corners| lens.meet(corners.map(|index| points[index as usize])))
+            .reduce(Hit::better)
+    });
+    hits.reduce(Hit::better)
+}
