@@ -41,10 +41,14 @@ pub(crate) struct Recipe {
     pub radius: f32,
     pub gravity: Vec3,
     pub drag: f32,
+    pub inherit: f32,
     pub stretch: f32,
     pub sizes: Vec<f32>,
     pub colors: Vec<Color>,
-    pub additive: bool,
+    /// Whether it gives its own light.
+    pub glows: bool,
+    /// How much of what is behind it an opaque particle hides.
+    pub cover: f32,
     pub warm: bool,
 }
 
@@ -63,10 +67,12 @@ impl Emitter {
             radius: 0.0,
             gravity: Vec3::ZERO,
             drag: 0.0,
+            inherit: 0.0,
             stretch: 0.0,
             sizes: vec![0.1],
             colors: vec![Color::WHITE, Color::WHITE.with_alpha(0.0)],
-            additive: false,
+            glows: false,
+            cover: 1.0,
             warm: false,
         };
         let layers = Arc::new(vec![Arc::new(recipe)]);
@@ -142,6 +148,13 @@ impl Emitter {
         self.edit(|recipe| recipe.drag = within(drag, 0.0, 1e3))
     }
 
+    /// Particles keep this share of the velocity that their node had at their birth, from 0 to 1.
+    /// It shortens the trail behind a moving node.
+    #[must_use]
+    pub fn inherit(self, share: f32) -> Self {
+        self.edit(|recipe| recipe.inherit = within(share, 0.0, 1.0))
+    }
+
     /// Draws each particle as a streak, as long as the way it goes in this many seconds.
     #[must_use]
     pub fn stretch(self, seconds: f32) -> Self {
@@ -166,7 +179,14 @@ impl Emitter {
     /// are lit by the sun and the sky.
     #[must_use]
     pub fn additive(self) -> Self {
-        self.edit(|recipe| recipe.additive = true)
+        self.glowing(0.0)
+    }
+
+    /// Like [`additive`](Self::additive), but particles also hide this share of what is behind
+    /// them, from 0 to 1. That keeps fire orange against a bright sky.
+    #[must_use]
+    pub fn glowing(self, cover: f32) -> Self {
+        self.edit(|recipe| (recipe.glows, recipe.cover) = (true, within(cover, 0.0, 1.0)))
     }
 
     /// A stream is in full flow from its first frame, as if it had always been running.

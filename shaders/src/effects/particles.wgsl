@@ -23,11 +23,12 @@ struct Recipe {
     cone_cosine: f32,
     radius: f32,
     stretch: f32,
-    additive: u32,
+    glows: u32,
     // The indices of the last size and of the last colour.
     last_size: u32,
     last_color: u32,
-    unused: vec2u,
+    cover: f32,
+    inherit: f32,
     sizes: array<f32, 8>,
     colors: array<vec4f, 8>,
 }
@@ -89,7 +90,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Speck {
     let scatter = within(spray.axis, -1.0, start.xy) * recipe.radius * pow(start.z + 1e-6, 1.0 / 3.0);
     let way = scatter + thrown * coast + recipe.gravity * fall;
     let streak = (thrown * kept + recipe.gravity * coast) * min(recipe.stretch, age) * spray.scale;
-    let offset = spray.offset + spray.drift * delay + way * spray.scale - 0.5 * streak;
+    let offset = spray.offset + spray.drift * (delay + recipe.inherit * age) + way * spray.scale - 0.5 * streak;
 
     let size_at = spent * f32(recipe.last_size);
     let size_key = u32(size_at);
@@ -109,16 +110,16 @@ fn vertex(@builtin(vertex_index) index: u32) -> Speck {
     let clip = project(offset + view.right * aside.x + view.up * aside.y);
     let front = project(brought_forward(offset, 0.5 * size));
 
-    let additive = recipe.additive == 1u;
+    let glows = recipe.glows == 1u;
     let shrunk = size / drawn;
     // Glare makes far sparks look brighter than their area would.
-    let cover = min(select(shrunk * shrunk, shrunk, additive) * spray.stride, select(1.0, 2.0, additive));
+    let share = min(select(shrunk * shrunk, shrunk, glows) * spray.stride, select(1.0, 2.0, glows));
     // What is about to fill the picture fades instead.
     let close = select(saturate((dot(offset, view.forward) - view.near) / max(size, 1e-6)), 1.0, view.pixel_spread == 0.0);
-    let opacity = saturate(color.a) * spray.opacity * cover * close * clearness(offset);
-    let lit = from_linear(color.rgb * select(view.daylight, vec3f(1.0), additive));
+    let opacity = saturate(color.a) * spray.opacity * share * close * clearness(offset);
+    let lit = from_linear(color.rgb * select(view.daylight, vec3f(1.0), glows));
     let position = vec4f(clip.xy, front.z / front.w * clip.w, clip.w);
-    return Speck(position, corner, vec4f(lit, select(1.0, 0.0, additive)) * opacity);
+    return Speck(position, corner, vec4f(lit, recipe.cover) * opacity);
 }
 
 @fragment

@@ -45,5 +45,5 @@ fn every_program_is_valid_and_agrees_with_our_structs() {
     check!(Particles, "Spray", SprayRecord: offset age drift interval axis scale seed recipe
         opacity stride);
     check!(Particles, "Recipe", RecipeRecord: gravity drag life speed cone_cosine radius stretch
-        additive last_size last_color unused sizes colors);
+        glows last_size last_color cover inherit sizes colors);
 }

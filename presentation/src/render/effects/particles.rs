@@ -44,10 +44,11 @@ pub(super) struct RecipeRecord {
     pub cone_cosine: f32,
     pub radius: f32,
     pub stretch: f32,
-    pub additive: u32,
+    pub glows: u32,
     pub last_size: u32,
     pub last_color: u32,
-    pub unused: [u32; 2],
+    pub cover: f32,
+    pub inherit: f32,
     pub sizes: [f32; KEYS],
     pub colors: [[f32; 4]; KEYS],
 }
@@ -63,10 +64,11 @@ impl From<&Recipe> for RecipeRecord {
             cone_cosine: recipe.cone.cos(),
             radius: recipe.radius,
             stretch: recipe.stretch,
-            additive: recipe.additive.into(),
+            glows: recipe.glows.into(),
             last_size: last_size as u32,
             last_color: last_color as u32,
-            unused: [0; 2],
+            cover: recipe.cover,
+            inherit: recipe.inherit,
             sizes: std::array::from_fn(|key| recipe.sizes[key.min(last_size)]),
             colors: std::array::from_fn(|key| {
                 recipe.colors[key.min(last_color)].to_linear().into()
@@ -103,7 +105,7 @@ pub(super) struct Lists {
     /// A few recipes make nearly all sprays, so this spares most look-ups in `known`.
     recent: [Known; RECENT],
     blended: Vec<Run>,
-    additive: Vec<Run>,
+    glowing: Vec<Run>,
 }
 
 impl Lists {
@@ -116,9 +118,9 @@ impl Lists {
         for spray in scene.particles.slots.iter().flatten() {
             self.consider(spray, scene.time(), view);
         }
-        // Only those that cover depend on their order. What glows goes over them.
+        // What glows hardly depends on its order, and goes over the rest.
         self.blended.sort_unstable_by(|one, other| other.depth.total_cmp(&one.depth));
-        for run in self.blended.drain(..).chain(self.additive.drain(..)) {
+        for run in self.blended.drain(..).chain(self.glowing.drain(..)) {
             let particles = run.particles.step_by(run.stride as usize);
             self.particles.extend(particles.map(|particle| run.spray << 16 | particle));
         }
@@ -129,9 +131,10 @@ impl Lists {
         let living = spray.living(now);
         let (first, count) = (f32::from(living.start), living.len() as u32);
         let offset = spray.origin - view.eye + spray.drift * (first * spray.interval);
-        let half_path = spray.drift * (0.5 * count as f32 * spray.interval);
-        let radius = half_path.length() + known.reach * spray.scale;
-        let Some(seen) = view.sight(offset + half_path, radius) else { return };
+        let half_seconds = 0.5 * count as f32 * spray.interval;
+        let carried = spray.recipe.inherit * spray.recipe.life[1];
+        let radius = spray.drift.length() * (half_seconds + carried) + known.reach * spray.scale;
+        let Some(seen) = view.sight(offset + spray.drift * half_seconds, radius) else { return };
         let pixels = known.largest * spray.scale / view.pixel_at(seen.depth - radius);
         // Thinning goes by seed, so that the same particles are kept as a stream moves on.
         let stride = ((THINNING_PIXELS / pixels) as u32).clamp(1, MOST_STRIDE).next_power_of_two();
@@ -140,7 +143,7 @@ impl Lists {
         if pixels < LEAST_PIXELS || particles.is_empty() {
             return;
         }
-        let runs = if spray.recipe.additive { &mut self.additive } else { &mut self.blended };
+        let runs = if spray.recipe.glows { &mut self.glowing } else { &mut self.blended };
         runs.push(Run { depth: seen.depth, spray: self.sprays.len() as u32, particles, stride });
         self.sprays.push(SprayRecord {
             offset,
