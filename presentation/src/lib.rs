@@ -6,6 +6,8 @@
 mod animation;
 mod camera;
 mod color;
+#[cfg(feature = "render")]
+mod detail;
 mod effects;
 mod environment;
 mod error;
@@ -16,12 +18,16 @@ mod names;
 mod orbit;
 mod placement;
 mod ramp;
+#[cfg(feature = "render")]
+mod render;
 mod scene;
 mod shelf;
 mod sound;
 mod time;
 
 pub use glam;
+#[cfg(feature = "render")]
+pub use wgpu;
 
 pub use animation::animator::{Animator, Motion, OneShot};
 pub use animation::play::{Play, Playing};
@@ -49,6 +55,10 @@ pub use names::UnknownName;
 pub use orbit::Orbit;
 pub use placement::Placement;
 pub use ramp::ColorRamp;
+#[cfg(feature = "render")]
+pub use render::{
+    CpuTimes, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings, Stats,
+};
 #[doc(hidden)]
 pub use scene::driver;
 pub use scene::{Counts, LookId, MarkerEvent, Node, NodeId, NodeMut, Scene};

@@ -1,3 +1,4 @@
-//! Part of Throng.
+//! The WGSL sources of Throng's renderer. They change with it, so use them only through it.
 
+pub mod crowd;
 pub mod effects;

@@ -1,0 +1,88 @@
+//! Why a picture could not be made.
+
+use std::path::PathBuf;
+
+/// Why a GPU could not be opened, or a picture could not be drawn or saved.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// No driver offers a GPU.
+    #[error(
+        "no GPU was found ({0}); install a Vulkan, Metal or DirectX 12 driver. On Debian or Ubuntu, \
+         the package mesa-vulkan-drivers has one that needs no graphics card"
+    )]
+    NoGpu(String),
+    /// No adapter has the name or index that was asked for.
+    #[error("no GPU matches {wanted:?}; choose by index or by part of a name from {known:?}")]
+    UnknownAdapter {
+        /// What was asked for.
+        wanted: String,
+        /// The adapters that there are.
+        known: Vec<String>,
+    },
+    /// The GPU lacks something that WebGPU's defaults promise.
+    #[error(
+        "the GPU {name:?} cannot be used: {cause}; update its driver or choose another adapter"
+    )]
+    Unsuitable {
+        /// The adapter's name.
+        name: String,
+        /// What it lacks.
+        cause: String,
+    },
+    /// The device is gone, as after a driver reset.
+    #[error("the GPU device was lost; open a new `Gpu` and make a new `Renderer` on it")]
+    Lost,
+    /// The scene is past the ceiling of [`Renderer::most_nodes`](crate::Renderer::most_nodes).
+    #[error("the scene needs {nodes} nodes, but this GPU draws at most {most}; show fewer at once")]
+    TooManyNodes {
+        /// Up to the last node in use, in blocks of 64.
+        nodes: usize,
+        /// The ceiling.
+        most: usize,
+    },
+    /// Something does not fit in one of the GPU's buffers or textures.
+    #[error("{what} cannot be drawn: {cause}; simplify it or split it up")]
+    TooLarge {
+        /// A model's name, or the part of the scene.
+        what: String,
+        /// The limit that it is past.
+        cause: String,
+    },
+    /// The picture is larger than a texture can be.
+    #[error("a picture of {width} x {height} is too large; this GPU allows {most} pixels a side")]
+    TargetTooLarge {
+        /// Pixels.
+        width: u32,
+        /// Pixels.
+        height: u32,
+        /// The longest side allowed.
+        most: u32,
+    },
+    /// The texture cannot be drawn into.
+    #[error(
+        "cannot draw into this {0:?} texture; give a 2D one with one sample, the usage \
+         RENDER_ATTACHMENT and a format that blends, such as Rgba8UnormSrgb or Rgba16Float"
+    )]
+    UnusableTarget(wgpu::TextureFormat),
+    /// A picture could not be written.
+    #[error("cannot save the picture to {path}: {cause}")]
+    Save {
+        /// Where it was to go.
+        path: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+}
+
+impl RenderError {
+    /// Refuses `bytes` of `contents` that one buffer of at most `most` cannot hold.
+    pub(super) fn fit(what: &str, contents: &str, bytes: usize, most: u64) -> Result<(), Self> {
+        if bytes as u64 <= most {
+            return Ok(());
+        }
+        let (needed, most) = (bytes.div_ceil(1 << 20), most >> 20);
+        let cause = format!("its {contents} take {needed} MiB, and a buffer holds {most} MiB");
+        Err(Self::TooLarge { what: what.to_owned(), cause })
+    }
+}

@@ -1,0 +1,50 @@
+//! The camera and the environment, as the shaders take them.
+
+use bytemuck::Zeroable;
+use glam::{Vec3, Vec4};
+
+use super::Settings;
+use super::layout::Frame;
+use crate::{Camera, Color, Environment};
+
+impl Frame {
+    /// A frame with no shadows or lamps, which does not yet know where the scratch memory is.
+    pub fn new(
+        camera: &Camera,
+        environment: &Environment,
+        settings: &Settings,
+        size: [u32; 2],
+    ) -> Self {
+        let (height, aspect) = (size[1] as f32, size[0] as f32 / size[1] as f32);
+        let clip = camera.clip_from_offset(aspect);
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
+        let plane = |plane: Vec4| {
+            let length = plane.truncate().length();
+            if length > 0.0 { plane / length } else { Vec4::W }.to_array()
+        };
+        let (width, spread) =
+            (camera.height_at(0.0), camera.height_at(1.0) - camera.height_at(0.0));
+        let rgb = |color: Color| color.to_linear().truncate().to_array();
+        Self {
+            clip_from_offset: clip.to_cols_array(),
+            planes: [w + x, w - x, w + y, w - y, w - z, z].map(plane),
+            eye: camera.eye.into(),
+            detail: if settings.detail > 0.0 { settings.detail.min(1e6) } else { 0.0 },
+            forward: camera.forward().into(),
+            pixel_width: width / height,
+            right: (camera.rotation * Vec3::X * 0.5 * spread * aspect).into(),
+            pixel_spread: spread / height,
+            up: (camera.rotation * Vec3::Y * 0.5 * spread).into(),
+            views: 1,
+            to_sun: (-environment.sun_direction).normalize_or(Vec3::Y).into(),
+            sun: rgb(environment.sun),
+            fog_start: environment.fog.map_or(0.0, |fog| fog.start),
+            sky_light: rgb(environment.sky_light),
+            fog_rate: environment.fog.map_or(0.0, |fog| (fog.end - fog.start).max(1e-6).recip()),
+            ground_light: rgb(environment.ground_light),
+            zenith: environment.zenith.to_linear().into(),
+            horizon: environment.horizon.to_linear().into(),
+            ..Self::zeroed()
+        }
+    }
+}

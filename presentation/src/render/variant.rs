@@ -1,0 +1,138 @@
+//! The options that specialise a figure's pipeline, so that a simple material stays cheap.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign};
+
+use crate::Alpha;
+use crate::detail::surface;
+use crate::detail::vertex::{Coat, Piece};
+
+/// A set of options. Each has the name that the shaders test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Variant(u32);
+
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident = $bit:literal,)*) => {
+        impl Variant {
+            $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
+            const NAMES: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
+        }
+    };
+}
+
+options! {
+    TWO_JOINTS = 0,
+    FOUR_JOINTS = 1,
+    EIGHT_JOINTS = 2,
+    MORPHS = 3,
+    /// It reads the second stream of vertices.
+    EXTRA = 4,
+    PAINTED = 5,
+    /// It has no normals.
+    FLAT = 6,
+    TANGENTS = 7,
+    TWO_SIDED = 8,
+    UNLIT = 9,
+    /// Pixels below the material's cutoff are dropped.
+    CUTOUT = 10,
+    /// It draws the see-through pixels of a blended material.
+    SHEER = 11,
+    MAPS = 12,
+    COLOR_MAP = 13,
+    FINISH_MAP = 14,
+    NORMAL_MAP = 15,
+    OCCLUSION_MAP = 16,
+    EMISSIVE_MAP = 17,
+    DITHER = 18,
+    SHADOWS = 19,
+    LAMPS = 20,
+    /// The target does not encode sRGB itself.
+    ENCODE = 21,
+    MIRRORED = 22,
+    /// It draws into the shadow map.
+    CASTER = 23,
+}
+
+impl Variant {
+    /// What a mesh needs whatever the frame. A blended one is both `CUTOUT` and `SHEER`.
+    pub fn of(piece: &Piece) -> Self {
+        let influences = piece.influences();
+        let mut variant = Self::TWO_JOINTS.when(influences > 1)
+            | Self::FOUR_JOINTS.when(influences > 2)
+            | (Self::EIGHT_JOINTS | Self::EXTRA).when(influences > 4)
+            | (Self::MORPHS | Self::EXTRA).when(piece.has_morphs());
+        match &piece.coat {
+            Coat::Painted { sheer } => variant | Self::PAINTED | Self::DITHER.when(*sheer),
+            Coat::Material { material, flat, tangents } => {
+                let kinds = [
+                    Self::COLOR_MAP,
+                    Self::FINISH_MAP,
+                    Self::NORMAL_MAP,
+                    Self::OCCLUSION_MAP,
+                    Self::EMISSIVE_MAP,
+                ];
+                for (kind, map) in kinds.into_iter().zip(surface::maps(material)) {
+                    if let Some(map) = map {
+                        variant |= kind | Self::MAPS | Self::EXTRA.when(map.uv_set != 0);
+                    }
+                }
+                variant
+                    | Self::FLAT.when(*flat)
+                    | (Self::TANGENTS | Self::EXTRA).when(*tangents)
+                    | Self::TWO_SIDED.when(material.double_sided)
+                    | Self::UNLIT.when(material.unlit)
+                    | Self::CUTOUT.when(material.alpha != Alpha::Opaque)
+                    | Self::SHEER.when(material.alpha == Alpha::Blend)
+            }
+        }
+    }
+
+    /// What is left when only the shape matters.
+    pub fn as_caster(self) -> Self {
+        let shape = Self::TWO_JOINTS | Self::FOUR_JOINTS | Self::EIGHT_JOINTS | Self::MORPHS;
+        let sides = Self::TWO_SIDED | Self::MIRRORED;
+        let holes = Self::DITHER
+            | Self::CUTOUT
+            | Self::SHEER
+            | Self::COLOR_MAP.when(self.has(Self::CUTOUT));
+        self & (shape | sides | holes | Self::EXTRA | Self::PAINTED) | Self::CASTER
+    }
+
+    pub fn when(self, on: bool) -> Self {
+        if on { self } else { Self(0) }
+    }
+
+    pub fn without(self, options: Self) -> Self {
+        Self(self.0 & !options.0)
+    }
+
+    /// Whether it has any of these.
+    pub fn has(self, options: Self) -> bool {
+        self.0 & options.0 != 0
+    }
+
+    pub fn names(self) -> Vec<&'static str> {
+        Self::NAMES.iter().filter(|&&(option, _)| self.has(option)).map(|&(_, name)| name).collect()
+    }
+}
+
+impl BitOr for Variant {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Variant {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Variant {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}

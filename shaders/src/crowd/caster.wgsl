@@ -1,0 +1,45 @@
+// Draws a figure into one cascade of the shadow map.
+
+struct Fragment {
+    @builtin(position) pixel: vec4f,
+#if CUTOUT DITHER
+    // The surface's alpha and the figure's opacity.
+    @location(0) alphas: vec2f,
+    @location(1) uvs: vec4f,
+#endif
+}
+
+@vertex
+fn vertex(vertex: Vertex) -> Fragment {
+    let skinned = skin(vertex);
+    let cascade = frame.cascades[vertex.draw.y - 1u];
+    let at = vec4f(skinned.offset, 1.0) * frame.sun_from_offset;
+    var out: Fragment;
+    out.pixel = vec4f((at.xy - cascade.xy) * cascade.z, at.z, 1.0);
+#if CUTOUT DITHER
+    out.alphas = vec2f(vertex.color.a, skinned.opacity);
+    out.uvs = vertex_uvs(vertex);
+#endif
+    return out;
+}
+
+#if CUTOUT DITHER
+@fragment
+fn fragment(in: Fragment) {
+    var alpha = in.alphas.x;
+    var opacity = in.alphas.y;
+#if COLOR_MAP
+    alpha *= textureSample(color_map, color_sampler, map_uv(0u, in.uvs)).a;
+#endif
+#if SHEER PAINTED
+    opacity *= alpha;
+#else
+#if CUTOUT
+    opacity *= step(material.cutoff, alpha);
+#endif
+#endif
+    if opacity < dither(in.pixel.xy) {
+        discard;
+    }
+}
+#endif

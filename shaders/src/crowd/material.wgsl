@@ -1,0 +1,40 @@
+// A material's maps. Its plain factors ride on the vertices, so that parts can share a draw.
+
+struct Material {
+    emissive: vec3f,
+    cutoff: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    // Two rows for each map's transform. The first ends in the set of coordinates it reads.
+    @align(16) transforms: array<vec4f, 10>,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var color_map: texture_2d<f32>;
+@group(1) @binding(2) var color_sampler: sampler;
+@group(1) @binding(3) var finish_map: texture_2d<f32>;
+@group(1) @binding(4) var finish_sampler: sampler;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emissive_map: texture_2d<f32>;
+@group(1) @binding(10) var emissive_sampler: sampler;
+
+fn map_uv(map: u32, uvs: vec4f) -> vec2f {
+    let first = material.transforms[2u * map];
+    let uv = vec3f(select(uvs.xy, uvs.zw, first.w != 0.0), 1.0);
+    return vec2f(dot(first.xyz, uv), dot(material.transforms[2u * map + 1u].xyz, uv));
+}
+
+fn vertex_uvs(vertex: Vertex) -> vec4f {
+#if PAINTED
+    return vec4f(0.0);
+#else
+#if EXTRA
+    return vec4f(vertex.uv, vertex.second_uv);
+#else
+    return vertex.uv.xyxy;
+#endif
+#endif
+}

@@ -1,0 +1,204 @@
+// Fills one palette for each job: samples the file's own keys, blends local placements, and then
+// composes them down the skeleton.
+
+const STEP = 0u;
+const CUBIC_SPLINE = 2u;
+const SLOTS = 12u;
+
+// One bone of a walk down the skeleton, or one more joint on the bone before it.
+struct Step {
+    // Rows.
+    bind: mat3x4f,
+    rotation: vec4f,
+    translation: vec3f,
+    bone: u32,
+    scale: vec3f,
+    mask: f32,
+    // Slots of the stack. A walk's first step only puts the model's base, in `bind`, in slot 0.
+    parent: u32,
+    slot: u32,
+    joint: u32,
+    unused: u32,
+}
+
+// One element of `keys`, which its values follow.
+struct Channel {
+    count: u32,
+    interpolation: u32,
+    times: u32,
+    values: u32,
+    start: f32,
+    // Keys a second, which finds evenly spaced keys with no search.
+    rate: f32,
+}
+
+@group(0) @binding(7) var<storage> steps: array<Step>;
+@group(0) @binding(8) var<storage> keys: array<vec4u>;
+@group(0) @binding(9) var palettes: texture_storage_2d<rgba32float, write>;
+
+fn channel_at(at: u32) -> Channel {
+    let head = keys[at];
+    return Channel(head.x >> 2u, head.x & 3u, head.y, at + 1u, bitcast<f32>(head.z), bitcast<f32>(head.w));
+}
+
+fn time_of(channel: Channel, key: u32) -> f32 {
+    return bitcast<f32>(keys[channel.times + (key >> 2u)][key & 3u]);
+}
+
+fn value_of(channel: Channel, index: u32) -> vec4f {
+    return bitcast<vec4f>(keys[channel.values + index]);
+}
+
+fn unit(rotation: vec4f) -> vec4f {
+    let squared = dot(rotation, rotation);
+    return select(vec4f(0.0, 0.0, 0.0, 1.0), rotation * inverseSqrt(squared), squared > 1e-20);
+}
+
+fn slerp(start: vec4f, end: vec4f, share: f32) -> vec4f {
+    let cosine = dot(start, end);
+    let angle = acos(min(abs(cosine), 1.0));
+    let shares = vec2f(1.0 - share, share);
+    let weights = select(sin(shares * angle), shares, angle < 0.1);
+    return weights.x * start + select(weights.y, -weights.y, cosine < 0.0) * end;
+}
+
+// The first and last values hold outside the keys. With no channel, `rest` does.
+fn sample(at: u32, time: f32, rest: vec4f, turns: bool) -> vec4f {
+    if at == 0u {
+        return rest;
+    }
+    let channel = channel_at(at);
+    let last = channel.count - 1u;
+    var low = 0u;
+    var high = max(last, 1u) - 1u;
+    var key = u32(clamp((time - channel.start) * channel.rate, 0.0, f32(high)));
+    var span = vec2f(0.0);
+    loop {
+        span = vec2f(time_of(channel, key), time_of(channel, min(key + 1u, last)));
+        if time < span.x && key > low {
+            high = key - 1u;
+        } else if time >= span.y && key < high {
+            low = key + 1u;
+        } else {
+            break;
+        }
+        key = (low + high) / 2u;
+    }
+    let next = min(key + 1u, last);
+    let seconds = span.y - span.x;
+    var share = saturate((time - span.x) / max(seconds, 1e-20));
+    if channel.interpolation == STEP || time >= span.y {
+        share = f32(time >= span.y);
+    }
+
+    let spline = channel.interpolation == CUBIC_SPLINE;
+    let start = value_of(channel, select(key, 3u * key + 1u, spline));
+    let end = value_of(channel, select(next, 3u * next + 1u, spline));
+    if spline {
+        let back = 1.0 - share;
+        let bend = back * value_of(channel, 3u * key + 2u) - share * value_of(channel, 3u * next);
+        return mix(start, end, share * share * (3.0 - 2.0 * share)) + seconds * share * back * bend;
+    }
+    if turns {
+        return slerp(start, end, share);
+    }
+    return mix(start, end, share);
+}
+
+// Where a bone's or a morph's channels are in `keys`, for one clip.
+fn channels_of(outfit: u32, clip: u32, column: u32) -> vec4u {
+    if clip >= outfits[outfit].clips || column == NONE {
+        return vec4u(0u);
+    }
+    let width = outfits[outfit].bones + outfits[outfit].morphs;
+    return keys[outfits[outfit].channels + clip * width + column];
+}
+
+fn local_matrix(outfit: u32, blend: Mix, bone: Step) -> mat3x4f {
+    var translation = vec3f(0.0);
+    var rotation = vec4f(0.0);
+    var scale = vec3f(0.0);
+    var total = 0.0;
+    for (var index = 0u; index < blend.count; index++) {
+        let track = track_of(blend, index);
+        let weights = unpack2x16unorm(track.weights);
+        let weight = mix(weights.x, weights.y, bone.mask);
+        if track.what >= MORPH || weight == 0.0 {
+            continue;
+        }
+        let channels = channels_of(outfit, track.what, bone.bone);
+        translation += weight * sample(channels.x, track.at, vec4f(bone.translation, 0.0), false).xyz;
+        let turned = unit(sample(channels.y, track.at, bone.rotation, true));
+        rotation += select(weight, -weight, dot(rotation, turned) < 0.0) * turned;
+        scale += weight * sample(channels.z, track.at, vec4f(bone.scale, 0.0), false).xyz;
+        total += weight;
+    }
+    translation = select(bone.translation, translation / total, total > 0.0);
+    rotation = unit(select(bone.rotation, rotation, total > 0.0));
+    scale = select(bone.scale, scale / total, total > 0.0);
+    return transpose(mat4x3f(
+        turn(rotation, vec3f(scale.x, 0.0, 0.0)),
+        turn(rotation, vec3f(0.0, scale.y, 0.0)),
+        turn(rotation, vec3f(0.0, 0.0, scale.z)),
+        translation,
+    ));
+}
+
+fn compose(outer: mat3x4f, inner: mat3x4f) -> mat3x4f {
+    return mat4x4f(inner[0], inner[1], inner[2], vec4f(0.0, 0.0, 0.0, 1.0)) * outer;
+}
+
+fn morph_weight(outfit: u32, blend: Mix, morph: u32) -> f32 {
+    let rest = bitcast<vec4f>(keys[outfits[outfit].rest_weights + morph]);
+    var sum = 0.0;
+    var total = 0.0;
+    for (var index = 0u; index < blend.count; index++) {
+        let track = track_of(blend, index);
+        if track.what == MORPH + morph {
+            sum = track.at;
+            total = 1.0;
+        } else if track.what < MORPH {
+            let weight = unpack2x16unorm(track.weights).x;
+            let channel = channels_of(outfit, track.what, outfits[outfit].bones + morph).x;
+            sum += weight * sample(channel, track.at, rest, false).x;
+            total += weight;
+        }
+    }
+    return select(rest.x, sum / total, total > 0.0);
+}
+
+@compute @workgroup_size(64)
+fn pose(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= atomicLoad(&work.jobs) {
+        return;
+    }
+    let job = frame.jobs + 3u * id.x;
+    let row = atomicLoad(&work.cells[job]) - page.first_row;
+    if row >= page.rows {
+        return;
+    }
+    let palette = atomicLoad(&work.cells[job + 1u]);
+    let detail = atomicLoad(&work.cells[job + 2u]);
+    let outfit = styles[row].outfit;
+    let level = outfits[outfit].levels[detail & 255u];
+    let blend = mix_of(row, detail >> 8u);
+
+    var stack: array<mat3x4f, SLOTS>;
+    stack[0] = steps[level.first_step].bind;
+    for (var index = 1u; index < level.steps; index++) {
+        let bone = steps[level.first_step + index];
+        let matrix = compose(stack[bone.parent], local_matrix(outfit, blend, bone));
+        stack[bone.slot] = matrix;
+        if bone.joint != NONE {
+            let skin = compose(matrix, bone.bind);
+            let texel = joint_texel(palette + bone.joint);
+            textureStore(palettes, texel, skin[0]);
+            textureStore(palettes, texel + vec2u(1u, 0u), skin[1]);
+            textureStore(palettes, texel + vec2u(2u, 0u), skin[2]);
+        }
+    }
+    for (var morph = 0u; morph < outfits[outfit].morphs; morph++) {
+        let weight = morph_weight(outfit, blend, morph);
+        textureStore(palettes, joint_texel(palette - 1u - morph), vec4f(weight));
+    }
+}
