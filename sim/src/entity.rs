@@ -61,3 +61,9 @@ impl fmt::Debug for Entity {
         fmt::Display::fmt(self, f)
     }
 }
+
+impl From<Entity> for u64 {
+    fn from(entity: Entity) -> Self {
+        entity.to_bits()
+    }
+}

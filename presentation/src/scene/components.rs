@@ -147,7 +147,7 @@ impl Scene {
         destroyer.map(|destroy| destroy(self, row)).is_some()
     }
 
-    fn destroy_component<T: Send + Sync + 'static>(&mut self, row: u32) {
+    pub(super) fn destroy_component<T: Send + Sync + 'static>(&mut self, row: u32) {
         let store = self.components.store_or_new::<T>();
         let Some(component) = store.values.remove(row) else { return };
         if let Some(mut hook) = store.hook.take() {

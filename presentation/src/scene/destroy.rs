@@ -6,8 +6,8 @@ use super::{NodeId, Scene};
 #[derive(Default)]
 pub(super) struct Doomed {
     queue: Vec<NodeId>,
-    /// Rows and entity ids of live companions that the scene side destroyed, until the bridge takes them.
-    pub lost: Vec<(u32, u64)>,
+    /// The rows of destroyed companions, and whether each was leaving, until the bridge takes them.
+    pub lost: Vec<(u32, bool)>,
     /// Set while hooks run, since one may call back into the scene.
     busy: bool,
 }
@@ -52,8 +52,8 @@ impl Scene {
     }
 
     fn free(&mut self, row: u32) {
-        if self.rows.style(row).flags & (Style::COMPANION | Style::LEAVING) == Style::COMPANION {
-            self.doomed.lost.push((row, self.owners[row as usize]));
+        if self.rows.has_flag(row, Style::COMPANION) {
+            self.doomed.lost.push((row, self.rows.has_flag(row, Style::LEAVING)));
         }
         self.family.forget(row);
         self.names.remove(row);

@@ -4,16 +4,15 @@
 
 use super::rows::{BLOCK, CHUNK, Spot, Style, for_each_chunk};
 use super::{LookId, NodeId, NodeMut, Scene};
+use crate::Placement;
 use crate::color::unit_byte;
-use crate::{Placement, SceneError};
 
 /// Differs between any two scenes of a process.
 pub fn serial(scene: &Scene) -> u64 {
     scene.rows.serial
 }
 
-/// Whether a look is registered.
-pub fn has_look(scene: &Scene, look: LookId) -> bool {
+fn has_look(scene: &Scene, look: LookId) -> bool {
     scene.looks.contains_key(look)
 }
 
@@ -51,27 +50,50 @@ pub fn spawn_companion(
     row
 }
 
-/// Adds a child of `parent`, on one of its bones or not.
-pub fn spawn_child(
+/// Adds a node that is born at `time`, under a parent's row and perhaps on one of its bones.
+pub fn spawn_dated(
     scene: &mut Scene,
-    parent: u32,
-    bone: Option<u32>,
     look: Option<LookId>,
     placement: Placement,
+    parent: Option<(u32, Option<u32>)>,
     time: f64,
-) -> Result<u32, SceneError> {
+) -> NodeId {
     let node = scene.spawn(placement);
     let row = scene.nodes[node];
-    scene.reparent(node, Some(parent), bone)?;
-    if let Some(look) = look.filter(|&look| has_look(scene, look)) {
-        scene.dress(
-            row,
-            look,
-            scene.owners.get(parent as usize).copied().unwrap_or(row.into()),
-            time,
-        );
+    let mut seed = time.to_bits();
+    if let Some((parent, bone)) = parent {
+        scene.family.adopt(parent, row, bone, placement);
+        seed = scene.owners.get(parent as usize).copied().unwrap_or(seed);
     }
-    Ok(row)
+    if let Some(look) = look.filter(|&look| has_look(scene, look)) {
+        scene.dress(row, look, seed, time);
+    }
+    node
+}
+
+/// Whether a row holds the companion of `owner`, with neither of them gone.
+#[inline]
+pub fn is_live_companion(scene: &Scene, row: u32, owner: u64) -> bool {
+    scene.owners.get(row as usize) == Some(&owner)
+        && scene.rows.style(row).flags & (Style::COMPANION | Style::LEAVING) == Style::COMPANION
+}
+
+/// Takes a component off a node and runs its destroy hook.
+pub fn destroy_component<T: Send + Sync + 'static>(scene: &mut Scene, node: NodeId) {
+    if let Some(row) = scene.row(node) {
+        scene.destroy_component::<T>(row);
+    }
+}
+
+/// Marks for destruction each child of a row that has a `T`.
+pub fn destroy_children_with<T: 'static>(scene: &mut Scene, row: u32) {
+    let mut next = scene.family.first_child(row);
+    while let Some(child) = next {
+        next = scene.family.next_sibling(child);
+        if scene.components.get::<T>(child).is_some() {
+            scene.destroy(scene.id(child));
+        }
+    }
 }
 
 /// The node in a row that is in use.
@@ -168,8 +190,8 @@ pub fn set_fade(scene: &mut Scene, row: u32, opacity: f32) {
     }
 }
 
-/// Destroys what is marked, and reports the row and the owner of each live companion that has gone since the last call.
-pub fn take_lost(scene: &mut Scene, mut lost: impl FnMut(u32, u64)) {
+/// Destroys what is marked, and reports the row of each companion that has gone since the last call, and whether it was leaving.
+pub fn take_lost(scene: &mut Scene, mut lost: impl FnMut(u32, bool)) {
     scene.destroy_doomed();
-    scene.doomed.lost.drain(..).for_each(|(row, owner)| lost(row, owner));
+    scene.doomed.lost.drain(..).for_each(|(row, leaving)| lost(row, leaving));
 }

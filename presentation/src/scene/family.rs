@@ -30,9 +30,13 @@ impl Family {
         self.first_children.get(row).copied()
     }
 
+    pub fn next_sibling(&self, row: u32) -> Option<u32> {
+        self.children.get(row)?.next
+    }
+
     /// Newest first.
     pub fn children_of(&self, row: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(self.first_child(row), |&child| self.children.get(child)?.next)
+        std::iter::successors(self.first_child(row), |&child| self.next_sibling(child))
     }
 
     /// Takes a row from its parent, if it has one.
@@ -48,7 +52,7 @@ impl Family {
         }
     }
 
-    fn adopt(&mut self, parent: u32, row: u32, bone: Option<u32>, local: Placement) {
+    pub fn adopt(&mut self, parent: u32, row: u32, bone: Option<u32>, local: Placement) {
         let next = self.first_children.insert(parent, row);
         if let Some(after) = next.and_then(|next| self.children.get_mut(next)) {
             after.previous = Some(row);
@@ -93,7 +97,7 @@ impl Scene {
         self.reparent(child, Some(parent), Some(bone as u32))
     }
 
-    pub(super) fn reparent(
+    fn reparent(
         &mut self,
         child: NodeId,
         parent: Option<u32>,

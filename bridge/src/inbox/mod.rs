@@ -1,0 +1,65 @@
+//! Where captures wait for the presenting half, from any thread and in bounded memory.
+
+pub(crate) mod backlog;
+mod digest;
+
+use std::io::Read;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::capture::Capture;
+use crate::wire::WireError;
+use crate::wire::decode::Decoder;
+use crate::wire::packet;
+use backlog::Backlog;
+
+/// The way into a [`Bridge`](crate::Bridge) for captures from another thread or process. Clones share it.
+///
+/// Captures may come at any pace, out of order and more than once. One that is early waits for
+/// those before it, or for a full one. Sending never waits for a frame: while nothing is presented,
+/// the last 1,024 captures are kept, and the bridge catches up on older ones without their cues and exits.
+#[derive(Clone, Debug, Default)]
+pub struct Inbox {
+    backlog: Arc<Mutex<Backlog>>,
+    decoder: Arc<Mutex<Decoder>>,
+}
+
+impl Inbox {
+    /// Hands over a capture.
+    pub fn send(&self, capture: Capture) {
+        self.backlog().receive(capture);
+    }
+
+    /// Hands over one capture's bytes, as an [`Encoder`](crate::Encoder) made them. On an error nothing changes.
+    pub fn send_bytes(&self, bytes: &[u8]) -> Result<(), WireError> {
+        self.decoder().receive(bytes, |capture| self.send(capture))
+    }
+
+    /// Hands over each capture of a byte stream, such as a socket, until it ends. It blocks, so give it a thread.
+    pub fn read_from(&self, mut stream: impl Read) -> Result<(), WireError> {
+        let mut bytes = Vec::new();
+        while packet::read(&mut stream, &mut bytes)? {
+            self.send_bytes(&bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Whether captures are waiting for one that has not come. If it was lost, ask the sender for a full one.
+    pub fn has_gap(&self) -> bool {
+        let in_bytes = self.decoder().has_gap();
+        in_bytes || self.backlog().has_gap()
+    }
+
+    /// Takes the ids whose companions the scene side destroyed under [`Prefab::life_sync`](crate::Prefab::life_sync).
+    /// [`Bridge::after_tick`](crate::Bridge::after_tick) and [`Simulation`](crate::Simulation) despawn them for you.
+    pub fn take_despawn_requests(&self) -> Vec<u64> {
+        std::mem::take(&mut self.backlog().despawn_requests)
+    }
+
+    pub(crate) fn backlog(&self) -> MutexGuard<'_, Backlog> {
+        self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn decoder(&self) -> MutexGuard<'_, Decoder> {
+        self.decoder.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,26 @@
+//! Why a level could not be loaded.
+
+use throng_presentation::{ModelError, SceneError};
+
+/// A level that cannot be used. Nothing of it is left in the world or the scene.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LevelError {
+    /// The file cannot be read.
+    #[error(transparent)]
+    File(#[from] ModelError),
+    /// A node's custom properties are wrong.
+    #[error("{level}: node {node:?}: {problem}")]
+    #[non_exhaustive]
+    Node {
+        /// The file.
+        level: String,
+        /// The node's name, or its index if it has none.
+        node: String,
+        /// What is wrong.
+        problem: String,
+    },
+    /// The scene refused a piece of scenery.
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+}

@@ -1,0 +1,178 @@
+//! Levels: a glTF scene as scenery for the scene and entities for the world.
+
+pub(crate) mod error;
+pub(crate) mod spawn_point;
+
+use std::path::Path;
+
+use glam::Vec3;
+use throng_presentation::level_file::{LevelFile, LevelLight, LevelLightKind, LevelNode};
+use throng_presentation::{Color, Light, LookId, Model, ModelLoader, NodeId};
+use throng_sim::{Entity, Name, Template, Visual, World};
+
+use crate::prefab::recipe::all_or_none;
+use crate::{Bridge, Prefab};
+use error::LevelError;
+use spawn_point::{PREFAB, SpawnPoint, transform_of};
+
+/// A glTF scene, authored in an editor such as Blender.
+///
+/// A node with a custom property `prefab` becomes an entity with that visual; meshes on and under
+/// it only stand in for it. A point or spot light becomes an entity with a light for a companion.
+/// Every other mesh is scenery, and a directional light is the sun.
+///
+/// The two sides load apart: [`bake`](Self::bake) needs no scene, so a server can do it or restore
+/// a snapshot of its result, and [`show`](Self::show) needs no world.
+#[derive(Clone, Debug)]
+pub struct Level {
+    file: LevelFile,
+    /// For each node, the nearest spawn point at or above it.
+    owners: Vec<Option<usize>>,
+}
+
+impl Level {
+    /// Reads a `.glb` or `.gltf` file under the rules of [`Model::load`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LevelError> {
+        Self::load_with(&ModelLoader::new(), path)
+    }
+
+    /// Reads a file under a loader's rules.
+    pub fn load_with(loader: &ModelLoader, path: impl AsRef<Path>) -> Result<Self, LevelError> {
+        Self::check(LevelFile::load_with(loader, path)?)
+    }
+
+    /// Reads a file that is in memory. `name` stands for it in errors and in its lights' visuals.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, LevelError> {
+        Self::check(LevelFile::from_bytes(&ModelLoader::new(), name, bytes)?)
+    }
+
+    fn check(file: LevelFile) -> Result<Self, LevelError> {
+        let mut owners: Vec<Option<usize>> = Vec::with_capacity(file.nodes.len());
+        for (index, node) in file.nodes.iter().enumerate() {
+            let point = SpawnPoint { level: &file.name, node };
+            let prefab = point.get::<String>(PREFAB)?;
+            if prefab
+                .as_ref()
+                .is_some_and(|prefab| prefab.is_empty() || prefab.contains(char::is_control))
+            {
+                return Err(point.error("the property \"prefab\" must be a name in plain text"));
+            }
+            owners.push(prefab.map(|_| index).or_else(|| owners[node.parent?]));
+        }
+        Ok(Self { file, owners })
+    }
+
+    /// What was skipped or replaced while reading.
+    pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.file.warnings.iter().map(String::as_str)
+    }
+
+    /// Spawns the level's entities. `baker` gets each spawn point and a template with its
+    /// transform and visual, and adds what its properties call for. An entity under another becomes its child.
+    ///
+    /// The world is touched only once the baker has accepted every node.
+    pub fn bake(
+        &self,
+        world: &mut World,
+        mut baker: impl FnMut(&SpawnPoint<'_>, Template) -> Result<Template, LevelError>,
+    ) -> Result<Vec<Entity>, LevelError> {
+        let nodes = &self.file.nodes;
+        let mut templates: Vec<(Option<usize>, Option<usize>, Template)> = Vec::new();
+        for (index, node) in nodes.iter().enumerate() {
+            let template = |visual: Name, parent: Option<usize>| {
+                let placement = parent
+                    .map_or(node.world, |parent| node.world.relative_to(&nodes[parent].world));
+                Template::new((transform_of(placement), Visual::new(visual)))
+            };
+            if self.owners[index] == Some(index) {
+                let (point, parent) = (
+                    SpawnPoint { level: &self.file.name, node },
+                    node.parent.and_then(|parent| self.owners[parent]),
+                );
+                templates.push((
+                    Some(index),
+                    parent,
+                    baker(&point, template(Name::new(point.prefab()), parent))?,
+                ));
+            }
+            if node.light.and_then(lamp).is_some() {
+                templates.push((
+                    None,
+                    self.owners[index],
+                    template(self.light_name(node), self.owners[index]),
+                ));
+            }
+        }
+        let mut of_node: Vec<Option<Entity>> = vec![None; nodes.len()];
+        let spawn = |(node, parent, template): (Option<usize>, Option<usize>, Template)| {
+            let entity = world.instantiate(&template);
+            node.inspect(|&node| of_node[node] = Some(entity));
+            world
+                .set_parent(entity, parent.and_then(|parent| of_node[parent]))
+                .expect("both live, and the child is new");
+            entity
+        };
+        Ok(templates.into_iter().map(spawn).collect())
+    }
+
+    /// Adds the scenery to the scene, registers a prefab for each light, and sets the sun if the
+    /// level has one. Scenery nodes keep their names and have no parents, so they cost nothing in a frame.
+    pub fn show(&self, bridge: &mut Bridge) -> Result<Vec<NodeId>, LevelError> {
+        let scenery = self.file.nodes.iter().zip(&self.owners).filter(|(_, owner)| owner.is_none());
+        let scenery = scenery.filter_map(|(node, _)| Some((node, node.model.as_ref()?)));
+        let (pieces, looks) = all_or_none(bridge.scene_mut(), |scene, looks| {
+            let mut models: Vec<&Model> = Vec::new();
+            let mut pieces: Vec<(&LevelNode, LookId)> = Vec::new();
+            for (node, model) in scenery {
+                let place = models.iter().take_while(|&&known| known != model).count();
+                if place == models.len() {
+                    looks.push(scene.register(model.clone())?);
+                    models.push(model);
+                }
+                pieces.push((node, looks[place]));
+            }
+            Ok(pieces)
+        })?;
+        let scene = bridge.scene_mut();
+        let spawn = |(node, look): (&LevelNode, LookId)| {
+            let id = scene.spawn_figure(look, node.world);
+            if let Some(mut piece) = scene.node_mut(id).filter(|_| !node.name.is_empty()) {
+                piece.set_name(&node.name);
+            }
+            id
+        };
+        let nodes = pieces.into_iter().map(spawn).collect();
+        looks.into_iter().for_each(|look| scene.unregister(look));
+
+        for (node, light) in self.file.nodes.iter().filter_map(|node| Some((node, node.light?))) {
+            if let Some(lamp) = lamp(light) {
+                bridge.prefab(self.light_name(node), Prefab::empty().with(lamp))?;
+            } else {
+                let sun = light.color.to_linear() * Light::intensity_from_candela(light.intensity);
+                let environment = bridge.scene_mut().environment_mut();
+                (environment.sun_direction, environment.sun) =
+                    (node.world.rotation * Vec3::NEG_Z, Color::linear(sun.x, sun.y, sun.z));
+            }
+        }
+        Ok(nodes)
+    }
+
+    /// It leaves out the folder, which differs between a server and its viewers.
+    fn light_name(&self, node: &LevelNode) -> Name {
+        let file = self.file.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        Name::new(&format!("{file} light {}", node.gltf_node))
+    }
+}
+
+/// A directional light has none.
+fn lamp(light: LevelLight) -> Option<Light> {
+    let intensity = Light::intensity_from_candela(light.intensity);
+    let range = light.range.unwrap_or_else(|| Light::natural_range(intensity));
+    match light.kind {
+        LevelLightKind::Directional => None,
+        LevelLightKind::Point => Some(Light::point(light.color, intensity, range)),
+        LevelLightKind::Spot { inner, outer } => {
+            Some(Light::spot(light.color, intensity, range, inner, outer))
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! A node that comes with a companion or an effect.
+
+use throng_presentation::{Look, LookId, Model, NodeId, Placement, Scene, SceneError, driver};
+
+use super::kit::Kit;
+
+/// A node under a companion, such as a torch's light in a hand, or one that an [`Effect`](crate::Effect) shows for a while.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Child {
+    name: Option<String>,
+    placement: Placement,
+    bone: Option<String>,
+    look: Option<Look>,
+    kit: Kit,
+    while_alive: bool,
+}
+
+/// Marks a child that goes when its companion's entity dies.
+pub(crate) struct GoesAtDeath;
+
+impl Child {
+    /// A node placed relative to its parent.
+    pub fn at(placement: impl Into<Placement>) -> Self {
+        Self { placement: placement.into(), ..Self::default() }
+    }
+
+    /// A node that rides on a bone of the companion, placed in metres on the bone's axes.
+    pub fn on_bone(bone: impl Into<String>, placement: impl Into<Placement>) -> Self {
+        Self { bone: Some(bone.into()), ..Self::at(placement) }
+    }
+
+    /// Names it, so that it can be told from the companion's other children.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Shows a model or a look, which may have an animator of its own.
+    pub fn look(self, look: impl Into<Look>) -> Self {
+        Self { look: Some(look.into()), ..self }
+    }
+
+    /// Gives it a clone of a component.
+    pub fn with(mut self, component: impl Clone + Send + Sync + 'static) -> Self {
+        self.kit.add(component, false);
+        self
+    }
+
+    /// Makes it go when the entity dies, rather than with the body.
+    pub fn while_alive(self) -> Self {
+        Self { while_alive: true, ..self }
+    }
+
+    /// Each look that it registers is added to `looks`.
+    pub(crate) fn register(
+        &self,
+        scene: &mut Scene,
+        carrier: Option<&Model>,
+        looks: &mut Vec<LookId>,
+    ) -> Result<ReadyChild, SceneError> {
+        let bone = match (&self.bone, carrier) {
+            (None, _) => None,
+            (Some(bone), Some(model)) => Some(model.bone_index(bone)? as u32),
+            (Some(bone), None) => {
+                return Err(SceneError::Invalid(format!(
+                    "a child rides on the bone {bone:?}, but there is no model"
+                )));
+            }
+        };
+        let look = self.look.clone().map(|look| scene.register(look)).transpose()?;
+        looks.extend(look);
+        Ok(ReadyChild { child: self.clone(), bone, look })
+    }
+}
+
+impl std::fmt::Debug for Child {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Child")
+            .field("name", &self.name)
+            .field("bone", &self.bone)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A child whose names have been checked.
+pub(crate) struct ReadyChild {
+    child: Child,
+    bone: Option<u32>,
+    look: Option<LookId>,
+}
+
+impl ReadyChild {
+    pub fn spawn_under(&self, scene: &mut Scene, parent: u32, time: f64) {
+        let node = driver::spawn_dated(
+            scene,
+            self.look,
+            self.child.placement,
+            Some((parent, self.bone)),
+            time,
+        );
+        if self.child.while_alive {
+            scene.add(node, GoesAtDeath);
+        }
+        self.equip(scene, node);
+    }
+
+    pub fn spawn_at(&self, scene: &mut Scene, place: &Placement, time: f64) -> NodeId {
+        let node =
+            driver::spawn_dated(scene, self.look, place.then(&self.child.placement), None, time);
+        self.equip(scene, node);
+        node
+    }
+
+    fn equip(&self, scene: &mut Scene, node: NodeId) {
+        if let (Some(name), Some(mut node)) = (&self.child.name, scene.node_mut(node)) {
+            node.set_name(name);
+        }
+        self.child.kit.give(scene, node);
+    }
+}

@@ -1,0 +1,157 @@
+//! What a companion does after its entity has died.
+
+use std::time::Duration;
+
+use throng_presentation::{LookId, Model, Play, Scene, SceneError};
+
+use super::effect::{Effect, ReadyEffect};
+
+const BLEND_INTO_CLIP: Duration = Duration::from_millis(100);
+
+/// What a companion does after its entity has died: it plays a clip, is held, fades or sinks, and is destroyed.
+///
+/// Every stage is timed on the presentation clock from the tick of death, whatever the companion
+/// really plays, so nothing that is done to the body can keep it from ending.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Exit {
+    clip: Option<String>,
+    speed: f32,
+    limit: Duration,
+    hold: Duration,
+    by_hand: bool,
+    fade: Duration,
+    sink: Option<(f32, Duration)>,
+    effect: Option<Effect>,
+}
+
+impl Exit {
+    /// No clip: the companion goes on with what it was playing through any hold and fade.
+    pub fn new() -> Self {
+        let (limit, zero) = (Duration::from_secs(30), Duration::ZERO);
+        Self {
+            clip: None,
+            speed: 1.0,
+            limit,
+            hold: zero,
+            by_hand: false,
+            fade: zero,
+            sink: None,
+            effect: None,
+        }
+    }
+
+    /// Plays a clip once, and keeps its last pose.
+    pub fn play(clip: impl Into<String>) -> Self {
+        Self { clip: Some(clip.into()), ..Self::new() }
+    }
+
+    /// Leaves the body to you: find it in [`Bridge::deaths`](crate::Bridge::deaths), move and animate
+    /// it, and destroy its node. If you have not after `limit`, the bridge does, with a warning.
+    pub fn by_hand(limit: Duration) -> Self {
+        Self { hold: limit, by_hand: true, ..Self::new() }
+    }
+
+    /// Plays the clip this many times as fast.
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// The longest that the clip may take: 30 s by default.
+    pub fn limit(self, limit: Duration) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Keeps the body this long after the clip.
+    pub fn hold(self, hold: Duration) -> Self {
+        Self { hold, ..self }
+    }
+
+    /// Keeps the body until newer ones take its place under [`Prefab::body_cap`](crate::Prefab::body_cap).
+    pub fn hold_until_replaced(self) -> Self {
+        self.hold(Duration::MAX)
+    }
+
+    /// Then fades it out.
+    pub fn fade(self, fade: Duration) -> Self {
+        Self { fade, ..self }
+    }
+
+    /// Then lowers it by `metres`. It can fade and sink together.
+    pub fn sink(self, metres: f32, duration: Duration) -> Self {
+        Self { sink: Some((metres, duration)), ..self }
+    }
+
+    /// Starts an effect at the moment of death.
+    pub fn effect(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
+    }
+
+    pub(crate) fn register(
+        &self,
+        scene: &mut Scene,
+        model: Option<&Model>,
+        capped: bool,
+        looks: &mut Vec<LookId>,
+    ) -> Result<ReadyExit, SceneError> {
+        let invalid = |problem: &str| Err(SceneError::Invalid(problem.to_owned()));
+        if self.hold == Duration::MAX && !capped {
+            return invalid(
+                "an exit holds bodies until they are replaced, so its prefab needs a body_cap",
+            );
+        }
+        if !(self.speed.is_finite() && self.speed >= 0.0)
+            || self.sink.is_some_and(|(metres, _)| !metres.is_finite())
+        {
+            return invalid("an exit's speed must be 0 or more, and its depth finite");
+        }
+        let (play, own_seconds) = match (&self.clip, model) {
+            (None, _) => (None, 0.0),
+            (Some(_), None) => return invalid("an exit plays a clip, but its prefab has no model"),
+            (Some(name), Some(model)) => {
+                let clip = model.clip_index(name)?;
+                let seconds = model.clips().nth(clip).map_or(0.0, |clip| clip.seconds());
+                (
+                    Some(Play::index(clip).once().speed(self.speed).fade(BLEND_INTO_CLIP).alone()),
+                    f64::from(seconds),
+                )
+            }
+        };
+        let falls = if own_seconds > 0.0 {
+            (own_seconds / f64::from(self.speed)).min(self.limit.as_secs_f64())
+        } else {
+            0.0
+        };
+        let (depth, sinks) = self.sink.unwrap_or_default();
+        Ok(ReadyExit {
+            play,
+            falls,
+            lasts: falls + self.hold.as_secs_f64(),
+            fades: self.fade.as_secs_f64(),
+            sinks: sinks.as_secs_f64(),
+            depth,
+            by_hand: self.by_hand,
+            effect: self.effect.as_ref().map(|effect| effect.register(scene, looks)).transpose()?,
+        })
+    }
+}
+
+impl Default for Exit {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// An exit whose names have been checked. Times are seconds.
+pub(crate) struct ReadyExit {
+    pub play: Option<Play<'static>>,
+    /// From death to the clip's end.
+    pub falls: f64,
+    /// From death to the hold's end.
+    pub lasts: f64,
+    pub fades: f64,
+    pub sinks: f64,
+    pub depth: f32,
+    pub by_hand: bool,
+    pub effect: Option<ReadyEffect>,
+}

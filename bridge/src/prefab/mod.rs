@@ -1,0 +1,190 @@
+//! Prefabs: how to make a companion, and what it does until it is gone.
+
+pub(crate) mod child;
+pub(crate) mod effect;
+pub(crate) mod exit;
+mod kit;
+pub(crate) mod recipe;
+
+use std::sync::Arc;
+
+use throng_presentation::{
+    Animator, Attachment, Bar, Color, ColorRamp, Look, Model, NodeMut, Placement,
+};
+use throng_sim::Name;
+
+use child::Child;
+use effect::Effect;
+use exit::Exit;
+use kit::Kit;
+
+pub(crate) type Watcher = Arc<dyn Fn(&mut NodeMut<'_>, f32) + Send + Sync>;
+
+/// How to make the companion of each entity whose [`Visual`](throng_sim::Visual) has one name.
+///
+/// The methods that dress and animate it are those of [`Look`], and need a model.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Prefab {
+    look: Option<Look>,
+    /// The first method that needed a model when there was none.
+    misuse: Option<&'static str>,
+    kit: Kit,
+    children: Vec<Child>,
+    watchers: Vec<(Name, Watcher)>,
+    cues: Vec<(Name, Effect)>,
+    exits: Vec<(Option<Name>, Exit)>,
+    body_cap: Option<usize>,
+    life_sync: bool,
+}
+
+impl Prefab {
+    /// A companion that shows a model, or a whole [`Look`].
+    pub fn new(look: impl Into<Look>) -> Self {
+        Self { look: Some(look.into()), ..Self::default() }
+    }
+
+    /// A companion with no model, to carry a light, a sound, an emitter or your own components.
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    /// See [`Look::animator`].
+    pub fn animator(self, animator: Animator) -> Self {
+        self.dress("animator", |look| look.animator(animator))
+    }
+
+    /// See [`Look::attach`].
+    pub fn attach(self, attachment: Attachment) -> Self {
+        self.dress("attach", |look| look.attach(attachment))
+    }
+
+    /// See [`Look::height`].
+    pub fn height(self, metres: f32) -> Self {
+        self.dress("height", |look| look.height(metres))
+    }
+
+    /// See [`Look::offset`].
+    pub fn offset(self, offset: Placement) -> Self {
+        self.dress("offset", |look| look.offset(offset))
+    }
+
+    /// See [`Look::hide`].
+    pub fn hide(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.dress("hide", |look| look.hide(parts))
+    }
+
+    /// See [`Look::tint`].
+    pub fn tint(self, tint: Color) -> Self {
+        self.dress("tint", |look| look.tint(tint))
+    }
+
+    /// See [`Look::tint_parts`].
+    pub fn tint_parts(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.dress("tint_parts", |look| look.tint_parts(parts))
+    }
+
+    /// Gives each companion a clone of a component: a [`Light`](crate::Light), an [`Emitter`](crate::Emitter),
+    /// a looping [`Sound`](crate::Sound), a [`Label`](crate::Label), or one of your own. The body keeps it.
+    pub fn with(mut self, component: impl Clone + Send + Sync + 'static) -> Self {
+        self.kit.add(component, false);
+        self
+    }
+
+    /// Like [`with`](Self::with), but the component is destroyed when the entity dies.
+    pub fn while_alive(mut self, component: impl Clone + Send + Sync + 'static) -> Self {
+        self.kit.add(component, true);
+        self
+    }
+
+    /// Gives each companion a child node.
+    pub fn child(mut self, child: Child) -> Self {
+        self.children.push(child);
+        self
+    }
+
+    /// Runs `apply` with a bound value when the companion appears, and whenever the value changes.
+    pub fn on_value(
+        mut self,
+        name: impl Into<Name>,
+        apply: impl Fn(&mut NodeMut<'_>, f32) + Send + Sync + 'static,
+    ) -> Self {
+        self.watchers.push((name.into(), Arc::new(apply)));
+        self
+    }
+
+    /// Shows a bar, while the entity lives, that a bound value from 0 to 1 fills.
+    pub fn bar(self, name: impl Into<Name>, bar: Bar) -> Self {
+        self.while_alive(bar).on_value(name, |node, share| {
+            if let Some(bar) = node.get_mut::<Bar>() {
+                bar.set_fill(share);
+            }
+        })
+    }
+
+    /// Tints the companion by a bound value.
+    pub fn tint_by(self, name: impl Into<Name>, ramp: ColorRamp) -> Self {
+        self.on_value(name, move |node, value| node.set_tint(ramp.at(value)))
+    }
+
+    /// Takes the companion's opacity from a bound value.
+    pub fn opacity_by(self, name: impl Into<Name>) -> Self {
+        self.on_value(name, |node, opacity| node.set_opacity(opacity))
+    }
+
+    /// Starts an effect at the companion on a cue. Clips for cues belong to [`Animator::on_cue`].
+    pub fn on_cue(mut self, cue: impl Into<Name>, effect: Effect) -> Self {
+        self.cues.push((cue.into(), effect));
+        self
+    }
+
+    /// What the companion does after its entity dies. With none, it goes at once. With several,
+    /// each entity gets one of them, chosen by its id.
+    pub fn exit(mut self, exit: Exit) -> Self {
+        self.exits.push((None, exit));
+        self
+    }
+
+    /// An exit for entities that die with this [`Cause`](throng_sim::Cause).
+    pub fn exit_for(mut self, cause: impl Into<Name>, exit: Exit) -> Self {
+        self.exits.push((Some(cause.into()), exit));
+        self
+    }
+
+    /// The most bodies of this prefab that are held. Past it, the oldest fade as soon as their clips end.
+    pub fn body_cap(self, bodies: usize) -> Self {
+        Self { body_cap: Some(bodies), ..self }
+    }
+
+    /// Makes destroying a live companion ask for its entity's despawn at the next tick. This is the
+    /// only way in which the scene can change the simulation.
+    pub fn life_sync(self) -> Self {
+        Self { life_sync: true, ..self }
+    }
+
+    fn dress(mut self, method: &'static str, change: impl FnOnce(Look) -> Look) -> Self {
+        self.misuse = self.misuse.or(self.look.is_none().then_some(method));
+        self.look = self.look.map(change);
+        self
+    }
+}
+
+impl From<Model> for Prefab {
+    fn from(model: Model) -> Self {
+        Self::new(model)
+    }
+}
+
+impl From<Look> for Prefab {
+    fn from(look: Look) -> Self {
+        Self::new(look)
+    }
+}
+
+impl std::fmt::Debug for Prefab {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Prefab")
+            .field("model", &self.look.as_ref().map(|look| look.model().name()))
+            .finish_non_exhaustive()
+    }
+}

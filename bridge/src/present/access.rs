@@ -1,0 +1,80 @@
+//! From entity to node and back.
+
+use glam::Vec2;
+use throng_presentation::{NodeId, NodeMut, driver};
+use throng_sim::{Entity, ReadOnlyQuery, World};
+
+use crate::Bridge;
+
+impl Bridge {
+    /// The live companion of an entity, or of a feed's id.
+    #[inline]
+    pub fn companion(&self, id: impl Into<u64>) -> Option<NodeId> {
+        Some(driver::node_id(&self.scene, self.row(id.into())?))
+    }
+
+    /// That companion, to change.
+    #[inline]
+    pub fn companion_mut(&mut self, id: impl Into<u64>) -> Option<NodeMut<'_>> {
+        let (row, time) = (self.row(id.into())?, self.scene.time());
+        Some(driver::node_at(&mut self.scene, row, time))
+    }
+
+    /// The id whose live companion this node is, or is part of.
+    pub fn id(&self, node: NodeId) -> Option<u64> {
+        let mut lineage =
+            std::iter::successors(self.scene.node(node), |node| self.scene.node(node.parent()?));
+        lineage.find(|node| node.owner().is_some()).filter(|node| !node.is_leaving())?.owner()
+    }
+
+    /// [`id`](Self::id) as a world's entity. The picture runs behind the world, so it may have just died.
+    pub fn entity(&self, node: NodeId) -> Option<Entity> {
+        Entity::from_bits(self.id(node)?)
+    }
+
+    /// Walks a query together with each entity's live companion. The world is up to the delay
+    /// ahead of the picture; [`bind`](Self::bind) has no such lead, and is faster.
+    ///
+    /// ```
+    /// # use throng::{Bridge, Component, World};
+    /// # struct Health(f32);
+    /// # impl Component for Health {}
+    /// # let (mut bridge, world) = (Bridge::new(), World::new());
+    /// bridge.for_each::<&Health>(&world, |health, mut companion| companion.set_opacity(health.0));
+    /// ```
+    pub fn for_each<'w, Q: ReadOnlyQuery>(
+        &mut self,
+        world: &'w World,
+        mut visit: impl FnMut(Q::Item<'w>, NodeMut<'_>),
+    ) {
+        world.query::<(Entity, Q)>().for_each(|(entity, item)| {
+            if let Some(companion) = self.companion_mut(entity) {
+                visit(item, companion);
+            }
+        });
+    }
+
+    /// The id of the nearest live companion at a pixel of a picture of `size`. It skips bodies and scenery.
+    pub fn pick(&self, pixel: Vec2, size: [u32; 2]) -> Option<u64> {
+        self.id(self.scene.pick_where(pixel, size, |node| self.id(node.id()).is_some())?)
+    }
+
+    /// The ids of the live companions within the rectangle between two pixels, in rising order.
+    pub fn pick_rectangle(&self, corner: Vec2, opposite: Vec2, size: [u32; 2]) -> Vec<u64> {
+        let mut ids: Vec<u64> = self
+            .scene
+            .pick_rectangle(corner, opposite, size)
+            .into_iter()
+            .filter_map(|node| self.id(node))
+            .collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
+    #[inline]
+    fn row(&self, id: u64) -> Option<u32> {
+        let (row, _) = self.cast.live(self.cast.slot(id)?)?;
+        driver::is_live_companion(&self.scene, row, id).then_some(row)
+    }
+}

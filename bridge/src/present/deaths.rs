@@ -1,0 +1,87 @@
+//! Where a companion stops being live: it starts its exit, or goes at once.
+
+use throng_presentation::{NodeId, driver};
+
+use super::cast::Stage;
+use super::events::Death;
+use super::motion::grounded;
+use crate::Bridge;
+use crate::capture::Contents;
+use crate::inbox::backlog::SLACK;
+use crate::prefab::child::GoesAtDeath;
+
+impl Bridge {
+    /// Empties a slot with no exit.
+    pub(super) fn vanish(&mut self, slot: u32, time: f64) {
+        let Some(seat) = self.cast.leave(slot) else { return };
+        self.misplaced.forget(slot);
+        if let Stage::Live(row) = seat.stage() {
+            self.waiting.emptied.push(slot);
+            self.remove_at_once(row, seat.id, time);
+        }
+    }
+
+    /// Ends a companion that the cast has already let go of.
+    pub(super) fn remove_at_once(&mut self, row: u32, id: u64, time: f64) {
+        let node = self.start_leaving(row);
+        self.scene.destroy(node);
+        self.events.deaths.push(Death { id, node, time, cause: None, died: false });
+    }
+
+    fn start_leaving(&mut self, row: u32) -> NodeId {
+        self.leaving += 1;
+        driver::set_leaving(&mut self.scene, row);
+        driver::node_id(&self.scene, row)
+    }
+
+    pub(super) fn apply_deaths(&mut self, contents: &Contents, time: f64) {
+        for &(slot, cause) in &contents.deaths {
+            let Some(seat) = self.cast.leave(slot) else { continue };
+            self.misplaced.forget(slot);
+            let Stage::Live(row) = seat.stage() else { continue };
+            let node = self.start_leaving(row);
+            self.events.deaths.push(Death { id: seat.id, node, time, cause, died: true });
+
+            let last =
+                contents.placement(slot).or_else(|| self.shown.as_ref()?.contents.placement(slot));
+            let last = last.map(|last| grounded(&self.ground, last));
+            last.inspect(|&last| driver::place(&mut self.scene, row, last));
+            let kind = &mut self.kinds.list[seat.kind as usize];
+            let chosen = kind
+                .recipe
+                .as_ref()
+                .and_then(|recipe| Some((recipe, recipe.choose_exit(cause, seat.id)?)));
+            let Some((recipe, index)) = chosen else {
+                self.scene.destroy(node);
+                continue;
+            };
+            let exit = &recipe.exits[index].1;
+            // The user may have given it another look, which lacks the clip. The exit is timed anyway.
+            exit.play.map(|play| driver::node_at(&mut self.scene, row, time).play(play));
+            if let Some(effect) = &exit.effect {
+                effect.start(&mut self.scene, Some(row), || last, time, &mut self.passing);
+            }
+            recipe.kit().take_back(&mut self.scene, node);
+            if !recipe.children.is_empty() {
+                driver::destroy_children_with::<GoesAtDeath>(&mut self.scene, row);
+            }
+            kind.bodies.add(recipe, index, node, time, &self.scene);
+        }
+    }
+
+    pub(super) fn run_exits(&mut self, time: f64) {
+        for kind in &mut self.kinds.list {
+            let Some(recipe) = &kind.recipe else { continue };
+            kind.bodies.advance(recipe, time, &mut self.scene);
+            if kind.bodies.take_overdue_warning() {
+                self.events.warn(format!(
+                    "an exit of \"{}\" that is run by hand reached its time limit; destroy the body's node when you are done with it",
+                    kind.name
+                ));
+            }
+        }
+        for (node, _) in self.passing.extract_if(.., |(_, end)| *end <= time + SLACK) {
+            self.scene.destroy(node);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! One frame, in order.
+
+use std::time::Instant;
+
+use throng_presentation::driver;
+
+use super::clock::Clock;
+use crate::Bridge;
+use crate::capture::{Capture, Contents};
+use crate::inbox::backlog::{SLACK, Span};
+
+impl Bridge {
+    /// Presents the time that `wanted` gives, as far as the captures allow.
+    pub(crate) fn present_clock(&mut self, wanted: impl FnOnce(&mut Clock, &Span) -> f64) {
+        let started = Instant::now();
+        self.events.begin_frame();
+        self.notice_scene_changes();
+        self.waiting.begin_frame();
+        let time = self.take_due(wanted).unwrap_or(self.scene.time());
+        while let Some(capture) =
+            self.ahead.pop_front_if(|capture| capture.seconds() <= time + SLACK)
+        {
+            self.apply(capture, time);
+        }
+        self.admit_waiting(time);
+        self.place_companions(time);
+        self.run_exits(time);
+        self.aim_camera();
+        let presented = Instant::now();
+        self.scene.advance_to(time);
+        self.notice_scene_changes();
+        self.events.reported_deaths = self.events.deaths.len();
+        let times = &mut self.inbox.backlog().times;
+        (times.present, times.animate) = (presented - started, presented.elapsed());
+    }
+
+    /// Sets the clock, and takes from the inbox what it has reached and one capture more.
+    fn take_due(&mut self, wanted: impl FnOnce(&mut Clock, &Span) -> f64) -> Option<f64> {
+        let mut backlog = self.inbox.backlog();
+        let span = backlog.span()?;
+        if span.restarted {
+            self.clock = Clock::default();
+            self.ahead.clear();
+        }
+        let wanted = wanted(&mut self.clock, &span);
+        let time = self.clock.set(wanted, &span);
+        let lost = backlog.take_due(time, &mut self.ahead);
+        drop(backlog);
+        if lost {
+            self.events.resynchronise("more than 1,024 ticks passed with no frame");
+        }
+        Some(time)
+    }
+
+    /// `now` is the frame's time.
+    fn apply(&mut self, mut capture: Capture, now: f64) {
+        let contents = &capture.contents;
+        let time = contents.stamp.time.min(now);
+        if contents.stamp.reset {
+            self.remove_everything(time);
+        } else if contents.stamp.full {
+            self.remove_unlisted(contents, time);
+        }
+        for &slot in &contents.vanished {
+            self.vanish(slot, time);
+        }
+        self.welcome(contents, time);
+        self.apply_values(contents, time);
+        self.apply_cues(contents, time);
+        self.apply_deaths(contents, time);
+        self.note_misplaced(contents);
+        if contents.stamp.full {
+            capture.contents.births = Vec::new();
+        }
+        if capture.contents.thinned.is_none() {
+            self.shown = Some(capture);
+        }
+    }
+
+    /// A clear, a restore or a seek: the living and the bodies go at once.
+    fn remove_everything(&mut self, time: f64) {
+        for slot in 0..self.cast.seats.len() as u32 {
+            self.vanish(slot, time);
+        }
+        self.cast.seats.clear();
+        for kind in &mut self.kinds.list {
+            kind.bodies.destroy_all(&mut self.scene);
+        }
+        for (node, _) in self.passing.drain(..) {
+            self.scene.destroy(node);
+        }
+        self.scene.clear_effects();
+        self.waiting.forget_everyone();
+        self.shown = None;
+        // The newcomers then get the same rows whatever came before, so a seek repeats its picture.
+        self.notice_scene_changes();
+    }
+
+    /// A full capture lists everyone, so whoever it does not list went during a gap.
+    fn remove_unlisted(&mut self, contents: &Contents, time: f64) {
+        let follows =
+            self.shown.as_ref().is_some_and(|shown| contents.stamp.follows(&shown.contents.stamp));
+        let mut listed = vec![false; self.cast.seats.len()];
+        let same = |birth: &&crate::capture::Newcomer| self.cast.slot(birth.id) == Some(birth.slot);
+        let dying = contents.deaths.iter().filter(|_| follows).map(|death| death.0);
+        for slot in contents.births.iter().filter(same).map(|birth| birth.slot).chain(dying) {
+            listed.get_mut(slot as usize).into_iter().for_each(|listed| *listed = true);
+        }
+        for slot in (0..).zip(listed).filter(|(_, listed)| !listed).map(|(slot, _)| slot) {
+            self.vanish(slot, time);
+        }
+        if !follows && contents.thinned.is_none() && !self.values_stale {
+            self.events.resynchronise("captures were lost on the way");
+        }
+        self.values_stale |= !follows;
+    }
+
+    /// Catches up with what the scene side has destroyed, or with a whole new scene.
+    pub(super) fn notice_scene_changes(&mut self) {
+        if driver::serial(&self.scene) != self.scene_serial {
+            self.adopt_new_scene();
+        }
+        let Self { scene, cast, kinds, inbox, leaving, .. } = self;
+        driver::take_lost(scene, |row, was_leaving| {
+            if was_leaving {
+                *leaving = leaving.saturating_sub(1);
+            } else if let Some(seat) = cast.detach(row)
+                && kinds.recipe(seat.kind).is_some_and(|recipe| recipe.syncs_life())
+            {
+                inbox.backlog().despawn_requests.push(seat.id);
+            }
+        });
+    }
+
+    /// The old scene took every companion with it. That despawns nothing.
+    fn adopt_new_scene(&mut self) {
+        self.scene_serial = driver::serial(&self.scene);
+        for row in 0..self.cast.slot_of_row.len() as u32 {
+            self.cast.detach(row);
+        }
+        self.leaving = 0;
+        self.passing.clear();
+        self.follow.forget_node();
+        self.kinds.register_again(&mut self.scene);
+    }
+}

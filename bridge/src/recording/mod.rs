@@ -1,0 +1,5 @@
+//! Recordings: a stream of captures in a file, with full ones to seek to. `docs/formats.md` gives the layout.
+
+mod layout;
+pub(crate) mod recorder;
+pub(crate) mod replay;

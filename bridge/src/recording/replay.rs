@@ -1,0 +1,212 @@
+//! Playing a recording into a bridge.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::time::Duration;
+
+use super::layout::{self, Index};
+use crate::inbox::backlog::SLACK;
+use crate::wire::decode::Decoder;
+use crate::wire::packet::{self, Header};
+use crate::{Bridge, WireError};
+
+trait Source: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Source for T {}
+
+/// Plays a [`Recorder`](crate::Recorder)'s file into a bridge that has the same prefabs. It
+/// presents for you, and reads only the part that it shows.
+pub struct Replay {
+    name: String,
+    file: Box<dyn Source>,
+    note: String,
+    warning: Option<String>,
+    index: Index,
+    decoder: Decoder,
+    packet: Vec<u8>,
+    /// The offset of the next capture, once it has started.
+    next: Option<u64>,
+    /// Seconds since the first capture.
+    position: f64,
+    speed: f64,
+    paused: bool,
+}
+
+impl Replay {
+    /// Opens a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, WireError> {
+        let name = path.as_ref().display().to_string();
+        let file = File::open(path).map_err(|error| WireError::from(error).in_file(&name))?;
+        Self::new(&name, file)
+    }
+
+    /// Opens a recording in any reader. `name` stands for it in errors.
+    pub fn new(name: &str, file: impl Read + Seek + Send + 'static) -> Result<Self, WireError> {
+        Self::read(name, Box::new(file)).map_err(|error| error.in_file(name))
+    }
+
+    fn read(name: &str, mut file: Box<dyn Source>) -> Result<Self, WireError> {
+        let note = layout::read_preface(&mut file)?;
+        let (start, size) = (file.stream_position()?, file.seek(SeekFrom::End(0))?);
+        let finished = Index::read(&mut file, size)?;
+        let cut = finished.is_none();
+        let index = finished.map_or_else(|| Index::scan(&mut file, start, size), Ok)?;
+        let &(first, _) =
+            index.keys.first().ok_or(WireError::Damaged("the recording holds no whole capture"))?;
+        let warning = cut.then(|| format!("{name} was cut short or damaged; it plays up to its last whole capture, at {:.2} s", index.last - first));
+        warning.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let (name, decoder) = (name.to_owned(), Decoder::default());
+        Ok(Self {
+            name,
+            file,
+            note,
+            warning,
+            index,
+            decoder,
+            packet: Vec::new(),
+            next: None,
+            position: 0.0,
+            speed: 1.0,
+            paused: false,
+        })
+    }
+
+    /// The note that it was recorded with.
+    pub fn note(&self) -> &str {
+        &self.note
+    }
+
+    /// Says so if the recording was cut short.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
+    }
+
+    /// Seconds from its first capture to its last.
+    pub fn seconds(&self) -> f64 {
+        self.index.last - self.start()
+    }
+
+    /// Seconds from its first capture to what is shown.
+    pub fn position(&self) -> f64 {
+        self.position
+    }
+
+    /// Recorded seconds in a real second.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// Sets the speed. To go backwards, seek.
+    ///
+    /// # Panics
+    /// If the speed is negative or not finite.
+    pub fn set_speed(&mut self, speed: f64) {
+        assert!(speed.is_finite() && speed >= 0.0, "a replay cannot run at speed {speed}");
+        self.speed = speed;
+    }
+
+    /// Whether [`advance`](Self::advance) holds still.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// Stops or restarts it.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+
+    /// Plays on by `elapsed` of real time, and presents. At the end it holds.
+    pub fn advance(&mut self, bridge: &mut Bridge, elapsed: Duration) -> Result<(), WireError> {
+        let step = if self.paused { 0.0 } else { elapsed.as_secs_f64() * self.speed };
+        self.play_to(bridge, self.position + step)
+    }
+
+    /// Plays on to a position, paused or not, with every cue and exit on the way. An earlier position is a seek.
+    pub fn play_to(&mut self, bridge: &mut Bridge, position: f64) -> Result<(), WireError> {
+        if self.next.is_none() {
+            self.seek(bridge, 0.0)?;
+        }
+        if position < self.position {
+            return self.seek(bridge, position);
+        }
+        self.position = self.clamp(position);
+        self.feed(bridge).map_err(|error| error.in_file(&self.name))
+    }
+
+    /// Shows the living as they were at a position, with none of the cues, exits or bodies from
+    /// before it. The picture is the same each time, and the cost does not grow with the recording.
+    pub fn seek(&mut self, bridge: &mut Bridge, position: f64) -> Result<(), WireError> {
+        let position = self.clamp(position);
+        if let Err(error) = self.skip_to(self.start() + position) {
+            self.next = None;
+            return Err(error.in_file(&self.name));
+        }
+        bridge.inbox().backlog().forget();
+        bridge.receive(self.decoder.fresh_start());
+        self.position = position;
+        self.feed(bridge).map_err(|error| error.in_file(&self.name))
+    }
+
+    fn start(&self) -> f64 {
+        self.index.keys[0].0
+    }
+
+    fn clamp(&self, position: f64) -> f64 {
+        position.max(0.0).min(self.seconds())
+    }
+
+    fn skip_to(&mut self, time: f64) -> Result<(), WireError> {
+        let key = self.index.keys.partition_point(|key| key.0 <= time + SLACK).saturating_sub(1);
+        self.next = Some(self.index.keys[key].1);
+        self.decoder.rewind();
+        while let Some(after) = self.read_packet()? {
+            if self.decoder.stamp().is_some()
+                && Header::parse(&self.packet)?.stamp.time > time + SLACK
+            {
+                break;
+            }
+            self.decoder.absorb(&self.packet)?;
+            self.step_past(after)?;
+        }
+        Ok(())
+    }
+
+    /// Sends the bridge every capture up to the first one after the position, and presents.
+    fn feed(&mut self, bridge: &mut Bridge) -> Result<(), WireError> {
+        let time = self.start() + self.position;
+        while self.decoder.stamp().is_none_or(|stamp| stamp.time <= time + SLACK) {
+            let Some(after) = self.read_packet()? else { break };
+            self.decoder.receive(&self.packet, |capture| bridge.receive(capture))?;
+            self.step_past(after)?;
+        }
+        bridge.present_clock(|_, _| time);
+        Ok(())
+    }
+
+    /// Reads the next capture's bytes, and gives the offset after them.
+    fn read_packet(&mut self) -> Result<Option<u64>, WireError> {
+        let Some(at) = self.next.filter(|&at| at < self.index.end) else { return Ok(None) };
+        self.file.seek(SeekFrom::Start(at))?;
+        if !packet::read(&mut self.file, &mut self.packet)? {
+            return Err(WireError::Damaged("the recording has become shorter since it was opened"));
+        }
+        Ok(Some(at + self.packet.len() as u64))
+    }
+
+    fn step_past(&mut self, after: u64) -> Result<(), WireError> {
+        if self.decoder.has_gap() {
+            return Err(WireError::Damaged("a capture is missing from the recording"));
+        }
+        self.next = Some(after);
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Replay {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Replay")
+            .field("name", &self.name)
+            .field("position", &self.position)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,63 @@
+//! The loop itself, which is the same on any thread.
+
+use std::time::{Duration, Instant};
+
+use throng_sim::{FixedStep, Schedule, World};
+
+use crate::present::despawn_requested;
+use crate::{Capture, Capturer, Inbox};
+
+type BeforeTick = Box<dyn FnMut(&mut World) + Send>;
+type AfterTick = Box<dyn FnMut(&World, &Capture) + Send>;
+
+pub(super) struct Engine {
+    pub world: World,
+    schedule: Schedule,
+    pub clock: FixedStep,
+    pub before_tick: Vec<BeforeTick>,
+    pub after_tick: Vec<AfterTick>,
+    pub extra_ticks: u32,
+    pub wants_full: bool,
+}
+
+impl Engine {
+    pub fn new(world: World, schedule: Schedule) -> Self {
+        let clock = FixedStep::new(world.rate());
+        Self {
+            world,
+            schedule,
+            clock,
+            before_tick: Vec::new(),
+            after_tick: Vec::new(),
+            extra_ticks: 0,
+            wants_full: false,
+        }
+    }
+
+    /// Runs the ticks that `elapsed` makes due.
+    pub fn run(&mut self, elapsed: Duration, capturer: &mut Capturer, inbox: &Inbox) {
+        for _ in
+            0..self.clock.advance(elapsed).saturating_add(std::mem::take(&mut self.extra_ticks))
+        {
+            self.before_tick.iter_mut().for_each(|hook| hook(&mut self.world));
+            let started = Instant::now();
+            self.schedule.run(&mut self.world);
+            inbox.backlog().times.tick = started.elapsed();
+            despawn_requested(inbox, &mut self.world);
+            if std::mem::take(&mut self.wants_full) {
+                capturer.request_full();
+            }
+            let capture = capturer.capture(&mut self.world);
+            self.after_tick.iter_mut().for_each(|hook| hook(&self.world, &capture));
+            inbox.send(capture);
+        }
+    }
+
+    /// Real time until the next tick is due, if the clock is running.
+    pub fn until_next_tick(&self) -> Option<Duration> {
+        let pace = f64::from(self.clock.rate()) * self.clock.speed();
+        Duration::try_from_secs_f64((1.0 - self.clock.fraction()) / pace)
+            .ok()
+            .filter(|_| !self.clock.is_paused())
+    }
+}

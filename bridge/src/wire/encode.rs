@@ -1,0 +1,149 @@
+//! From captures to bytes.
+
+use std::collections::BTreeSet;
+
+use throng_sim::Name;
+
+use super::WireError;
+use super::body::Body;
+use super::packet::{self, HEADER};
+use super::state::{Rounded, State};
+use crate::capture::{Capture, Contents, Stamp};
+
+/// Turns one stream of captures into versioned, checksummed bytes for [`Inbox::send_bytes`](crate::Inbox::send_bytes).
+///
+/// Each capture is written as its changes since the last, so one encoder serves any number of
+/// readers, and a reader that joins late first gets [`full`](Self::full). Bytes of successive
+/// captures can be written to a stream back to back.
+#[derive(Debug)]
+pub struct Encoder {
+    precision: f64,
+    state: State,
+    last: Option<Stamp>,
+    /// The names whose texts have been sent.
+    named: BTreeSet<Name>,
+    bytes: Vec<u8>,
+}
+
+impl Encoder {
+    /// An encoder that rounds positions to 1/1024 m.
+    pub fn new() -> Self {
+        Self::with_precision(1.0 / 1024.0)
+    }
+
+    /// An encoder that rounds positions to this many metres. Bound values and scales are always exact.
+    ///
+    /// # Panics
+    /// If that is not between 1e-12 and 1e6.
+    pub fn with_precision(metres: f64) -> Self {
+        assert!((1e-12..=1e6).contains(&metres), "positions cannot be rounded to {metres} m");
+        Self {
+            precision: metres,
+            state: State::default(),
+            last: None,
+            named: BTreeSet::new(),
+            bytes: Vec::new(),
+        }
+    }
+
+    /// The bytes of the stream's next capture. The first one given must be full, as a stream's first is.
+    pub fn encode(&mut self, capture: &Capture) -> Result<&[u8], WireError> {
+        let contents = &capture.contents;
+        let stamp = contents.stamp;
+        if !stamp.full && !self.last.is_some_and(|last| stamp.follows(&last)) {
+            return Err(WireError::OutOfOrder);
+        }
+        let nothing = State::default();
+        let old = if stamp.full { &nothing } else { &self.state };
+        let mut body = events(contents, self.precision);
+        for (slot, spot) in contents.spots.iter().enumerate() {
+            body.push_spot(
+                &old.spots.get(slot).copied().unwrap_or_default(),
+                &Rounded::new(spot, self.precision),
+            );
+        }
+        for (index, (name, values)) in contents.values.iter().enumerate() {
+            body.push_column(name.to_bits(), old.column(index, name.to_bits()), values);
+        }
+        if stamp.full {
+            self.named.clear();
+        }
+        let names = (contents.births.iter().map(|birth| birth.visual))
+            .chain(contents.cues.iter().map(|cue| cue.1))
+            .chain(contents.effects.iter().map(|effect| effect.1))
+            .chain(contents.deaths.iter().filter_map(|death| death.1));
+        body.texts = texts(names.filter(|name| self.named.insert(*name)));
+        write(&mut self.bytes, &stamp, &body)?;
+        self.state.apply(body, stamp.full);
+        self.last = Some(stamp);
+        Ok(&self.bytes)
+    }
+
+    /// Everything as it stood after the last capture, without that capture's cues and deaths. A
+    /// reader can go on from it, and one that is already up to date ignores it. Before the first capture it is empty.
+    pub fn full(&mut self) -> Result<&[u8], WireError> {
+        let Some(last) = self.last else { return Ok(&[]) };
+        let state = &self.state;
+        let mut body = Body {
+            step: state.last.step,
+            precision: self.precision,
+            stretches: state.last.stretches.clone(),
+            broken: state.last.broken.clone(),
+            mounts: state.last.mounts.clone(),
+            births: state.living().collect(),
+            texts: texts(self.named.iter().copied()),
+            ..Body::default()
+        };
+        state.spots.iter().for_each(|spot| body.push_spot(&Rounded::default(), spot));
+        state.values.iter().for_each(|(name, values)| body.push_column(*name, &[], values));
+        write(&mut self.bytes, &Stamp { full: true, ..last }, &body)?;
+        Ok(&self.bytes)
+    }
+}
+
+impl Default for Encoder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+fn events(contents: &Contents, precision: f64) -> Body {
+    Body {
+        step: contents.step,
+        precision,
+        stretches: contents.stretches.iter().map(|&(slot, scale)| (slot, scale.into())).collect(),
+        broken: contents.broken.clone(),
+        mounts: contents.mounts.clone(),
+        teleports: contents.teleports.clone(),
+        vanished: contents.vanished.clone(),
+        births: contents
+            .births
+            .iter()
+            .map(|birth| (birth.slot, birth.id, birth.visual.to_bits()))
+            .collect(),
+        cues: contents.cues.iter().map(|&(slot, name)| (slot, name.to_bits())).collect(),
+        effects: contents
+            .effects
+            .iter()
+            .map(|&(position, name)| (position.into(), name.to_bits()))
+            .collect(),
+        deaths: contents
+            .deaths
+            .iter()
+            .map(|&(slot, cause)| (slot, cause.map(Name::to_bits)))
+            .collect(),
+        ..Body::default()
+    }
+}
+
+fn texts(names: impl Iterator<Item = Name>) -> String {
+    names.filter_map(Name::text).flat_map(|text| [text, "\n"]).collect()
+}
+
+fn write(bytes: &mut Vec<u8>, stamp: &Stamp, body: &Body) -> Result<(), WireError> {
+    body.check_limits()?;
+    bytes.clear();
+    bytes.resize(HEADER, 0);
+    *bytes = postcard::to_extend(body, std::mem::take(bytes)).map_err(std::io::Error::other)?;
+    packet::seal(bytes, stamp)
+}
