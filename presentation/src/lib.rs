@@ -22,6 +22,7 @@ mod ramp;
 mod render;
 mod scene;
 mod shelf;
+mod soldier;
 mod sound;
 mod time;
 
