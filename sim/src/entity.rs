@@ -14,6 +14,9 @@ pub struct Entity {
 }
 
 impl Entity {
+    /// An id that no world hands out.
+    pub(crate) const UNUSED: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
+
     /// A small number that no other living entity of the same world has.
     #[inline]
     pub const fn index(self) -> u32 {

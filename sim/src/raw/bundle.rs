@@ -33,6 +33,8 @@ pub struct Destination<'a> {
     note = "make a type a component with `impl Component for MyType {{}}`"
 )]
 pub trait Parts: Sized {
+    const COUNT: usize;
+    const ALL_IN_TABLES: bool;
     const ANY_IN_TABLES: bool;
     const ANY_MANAGED: bool;
     type Targets: Copy;
@@ -59,7 +61,9 @@ pub trait Parts: Sized {
 #[diagnostic::do_not_recommend]
 impl<T: Component> Parts for T {
     const ANY_IN_TABLES: bool = matches!(T::STORAGE, Storage::Table);
+    const ALL_IN_TABLES: bool = Self::ANY_IN_TABLES;
     const ANY_MANAGED: bool = T::MANAGED;
+    const COUNT: usize = 1;
     type Targets = Target;
 
     fn kinds(list: &mut Vec<Kind>) {
@@ -116,6 +120,8 @@ macro_rules! tuple {
     ($($part:ident $at:tt)*) => {
         #[allow(unused, clippy::unused_unit, reason = "the empty tuple uses no argument")]
         impl<$($part: Parts),*> Parts for ($($part,)*) {
+            const COUNT: usize = 0 $(+ $part::COUNT)*;
+            const ALL_IN_TABLES: bool = true $(&& $part::ALL_IN_TABLES)*;
             const ANY_IN_TABLES: bool = false $(|| $part::ANY_IN_TABLES)*;
             const ANY_MANAGED: bool = false $(|| $part::ANY_MANAGED)*;
             type Targets = ($($part::Targets,)*);

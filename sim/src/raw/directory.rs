@@ -7,6 +7,8 @@ use crate::entity::Entity;
 /// No table, row or index.
 pub(super) const NONE: u32 = u32::MAX;
 
+const FULL: &str = "a world holds fewer than 2^32 entities";
+
 #[derive(Clone, Copy)]
 pub struct Location {
     pub(super) table: u32,
@@ -51,12 +53,33 @@ impl Directory {
             Entity { index, generation: record.generation }
         } else {
             let index = self.records.len();
-            assert!(index < NONE as usize, "a world holds at most 2^32 - 1 entities");
+            assert!(index < NONE as usize, "{FULL}");
             self.records.push(Record { generation: NonZeroU32::MIN, location });
             Entity { index: index as u32, generation: NonZeroU32::MIN }
         };
         self.alive += 1;
         entity
+    }
+
+    pub(super) fn reserve(&mut self, more: usize) {
+        assert!(more < NONE as usize - self.alive, "{FULL}");
+        self.records.reserve(more.saturating_sub(self.records.len() - self.alive));
+    }
+
+    /// Allocates ids for a table's rows up to `end`, as one `allocate` for each would.
+    pub(super) fn allocate_rows(&mut self, table: u32, entities: &mut Vec<Entity>, end: usize) {
+        while entities.len() < end && self.first_free != NONE {
+            entities.push(self.allocate(Location { table, row: entities.len() as u32 }));
+        }
+        let (first, rows) = (self.records.len(), entities.len() as u32..end as u32);
+        assert!(rows.len() <= NONE as usize - first, "{FULL}");
+        let generation = NonZeroU32::MIN;
+        self.alive += rows.len();
+        self.records
+            .extend(rows.map(|row| Record { generation, location: Location { table, row } }));
+        entities.extend(
+            (first as u32..self.records.len() as u32).map(|index| Entity { index, generation }),
+        );
     }
 
     /// Frees a living entity's index. One whose generations have run out is never used again.

@@ -112,7 +112,7 @@ macro_rules! holder {
         impl<T: Component> Fetch for $term {
             const USES_TABLES: bool = matches!(T::STORAGE, Storage::Table);
             const NEEDS_SPARSE: bool = matches!(T::STORAGE, Storage::Sparse);
-            const PROVES_LIFE: bool = !Self::USES_TABLES;
+            const PROVES_LIFE: bool = matches!(T::STORAGE, Storage::Slots);
             const WHOLE_TABLES: bool = Self::USES_TABLES;
             type State = Source;
             type Cursor = *mut T;

@@ -15,6 +15,7 @@ mod pool;
 mod pools;
 mod queue;
 mod runs;
+mod spawn;
 mod store;
 mod table;
 mod view;

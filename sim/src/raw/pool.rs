@@ -12,13 +12,6 @@ use crate::{
     unwind::Unwind,
 };
 
-/// An entry of a sparse set's index. Generation 0, which no entity has, marks it empty.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Entry {
-    pub(super) generation: u32,
-    pub(super) position: u32,
-}
-
 /// A direct slot. Its generation lies beside its value, so that a look-up touches one cache line.
 #[repr(C)]
 struct Slot<T> {
@@ -33,8 +26,8 @@ pub(super) struct Pool {
     pub(super) columns: Vec<*mut u8>,
     /// Tables: those with such a column, ascending.
     pub(super) tables: Vec<u32>,
-    /// Sparse: by entity index.
-    pub(super) index: Vec<Entry>,
+    /// Sparse: the position of each entity index, or `NONE`.
+    pub(super) index: Vec<u32>,
     /// Sparse: the holder of each value.
     pub(super) dense: Vec<Entity>,
     /// Sparse: the owning group, or `NONE`.
@@ -64,10 +57,11 @@ impl Pool {
         }
     }
 
+    /// The position in the sparse set of whoever has this entity's index now.
     #[inline(always)]
     pub(super) fn position(&self, entity: Entity) -> Option<usize> {
-        let entry = self.index.get(entity.index as usize)?;
-        (entry.generation == entity.generation.get()).then_some(entry.position as usize)
+        let position = *self.index.get(entity.index as usize)?;
+        (position != NONE).then_some(position as usize)
     }
 
     #[inline(always)]
@@ -75,7 +69,7 @@ impl Pool {
         self.data.at(index).cast()
     }
 
-    /// The entity's value in a sparse set or in slots.
+    /// A living entity's value in a sparse set or in slots.
     #[inline]
     pub(super) fn side_value(&self, entity: Entity) -> Option<*mut u8> {
         if self.kind.storage == Storage::Sparse {
@@ -94,7 +88,7 @@ impl Pool {
         if index >= self.index.len() || position == self.data.capacity() {
             self.grow_sparse(index);
         }
-        self.index[index] = Entry { generation: entity.generation.get(), position: position as _ };
+        self.index[index] = position as u32;
         self.dense.push(entity);
         position
     }
@@ -102,7 +96,7 @@ impl Pool {
     #[cold]
     fn grow_sparse(&mut self, index: usize) {
         if index >= self.index.len() {
-            self.index.resize((index + 1).next_multiple_of(256), Entry::default());
+            self.index.resize((index + 1).next_multiple_of(256), NONE);
         }
         self.dense.reserve(1);
         self.data.grow(self.dense.capacity());
@@ -115,8 +109,8 @@ impl Pool {
         let last = self.dense.len() - 1;
         let moved = self.dense[last];
         let removed = self.dense.swap_remove(position);
-        self.index[moved.index as usize].position = position as u32;
-        self.index[removed.index as usize].generation = 0;
+        self.index[moved.index as usize] = position as u32;
+        self.index[removed.index as usize] = NONE;
         last
     }
 
@@ -124,8 +118,8 @@ impl Pool {
     pub(super) fn swap(&mut self, a: usize, b: usize) {
         if a != b {
             self.dense.swap(a, b);
-            self.index[self.dense[a].index as usize].position = a as u32;
-            self.index[self.dense[b].index as usize].position = b as u32;
+            self.index[self.dense[a].index as usize] = a as u32;
+            self.index[self.dense[b].index as usize] = b as u32;
             // SAFETY: `dense` has both positions, so `data` has them too.
             unsafe { self.data.swap(a, b) }
         }
@@ -164,7 +158,7 @@ impl Pool {
     /// Drops every value of a sparse set or of slots.
     pub(super) fn clear(&mut self, unwind: &mut Unwind) {
         for (position, entity) in self.dense.drain(..).enumerate() {
-            self.index[entity.index as usize].generation = 0;
+            self.index[entity.index as usize] = NONE;
             // SAFETY: the position held a value, and is leaving the set.
             unsafe { self.kind.drop.run(self.data.at(position), unwind) }
         }
@@ -218,7 +212,8 @@ impl Source {
     }
 
     /// # Safety
-    /// This is a current source of `T`. If `T` is kept in tables, `location` is the entity's.
+    /// This is a current source of `T`. If `T` is kept in tables, `location` is the entity's. A
+    /// sparse set answers for whoever has the entity's index, so the caller checks that it is alive.
     #[inline(always)]
     pub(super) unsafe fn find<T: Component>(
         &self,
@@ -232,9 +227,8 @@ impl Source {
                 Storage::Table => Some(self.column::<T>(location.table)?.add(location.row as _)),
                 _ if index >= self.len => None,
                 Storage::Sparse => {
-                    let entry = *self.index.cast::<Entry>().add(index);
-                    (entry.generation == generation)
-                        .then(|| self.data.cast::<T>().add(entry.position as usize))
+                    let position = *self.index.cast::<u32>().add(index);
+                    (position != NONE).then(|| self.data.cast::<T>().add(position as usize))
                 }
                 Storage::Slots => {
                     let slot = self.data.cast::<Slot<T>>().add(index);

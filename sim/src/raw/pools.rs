@@ -106,7 +106,7 @@ impl Pools {
             // SAFETY: the slot held a `T`, and is now marked empty.
             return Some(unsafe { value.cast::<T>().read() });
         }
-        let mut position = pool.position(entity)?;
+        let mut position = pool.position(entity).filter(|&at| pool.dense[at] == entity)?;
         if pool.group != NONE {
             let group = pool.group;
             position = self.unpack(group, position);
@@ -155,7 +155,7 @@ impl Pools {
         if group.members.iter().all(|&id| self.list[id as usize].position(entity).is_some()) {
             for &id in &group.members {
                 let pool = &mut self.list[id as usize];
-                pool.swap(pool.index[entity.index as usize].position as usize, group.len);
+                pool.swap(pool.index[entity.index as usize] as usize, group.len);
             }
             group.len += 1;
         }

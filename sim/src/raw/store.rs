@@ -1,4 +1,4 @@
-//! Entities and their components: spawning, despawning, adding, removing and looking up.
+//! Entities and their components: despawning, adding, removing and looking up.
 
 use std::any::TypeId;
 
@@ -16,10 +16,10 @@ use crate::{
 };
 
 /// What is known of one bundle type.
-struct Recipe {
-    ids: Box<[u32]>,
+pub(super) struct Recipe {
+    pub(super) ids: Box<[u32]>,
     /// The table that it spawns into, or `NONE` before its first spawn.
-    table: u32,
+    pub(super) table: u32,
 }
 
 /// Every living entity has one row in one table, and only living entities hold values.
@@ -29,7 +29,7 @@ pub(crate) struct Store {
     pub(super) tables: Tables,
     pub(super) pools: Pools,
     recipe_ids: TypeMap,
-    recipes: Vec<Recipe>,
+    pub(super) recipes: Vec<Recipe>,
 }
 
 // SAFETY: the raw pointers lead to components that the store owns, which are `Send`.
@@ -59,8 +59,8 @@ impl Store {
     fn find<T: Component>(&self, entity: Entity) -> Option<*mut T> {
         let source = self.pools.source::<T>();
         let location = match T::STORAGE {
-            Storage::Table => self.directory.locate(entity)?,
-            _ => Location { table: NONE, row: NONE },
+            Storage::Slots => Location { table: NONE, row: NONE },
+            _ => self.directory.locate(entity)?,
         };
         // SAFETY: the source is fresh, and so is the location where it matters.
         unsafe { source.find(entity, location) }
@@ -79,7 +79,7 @@ impl Store {
     }
 
     #[inline(always)]
-    fn recipe<B: Bundle>(&mut self) -> u32 {
+    pub(super) fn recipe<B: Bundle>(&mut self) -> u32 {
         self.recipe_ids.get(TypeId::of::<B>()).unwrap_or_else(|| self.add_recipe::<B>())
     }
 
@@ -99,7 +99,7 @@ impl Store {
 
     /// The table with a recipe's columns and those of `from`, remembered for next time.
     #[cold]
-    fn add_edge(&mut self, recipe: u32, from: Option<u32>) -> u32 {
+    pub(super) fn add_edge(&mut self, recipe: u32, from: Option<u32>) -> u32 {
         let in_tables = |&id: &u32| self.pools.list[id as usize].kind.storage == Storage::Table;
         let new = self.recipes[recipe as usize].ids.iter().copied().filter(in_tables);
         let old = from.into_iter().flat_map(|from| self.tables.list[from as usize].signature.ids());
@@ -109,68 +109,6 @@ impl Store {
             None => self.recipes[recipe as usize].table = table,
         }
         table
-    }
-
-    /// The table that `B` spawns into, and the ids of its types.
-    #[inline(always)]
-    fn spawn_plan<B: Bundle>(&mut self) -> (u32, *const u32) {
-        let recipe = self.recipe::<B>();
-        let table = match self.recipes[recipe as usize].table {
-            NONE => self.add_edge(recipe, None),
-            table => table,
-        };
-        (table, self.recipes[recipe as usize].ids.as_ptr())
-    }
-
-    #[inline]
-    pub(crate) fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
-        let (id, mut ids) = self.spawn_plan::<B>();
-        let table = &mut self.tables.list[id as usize];
-        table.reserve(1, &mut self.pools);
-        let row = table.entities.len();
-        let entity = self.directory.allocate(Location { table: id, row: row as u32 });
-        // SAFETY: the table has the bundle's columns and room for the row, which is filled at once.
-        unsafe {
-            table.push(entity);
-            let targets = B::targets(&self.pools, &mut ids, id);
-            bundle.write(
-                targets,
-                &mut Destination { pools: &mut self.pools, entity, row, old: None },
-            );
-        }
-        entity
-    }
-
-    #[inline]
-    pub(crate) fn spawn_batch<B: Bundle>(
-        &mut self,
-        mut bundles: impl Iterator<Item = B>,
-    ) -> &[Entity] {
-        let (id, ids) = self.spawn_plan::<B>();
-        let Self { tables, pools, directory, .. } = self;
-        let table = &mut tables.list[id as usize];
-        let first = table.entities.len();
-        let mut next = bundles.next();
-        while next.is_some() {
-            let expected = bundles.size_hint().0.saturating_add(1);
-            table.reserve(expected, pools);
-            directory
-                .records
-                .reserve(expected.saturating_sub(directory.records.len() - directory.alive));
-            // SAFETY: the table has the bundle's columns, which stay put until it grows again.
-            let targets = unsafe { B::targets(pools, &mut { ids }, id) };
-            for row in table.entities.len()..table.capacity {
-                let Some(bundle) = next else { break };
-                let entity = directory.allocate(Location { table: id, row: row as u32 });
-                // SAFETY: the row is below the capacity, and is whole before user code runs again.
-                unsafe {
-                    table.push(entity);
-                    bundle.write(targets, &mut Destination { pools, entity, row, old: None });
-                }
-                next = bundles.next();
-            }
-        }
-        &table.entities[first..]
     }
 
     #[inline]
@@ -241,6 +179,10 @@ impl Store {
                     .write(targets, &mut Destination { pools: &mut self.pools, entity, row, old });
             }
         } else {
+            if B::COUNT > 1 {
+                // Refuses a type that occurs twice.
+                self.recipe::<B>();
+            }
             // SAFETY: the entity is alive, and no part is kept in tables.
             unsafe { bundle.write_aside(&mut self.pools, entity, &mut unwind) }
         }
@@ -287,7 +229,7 @@ impl Store {
         let table = self.directory.locate(entity).map(|at| &self.tables.list[at.table as usize]);
         let in_table = table.into_iter().flat_map(|table| &table.columns).map(|column| column.id);
         let held = move |&id: &u32| self.pools.list[id as usize].side_value(entity).is_some();
-        let aside = self.pools.side.iter().copied().filter(held);
+        let aside = self.pools.side.iter().copied().filter(move |id| table.is_some() && held(id));
         in_table.chain(aside).map(|id| self.describe(id))
     }
 

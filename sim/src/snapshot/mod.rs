@@ -4,6 +4,7 @@ mod codec;
 mod error;
 mod file;
 mod registry;
+mod shape;
 mod state;
 
 pub use error::SnapshotError;

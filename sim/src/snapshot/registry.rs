@@ -7,6 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     codec::{Reader, Writer},
     error::SnapshotError,
+    shape::shape_of,
 };
 use crate::{
     component::Component,
@@ -32,7 +33,20 @@ pub(super) struct Registered<C> {
     pub(super) name: &'static str,
     pub(super) type_id: TypeId,
     pub(super) type_name: &'static str,
+    shape: u32,
     pub(super) codec: C,
+}
+
+impl<C> Registered<C> {
+    /// Writes the type's name and shape, and then what `write` does.
+    pub(super) fn put(
+        &self,
+        writer: &mut Writer,
+        write: impl FnOnce(&mut Writer) -> Fallible,
+    ) -> Fallible {
+        writer.put(&(self.name, self.shape))?;
+        writer.put_measured(write)
+    }
 }
 
 /// The registered types of one sort.
@@ -42,7 +56,7 @@ pub(super) struct Catalog<C> {
 }
 
 impl<C> Catalog<C> {
-    fn add<T: 'static>(&mut self, name: &'static str, codec: C) {
+    fn add<T: 'static>(&mut self, name: &'static str, shape: u32, codec: C) {
         let (type_id, type_name) = (TypeId::of::<T>(), type_name::<T>());
         match self.list.iter().find(|old| old.name == name || old.type_id == type_id) {
             Some(old) => assert!(
@@ -51,7 +65,7 @@ impl<C> Catalog<C> {
                 old.type_name,
                 old.name,
             ),
-            None => self.list.push(Registered { name, type_id, type_name, codec }),
+            None => self.list.push(Registered { name, type_id, type_name, shape, codec }),
         }
     }
 
@@ -65,9 +79,14 @@ impl<C> Catalog<C> {
         found.ok_or(SnapshotError::Unregistered { type_name, remedy: self.remedy })
     }
 
-    pub(super) fn named(&self, name: &str) -> Fallible<&Registered<C>> {
-        let found = self.list.iter().find(|entry| entry.name == name);
-        found.ok_or_else(|| SnapshotError::UnknownType(name.chars().take(200).collect()))
+    /// Reads the name and shape that `Registered::put` wrote, and finds their type.
+    pub(super) fn take(&self, reader: &mut Reader<'_>) -> Fallible<&Registered<C>> {
+        let (name, shape): (&str, u32) = reader.take()?;
+        match self.list.iter().find(|entry| entry.name == name) {
+            Some(found) if found.shape == shape => Ok(found),
+            Some(found) => Err(SnapshotError::WrongType(found.name)),
+            None => Err(SnapshotError::UnknownType(name.chars().take(200).collect())),
+        }
     }
 }
 
@@ -102,7 +121,7 @@ impl Registry {
                 (0..len).map(|_| reader.take()).collect::<Fallible<Vec<T>>>().map(Values::new)
             },
         };
-        self.components.add::<T>(name, codec);
+        self.components.add::<T>(name, shape_of::<T>(), codec);
     }
 
     pub(crate) fn add_resource<R>(&mut self, name: &'static str)
@@ -110,7 +129,11 @@ impl Registry {
         R: Serialize + DeserializeOwned + Send + Sync + 'static,
     {
         let read = |reader: &mut Reader<'_>| Ok(Box::new(reader.take::<R>()?) as Boxed);
-        self.resources.add::<R>(name, ValueCodec { write: write_value::<R>, read });
+        self.resources.add::<R>(
+            name,
+            shape_of::<R>(),
+            ValueCodec { write: write_value::<R>, read },
+        );
     }
 
     pub(crate) fn add_event<E>(&mut self, name: &'static str)
@@ -129,7 +152,7 @@ impl Registry {
                 Ok(Box::new(Channel { previous: list()?, current: list()? }))
             },
         };
-        self.events.add::<Channel<E>>(name, codec);
+        self.events.add::<Channel<E>>(name, shape_of::<E>(), codec);
     }
 }
 

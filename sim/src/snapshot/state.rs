@@ -83,16 +83,14 @@ impl State<'_> {
             indices(writer, entities)?;
             writer.put(&types.len())?;
             for (column, ()) in by_name(&registry.components, types.into_iter().map(|t| (t, ())))? {
-                writer.put(column.name)?;
-                writer.put_measured(|writer| (column.codec.write)(writer, store, entities))?;
+                column.put(writer, |writer| (column.codec.write)(writer, store, entities))?;
             }
         }
         let side = by_name(&registry.components, store.side_holders())?;
         writer.put(&side.len())?;
         for (column, holders) in side {
             indices(writer, &holders)?;
-            writer.put(column.name)?;
-            writer.put_measured(|writer| (column.codec.write)(writer, store, &holders))?;
+            column.put(writer, |writer| (column.codec.write)(writer, store, &holders))?;
         }
         writer.put(&self.hierarchy.all_children().collect::<Vec<_>>())?;
 
@@ -121,7 +119,7 @@ impl State<'_> {
         }
 
         let column = |reader: &mut Reader<'_>, len: usize| -> Fallible<Values> {
-            let column = self.registry.components.named(reader.take()?)?;
+            let column = self.registry.components.take(reader)?;
             reader.take_measured(column.name, |reader| (column.codec.read)(reader, len))
         };
         let tables = reader.take_list(|reader| {
@@ -196,8 +194,7 @@ fn write_values<'a, B>(
     let values = by_name(catalog, values)?;
     writer.put(&values.len())?;
     values.into_iter().try_for_each(|(registered, value)| {
-        writer.put(registered.name)?;
-        writer.put_measured(|writer| (registered.codec.write)(writer, value))
+        registered.put(writer, |writer| (registered.codec.write)(writer, value))
     })
 }
 
@@ -206,7 +203,7 @@ fn read_values<'c, B>(
     catalog: &'c Catalog<ValueCodec<B>>,
 ) -> Fallible<Vec<(&'c Registered<ValueCodec<B>>, B)>> {
     reader.take_list(|reader| {
-        let registered = catalog.named(reader.take()?)?;
+        let registered = catalog.take(reader)?;
         Ok((registered, reader.take_measured(registered.name, registered.codec.read)?))
     })
 }

@@ -14,8 +14,9 @@ impl World {
     /// Lets snapshots, hashes and clones cover a component type. Nothing is ever left out
     /// silently: they fail, with the type's name, on one that is not registered.
     ///
-    /// `name` stands for the type in files, so it must outlast renames in the code. Change it when
-    /// the type's fields change, and old files are refused by name.
+    /// `name` stands for the type in files, so it must outlast renames in the code. An old file is
+    /// refused if the type's own fields or variants have changed, or the size of its values. For a
+    /// change that neither shows, such as one of units, change the name.
     ///
     /// # Panics
     /// If the name is another component's, or the type has another name.
