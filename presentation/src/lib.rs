@@ -25,8 +25,12 @@ mod shelf;
 mod soldier;
 mod sound;
 mod time;
+#[cfg(feature = "window")]
+mod window;
 
 pub use glam;
+#[cfg(feature = "window")]
+pub use winit;
 #[cfg(feature = "render")]
 pub use wgpu;
 
@@ -69,6 +73,8 @@ pub use sound::mixer::Mixer;
 pub use sound::mixer::{Speakers, SpeakersError};
 pub use sound::recording::Sound;
 pub use time::secs;
+#[cfg(feature = "window")]
+pub use window::{Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError};
 
 /// The file side of baking levels, for the `throng` crate. It is not part of the stable API.
 #[doc(hidden)]
