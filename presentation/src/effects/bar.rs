@@ -31,7 +31,7 @@ impl Bar {
             hidden_when_full: false,
             full: [88, 214, 92, 255],
             empty: [240, 56, 40, 255],
-            background: [16, 17, 22, 215],
+            background: [42, 44, 52, 225],
         };
         bar.size(0.8, 0.11).above(2.1)
     }

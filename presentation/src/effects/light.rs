@@ -11,7 +11,7 @@ use crate::{Color, Scene};
 ///
 /// *Intensity* is how bright the light makes a white matt surface that faces it from one metre, in
 /// the measure of [`Environment::sun`](crate::Environment::sun): 1 is full white. It falls with the
-/// square of the distance, and eases to nothing at the *range*. A torch is about 6, with a range of
+/// square of the distance, and eases to nothing at the *range*. A torch is about 3, with a range of
 /// 8 m. A hidden node gives no light, and a fading one gives less.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {

@@ -158,7 +158,9 @@ impl<H: Host> Runner<H> {
             self.host.overlay().into_iter().for_each(|overlay| overlay.device_replaced());
         }
         let Some(screen) = &mut self.screen else { return Ok(()) };
-        let is_shown = !self.is_occluded && window.is_minimized() != Some(true);
+        let is_shown = !self.is_occluded
+            && window.is_minimized() != Some(true)
+            && window.is_visible() != Some(false);
         let picture = if is_asked_for && is_shown { screen.acquire()? } else { None };
 
         let now = Instant::now();

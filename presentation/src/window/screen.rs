@@ -135,6 +135,8 @@ impl Screen {
             let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(self.gpu.device(), &self.configuration);
             self.fault = pollster::block_on(scope.pop()).map(|error| error.to_string());
+            // A destroyed device is reported only once its queue is idle.
+            self.gpu.wait();
             // wgpu panics if it is asked for a picture from a surface that it never configured.
             if self.fault.is_some() || self.gpu.is_lost() {
                 self.surface = None;
@@ -152,6 +154,20 @@ impl Screen {
 
     /// Draws the host's scene and its overlay, and shows them. On a lost device it does nothing.
     pub fn draw(
+        &mut self,
+        picture: wgpu::SurfaceTexture,
+        host: &mut impl Host,
+        settings: &Settings,
+    ) -> Result<(), WindowError> {
+        let texture = picture.texture.clone();
+        let outcome = self.paint(picture, host, settings);
+        // A lost device neither presents nor discards its picture, and wgpu panics on dropping a
+        // surface that still has one out. After a present this does nothing.
+        texture.destroy();
+        outcome
+    }
+
+    fn paint(
         &mut self,
         picture: wgpu::SurfaceTexture,
         host: &mut impl Host,

@@ -1,0 +1,114 @@
+//! How bars, rings, lines and labels are drawn.
+
+use throng_presentation::glam::{Vec2, Vec3};
+use throng_presentation::{Bar, Camera, Color, Font, Label, Line, Ring};
+
+use crate::stage::Stage;
+
+#[test]
+fn a_bar_fills_from_the_left_in_its_own_colours() {
+    let mut stage = Stage::new();
+    stage.renderer.settings_mut().samples = 4;
+    let bar = Bar::new()
+        .size(8.0, 0.5)
+        .above(2.0)
+        .color(Color::hex(0xff0000))
+        .background(Color::hex(0x3060c0));
+    let node = stage.put(Vec3::ZERO, bar.hidden_when_full());
+    assert!(stage.shoot().lit().is_empty());
+    stage.scene.get_mut::<Bar>(node).unwrap().set_fill(0.25);
+    let shot = stage.shoot();
+    let [least, most] = shot.bounds();
+    assert!(
+        least.abs_diff_eq(Vec2::new(-4.0, 1.75), 0.05)
+            && most.abs_diff_eq(Vec2::new(4.0, 2.25), 0.05)
+    );
+    assert!(matches!(shot.at(-2.1, 2.0), [230..=255, 0, 0]));
+    assert_eq!(shot.at(-1.9, 2.0), [0x30, 0x60, 0xc0]);
+    stage.scene.node_mut(node).unwrap().set_visible(false);
+    assert!(stage.shoot().lit().is_empty());
+}
+
+#[test]
+fn the_nearer_of_two_bars_is_on_top_and_tiny_ones_cost_no_draw() {
+    let mut stage = Stage::new();
+    stage.shoot();
+    let bare = stage.renderer.stats().draw_calls;
+    stage.put(Vec3::ZERO, Bar::new().size(0.15, 0.05));
+    stage.shoot();
+    assert_eq!(stage.renderer.stats().draw_calls, bare);
+    for (z, color) in [(-1.0, 0xff0000), (1.0, 0x00ff00), (0.0, 0x0000ff)] {
+        stage.put(Vec3::Z * z, Bar::new().size(4.0, 1.0).above(0.0).color(Color::hex(color)));
+    }
+    assert!(matches!(stage.shoot().at(0.0, 0.0), [0, 230..=255, 0]));
+    assert_eq!(stage.renderer.stats().draw_calls, bare + 1);
+}
+
+#[test]
+fn a_ring_lies_level_around_its_node() {
+    let mut stage = Stage::new();
+    let camera = stage.scene.camera_mut();
+    camera.eye = Vec3::Y * 10.0;
+    camera.look_at(Vec3::ZERO);
+    stage.put(Vec3::X, Ring::new(3.0, Color::WHITE).width(0.5));
+    let lit = stage.shoot().lit();
+    assert!(lit.iter().all(|point| (2.45..3.05).contains(&point.distance(Vec2::X))));
+    assert!((3400..3700).contains(&lit.len()), "{}", lit.len());
+}
+
+#[test]
+fn a_line_joins_its_ends_and_may_pass_behind_the_camera() {
+    let mut stage = Stage::new();
+    let node =
+        stage.put(Vec3::new(-3.0, -3.0, 0.0), Line::to(Vec3::new(2.0, 2.0, 0.0), Color::WHITE));
+    let shot = stage.shoot();
+    assert!(shot.lit().iter().all(|point| (point.x - point.y).abs() < 0.11));
+    assert!(shot.bounds()[0].x < -2.9 && (1.9..2.1).contains(&shot.bounds()[1].x));
+
+    *stage.scene.camera_mut() = Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO);
+    stage.scene.node_mut(node).unwrap().set_placement(Vec3::NEG_Y);
+    stage.scene.get_mut::<Line>(node).unwrap().set_end(Vec3::new(0.0, -1.0, 50.0));
+    let [least, most] = stage.shoot().bounds();
+    assert!(least.y < -4.9 && most.y < -1.0 && most.x < 0.3, "{least} {most}");
+}
+
+#[test]
+fn a_label_is_centred_outlined_and_follows_its_text() {
+    let mut stage = Stage::new();
+    let label = Label::new("HH").size(2.0).above(1.0).outline(Color::hex(0xff0000));
+    let node = stage.put(Vec3::ZERO, label);
+    let shot = stage.shoot();
+    let [least, most] = shot.bounds();
+    assert!((least.x + most.x).abs() < 0.15 && least.y > 1.0 && most.y < 3.0, "{least} {most}");
+    assert!(shot.find(|color| color == [255; 3]).len() > 200);
+    assert!(shot.find(|color| color == [255, 0, 0]).len() > 200);
+    stage.scene.get_mut::<Label>(node).unwrap().set_text("HHHH\nH");
+    let [_, larger] = stage.shoot().bounds();
+    assert!(larger.abs_diff_eq(Vec2::new(2.0 * most.x, most.y + 2.0), 0.15), "{larger} {most}");
+}
+
+#[test]
+fn a_users_font_is_drawn_and_letters_survive_a_full_atlas() {
+    let mut stage = Stage::new();
+    let fixed_width = || Font::from_bytes("hack.ttf", epaint_default_fonts::HACK_REGULAR).unwrap();
+    stage.put(Vec3::ZERO, Label::new("iiii").size(2.0).font(&fixed_width()));
+    let first = stage.shoot();
+    assert!(first.bounds()[1].x > 1.8);
+    // Each font that is read is a new one, whose letters take room of their own.
+    for _ in 0..3 {
+        let nodes: Vec<_> =
+            (0..600).map(|_| stage.put(Vec3::ZERO, Label::new("█").font(&fixed_width()))).collect();
+        stage.shoot();
+        nodes.into_iter().for_each(|node| assert!(stage.scene.destroy(node)));
+        stage.scene.advance_to(0.0);
+    }
+    let last = stage.shoot();
+    assert!(first.0.rgba().iter().zip(last.0.rgba()).all(|(one, other)| one.abs_diff(*other) < 8));
+}
+
+#[test]
+fn bytes_that_are_no_font_are_refused_by_name() {
+    let error =
+        Font::from_bytes("title.ttf", &epaint_default_fonts::HACK_REGULAR[..100]).unwrap_err();
+    assert!(error.to_string().starts_with("title.ttf is not a font"), "{error}");
+}
