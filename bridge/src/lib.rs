@@ -1,5 +1,7 @@
 //! Shows a headless simulation as a huge crowd of animated characters.
 
+#[cfg(feature = "window")]
+mod app;
 mod capture;
 mod ids;
 mod inbox;
@@ -22,6 +24,8 @@ pub use throng_sim::{
     Transform, Visual, World,
 };
 
+#[cfg(feature = "window")]
+pub use app::{App, Turn};
 pub use capture::Capture;
 pub use capture::feed::{Absent, Feed, Removal};
 pub use capture::world::{Capturer, Link};

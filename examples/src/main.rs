@@ -1,3 +1,65 @@
-//! The `throng` command.
+//! The `throng` command: a battle, replays of it, a model viewer and a benchmark. It uses the public API only.
 
-fn main() {}
+mod battle;
+mod bench;
+mod costs;
+mod flags;
+mod inspect;
+mod log;
+mod output;
+mod pictures;
+mod replay;
+mod view;
+mod viewer;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// Shows a headless simulation as a crowd of animated characters.
+///
+/// With no command, it runs the battle.
+#[derive(Parser)]
+#[command(name = "throng", version, args_conflicts_with_subcommands = true)]
+struct Line {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    battle: battle::Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Two armies, in a window or for a number of ticks
+    Battle(battle::Flags),
+    /// Plays a recording of a battle
+    Replay(replay::Flags),
+    /// One model, in a window to try its clips, or as a still
+    View(view::Flags),
+    /// Lists a model's clips, bones, parts, size and warnings, with no GPU
+    Inspect(inspect::Flags),
+    /// Times a crowd that runs in circles
+    Bench(bench::Flags),
+}
+
+fn main() -> ExitCode {
+    log::start();
+    let line = Line::parse();
+    let outcome = match line.command.unwrap_or(Command::Battle(line.battle)) {
+        Command::Battle(flags) => battle::run(&flags),
+        Command::Replay(flags) => replay::run(&flags),
+        Command::View(flags) => view::run(&flags),
+        Command::Inspect(flags) => inspect::run(&flags),
+        Command::Bench(flags) => bench::run(&flags),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&*error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", output::plain(&error.to_string()));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -29,10 +29,10 @@ mod time;
 mod window;
 
 pub use glam;
-#[cfg(feature = "window")]
-pub use winit;
 #[cfg(feature = "render")]
 pub use wgpu;
+#[cfg(feature = "window")]
+pub use winit;
 
 pub use animation::animator::{Animator, Motion, OneShot};
 pub use animation::play::{Play, Playing};

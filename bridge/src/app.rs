@@ -1,0 +1,237 @@
+//! A whole program: a window, an orbiting camera and a fixed-step loop.
+
+use std::path::Path;
+use std::time::Duration;
+
+use glam::Vec3;
+use throng_presentation::{
+    Frame, Gpu, Host, Input, KeyCode, Offscreen, Orbit, Overlay, Picture, RenderError, Renderer,
+    Scene, Settings, Window, WindowError,
+};
+use throng_sim::{Schedule, World};
+
+use crate::{Bridge, Simulation};
+
+const OFFSCREEN_FRAME: Duration = Duration::from_nanos(16_666_667);
+
+type Hook = Box<dyn FnMut(&mut Turn<'_>)>;
+
+/// What an [`App`]'s hooks get in each frame.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Turn<'a> {
+    /// The bridge, and through it the scene.
+    pub bridge: &'a mut Bridge,
+    /// The simulation, if the app runs one.
+    pub simulation: Option<&'a mut Simulation>,
+    /// What moves the camera. Set it to `None` to move the scene's camera yourself.
+    pub orbit: &'a mut Option<Orbit>,
+    /// What the user did since the last frame. Offscreen, nothing.
+    pub input: &'a Input,
+    /// Real time since the last frame.
+    pub elapsed: Duration,
+    /// The picture's width and height in pixels.
+    pub size: [u32; 2],
+    /// Set it to end the run.
+    pub quit: bool,
+}
+
+/// Shows a bridge in a window. Drag to orbit, right-drag to pan, scroll to zoom, and Escape to quit.
+///
+/// It only calls [`Window`], [`Simulation`] and [`Renderer`], as a program with its own loop can.
+#[must_use]
+pub struct App {
+    bridge: Bridge,
+    simulation: Option<Simulation>,
+    orbit: Option<Orbit>,
+    title: String,
+    size: [u32; 2],
+    settings: Settings,
+    before: Vec<Hook>,
+    after: Vec<Hook>,
+    overlay: Option<Box<dyn Overlay>>,
+    #[cfg(feature = "sound-device")]
+    speakers: Option<throng_presentation::Speakers>,
+}
+
+impl App {
+    /// Shows whatever captures the bridge is sent, 1280 by 720, with shadows and multisampling.
+    pub fn new(bridge: Bridge) -> Self {
+        Self {
+            bridge,
+            simulation: None,
+            orbit: Some(Orbit::looking_at(Vec3::new(0.0, 6.0, 14.0), Vec3::Y)),
+            title: "Throng".to_owned(),
+            size: [1280, 720],
+            settings: Settings::default().with_shadows(true).with_samples(4),
+            before: Vec::new(),
+            after: Vec::new(),
+            overlay: None,
+            #[cfg(feature = "sound-device")]
+            speakers: None,
+        }
+    }
+
+    /// Runs a world at its own rate, on the window's thread.
+    pub fn simulate(self, world: World, schedule: Schedule) -> Self {
+        self.simulation(Simulation::new(world, schedule))
+    }
+
+    /// Runs a simulation that you have set up, with channels or on its own thread.
+    pub fn simulation(mut self, simulation: Simulation) -> Self {
+        self.simulation = Some(simulation);
+        self
+    }
+
+    /// Where the orbiting camera starts. [`Bridge::follow`] overrides it.
+    pub fn camera(mut self, eye: impl Into<Vec3>, target: impl Into<Vec3>) -> Self {
+        self.orbit = Some(Orbit::looking_at(eye.into(), target.into()));
+        self
+    }
+
+    /// The window's title.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.title = title.into();
+        self
+    }
+
+    /// The size of the window or the screenshot.
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.size = [width, height];
+        self
+    }
+
+    /// How pictures are drawn.
+    pub fn settings(mut self, settings: Settings) -> Self {
+        self.settings = settings;
+        self
+    }
+
+    /// Runs at the start of each frame: the place for input, and for ticking a simulation of your own.
+    pub fn before_present(mut self, hook: impl FnMut(&mut Turn<'_>) + 'static) -> Self {
+        self.before.push(Box::new(hook));
+        self
+    }
+
+    /// Runs just before each picture: the place for births, deaths and changes to companions.
+    pub fn after_present(mut self, hook: impl FnMut(&mut Turn<'_>) + 'static) -> Self {
+        self.after.push(Box::new(hook));
+        self
+    }
+
+    /// Draws an interface over the window's picture. It sees input first.
+    pub fn overlay(mut self, overlay: impl Overlay + 'static) -> Self {
+        self.overlay = Some(Box::new(overlay));
+        self
+    }
+
+    /// Opens the window, and returns when it is closed. With the feature `sound-device`, sounds play.
+    pub fn run(mut self) -> Result<(), WindowError> {
+        self.open()
+    }
+
+    /// Runs for `duration` with no window, at 60 frames a second, and draws the last frame. It takes
+    /// that long in real time only if the captures may come from another thread.
+    pub fn screenshot(mut self, duration: Duration) -> Result<Picture, RenderError> {
+        let gpu = Gpu::new()?;
+        let mut renderer = Renderer::new(&gpu, self.settings)?;
+        let target = Offscreen::new(&gpu, self.size[0], self.size[1])?;
+        let input = Input::default();
+        for _ in 0..duration.div_duration_f64(OFFSCREEN_FRAME).round().max(1.0) as u64 {
+            if self.turn(&input, OFFSCREEN_FRAME, self.size) {
+                break;
+            }
+            if self.simulation.as_ref().and_then(Simulation::world).is_none() {
+                std::thread::sleep(OFFSCREEN_FRAME);
+            }
+        }
+        renderer.render(self.bridge.scene(), target.view())?;
+        target.read()
+    }
+
+    /// [`run`](Self::run), or with no display a [`screenshot`](Self::screenshot) saved as a PNG.
+    /// Returns whether it saved one.
+    pub fn run_or_screenshot(
+        mut self,
+        path: impl AsRef<Path>,
+        duration: Duration,
+    ) -> Result<bool, WindowError> {
+        match self.open() {
+            Err(WindowError::NoDisplay { .. }) => self.screenshot(duration)?.save(path)?,
+            shown => return shown.map(|()| false),
+        }
+        Ok(true)
+    }
+
+    fn open(&mut self) -> Result<(), WindowError> {
+        Window::new(&self.title)
+            .size(self.size[0], self.size[1])
+            .settings(self.settings)
+            .run(Hosted { app: self, first: true })
+    }
+
+    /// Returns whether a hook asked to quit.
+    fn turn(&mut self, input: &Input, elapsed: Duration, size: [u32; 2]) -> bool {
+        let (bridge, simulation) = (&mut self.bridge, self.simulation.as_mut());
+        let mut turn =
+            Turn { bridge, simulation, orbit: &mut self.orbit, input, elapsed, size, quit: false };
+        self.before.iter_mut().for_each(|hook| hook(&mut turn));
+        if let Some(orbit) = turn.orbit {
+            orbit.steer(input, size, elapsed);
+            *turn.bridge.scene_mut().camera_mut() = orbit.camera();
+        }
+        match &mut turn.simulation {
+            Some(simulation) => simulation.advance(turn.bridge, elapsed),
+            None => turn.bridge.present_after(elapsed),
+        }
+        self.after.iter_mut().for_each(|hook| hook(&mut turn));
+        turn.quit
+    }
+
+    #[cfg(feature = "sound-device")]
+    fn play_sounds(&mut self, first: bool) {
+        if first {
+            self.speakers = throng_presentation::Speakers::open()
+                .inspect_err(|error| tracing::warn!("{error}"))
+                .ok();
+        }
+        self.speakers.iter_mut().for_each(|speakers| speakers.update(self.bridge.scene()));
+    }
+
+    #[cfg(not(feature = "sound-device"))]
+    fn play_sounds(&mut self, _first: bool) {}
+}
+
+/// Keeps the host's methods out of the app's own API.
+struct Hosted<'a> {
+    app: &'a mut App,
+    first: bool,
+}
+
+impl Host for Hosted<'_> {
+    fn frame(&mut self, frame: &mut Frame<'_>) {
+        if self.app.turn(frame.input(), frame.elapsed(), frame.size())
+            || frame.input().was_pressed(KeyCode::Escape)
+        {
+            frame.quit();
+        }
+        self.app.play_sounds(std::mem::take(&mut self.first));
+    }
+
+    fn scene(&self) -> &Scene {
+        self.app.bridge.scene()
+    }
+
+    fn overlay(&mut self) -> Option<&mut dyn Overlay> {
+        Some(self.app.overlay.as_deref_mut()?)
+    }
+}
+
+impl std::fmt::Debug for App {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("App")
+            .field("title", &self.title)
+            .field("bridge", &self.bridge)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,123 @@
+//! A battle of a set number of ticks, watched or not.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use throng::{Capturer, Gpu, Recorder};
+use throng_battle::{Battle, RATE, Stats};
+
+use super::{Flags, Stage, bind};
+use crate::costs::{Costs, milliseconds, peak_megabytes};
+use crate::pictures::{Studio, Video};
+use crate::{Outcome, output, viewer};
+
+pub fn headless(flags: &Flags, mut battle: Battle, ticks: u64) -> Outcome {
+    let mut recorder = flags.recorder(&battle)?;
+    let mut capturer = Capturer::new();
+    bind(&mut capturer);
+    let mut ticking = Duration::ZERO;
+    for tick in 0..=ticks {
+        if tick > 0 {
+            let started = Instant::now();
+            battle.tick();
+            ticking += started.elapsed();
+        }
+        if let Some(recorder) = &mut recorder {
+            recorder.write(&capturer.capture(&mut battle.world))?;
+        }
+    }
+    recorder.map(Recorder::finish).transpose()?;
+    report(flags, &battle, json!({"tick_ms": milliseconds(ticking.div_f64(ticks.max(1) as f64))}))
+}
+
+pub fn watched(
+    flags: &Flags,
+    mut battle: Battle,
+    stage: &mut Stage,
+    gpu: &Gpu,
+    ticks: u64,
+) -> Outcome {
+    let Stage { bridge, cast, .. } = stage;
+    let mut studio = Studio::new(gpu, flags.picture.settings(), flags.picture.size)?;
+    let mut recorder = flags.recorder(&battle)?;
+    let rate = f64::from(RATE);
+    let seconds = ticks as f64 / rate;
+    let frames = ((seconds * flags.fps - 1e-6).ceil() as u64).max(1);
+    let mut video = flags.video.as_deref().map(|to| Video::new(to, frames)).transpose()?;
+    let (mut costs, mut drawn, mut next_capture) = (Costs::default(), throng::Stats::default(), 0);
+
+    bridge.set_delay(Duration::ZERO);
+    for frame in 1..=frames {
+        let time = (frame as f64 / flags.fps).min(seconds);
+        // The state before the first tick is captured too, as tick 0.
+        while next_capture <= (time * rate - 1e-6).ceil() as u64 {
+            let started = Instant::now();
+            if next_capture > 0 {
+                battle.tick();
+            }
+            let ticking = started.elapsed();
+            let capture = bridge.capturer().capture(&mut battle.world);
+            recorder.as_mut().map(|recorder| recorder.write(&capture)).transpose()?;
+            bridge.receive(capture);
+            costs.add_tick(ticking, &bridge.times());
+            next_capture += 1;
+        }
+        bridge.present_at(time);
+        cast.tend(bridge)?;
+        if frame == frames || flags.no_gpu || video.is_some() {
+            drawn = studio.draw(bridge.scene())?;
+        }
+        costs.add_frame(&bridge.times(), &drawn);
+        // The times are of the second half, when the battle is in full swing.
+        if frame == frames / 2 {
+            costs = Costs::default();
+        }
+        if let Some(video) = &mut video {
+            video.add(&studio.picture()?)?;
+        }
+    }
+    recorder.map(Recorder::finish).transpose()?;
+    video.map(Video::finish).transpose()?;
+    if flags.picture.screenshot.is_some() || flags.wants_window() {
+        viewer::save_still(&studio, &flags.picture, "battle.png")?;
+    }
+
+    let census = bridge.census();
+    let fighters = battle.world.query::<(throng::Entity, &throng_battle::Health)>().into_iter();
+    let companions = fighters.filter(|&(entity, _)| bridge.companion(entity).is_some()).count();
+    let mut shown = json!({
+        "companions": companions,
+        "other_companions": census.live - companions,
+        "leaving": census.leaving,
+        "draw_calls": drawn.draw_calls,
+    });
+    if flags.no_gpu {
+        shown["cpu_ms"] = costs.stages_ms();
+        shown["shown_ns"] = costs.nanoseconds_each(companions);
+    }
+    report(flags, &battle, shown)
+}
+
+fn report(flags: &Flags, battle: &Battle, mut report: Value) -> Outcome {
+    let stats = Stats::of(&battle.world);
+    report["state_hash"] = format!("{:016x}", battle.state_hash()).into();
+    report["alive"] = stats.alive.into();
+    report["deaths"] = stats.deaths.into();
+    report["peak_mb"] = peak_megabytes().into();
+    let text = match flags.json {
+        true => report.to_string(),
+        false => format!(
+            "{} alive and {} dead after {} ticks",
+            stats.alive,
+            stats.deaths,
+            battle.world.tick()
+        ),
+    };
+    // Standard output may be full of frames.
+    if flags.video.as_deref() == Some(Path::new("-")) {
+        eprintln!("{text}");
+        return Ok(());
+    }
+    Ok(output::line(text)?)
+}

@@ -1,0 +1,126 @@
+//! Flags that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use throng::glam::Vec3;
+use throng::{Gpu, Model, Settings};
+
+use crate::{Outcome, output};
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Picture")]
+pub struct PictureFlags {
+    /// Writes one PNG instead of opening a window
+    #[arg(long, value_name = "OUT.png")]
+    pub screenshot: Option<PathBuf>,
+    /// The size of the window or the pictures
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub eye: Option<Vec3>,
+    /// What the camera looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub target: Option<Vec3>,
+    /// The pixels of error allowed to levels of detail; 0 is full detail
+    #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = not_negative)]
+    pub detail: f64,
+    /// Turns shadows and multisampling off, as a window on a software adapter does
+    #[arg(long)]
+    pub plain: bool,
+    #[command(flatten)]
+    pub gpu: GpuFlag,
+}
+
+impl PictureFlags {
+    pub fn settings(&self) -> Settings {
+        let settings = Settings::default().with_detail(self.detail as f32);
+        if self.plain { settings } else { settings.with_shadows(true).with_samples(4) }
+    }
+}
+
+#[derive(clap::Args, Clone)]
+pub struct GpuFlag {
+    /// The GPU to use, by index or part of its name; with no value or "list", lists them
+    #[arg(long, value_name = "GPU", num_args = 0..=1, default_missing_value = "list")]
+    pub adapter: Option<String>,
+}
+
+impl GpuFlag {
+    /// Lists the GPUs if that was asked for, and says whether it was.
+    pub fn listed(&self) -> Outcome<bool> {
+        if self.adapter.as_deref() != Some("list") {
+            return Ok(false);
+        }
+        let adapters = Gpu::adapters();
+        if adapters.is_empty() {
+            Gpu::new()?;
+        }
+        adapters
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, adapter)| output::line(format!("{index}: {adapter}")))?;
+        Ok(true)
+    }
+
+    pub fn open(&self) -> Outcome<Gpu> {
+        Ok(self.adapter.as_deref().map_or_else(Gpu::new, Gpu::with_adapter)?)
+    }
+}
+
+/// Loads a model with the clips of other files, and shows its warnings.
+pub fn load_model(path: &Path, clip_files: &[PathBuf]) -> Outcome<Model> {
+    let mut model = Model::load(path)?;
+    for file in clip_files {
+        model = model.with_clips_from(&Model::load(file)?)?;
+    }
+    model.warnings().for_each(|warning| eprintln!("warning: {}: {warning}", model.name()));
+    Ok(model)
+}
+
+/// A clip by its name, or failing that by its index.
+pub fn find_clip(model: &Model, wanted: &str) -> Outcome<usize> {
+    let count = model.clips().len();
+    match (model.clip_index(wanted), wanted.parse::<usize>()) {
+        (Ok(index), _) => Ok(index),
+        (_, Ok(index)) if index < count => Ok(index),
+        (_, Ok(index)) => Err(format!(
+            "{} has {count} clips, counted from 0, so there is no clip {index}",
+            model.name()
+        )
+        .into()),
+        (Err(unknown), _) => Err(format!("{unknown}. `throng inspect` lists them all").into()),
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    sides
+        .filter(|sides| !sides.contains(&0))
+        .ok_or_else(|| "write a width and a height in pixels, such as 1280x720".to_owned())
+}
+
+fn point(text: &str) -> Result<Vec3, String> {
+    let numbers: Option<Vec<f32>> =
+        text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let point = numbers.and_then(|numbers| <[f32; 3]>::try_from(numbers).ok()).map(Vec3::from);
+    point
+        .filter(|point| point.is_finite())
+        .ok_or_else(|| "write three numbers, such as 0,1.5,-4".to_owned())
+}
+
+pub fn not_negative(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..1e12).contains(number))
+        .ok_or_else(|| "write a number that is 0 or more".to_owned())
+}
+
+pub fn positive(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number| (1e-9..1e9).contains(number))
+        .ok_or_else(|| "write a number above 0".to_owned())
+}

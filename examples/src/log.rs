@@ -1,0 +1,16 @@
+//! Sends the library's warnings to standard error.
+
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+pub fn start() {
+    let ours = Targets::new().with_target("throng", Level::WARN);
+    tracing_subscriber::fmt::layer()
+        .without_time()
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .with_filter(ours)
+        .with_subscriber(tracing_subscriber::registry())
+        .init();
+}

@@ -1,0 +1,162 @@
+//! `throng replay`: a recorded battle.
+
+use std::path::{Path, PathBuf};
+
+use throng::{Bridge, Frame, KeyCode, Orbit, Replay, Scene};
+use throng_battle::RATE;
+
+use crate::Outcome;
+use crate::battle::cast::{Cast, CastFlags};
+use crate::battle::{note, scenery};
+use crate::flags::{PictureFlags, not_negative, positive};
+use crate::pictures::{Studio, Video};
+use crate::viewer::watch::Watch;
+use crate::viewer::{self, Show, Shown, panel};
+
+/// Seconds that the bracket keys skip.
+const SKIP: f64 = 5.0;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// A file from `throng battle --record`
+    file: PathBuf,
+    /// Seeks to this many seconds into the recording
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = not_negative)]
+    at: f64,
+    /// Recorded seconds in a second of the window or the video
+    #[arg(long, default_value_t = 1.0, value_parser = positive)]
+    speed: f64,
+    /// Writes every frame as numbered PNGs in a folder, or with "-" as raw RGBA to standard output
+    #[arg(long, value_name = "FOLDER", conflicts_with = "screenshot")]
+    video: Option<PathBuf>,
+    /// The video's frames a second
+    #[arg(long, default_value_t = 60.0, value_parser = positive, requires = "video")]
+    fps: f64,
+    /// Recorded seconds that the video covers [default: to the end]
+    #[arg(long, value_parser = positive, requires = "video")]
+    seconds: Option<f64>,
+    #[command(flatten)]
+    cast: CastFlags,
+    #[command(flatten)]
+    picture: PictureFlags,
+}
+
+struct Player {
+    replay: Replay,
+    bridge: Bridge,
+    cast: Cast,
+    watch: Watch,
+}
+
+impl Player {
+    fn seek(&mut self, position: f64) -> Outcome {
+        self.replay.seek(&mut self.bridge, position)?;
+        self.cast.tend(&mut self.bridge)
+    }
+
+    fn play_to(&mut self, position: f64) -> Outcome {
+        self.replay.play_to(&mut self.bridge, position)?;
+        self.cast.tend(&mut self.bridge)
+    }
+
+    fn step(&mut self) -> Outcome {
+        self.replay.set_paused(true);
+        self.play_to(self.replay.position() + 1.0 / f64::from(RATE))
+    }
+}
+
+impl Show for Player {
+    fn scene(&self) -> &Scene {
+        self.bridge.scene()
+    }
+
+    fn title(&self) -> String {
+        format!(
+            "replay at {:.0} s{}",
+            self.replay.position(),
+            self.watch.summary(self.replay.is_paused())
+        )
+    }
+
+    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> Outcome {
+        let pressed = |key: KeyCode| frame.input().was_pressed(key);
+        self.watch.take_input(&mut self.bridge, frame);
+        self.replay.set_paused(self.replay.is_paused() ^ pressed(KeyCode::Space));
+        let skip =
+            f64::from(pressed(KeyCode::BracketRight)) - f64::from(pressed(KeyCode::BracketLeft));
+        if skip != 0.0 {
+            self.seek(self.replay.position() + skip * SKIP)?;
+        } else if pressed(KeyCode::Period) {
+            self.step()?;
+        } else {
+            self.replay.advance(&mut self.bridge, frame.elapsed())?;
+            self.cast.tend(&mut self.bridge)?;
+        }
+        self.watch.aim(&mut self.bridge, orbit);
+        Ok(())
+    }
+
+    fn panel(&mut self, ui: &mut egui::Ui) -> Outcome {
+        let (mut paused, mut speed, mut position) =
+            (self.replay.is_paused(), self.replay.speed(), self.replay.position());
+        let step = panel::transport(ui, &mut paused, &mut speed);
+        let timeline = ui.add(
+            egui::Slider::new(&mut position, 0.0..=self.replay.seconds())
+                .clamping(egui::SliderClamping::Edits)
+                .suffix(" s")
+                .text("[ ]"),
+        );
+        self.replay.set_paused(paused);
+        self.replay.set_speed(speed);
+        self.watch.panel(ui, &self.bridge, &[]);
+        if timeline.changed() {
+            self.seek(position)?;
+        }
+        if step { self.step() } else { Ok(()) }
+    }
+
+    fn load(&mut self, path: &Path) -> Outcome {
+        self.cast.recast(&mut self.bridge, path)
+    }
+}
+
+pub fn run(flags: &Flags) -> Outcome {
+    let picture = &flags.picture;
+    if picture.gpu.listed()? {
+        return Ok(());
+    }
+    let mut replay = Replay::open(&flags.file)?;
+    if flags.at > replay.seconds() + 0.5 {
+        eprintln!("warning: the recording lasts {:.2} s, so this shows its end", replay.seconds());
+    }
+    replay.set_speed(flags.speed);
+    let mut bridge = Bridge::new();
+    let cast = Cast::new(&mut bridge, &flags.cast)?;
+    let orbit =
+        scenery::set(bridge.scene_mut(), note::read(replay.note()), flags.cast.night, picture)?;
+    let mut player = Player { replay, bridge, cast, watch: Watch::default() };
+    player.seek(flags.at)?;
+
+    let gpu = picture.gpu.open()?;
+    if picture.screenshot.is_none()
+        && flags.video.is_none()
+        && viewer::open(&mut player, picture, &gpu, orbit)? == Shown::InWindow
+    {
+        return Ok(());
+    }
+    let mut studio = Studio::new(&gpu, picture.settings(), picture.size)?;
+    let Some(to) = &flags.video else {
+        studio.draw(player.scene())?;
+        return viewer::save_still(&studio, picture, "replay.png");
+    };
+    let (start, step) = (player.replay.position(), flags.speed / flags.fps);
+    let length = flags.seconds.unwrap_or(f64::MAX).min(player.replay.seconds() - start);
+    let frames = ((length / step).round() as u64).max(1);
+    let mut video = Video::new(to, frames)?;
+    for frame in 0..frames {
+        player.play_to(start + frame as f64 * step)?;
+        studio.draw(player.scene())?;
+        video.add(&studio.picture()?)?;
+    }
+    video.finish()
+}

@@ -1,0 +1,94 @@
+//! Watching a battle or its replay: counts, and a character to look into and follow.
+
+use egui::Ui;
+use throng::glam::Vec3;
+use throng::{Bridge, Color, Entity, Frame, KeyCode, MouseButton, Orbit, Ring};
+
+use super::panel;
+
+#[derive(Default)]
+pub struct Watch {
+    pub selected: Option<u64>,
+    pub following: bool,
+}
+
+impl Watch {
+    /// Call it before presenting, while the scene is as the user saw it.
+    pub fn take_input(&mut self, bridge: &mut Bridge, frame: &Frame<'_>) {
+        if let Some(pixel) = frame.input().click(MouseButton::Left) {
+            let picked = bridge.pick(pixel, frame.size());
+            self.select(bridge, picked);
+        }
+        self.following ^= frame.input().was_pressed(KeyCode::KeyF);
+    }
+
+    pub fn select(&mut self, bridge: &mut Bridge, id: Option<u64>) {
+        if let Some(old) = self.selected.and_then(|old| bridge.companion(old)) {
+            bridge.scene_mut().remove::<Ring>(old);
+        }
+        self.selected = id;
+    }
+
+    /// Call it after presenting, so that the camera and the character are at the same instant.
+    pub fn aim(&mut self, bridge: &mut Bridge, orbit: &mut Orbit) {
+        for index in 0..bridge.deaths().len() {
+            let death = bridge.deaths()[index];
+            if self.selected == Some(death.id) {
+                bridge.scene_mut().remove::<Ring>(death.node);
+            }
+        }
+        if let Some(mut companion) = self.selected.and_then(|id| bridge.companion_mut(id)) {
+            companion.add(Ring::new(0.7, Color::hex(0xffe27a)));
+            if self.following {
+                orbit.target = companion.read().world_placement().translation + Vec3::Y;
+            }
+        }
+        *bridge.scene_mut().camera_mut() = orbit.camera();
+    }
+
+    /// For the window's title.
+    pub fn summary(&self, paused: bool) -> String {
+        let selected =
+            self.selected.and_then(Entity::from_bits).map(|entity| format!(", entity {entity}"));
+        format!("{}{}", if paused { ", paused" } else { "" }, selected.unwrap_or_default())
+    }
+
+    /// `components` are those of the selected character, where they are known.
+    pub fn panel(&mut self, ui: &mut Ui, bridge: &Bridge, components: &[String]) {
+        let (census, counts, times) = (bridge.census(), bridge.scene().counts(), bridge.times());
+        let counts = [
+            ("live", census.live),
+            ("leaving", census.leaving),
+            ("pending", census.pending),
+            ("particles", counts.particles),
+        ];
+        let times = [
+            ("tick", times.tick),
+            ("capture", times.capture),
+            ("present", times.present),
+            ("animate", times.animate),
+        ];
+        let counts = counts.map(|(name, count)| (name, format!("{count:>7}")));
+        panel::table(
+            ui,
+            "bridge",
+            counts.into_iter().chain(times.map(|(stage, time)| (stage, panel::time(time)))),
+        );
+        ui.separator();
+        let Some(id) = self.selected else {
+            ui.weak("Click a character to look into it.");
+            return;
+        };
+        let node = bridge.companion(id).and_then(|node| bridge.scene().node(node));
+        ui.horizontal(|ui| {
+            let entity =
+                Entity::from_bits(id).map_or_else(|| id.to_string(), |entity| entity.to_string());
+            ui.strong(format!("Entity {entity}{}", if node.is_some() { "" } else { " (gone)" }));
+            ui.checkbox(&mut self.following, "Follow (F)");
+        });
+        for component in components {
+            ui.small(component);
+        }
+        panel::clips(ui, node);
+    }
+}
