@@ -76,7 +76,7 @@ impl<'a> Document<'a> {
             }
             let others = view.extensions.as_ref().map(|extensions| &extensions.others);
             for name in extensions::MESHOPT {
-                if let Some(packed) = schema::extension::<Packed>(others, name)? {
+                if let Some(packed) = schema::extension::<Packed>(others, name, &self.budget)? {
                     let source = self.buffer(packed.buffer)?;
                     let source = slice(source, packed.byte_offset, packed.byte_length)?;
                     let bytes = packed.unpack(source, &self.budget).map_err(|f| f.at(name))?;

@@ -33,13 +33,13 @@ impl Unpacked {
     /// `None` for a primitive that is not compressed.
     pub fn of(document: &Document, primitive: &Primitive) -> Result<Option<Self>, Fault> {
         let others = primitive.extensions.as_ref().map(|extensions| &extensions.others);
-        let packed = schema::extension::<Packed>(others, DRACO)?;
+        let packed = schema::extension::<Packed>(others, DRACO, &document.budget)?;
         packed.map(|packed| Self::decode(document, packed).map_err(|f| f.at(DRACO))).transpose()
     }
 
     fn decode(document: &Document, packed: Packed) -> Result<Self, Fault> {
         let source = document.view(packed.buffer_view)?;
-        document.budget.data(source.len() + packed.attributes.len(), 1)?;
+        document.budget.data(source.len(), 1)?;
         let left = document.budget.data_left() as u64;
         let faces = left / BYTES_PER_FACE as u64;
         let limits = DecodeLimits::default()

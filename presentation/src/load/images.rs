@@ -8,6 +8,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rg
 
 use super::budget::Budget;
 use super::document::Document;
+use super::uri::is_embedded;
 use crate::model::error::Fault;
 use crate::model::limits;
 
@@ -34,9 +35,7 @@ impl Images {
                 (Some(view), _) => self.shared(document.view(view.value())?, budget).map(Some),
                 (None, Some(uri)) => match document.files.fetch(uri, budget)? {
                     // A data: URI's bytes are freed here, so their address identifies nothing.
-                    Some(bytes) if std::rc::Rc::strong_count(&bytes) == 1 => {
-                        decode(&bytes, budget).map(Some)
-                    }
+                    Some(bytes) if is_embedded(uri) => decode(&bytes, budget).map(Some),
                     Some(bytes) => self.shared(&bytes, budget).map(Some),
                     None => {
                         let missing = document.files.missing(uri);

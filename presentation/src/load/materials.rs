@@ -137,7 +137,8 @@ impl Materials {
     ) -> Result<Option<Texture>, Fault> {
         document.root.textures.read(map.index, |texture| {
             let others = texture.extensions.as_ref().map(|extensions| &extensions.others);
-            let webp = schema::extension::<Webp>(others, WEBP)?.map(|webp| webp.source);
+            let webp =
+                schema::extension::<Webp>(others, WEBP, &document.budget)?.map(|webp| webp.source);
             // The `gltf` crate marks an absent source with the largest index.
             let usual = Some(texture.source.value()).filter(|&source| source != u32::MAX as usize);
             if webp.or(usual).is_none() {

@@ -155,7 +155,8 @@ struct Instancing {
 /// Where a node's mesh is repeated, relative to the node; `None` if it is shown just once.
 pub(super) fn instances(document: &Document, node: &Node) -> Result<Option<Vec<Placement>>, Fault> {
     let others = node.extensions.as_ref().map(|extensions| &extensions.others);
-    let Some(Instancing { attributes }) = schema::extension(others, INSTANCING)? else {
+    let Some(Instancing { attributes }) = schema::extension(others, INSTANCING, &document.budget)?
+    else {
         return Ok(None);
     };
     let read = || {

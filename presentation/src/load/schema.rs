@@ -195,13 +195,26 @@ fn cause(error: &serde_json::Error) -> String {
     message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
 }
 
-/// Reads an extension that the `gltf` crate keeps as plain JSON.
+/// Reads an extension that the `gltf` crate keeps as plain JSON. It is charged on every reading,
+/// since many nodes can lead to one large object.
 pub(super) fn extension<T: DeserializeOwned>(
     others: Option<&Map<String, Value>>,
     name: &str,
+    budget: &Budget,
 ) -> Result<Option<T>, Fault> {
-    let value = others.and_then(|others| others.get(name));
-    value.map(T::deserialize).transpose().map_err(|error| Fault::invalid(error).at(name))
+    let Some(value) = others.and_then(|others| others.get(name)) else { return Ok(None) };
+    budget.data(weight(value), 1)?;
+    T::deserialize(value).map(Some).map_err(|error| Fault::invalid(error).at(name))
+}
+
+/// Roughly the bytes that a value takes in memory.
+fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::Array(entries) => entries.iter().map(weight).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, it)| key.len() + weight(it)).sum(),
+            _ => 0,
+        }
 }
 
 /// A field that holds one of the values that the specification lists.

@@ -14,9 +14,13 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
+pub(super) fn is_embedded(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
 /// The bytes of a `data:` URI, or `None` for any other kind.
 pub(super) fn embedded(uri: &str) -> Result<Option<Vec<u8>>, Fault> {
-    if !uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+    if !is_embedded(uri) {
         return Ok(None);
     }
     let (header, body) =

@@ -62,13 +62,16 @@ impl Model {
     #[must_use]
     pub fn with_clips_trimmed(&self) -> Model {
         let mut model = ModelData::clone(&self.0);
+        let mut shifted: HashMap<(*const [f32], u32), Arc<[f32]>> = HashMap::new();
         for clip in &mut model.clips {
             let start = clip.channels.iter().map(|channel| channel.times[0]).reduce(f32::min);
             let Some(start) = start.filter(|&start| start > 0.0) else { continue };
             let clip = Arc::make_mut(clip);
             clip.seconds -= start;
             for channel in &mut clip.channels {
-                channel.times = channel.times.iter().map(|time| time - start).collect();
+                let known = shifted.entry((Arc::as_ptr(&channel.times), start.to_bits()));
+                let shift = || channel.times.iter().map(|time| time - start).collect();
+                channel.times = Arc::clone(known.or_insert_with(shift));
             }
         }
         Model(Arc::new(model))
@@ -95,8 +98,9 @@ struct Pairing<'a> {
     morphs: Vec<Option<u32>>,
     /// Source bones that are moved and have no match.
     lost: BTreeSet<usize>,
-    /// Keys sampled so far.
-    work: usize,
+    /// Bones visited so far, each of which costs about as much as a key.
+    visits: usize,
+    resampled: usize,
 }
 
 impl<'a> Pairing<'a> {
@@ -109,7 +113,16 @@ impl<'a> Pairing<'a> {
         let mut taken = vec![false; target.bones.len()];
         bones.iter().flatten().for_each(|&bone| taken[bone as usize] = true);
         let morphs = pair(&morphs(source), &morphs(target));
-        Self { source, target, bones, taken, morphs, lost: BTreeSet::new(), work: 0 }
+        Self {
+            source,
+            target,
+            bones,
+            taken,
+            morphs,
+            lost: BTreeSet::new(),
+            visits: 0,
+            resampled: 0,
+        }
     }
 
     fn bind(&mut self, clip: &Clip) -> Result<Clip, Fault> {
@@ -139,8 +152,8 @@ impl<'a> Pairing<'a> {
         let Some(twin) = self.bones[bone] else { return Ok(None) };
         let mut chain = unmatched_above(source, bone, |bone| self.bones[bone].is_some());
         let theirs = unmatched_above(target, twin as usize, |bone| self.taken[bone]);
-        self.work += 1 + chain.len() + theirs.len();
-        limits::KEYS.check(self.work)?;
+        self.visits += 1 + chain.len() + theirs.len();
+        limits::KEYS.check(self.visits)?;
         if chain.is_empty() && theirs.is_empty() {
             return Ok(None);
         }
@@ -165,9 +178,11 @@ impl<'a> Pairing<'a> {
         if moving.is_empty() {
             return Ok(None);
         }
+        self.resampled += moving.iter().map(|channel| channel.times.len()).sum::<usize>();
+        limits::RESAMPLED_KEYS.check(self.resampled)?;
         let (times, interpolation) = shared_times(&moving);
-        self.work += times.len() * chain.len();
-        limits::KEYS.check(self.work)?;
+        self.visits = self.visits.saturating_add(times.len().saturating_mul(chain.len()));
+        limits::KEYS.check(self.visits)?;
         let sample = |&time: &f32| {
             let steps = chain.iter().map(|&bone| clip.bone(bone as u32, source[bone].rest, time));
             compose(steps).relative_to(&frame)

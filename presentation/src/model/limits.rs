@@ -24,6 +24,8 @@ pub(crate) const JOINTS: Limit = Limit { name: "joints", most: 65_535 };
 pub(crate) const MORPHS: Limit = Limit { name: "morph targets", most: 65_535 };
 /// Summed over every channel of every clip.
 pub(crate) const KEYS: Limit = Limit { name: "keys", most: 1 << 26 };
+/// Keys that are made when clips pass between skeletons that differ.
+pub(crate) const RESAMPLED_KEYS: Limit = Limit { name: "resampled keys", most: 1 << 22 };
 /// WebGPU's default limit on a texture.
 pub(crate) const IMAGE_SIDE: Limit = Limit { name: "image side", most: 8_192 };
 

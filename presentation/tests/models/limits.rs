@@ -137,3 +137,13 @@ fn channels_and_images_that_share_data_store_it_once() {
     assert_eq!((model.clips().len(), model.materials().len()), (1_000, 100));
     assert!(peak < 6 << 20, "it took {peak} bytes");
 }
+
+#[test]
+fn reading_one_large_extension_for_many_nodes_is_bounded() {
+    let mut file = File::draco();
+    for key in 0..5_000 {
+        file.primitive()["extensions"]["KHR_draco_mesh_compression"][key.to_string()] = json!(0);
+    }
+    file.json["nodes"] = json!(vec![json!({"mesh": 0}); 5_000]);
+    assert_refused(&file, Limit, "\"decoded data\"", 16);
+}
