@@ -24,8 +24,8 @@ fn trunk(out: &mut Sculpt) {
         &bevelled(0.58),
         &[
             ring(0.98, 0.172, 0.128, CLOTH).on(HIPS),
-            ring(1.07, 0.19, 0.14, CLOTH).z(0.004).between(HIPS, SPINE, 0.8),
-            ring(1.19, 0.218, 0.155, CLOTH).z(0.01).between(SPINE, CHEST, 0.85),
+            ring(1.07, 0.19, 0.14, CLOTH).z(0.004).on(SPINE),
+            ring(1.19, 0.218, 0.155, CLOTH).z(0.01),
             ring(1.35, 0.232, 0.155, CLOTH).z(0.01),
             ring(1.43, 0.19, 0.105, CLOTH),
             ring(1.46, 0.0, 0.0, CLOTH),
@@ -92,7 +92,7 @@ fn arm(out: &mut Sculpt, side: Side) {
         ring(elbow + 0.08, 0.06, 0.06, MAIL),
     ];
     let sleeve =
-        [ring(elbow + 0.07, 0.076, 0.078, CLOTH_SHADE), ring(0.02, 0.076, 0.082, CLOTH_SHADE)];
+        [ring(elbow + 0.07, 0.076, 0.078, CLOTH_SHADE), ring(0.0, 0.068, 0.076, CLOTH_SHADE)];
     let cuff = [
         ring(end - 0.01, 0.044, 0.048, LEATHER).between(fore, wrist, 0.6),
         ring(end + 0.1, 0.064, 0.066, PALE_LEATHER).on(fore),
@@ -107,8 +107,7 @@ fn arm(out: &mut Sculpt, side: Side) {
         ring(0.04, 0.1, 0.104, STEEL).x(0.012),
         ring(0.088, 0.052, 0.058, STEEL),
     ];
-    let steadied = pauldron.map(|ring| ring.between(CHEST, upper, 0.7));
-    out.within(slope, upper).solid(&round(8), &steadied);
+    out.within(slope, side.shoulder).solid(&round(8), &pauldron);
 
     let fist = [
         ring(-0.135, 0.036, 0.048, LEATHER).x(-0.006),

@@ -41,7 +41,7 @@ pub(super) const WALK: Gait = Gait {
     planted: 0.56,
     lead: 0.33,
     roll: (-20.0, 48.0),
-    lift: 0.05,
+    lift: 0.06,
     hips_height: 0.882,
     bob: 0.022,
     lowest: 0.02,
@@ -56,13 +56,13 @@ pub(super) const RUN: Gait = Gait {
     speed: 4.0,
     seconds: 0.6,
     planted: 1.0 / 3.0,
-    lead: 0.3,
+    lead: 0.27,
     roll: (-10.0, 58.0),
     lift: 0.24,
     hips_height: 0.865,
     bob: 0.035,
     lowest: 0.14,
-    lean: 13.0,
+    lean: 20.0,
     twist: 12.0,
     carry: 0.12,
     swing: 0.2,
@@ -93,9 +93,12 @@ impl Gait {
         let [left, right] = &mut stance.hands;
         left.at += vec3(0.0, 0.6 * self.carry, 0.02 - 0.4 * self.swing * stride);
         left.turn += vec3(-lean, 1.2 * twist, 0.0);
-        right.at +=
-            vec3(0.02 * stride, self.carry + 0.3 * self.swing * stride, self.swing * stride - 0.03);
-        right.turn.x -= 100.0 * self.carry + 90.0 * self.swing * stride;
+        right.at += vec3(
+            0.02 * stride,
+            self.carry + 0.3 * self.swing * stride,
+            self.swing * (stride - 0.3),
+        );
+        right.turn.x -= 130.0 * self.carry + 120.0 * self.swing * stride;
         stance
     }
 
@@ -128,8 +131,9 @@ impl Gait {
     fn in_air(&self, share: f32) -> (Vec3, f32) {
         let ((from, leaving), (to, landing)) = (self.on_ground(1.0), self.on_ground(0.0));
         let back = self.speed * self.seconds * (1.0 - self.planted) * Vec3::NEG_Z;
-        let path = hermite((from, 0.4 * back), (to, 0.3 * back), share);
-        let lift = self.lift * (PI * share.powf(0.85)).sin().max(0.0);
+        let pushing = (from - self.on_ground(0.99).0) * 100.0 * (1.0 - self.planted) / self.planted;
+        let path = hermite((from, pushing.with_y(0.0)), (to, 0.3 * back), share);
+        let lift = self.lift * (PI * share.powf(0.75)).sin().max(0.0);
         let pitch = hermite(
             (leaving * Vec3::X, 2.0 * leaving * Vec3::X),
             (landing * Vec3::X, Vec3::ZERO),

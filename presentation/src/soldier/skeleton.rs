@@ -1,4 +1,4 @@
-//! The soldier's twenty bones. Limbs run down their own -Y, and the left side is +X.
+//! The soldier's bones. Limbs run down their own -Y, and the left side is +X.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -10,7 +10,7 @@ pub(super) const HIPS: usize = 0;
 pub(super) const SPINE: usize = 1;
 pub(super) const CHEST: usize = 2;
 pub(super) const HEAD: usize = 3;
-pub(super) const BONES: usize = 20;
+pub(super) const BONES: usize = 22;
 
 pub(super) const HIPS_HEIGHT: f32 = 0.92;
 pub(super) const ANKLE_HEIGHT: f32 = 0.11;
@@ -34,11 +34,13 @@ pub(super) struct Side {
     pub arm: [usize; 4],
     /// The thigh, shin, foot and toe.
     pub leg: [usize; 4],
+    /// Carries the pauldron, which rises with the arm but must not roll with it.
+    pub shoulder: usize,
 }
 
 pub(super) const SIDES: [Side; 2] = [
-    Side { sign: 1.0, arm: [4, 5, 6, 7], leg: [8, 9, 10, 11] },
-    Side { sign: -1.0, arm: [12, 13, 14, 15], leg: [16, 17, 18, 19] },
+    Side { sign: 1.0, arm: [4, 5, 6, 7], leg: [8, 9, 10, 11], shoulder: 12 },
+    Side { sign: -1.0, arm: [13, 14, 15, 16], leg: [17, 18, 19, 20], shoulder: 21 },
 ];
 
 impl Side {
@@ -59,9 +61,12 @@ pub(super) fn rest() -> [Placement; BONES] {
     for (bone, height) in [(HIPS, HIPS_HEIGHT), (SPINE, 0.1), (CHEST, 0.15), (HEAD, 0.29)] {
         rest[bone] = Placement::at(0.0, height, 0.0);
     }
-    for Side { sign, arm: [upper, fore, wrist, hand], leg: [thigh, shin, foot, toe] } in SIDES {
+    for Side { sign, arm: [upper, fore, wrist, hand], leg: [thigh, shin, foot, toe], shoulder } in
+        SIDES
+    {
         let outwards = Quat::from_rotation_z(0.25 * sign);
         rest[upper] = Placement::at(0.255 * sign, 0.19, 0.0).with_rotation(outwards);
+        rest[shoulder] = Placement::at(0.1 * sign, 0.21, 0.0);
         rest[fore] = Placement::at(0.0, -UPPER_ARM, 0.0);
         rest[wrist] = Placement::at(0.0, -FOREARM, 0.0);
         // A prop's +Y leaves the fist by the thumb, and its +Z carries on from the forearm.
@@ -77,7 +82,7 @@ pub(super) fn rest() -> [Placement; BONES] {
 fn parent(bone: usize) -> Option<usize> {
     match bone {
         HIPS => None,
-        _ if SIDES.iter().any(|side| side.arm[0] == bone) => Some(CHEST),
+        _ if SIDES.iter().any(|side| side.arm[0] == bone || side.shoulder == bone) => Some(CHEST),
         _ if SIDES.iter().any(|side| side.leg[0] == bone) => Some(HIPS),
         _ => Some(bone - 1),
     }
@@ -90,7 +95,8 @@ pub(super) fn in_model(locals: &[Placement; BONES], bone: usize) -> Placement {
 
 pub(super) fn add_bones(builder: &mut ModelBuilder) {
     let trunk = ["hips", "spine", "chest", "head"].map(str::to_owned);
-    let limbs = ["upperarm", "forearm", "wrist", "hand", "thigh", "shin", "foot", "toe"];
+    let limbs =
+        ["upperarm", "forearm", "wrist", "hand", "thigh", "shin", "foot", "toe", "shoulder"];
     let sides = ["l", "r"].map(|side| limbs.map(|limb| format!("{limb}.{side}")));
     for (bone, (name, rest)) in trunk.iter().chain(sides.as_flattened()).zip(rest()).enumerate() {
         builder.bone(name, parent(bone), rest);

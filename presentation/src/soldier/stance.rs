@@ -92,7 +92,8 @@ impl Stance {
 
     /// Each bone relative to its parent.
     fn solve(&self) -> [Placement; BONES] {
-        let mut bones = skeleton::rest();
+        let rest = skeleton::rest();
+        let mut bones = rest;
         let hips = Placement::from(self.hips).with_rotation(turn(self.hips_turn));
         let half_twist = Quat::IDENTITY.slerp(turn(self.chest_turn), 0.5);
         bones[HIPS] = hips;
@@ -104,10 +105,13 @@ impl Stance {
             let end =
                 Placement::from(wrist).with_rotation(grip * bones[side.arm[3]].rotation.inverse());
             place_limb(&mut bones, side.arm, end, hips.rotation * hand.bend, -1.0);
+            let [from, to] = [rest, bones].map(|it| it[side.arm[0]].rotation * Vec3::NEG_Y);
+            let swung = Quat::from_rotation_arc(from, to);
+            bones[side.shoulder].rotation = Quat::IDENTITY.slerp(swung, 0.32);
             let end = Placement::from(foot.at).with_rotation(turn(foot.turn));
             place_limb(&mut bones, side.leg, end, foot.bend, 1.0);
-            // The toes bend just enough to stay out of the ground.
-            let flat = (end.point(BALL).y / TOE_LENGTH).clamp(0.0, 1.0).asin();
+            // The toes lie flat under a raised heel, and straighten as the foot lifts.
+            let flat = (0.5 * end.point(BALL).y / TOE_LENGTH).clamp(0.0, 1.0).asin();
             let dip = (end.rotation * Vec3::NEG_Z).y.clamp(-1.0, 1.0).asin();
             let on_toes = (end.rotation * Vec3::Y).y > 0.0;
             let bend = if on_toes { (flat - dip).min(0.0) } else { 0.0 };

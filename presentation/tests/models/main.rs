@@ -11,4 +11,5 @@ mod levels;
 mod limits;
 mod materials;
 mod samples;
+mod soldier;
 mod uris;
