@@ -4,42 +4,71 @@ use std::collections::HashMap;
 
 const VACANT: u32 = u32::MAX;
 
-/// Most simulations keep a small index in an id's low half. Such ids are found with one indexed
-/// load; any others, and those that share a low half, go to a hash map.
+/// Most simulations keep an index or a counter in an id's low bits. Such ids are found with one
+/// indexed load; those that share their low bits go to a hash map. Its size follows the number of
+/// ids and not their values, so ids that only ever rise do not make it grow.
+///
+/// `id_of` gives the id that a slot holds.
 #[derive(Debug, Default)]
 pub(crate) struct SlotsById {
+    /// Its length is 0 or a power of two.
     direct: Vec<u32>,
     others: HashMap<u64, u32>,
     len: usize,
 }
 
 impl SlotsById {
-    /// `id_of` gives the id that a slot holds.
     #[inline]
     pub fn get(&self, id: u64, id_of: impl FnOnce(u32) -> u64) -> Option<u32> {
-        match self.direct.get(id as u32 as usize) {
+        match self.direct.get(self.index(id)) {
             Some(&slot) if slot != VACANT && id_of(slot) == id => Some(slot),
             _ => self.others.get(&id).copied(),
         }
     }
 
-    pub fn insert(&mut self, id: u64, slot: u32) {
-        let index = id as u32 as usize;
+    /// The id must not be there yet.
+    #[inline]
+    pub fn insert(&mut self, id: u64, slot: u32, id_of: impl Fn(u32) -> u64) {
         self.len += 1;
-        if (self.direct.len()..4 * self.len + 65_536).contains(&index) {
-            self.direct.resize(index + 1, VACANT);
+        if 2 * self.len > self.direct.len() {
+            self.grow(id_of);
         }
+        self.put(id, slot);
+    }
+
+    /// Does nothing unless the id leads to this slot.
+    pub fn remove(&mut self, id: u64, slot: u32) {
+        let index = self.index(id);
         match self.direct.get_mut(index) {
-            Some(place) if *place == VACANT => *place = slot,
+            Some(place) if *place == slot => *place = VACANT,
+            _ if self.others.get(&id) == Some(&slot) => drop(self.others.remove(&id)),
+            _ => return,
+        }
+        self.len -= 1;
+    }
+
+    #[inline]
+    fn index(&self, id: u64) -> usize {
+        id as usize & self.direct.len().wrapping_sub(1)
+    }
+
+    fn put(&mut self, id: u64, slot: u32) {
+        let index = self.index(id);
+        match &mut self.direct[index] {
+            place @ &mut VACANT => *place = slot,
             _ => drop(self.others.insert(id, slot)),
         }
     }
 
-    pub fn remove(&mut self, id: u64, slot: u32) {
-        self.len -= 1;
-        match self.direct.get_mut(id as u32 as usize) {
-            Some(place) if *place == slot => *place = VACANT,
-            _ => drop(self.others.remove(&id)),
+    #[cold]
+    fn grow(&mut self, id_of: impl Fn(u32) -> u64) {
+        let larger = vec![VACANT; (2 * self.direct.len()).max(4096)];
+        let direct = std::mem::replace(&mut self.direct, larger);
+        let direct = direct.into_iter().filter(|&slot| slot != VACANT);
+        for (id, slot) in
+            direct.map(|slot| (id_of(slot), slot)).chain(std::mem::take(&mut self.others))
+        {
+            self.put(id, slot);
         }
     }
 }

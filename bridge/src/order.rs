@@ -49,8 +49,10 @@ impl<T> Order<T> {
     }
 
     pub fn took(&mut self, stamp: Stamp) {
-        if let Some(last) = self.last.replace(stamp).filter(|last| last.stream != stamp.stream) {
-            self.retired = Some(last.stream);
+        let before = self.last.replace(stamp).map(|last| last.stream);
+        if before != Some(stamp.stream) {
+            self.retired = before;
+            self.early.retain(|(held, ..)| held.stream == stamp.stream);
         }
     }
 

@@ -104,7 +104,7 @@ impl Feed {
             return;
         }
         let slot = self.drafts.take_slot();
-        self.slots.insert(id, slot);
+        self.slots.insert(id, slot, |slot| self.members[slot as usize].id);
         self.members.resize(self.drafts.taken.len(), member);
         self.members[slot as usize] = member;
         for (_, column) in &mut self.values {

@@ -8,6 +8,7 @@ mod draft;
 pub(crate) mod feed;
 pub(crate) mod pool;
 pub(crate) mod spot;
+mod stamps;
 pub(crate) mod world;
 
 use glam::Vec3;
@@ -79,7 +80,7 @@ pub(crate) struct Newcomer {
     pub slot: u32,
 }
 
-/// The lists take effect in this order: vanished, births, values, cues, deaths.
+/// The lists take effect in this order: vanished, values, births (with their values), cues, deaths.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Contents {
     pub stamp: Stamp,

@@ -10,6 +10,7 @@ use throng_sim::{
 
 use super::draft::Drafts;
 use super::spot::Spot;
+use super::stamps::Stamps;
 use super::{Capture, Contents, Newcomer};
 
 /// The cleanup component that ties an entity to its companion.
@@ -120,12 +121,13 @@ pub struct Capturer {
     bindings: Vec<(usize, Binding)>,
     cues: CueCursor,
     mark: NonZeroU32,
-    /// The world's epoch and tick at the last capture, and the ticks that its stamp counted.
-    last: Option<(u64, u64, u64)>,
+    stamps: Stamps,
     /// Scratch: this tick's dead and their slots.
     dead: Vec<(Entity, u32)>,
     /// Scratch: depth, child's slot and parent's slot.
     riders: Vec<(u32, u32, u32)>,
+    /// The last capture's mounts, which are all that is known of the dead's parents.
+    mounts: Vec<(u32, u32)>,
     /// Scratch: teleported entities whose children are still to be visited.
     carried: Vec<Entity>,
 }
@@ -140,9 +142,10 @@ impl Capturer {
             bindings: Vec::new(),
             cues: CueCursor::default(),
             mark: new_mark(),
-            last: None,
+            stamps: Stamps::default(),
             dead: Vec::new(),
             riders: Vec::new(),
+            mounts: Vec::new(),
             carried: Vec::new(),
         }
     }
@@ -189,7 +192,11 @@ impl Capturer {
         world.keep_last::<Link, Transform>();
         world.keep_last::<Link, Cause>();
         self.placers.iter().for_each(|placer| placer.keep_last(world));
-        let ticks = self.count_ticks(world);
+        if !self.is_in_epoch_of(world) {
+            self.drafts.reset();
+            self.mark = new_mark();
+        }
+        let time = self.stamps.next(world);
         let mut capture = self.drafts.begin();
         let contents = &mut capture.contents;
         self.bury(world, contents);
@@ -218,25 +225,31 @@ impl Capturer {
                 binding(world, links, &mut contents.values[*column].1)
             });
         });
-        let rate = f64::from(world.rate());
-        self.drafts.finish(contents, ticks as f64 / rate, rate.recip());
+        self.teleport_dead_riders(contents);
+        self.mounts.clone_from(&contents.mounts);
+        self.drafts.finish(contents, time, f64::from(world.rate()).recip());
         capture
     }
 
-    fn count_ticks(&mut self, world: &World) -> u64 {
-        let ticks = match self.last {
-            None => world.tick(),
-            Some((epoch, tick, ticks)) if epoch == world.epoch() => {
-                ticks + world.tick().saturating_sub(tick).max(1)
+    /// Whether the world has not been cleared or restored since the last capture.
+    pub(crate) fn is_in_epoch_of(&self, world: &World) -> bool {
+        self.stamps.epoch().is_none_or(|epoch| epoch == world.epoch())
+    }
+
+    /// A mount that jumps and dies in one tick takes its riders along.
+    fn teleport_dead_riders(&self, contents: &mut Contents) {
+        if self.dead.is_empty() || contents.teleports.is_empty() {
+            return;
+        }
+        contents.teleports.sort_unstable();
+        for &(child, mount) in &self.mounts {
+            if !self.drafts.taken[child as usize]
+                && contents.teleports.binary_search(&mount).is_ok()
+                && let Err(place) = contents.teleports.binary_search(&child)
+            {
+                contents.teleports.insert(place, child);
             }
-            Some((.., ticks)) => {
-                self.drafts.reset();
-                self.mark = new_mark();
-                ticks + 1
-            }
-        };
-        self.last = Some((world.epoch(), world.tick(), ticks));
-        ticks
+        }
     }
 
     fn bury(&mut self, world: &mut World, contents: &mut Contents) {

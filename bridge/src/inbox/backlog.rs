@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::digest::Digest;
 use crate::StageTimes;
-use crate::capture::Capture;
+use crate::capture::{Capture, Stamp};
 use crate::order::{Order, Turn};
 
 /// Past this many, the oldest are reduced to who came and went.
@@ -29,6 +29,8 @@ pub(crate) struct Backlog {
     restarted: bool,
     /// `None` is one tick.
     pub delay: Option<Duration>,
+    /// The stamp of the newest reset. Ids from before it mean nothing to the simulation.
+    reset: Stamp,
     pub despawn_requests: Vec<u64>,
     pub times: StageTimes,
 }
@@ -61,6 +63,13 @@ impl Backlog {
 
     pub fn has_gap(&self) -> bool {
         self.order.has_gap()
+    }
+
+    /// `shown` is the capture that the id is from.
+    pub fn request_despawn(&mut self, id: u64, shown: &Stamp) {
+        if shown.stream == self.reset.stream && shown.sequence >= self.reset.sequence {
+            self.despawn_requests.push(id);
+        }
     }
 
     /// Forgets every capture, so that the next full one is a new beginning even if it was seen before.
@@ -107,6 +116,7 @@ impl Backlog {
             }
         }
         if contents.stamp.reset {
+            self.reset = contents.stamp;
             self.despawn_requests.clear();
         }
         self.order.took(contents.stamp);
@@ -117,7 +127,8 @@ impl Backlog {
         self.queue.push_back(capture);
 
         while self.bulk > MOST_BULK
-            && self.queue.get(self.thinned + 1).is_some_and(|next| next.seconds() <= needed + SLACK)
+            && let Some(next) = self.queue.get(self.thinned + 1)
+            && next.seconds() <= needed.max(self.queue[self.thinned].seconds()) + SLACK
         {
             let oldest = &mut self.queue[self.thinned].contents;
             self.bulk -= oldest.bulk();

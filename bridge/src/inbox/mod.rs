@@ -16,7 +16,8 @@ use backlog::Backlog;
 ///
 /// Captures may come at any pace, out of order and more than once. One that is early waits for
 /// those before it, or for a full one. Sending never waits for a frame: while nothing is presented,
-/// the last 1,024 captures are kept, and the bridge catches up on older ones without their cues and exits.
+/// the last 1,024 captures are kept, and take effect at their true age. Past that, the bridge catches
+/// up without the older ones' exits, and without any cue but those of the last quarter second.
 #[derive(Clone, Debug, Default)]
 pub struct Inbox {
     backlog: Arc<Mutex<Backlog>>,

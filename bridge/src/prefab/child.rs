@@ -1,5 +1,7 @@
 //! A node that comes with a companion or an effect.
 
+use std::sync::Arc;
+
 use throng_presentation::{Look, LookId, Model, NodeId, Placement, Scene, SceneError, driver};
 
 use super::kit::Kit;
@@ -8,7 +10,7 @@ use super::kit::Kit;
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Child {
-    name: Option<String>,
+    name: Option<Arc<str>>,
     placement: Placement,
     bone: Option<String>,
     look: Option<Look>,
@@ -32,7 +34,7 @@ impl Child {
 
     /// Names it, so that it can be told from the companion's other children.
     pub fn named(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
+        Self { name: Some(name.into().into()), ..self }
     }
 
     /// Shows a model or a look, which may have an animator of its own.
@@ -112,8 +114,8 @@ impl ReadyChild {
     }
 
     fn equip(&self, scene: &mut Scene, node: NodeId) {
-        if let (Some(name), Some(mut node)) = (&self.child.name, scene.node_mut(node)) {
-            node.set_name(name);
+        if let Some(name) = &self.child.name {
+            driver::share_name(scene, node, name);
         }
         self.child.kit.give(scene, node);
     }

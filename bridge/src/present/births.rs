@@ -7,7 +7,7 @@ use throng_sim::Name;
 
 use super::cast::Stage;
 use super::events::Birth;
-use super::motion::grounded;
+use super::motion::{NOWHERE, grounded};
 use crate::Bridge;
 use crate::capture::{Contents, Newcomer};
 use crate::prefab::recipe::Recipe;
@@ -24,6 +24,10 @@ pub(super) struct Waiting {
     queue: VecDeque<(u32, u64)>,
     /// Slots whose live companion this capture has removed, sorted before use.
     pub emptied: Vec<u32>,
+    /// Slots whose id this capture has given to a newcomer. They last until its deaths have had their turn.
+    superseded: Vec<u32>,
+    /// Slots whose live companion went with a prefab that was replaced since the last frame.
+    undone: Vec<u32>,
 }
 
 impl Waiting {
@@ -45,25 +49,42 @@ impl Bridge {
             if self.cast.seat(slot).is_some_and(|seat| (seat.id, seat.kind) == (id, kind)) {
                 continue;
             }
-            // A sound stream has ended both already. A faulty one must not leave two companions.
+            // A sound stream has emptied the slot already. A faulty one must not leave two companions.
             let replaces = self.waiting.emptied.binary_search(&slot).is_ok();
             let emptied = self.waiting.emptied.len();
-            for taken in [Some(slot), self.cast.slot(id)].into_iter().flatten() {
-                self.vanish(taken, time);
-            }
+            self.vanish(slot, time);
             self.waiting.emptied.truncate(emptied);
-            self.cast.sit(slot, id, kind);
+            self.waiting.superseded.extend(self.cast.sit(slot, id, kind));
             if self.kinds.recipe(kind).is_none() {
                 continue;
             }
             // A new visual stands in for the old in the same frame, whatever the budget.
-            if replaces || (self.waiting.left > 0 && self.waiting.queue.is_empty()) {
+            if replaces || self.waiting.left > self.waiting.queue.len() {
                 self.make_companion(slot, contents, time);
             } else {
                 self.waiting.queue.push_back((slot, id));
             }
         }
         self.waiting.emptied.clear();
+    }
+
+    /// An id that dies and is born in one capture has lost its old seat by now, unless the stream is faulty.
+    pub(super) fn remove_superseded(&mut self, time: f64) {
+        while let Some(slot) = self.waiting.superseded.pop() {
+            if self.cast.seat(slot).is_some_and(|seat| self.cast.slot(seat.id) != Some(slot)) {
+                self.vanish(slot, time);
+            }
+        }
+        self.waiting.emptied.clear();
+    }
+
+    /// Remakes the companions of replaced prefabs before the frame's captures, whatever the
+    /// budget, so that they miss no frame, cue or exit.
+    pub(super) fn remake_undone(&mut self) {
+        let (undone, time) = (std::mem::take(&mut self.waiting.undone), self.scene.time());
+        let Some(shown) = self.shown.take() else { return };
+        undone.into_iter().for_each(|slot| self.make_companion(slot, &shown.contents, time));
+        self.shown = Some(shown);
     }
 
     /// Spends what is left of the budget on those who wait, where they are now.
@@ -96,9 +117,10 @@ impl Bridge {
         let kind = &mut self.kinds.list[seat.kind as usize];
         let Some(recipe) = &kind.recipe else { return };
         self.waiting.left = self.waiting.left.saturating_sub(1);
-        let placement = contents
-            .placement(slot)
-            .map_or(Placement::IDENTITY, |place| grounded(&self.ground, place));
+        // A thinned capture has lost the transform, which a later one of this frame brings.
+        let unknown = if contents.thinned.is_some() { Placement::IDENTITY } else { NOWHERE };
+        let placement =
+            contents.placement(slot).map_or(unknown, |place| grounded(&self.ground, place));
         let row = driver::spawn_companion(&mut self.scene, recipe.look, placement, seat.id, time);
         let node = driver::node_id(&self.scene, row);
         self.cast.set_stage(slot, Stage::Live(row));
@@ -141,8 +163,10 @@ impl Bridge {
             if let Stage::Live(row) = seat.stage() {
                 self.cast.set_stage(slot, Stage::Pending);
                 self.remove_at_once(row, seat.id, time);
+                self.waiting.undone.push(slot);
+            } else {
+                self.waiting.queue.push_back((slot, seat.id));
             }
-            self.waiting.queue.push_back((slot, seat.id));
         }
         let kind = &mut self.kinds.list[index as usize];
         kind.bodies.destroy_all(&mut self.scene);

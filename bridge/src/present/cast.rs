@@ -71,14 +71,17 @@ impl Cast {
         self.slots.get(id, |slot| self.seats[slot as usize].id)
     }
 
-    /// Seats a pending newcomer in a vacant slot.
-    pub fn sit(&mut self, slot: u32, id: u64, kind: u32) {
+    /// Seats a pending newcomer in a vacant slot. If its id had another seat, that one is given,
+    /// and the id no longer leads to it.
+    pub fn sit(&mut self, slot: u32, id: u64, kind: u32) -> Option<u32> {
+        let former = self.slot(id).inspect(|&former| self.slots.remove(id, former));
         if self.seats.len() <= slot as usize {
             self.seats.resize(slot as usize + 1, Seat { id: 0, kind: 0, row: Seat::VACANT });
         }
         self.seats[slot as usize] = Seat { id, kind, row: Seat::VACANT };
-        self.slots.insert(id, slot);
+        self.slots.insert(id, slot, |slot| self.seats[slot as usize].id);
         self.set_stage(slot, Stage::Pending);
+        former
     }
 
     /// Empties a slot, and gives who had it.

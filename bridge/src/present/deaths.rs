@@ -4,7 +4,7 @@ use throng_presentation::{NodeId, driver};
 
 use super::cast::Stage;
 use super::events::Death;
-use super::motion::grounded;
+use super::motion::{NOWHERE, grounded};
 use crate::Bridge;
 use crate::capture::Contents;
 use crate::inbox::backlog::SLACK;
@@ -24,7 +24,7 @@ impl Bridge {
     /// Ends a companion that the cast has already let go of.
     pub(super) fn remove_at_once(&mut self, row: u32, id: u64, time: f64) {
         let node = self.start_leaving(row);
-        self.scene.destroy(node);
+        driver::destroy_at(&mut self.scene, row, time);
         self.events.deaths.push(Death { id, node, time, cause: None, died: false });
     }
 
@@ -42,17 +42,20 @@ impl Bridge {
             let node = self.start_leaving(row);
             self.events.deaths.push(Death { id: seat.id, node, time, cause, died: true });
 
-            let last =
-                contents.placement(slot).or_else(|| self.shown.as_ref()?.contents.placement(slot));
+            // In any capture but the one just before, the slot may be another entity's.
+            let last = contents.placement(slot).or_else(|| {
+                let shown = &self.shown.as_ref()?.contents;
+                shown.placement(slot).filter(|_| contents.stamp.follows(&shown.stamp))
+            });
             let last = last.map(|last| grounded(&self.ground, last));
-            last.inspect(|&last| driver::place(&mut self.scene, row, last));
+            driver::place(&mut self.scene, row, last.unwrap_or(NOWHERE));
             let kind = &mut self.kinds.list[seat.kind as usize];
             let chosen = kind
                 .recipe
                 .as_ref()
                 .and_then(|recipe| Some((recipe, recipe.choose_exit(cause, seat.id)?)));
             let Some((recipe, index)) = chosen else {
-                self.scene.destroy(node);
+                driver::destroy_at(&mut self.scene, row, time);
                 continue;
             };
             let exit = &recipe.exits[index].1;

@@ -9,6 +9,9 @@ use crate::Bridge;
 use crate::capture::{Capture, Contents};
 use crate::inbox::backlog::{SLACK, Span};
 
+/// When the bridge catches up after losing captures, cues older than this many seconds are dropped too.
+const OLDEST_CUE: f64 = 0.25;
+
 impl Bridge {
     /// Presents the time that `wanted` gives, as far as the captures allow.
     pub(crate) fn present_clock(&mut self, wanted: impl FnOnce(&mut Clock, &Span) -> f64) {
@@ -16,11 +19,12 @@ impl Bridge {
         self.events.begin_frame();
         self.notice_scene_changes();
         self.waiting.begin_frame();
-        let time = self.take_due(wanted).unwrap_or(self.scene.time());
+        self.remake_undone();
+        let (time, lost) = self.take_due(wanted).unwrap_or((self.scene.time(), false));
         while let Some(capture) =
             self.ahead.pop_front_if(|capture| capture.seconds() <= time + SLACK)
         {
-            self.apply(capture, time);
+            self.apply(capture, time, lost);
         }
         self.admit_waiting(time);
         self.place_companions(time);
@@ -35,7 +39,8 @@ impl Bridge {
     }
 
     /// Sets the clock, and takes from the inbox what it has reached and one capture more.
-    fn take_due(&mut self, wanted: impl FnOnce(&mut Clock, &Span) -> f64) -> Option<f64> {
+    /// It also says whether the inbox had overflowed.
+    fn take_due(&mut self, wanted: impl FnOnce(&mut Clock, &Span) -> f64) -> Option<(f64, bool)> {
         let mut backlog = self.inbox.backlog();
         let span = backlog.span()?;
         if span.restarted {
@@ -49,25 +54,33 @@ impl Bridge {
         if lost {
             self.events.resynchronise("more than 1,024 ticks passed with no frame");
         }
-        Some(time)
+        Some((time, lost))
     }
 
     /// `now` is the frame's time.
-    fn apply(&mut self, mut capture: Capture, now: f64) {
+    fn apply(&mut self, mut capture: Capture, now: f64, overflowed: bool) {
         let contents = &capture.contents;
         let time = contents.stamp.time.min(now);
         if contents.stamp.reset {
             self.remove_everything(time);
         } else if contents.stamp.full {
-            self.remove_unlisted(contents, time);
+            let follows = contents.stamp.follows(&self.applied);
+            self.remove_unlisted(contents, time, follows);
+            if !follows && !overflowed {
+                self.events.resynchronise("captures were lost on the way");
+            }
         }
         for &slot in &contents.vanished {
             self.vanish(slot, time);
         }
-        self.welcome(contents, time);
         self.apply_values(contents, time);
-        self.apply_cues(contents, time);
+        self.welcome(contents, time);
+        if !overflowed || now - time < OLDEST_CUE {
+            self.apply_cues(contents, time);
+        }
         self.apply_deaths(contents, time);
+        self.remove_superseded(time);
+        self.applied = contents.stamp;
         self.note_misplaced(contents);
         if contents.stamp.full {
             capture.contents.births = Vec::new();
@@ -94,12 +107,13 @@ impl Bridge {
         self.shown = None;
         // The newcomers then get the same rows whatever came before, so a seek repeats its picture.
         self.notice_scene_changes();
+        if time < self.scene.time() {
+            self.scene.advance_to(time);
+        }
     }
 
     /// A full capture lists everyone, so whoever it does not list went during a gap.
-    fn remove_unlisted(&mut self, contents: &Contents, time: f64) {
-        let follows =
-            self.shown.as_ref().is_some_and(|shown| contents.stamp.follows(&shown.contents.stamp));
+    fn remove_unlisted(&mut self, contents: &Contents, time: f64, follows: bool) {
         let mut listed = vec![false; self.cast.seats.len()];
         let same = |birth: &&crate::capture::Newcomer| self.cast.slot(birth.id) == Some(birth.slot);
         let dying = contents.deaths.iter().filter(|_| follows).map(|death| death.0);
@@ -109,9 +123,6 @@ impl Bridge {
         for slot in (0..).zip(listed).filter(|(_, listed)| !listed).map(|(slot, _)| slot) {
             self.vanish(slot, time);
         }
-        if !follows && contents.thinned.is_none() && !self.values_stale {
-            self.events.resynchronise("captures were lost on the way");
-        }
         self.values_stale |= !follows;
     }
 
@@ -120,14 +131,14 @@ impl Bridge {
         if driver::serial(&self.scene) != self.scene_serial {
             self.adopt_new_scene();
         }
-        let Self { scene, cast, kinds, inbox, leaving, .. } = self;
+        let Self { scene, cast, kinds, inbox, leaving, applied, .. } = self;
         driver::take_lost(scene, |row, was_leaving| {
             if was_leaving {
                 *leaving = leaving.saturating_sub(1);
             } else if let Some(seat) = cast.detach(row)
                 && kinds.recipe(seat.kind).is_some_and(|recipe| recipe.syncs_life())
             {
-                inbox.backlog().despawn_requests.push(seat.id);
+                inbox.backlog().request_despawn(seat.id, applied);
             }
         });
     }

@@ -20,7 +20,7 @@ use std::time::Duration;
 use throng_presentation::{NodeId, Scene, SceneError, driver};
 use throng_sim::{Component, Entity, Name, Transform, World};
 
-use crate::capture::Capture;
+use crate::capture::{Capture, Stamp};
 use crate::prefab::recipe::{Recipe, all_or_none};
 use crate::{Capturer, Effect, Follow, Inbox, Prefab};
 
@@ -38,6 +38,8 @@ pub struct Bridge {
     capturer: Capturer,
     inbox: Inbox,
     clock: clock::Clock,
+    /// The stamp of the newest capture that the clock has reached.
+    applied: Stamp,
     /// The newest capture that the clock has reached and that has transforms.
     shown: Option<Capture>,
     /// Between frames, at most the one capture that the clock is heading for.
@@ -67,6 +69,7 @@ impl Bridge {
             capturer: Capturer::new(),
             inbox: Inbox::default(),
             clock: clock::Clock::default(),
+            applied: Stamp::default(),
             shown: None,
             ahead: VecDeque::new(),
             cast: cast::Cast::default(),
@@ -160,7 +163,7 @@ impl Bridge {
 
     /// Captures the world. Call it after every tick. It first despawns what life sync has asked for.
     pub fn after_tick(&mut self, world: &mut World) {
-        despawn_requested(&self.inbox, world);
+        despawn_requested(&self.inbox, &self.capturer, world);
         self.inbox.send(self.capturer.capture(world));
     }
 
@@ -181,9 +184,13 @@ impl Bridge {
     }
 }
 
-pub(crate) fn despawn_requested(inbox: &Inbox, world: &mut World) {
-    for entity in inbox.take_despawn_requests().into_iter().filter_map(Entity::from_bits) {
-        world.despawn(entity);
+/// After a clear or a restore the requests are void, since their ids may be other entities' now.
+pub(crate) fn despawn_requested(inbox: &Inbox, capturer: &Capturer, world: &mut World) {
+    let requests = inbox.take_despawn_requests();
+    if capturer.is_in_epoch_of(world) {
+        for entity in requests.into_iter().filter_map(Entity::from_bits) {
+            world.despawn(entity);
+        }
     }
 }
 

@@ -23,7 +23,7 @@ impl Misplaced {
     }
 }
 
-const NOWHERE: Placement = Placement::at(f32::NAN, 0.0, 0.0);
+pub(super) const NOWHERE: Placement = Placement::at(f32::NAN, 0.0, 0.0);
 
 /// Where the ground function gives no finite height, the ground is at 0.
 #[inline]
@@ -108,8 +108,10 @@ impl Bridge {
             if let (Some((row, _)), Some((mount, _))) = (cast.live(child), cast.live(parent))
                 && let Some(relative) = interval.relative_placement(child, parent)
             {
-                let mount = driver::node_at(scene, mount, time).read().placement();
-                driver::place(scene, row, mount.then(&relative));
+                let seated = driver::node_at(scene, mount, time).read().placement().then(&relative);
+                if seated.is_finite() {
+                    driver::place(scene, row, seated);
+                }
             }
         }
     }

@@ -70,6 +70,15 @@ impl Recorder {
     }
 
     fn write_capture(&mut self, capture: &Capture) -> Result<(), WireError> {
+        // Another stream has a clock of its own, which the index could not order.
+        let stamp = capture.contents.stamp;
+        if self
+            .encoder
+            .last()
+            .is_some_and(|last| last.stream != stamp.stream || last.sequence >= stamp.sequence)
+        {
+            return Err(WireError::OutOfOrder);
+        }
         append(&mut self.out, &mut self.index, self.encoder.encode(capture)?)?;
         self.since_key = if capture.is_full() { 0 } else { self.since_key + 1 };
         if self.since_key == CAPTURES_PER_KEY {

@@ -121,15 +121,20 @@ impl Replay {
         self.play_to(bridge, self.position + step)
     }
 
-    /// Plays on to a position, paused or not, with every cue and exit on the way. An earlier position is a seek.
+    /// Plays on to a position, paused or not, with every cue and exit on the way, within the bound
+    /// of the bridge's [`Inbox`](crate::Inbox). An earlier position is a seek.
     pub fn play_to(&mut self, bridge: &mut Bridge, position: f64) -> Result<(), WireError> {
-        if self.next.is_none() {
-            self.seek(bridge, 0.0)?;
-        }
-        if position < self.position {
+        let position = if position.is_nan() { self.position } else { self.clamp(position) };
+        // With no next capture, either nothing has been shown or a seek has failed.
+        if position < self.position || (self.next.is_none() && self.position > 0.0) {
             return self.seek(bridge, position);
         }
-        self.position = self.clamp(position);
+        if self.next.is_none() {
+            self.next = Some(self.index.keys[0].1);
+            self.decoder.rewind();
+            bridge.inbox().backlog().forget();
+        }
+        self.position = position;
         self.feed(bridge).map_err(|error| error.in_file(&self.name))
     }
 

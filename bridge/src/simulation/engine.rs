@@ -43,7 +43,7 @@ impl Engine {
             let started = Instant::now();
             self.schedule.run(&mut self.world);
             inbox.backlog().times.tick = started.elapsed();
-            despawn_requested(inbox, &mut self.world);
+            despawn_requested(inbox, capturer, &mut self.world);
             if std::mem::take(&mut self.wants_full) {
                 capturer.request_full();
             }

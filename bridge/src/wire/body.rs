@@ -7,6 +7,8 @@ use crate::capture::spot::FARTHEST;
 
 const MOST_SLOTS: usize = 1 << 23;
 const MOST_BINDINGS: usize = 64;
+/// A value that has not changed takes one bit here and four bytes in memory.
+const MOST_VALUES: usize = 1 << 26;
 
 /// Bits of a slot's byte in [`Body::changes`]. The lowest three are x, y and z, and the next four the rotation's lanes.
 pub(super) const FIRST_TURN_BIT: usize = 3;
@@ -67,7 +69,9 @@ impl Body {
 
     pub fn check_limits(&self) -> Result<(), WireError> {
         check_limit("entities in a capture", self.changes.len(), MOST_SLOTS)?;
-        check_limit("bound values in a capture", self.columns.len(), MOST_BINDINGS)
+        check_limit("bound values in a capture", self.columns.len(), MOST_BINDINGS)?;
+        let values = self.changes.len() * self.columns.len();
+        check_limit("entities times bound values in a capture", values, MOST_VALUES)
     }
 
     fn check(&self) -> Result<(), WireError> {

@@ -56,10 +56,18 @@ impl Encoder {
         let nothing = State::default();
         let old = if stamp.full { &nothing } else { &self.state };
         let mut body = events(contents, self.precision);
-        for (slot, spot) in contents.spots.iter().enumerate() {
+        // An empty slot's spot is left over from some earlier capture, and must cost no bytes.
+        let mut held: Vec<bool> = old.roster.iter().map(Option::is_some).collect();
+        held.resize(contents.spots.len(), false);
+        let listed = contents.births.iter().map(|birth| birth.slot);
+        for slot in listed.chain(contents.deaths.iter().map(|death| death.0)) {
+            held[slot as usize] = true;
+        }
+        for (slot, (spot, held)) in contents.spots.iter().zip(held).enumerate() {
+            let before = old.spots.get(slot).copied().unwrap_or_default();
             body.push_spot(
-                &old.spots.get(slot).copied().unwrap_or_default(),
-                &Rounded::new(spot, self.precision),
+                &before,
+                &if held { Rounded::new(spot, self.precision) } else { before },
             );
         }
         for (index, (name, values)) in contents.values.iter().enumerate() {
@@ -77,6 +85,10 @@ impl Encoder {
         self.state.apply(body, stamp.full);
         self.last = Some(stamp);
         Ok(&self.bytes)
+    }
+
+    pub(crate) fn last(&self) -> Option<Stamp> {
+        self.last
     }
 
     /// Everything as it stood after the last capture, without that capture's cues and deaths. A

@@ -76,6 +76,7 @@ pub(crate) fn open(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
 pub(super) fn seal(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
     let length = packet.len() - HEADER;
     check_limit("bytes in a capture", length, LONGEST_BODY)?;
+    check_limit("seconds in a capture's stamp", stamp.time as usize, LATEST_TIME as usize - 1)?;
     let flags = u16::from(stamp.full) * FULL + u16::from(stamp.reset) * RESET;
     let fields: [&[u8]; 7] = [
         SIGNATURE,

@@ -224,7 +224,7 @@ impl Animator {
         self
     }
 
-    /// Sets a morph target's weight from a parameter, in place of what clips give it.
+    /// Sets the weight of every morph target with this name from a parameter, in place of what clips give it.
     pub fn morph(mut self, target: impl Into<String>, parameter: impl Into<String>) -> Self {
         self.morphs.push((target.into(), parameter.into()));
         self

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::player::{Cycle, Tier};
-use super::program::{Marker, Program};
+use super::program::{Marker, Program, Stop};
 use super::troupe::Troupe;
 
 /// After a longer step than this many seconds, only the markers of its last part are raised.
@@ -31,9 +31,23 @@ impl Troupe {
         let (from, to) = (player.clock(since), player.clock(time));
         let mut raised = std::mem::take(&mut self.raised);
         let mut sweep = |cycle: &Cycle, from: f64| {
+            let heaviest = self.heaviest_stop(seat, program, cycle);
+            let cycle = match heaviest {
+                Some(&Stop { clip, own_rate: Some(rate), .. }) => {
+                    Cycle::through(clip, true, rate, 0.0, 0.0)
+                }
+                _ => *cycle,
+            };
+            // A blend raises a marker only while its heaviest clip has one of that name.
+            let is_heard = |marker: &&Marker| {
+                heaviest.is_none_or(|stop| {
+                    let mut all = program.markers.iter();
+                    all.any(|own| own.reel == stop.clip && own.name == marker.name)
+                })
+            };
             let markers = program.markers.iter().filter(|marker| marker.reel == cycle.reel);
-            for marker in markers.filter(|marker| self.is_heard(seat, program, marker)) {
-                raised.extend(crossings(cycle, marker.phase, from, to).map(|clock| Raised {
+            for marker in markers.filter(is_heard) {
+                raised.extend(crossings(&cycle, marker.phase, from, to).map(|clock| Raised {
                     seat: seat as u32,
                     time: ((clock - player.epoch) / f64::from(player.speed)).min(time),
                     name: marker.name.clone(),
@@ -55,13 +69,15 @@ impl Troupe {
         self.raised = raised;
     }
 
-    /// A blend raises a marker only while its heaviest clip has one of that name.
-    fn is_heard(&self, seat: usize, program: &Program, marker: &Marker) -> bool {
-        program.blend(marker.reel).is_none_or(|blend| {
-            let (low, high, share) = blend.around(self.parameter(seat, blend.parameter));
-            let clip = if share < 0.5 { low.clip } else { high.clip };
-            program.markers.iter().any(|own| own.reel == clip && own.name == marker.name)
-        })
+    fn heaviest_stop<'a>(
+        &self,
+        seat: usize,
+        program: &'a Program,
+        cycle: &Cycle,
+    ) -> Option<&'a Stop> {
+        let blend = program.blend(cycle.reel)?;
+        let (low, high, share) = blend.around(self.parameter(seat, blend.parameter));
+        Some(if share < 0.5 { low } else { high })
     }
 }
 

@@ -7,6 +7,9 @@ use crate::{Model, SceneError, UnknownName};
 
 /// A one-shot of a single pose still shows for this many seconds.
 const SHORTEST_SHOT: f32 = 0.1;
+/// The most cycles a second of a blend. One wild parameter would otherwise push the phase so far
+/// that it lost its fraction for good.
+const FASTEST_BLEND: f32 = 1000.0;
 
 /// What a cycle plays: a clip's index, `BLEND` plus a blend's index, or `REST`.
 pub(crate) type Reel = u16;
@@ -108,7 +111,11 @@ impl Blend {
         } else {
             mix(low.seconds, high.seconds).recip()
         };
-        if rate.is_finite() { rate * self.speed } else { 0.0 }
+        if rate.is_finite() {
+            (rate * self.speed).clamp(-FASTEST_BLEND, FASTEST_BLEND)
+        } else {
+            0.0
+        }
     }
 }
 
@@ -152,8 +159,10 @@ impl Program {
             }
         }
         for (target, parameter) in &animator.morphs {
-            let binding = (model.morph_index(target)? as u32, program.parameter(parameter));
-            program.morphs.push(binding);
+            model.morph_index(target)?;
+            let parameter = program.parameter(parameter);
+            let named = (0..).zip(&model.0.morphs).filter(|(_, morph)| morph.name == *target);
+            program.morphs.extend(named.map(|(morph, _)| (morph, parameter)));
         }
         program.place_markers(model, animator)?;
         Ok(program)

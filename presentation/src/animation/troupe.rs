@@ -79,6 +79,7 @@ impl Troupe {
     pub fn unseat(&mut self, seat: usize) -> Option<u32> {
         let program = self.program(seat)?;
         self.remove_overlays(seat, |_| true);
+        self.raised.retain(|raised| raised.seat as usize != seat);
         self.players[seat] = Player::VACANT;
         self.awake[seat / BLOCK] &= !(1 << (seat % BLOCK));
         Some(program)

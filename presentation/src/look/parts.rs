@@ -56,7 +56,7 @@ pub(super) fn mask(model: &Model, roots: &[(String, f32)]) -> Result<Vec<f32>, U
         let own = roots
             .iter()
             .find(|(name, _)| *name == bone.name)
-            .map(|(_, weight)| weight.clamp(0.0, 1.0));
+            .map(|(_, weight)| if weight.is_nan() { 0.0 } else { weight.clamp(0.0, 1.0) });
         mask.push(own.or(bone.parent.map(|parent| mask[parent as usize])).unwrap_or(0.0));
     }
     Ok(mask)

@@ -37,8 +37,9 @@ impl Scene {
                 while let Some(child) = self.family.first_child(row) {
                     row = child;
                 }
+                let departures = self.family.departures;
                 at = if self.destroy_next_component(row) {
-                    self.row(root)
+                    if self.family.departures == departures { Some(row) } else { self.row(root) }
                 } else {
                     let parent = self.family.parent(row).filter(|_| self.id(row) != root);
                     self.free(row);

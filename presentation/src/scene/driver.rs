@@ -2,6 +2,9 @@
 //!
 //! This is not part of the public API. It serves the `throng` crate of the same version alone.
 
+use std::sync::Arc;
+
+use super::looks::seat_of;
 use super::rows::{BLOCK, CHUNK, Spot, Style, for_each_chunk};
 use super::{LookId, NodeId, NodeMut, Scene};
 use crate::Placement;
@@ -69,6 +72,24 @@ pub fn spawn_dated(
         scene.dress(row, look, seed, time);
     }
     node
+}
+
+/// Names a node with no allocation.
+pub fn share_name(scene: &mut Scene, node: NodeId, name: &Arc<str>) {
+    if let Some(row) = scene.row(node) {
+        scene.names.insert(row, name.clone());
+    }
+}
+
+/// Marks a row for destruction as of `time`, after which it raises no markers.
+pub fn destroy_at(scene: &mut Scene, row: u32, time: f64) {
+    let (chunk, seat) = seat_of(row);
+    if let Some(troupe) = scene.troupes.get_mut(chunk)
+        && let Some(program) = troupe.program(seat)
+    {
+        troupe.set_speed(seat, scene.programs.get(program), 0.0, time);
+    }
+    scene.destroy(scene.id(row));
 }
 
 /// Whether a row holds the companion of `owner`, with neither of them gone.

@@ -19,6 +19,8 @@ pub(super) struct Child {
 pub(super) struct Family {
     pub children: Sparse<Child>,
     first_children: Sparse<u32>,
+    /// Changes whenever a child leaves its parent.
+    pub departures: u64,
 }
 
 impl Family {
@@ -42,6 +44,7 @@ impl Family {
     /// Takes a row from its parent, if it has one.
     pub fn forget(&mut self, row: u32) {
         let Some(Child { parent, previous, next, .. }) = self.children.remove(row) else { return };
+        self.departures += 1;
         if let Some(after) = next.and_then(|next| self.children.get_mut(next)) {
             after.previous = previous;
         }
@@ -122,7 +125,12 @@ impl Scene {
         self.family.forget(row);
         match parent {
             Some(parent) => self.family.adopt(parent, row, bone, local),
-            None => self.rows.set_flag(row, Style::PARENT_HIDDEN, false),
+            None => {
+                self.rows.set_flag(row, Style::PARENT_HIDDEN, false);
+                if !self.rows.has_flag(row, Style::COMPANION) {
+                    self.rows.style_mut(row).fade = u8::MAX;
+                }
+            }
         }
         self.set_local_placement(row, local);
         Ok(())

@@ -13,6 +13,8 @@ mod pick;
 pub(crate) mod rows;
 mod sparse;
 
+use std::sync::Arc;
+
 use slotmap::SlotMap;
 
 use crate::animation::program::Program;
@@ -42,7 +44,7 @@ pub struct Scene {
     /// For each row that is a companion, its entity's id.
     owners: Vec<u64>,
     pub(crate) rows: Rows,
-    names: Sparse<Box<str>>,
+    names: Sparse<Arc<str>>,
     family: family::Family,
     components: components::Components,
     flashes: Sparse<flash::Flash>,

@@ -1,0 +1,43 @@
+//! A world's time, made to keep rising whatever is done to the world.
+
+use throng_sim::World;
+
+#[derive(Clone, Copy, Debug)]
+struct Last {
+    epoch: u64,
+    tick: u64,
+    rate: u32,
+    /// Its stamp was `counted` ticks after `origin` seconds, so rounding never adds up.
+    origin: f64,
+    counted: u64,
+}
+
+impl Last {
+    fn seconds(&self) -> f64 {
+        self.origin + self.counted as f64 / f64::from(self.rate)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Stamps(Option<Last>);
+
+impl Stamps {
+    /// The world's epoch at the last stamp.
+    pub fn epoch(&self) -> Option<u64> {
+        self.0.map(|last| last.epoch)
+    }
+
+    /// The stamp of a capture made now, in seconds.
+    pub fn next(&mut self, world: &World) -> f64 {
+        let (epoch, tick, rate) = (world.epoch(), world.tick(), world.rate());
+        let (origin, counted) = match self.0 {
+            None => (0.0, tick),
+            Some(last) if last.rate != rate => (last.seconds(), 1),
+            Some(last) => {
+                let passed = if last.epoch == epoch { tick.saturating_sub(last.tick) } else { 0 };
+                (last.origin, last.counted.saturating_add(passed.max(1)))
+            }
+        };
+        self.0.insert(Last { epoch, tick, rate, origin, counted }).seconds()
+    }
+}
