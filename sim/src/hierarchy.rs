@@ -8,6 +8,11 @@ use crate::{component::Component, entity::Entity, raw::Store, transform::Transfo
 ///
 /// It is read-only: only [`World::set_parent`](crate::World::set_parent) changes it, and code
 /// that inserts, removes or mutably borrows it does not build.
+///
+/// ```compile_fail,E0080
+/// # use throng_sim::*;
+/// World::new().query_mut::<&mut Parent>().for_each(|_| {});
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Parent(pub(crate) Entity);
 

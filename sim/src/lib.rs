@@ -58,7 +58,7 @@ pub use fixed_step::FixedStep;
 pub use glam;
 pub use hierarchy::Parent;
 pub use name::Name;
-pub use raw::{Bundle, Query, QueryIter, ReadOnlyQuery, View, With, Without};
+pub use raw::{Bundle, Query, QueryIter, ReadOnlyQuery, TableQuery, View, With, Without};
 pub use remains::{Reason, Remains};
 pub use schedule::{Phase, Schedule, System};
 pub use snapshot::{Snapshot, SnapshotError};

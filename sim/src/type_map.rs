@@ -8,7 +8,7 @@ use std::{
 /// Open addressing on the type id's own bits, so that a hit costs one load and one comparison.
 #[derive(Clone)]
 pub(crate) struct TypeMap {
-    /// A power of two in length, and at most a quarter full.
+    /// A power of two in length, and at most an eighth full.
     entries: Box<[(TypeId, u32)]>,
     len: usize,
 }
@@ -26,6 +26,14 @@ impl Default for TypeMap {
 impl TypeMap {
     #[inline(always)]
     pub(crate) fn get(&self, key: TypeId) -> Option<u32> {
+        match self.entries.get(home(key) & self.entries.len().wrapping_sub(1)) {
+            Some(&(found, value)) if found == key => Some(value),
+            _ => self.probe(key),
+        }
+    }
+
+    #[cold]
+    fn probe(&self, key: TypeId) -> Option<u32> {
         let mut at = home(key);
         loop {
             let (found, value) = self.entries[at & (self.entries.len() - 1)];
@@ -42,7 +50,7 @@ impl TypeMap {
     /// Adds a key that is not in the map.
     pub(crate) fn insert(&mut self, key: TypeId, value: u32) {
         self.len += 1;
-        if self.len * 4 > self.entries.len() {
+        if self.len * 8 > self.entries.len() {
             let larger = vec![(VACANT, 0); self.entries.len() * 2].into();
             for (key, value) in std::mem::replace(&mut self.entries, larger) {
                 if key != VACANT {

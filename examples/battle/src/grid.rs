@@ -80,29 +80,50 @@ impl Grid {
         y * self.width + x
     }
 
-    /// Visits each fighter within `radius`, with its squared distance.
+    /// The fighters in the cells that a circle touches, a row at a time.
     #[inline]
-    pub(crate) fn around(&self, place: Vec2, radius: f32, mut visit: impl FnMut(&Spot, f32)) {
+    fn rows(&self, place: Vec2, radius: f32) -> impl Iterator<Item = &[Spot]> {
         let (left, top) = self.coordinates(place - radius);
         let (right, bottom) = self.coordinates(place + radius);
-        for row in top..bottom + 1 {
+        (top..bottom + 1).map(move |row| {
             let starts = &self.starts[row * self.width..];
-            for spot in &self.spots[starts[left] as usize..starts[right + 1] as usize] {
-                let squared = spot.place.distance_squared(place);
-                if squared < radius * radius {
-                    visit(spot, squared);
-                }
+            &self.spots[starts[left] as usize..starts[right + 1] as usize]
+        })
+    }
+
+    /// Visits each fighter within `radius` of one, other than itself, with its squared distance.
+    #[inline]
+    pub(crate) fn around(
+        &self,
+        me: Entity,
+        place: Vec2,
+        radius: f32,
+        mut visit: impl FnMut(&Spot, f32),
+    ) {
+        for spots in self.rows(place, radius).flat_map(|row| row.chunks(64)) {
+            // Testing all before visiting any spares a branch that cannot be predicted.
+            let mut near = spots.iter().rfold(0_u64, |near, spot| {
+                let close = spot.place.distance_squared(place) < radius * radius;
+                near << 1 | u64::from(close & (spot.entity.index() != me.index()))
+            });
+            while near != 0 {
+                let spot = &spots[near.trailing_zeros() as usize];
+                visit(spot, spot.place.distance_squared(place));
+                near &= near - 1;
             }
         }
     }
 
     pub(crate) fn nearest_enemy(&self, place: Vec2, radius: f32, own: Team) -> Option<Entity> {
-        let mut best = (f32::INFINITY, None);
-        self.around(place, radius, |spot, squared| {
-            if spot.team != own && squared < best.0 {
-                best = (squared, Some(spot.entity));
+        let mut best = (radius * radius, None);
+        for row in self.rows(place, radius) {
+            for spot in row.iter().filter(|spot| spot.team != own) {
+                let squared = spot.place.distance_squared(place);
+                if squared < best.0 {
+                    best = (squared, Some(spot.entity));
+                }
             }
-        });
+        }
         best.1
     }
 }
@@ -127,11 +148,19 @@ mod tests {
         for _ in 0..200 {
             let (centre, radius) = (dice.scatter(55.0), dice.between(0.5, 9.0));
             let mut found = Vec::new();
-            grid.around(centre, radius, |spot, _| found.push(spot.entity));
+            grid.around(entities[0], centre, radius, |spot, _| found.push(spot.entity));
             found.sort();
             let near = |&at: &usize| places[at].distance_squared(centre) < radius * radius;
-            let expected: Vec<_> = (0..places.len()).filter(near).map(|at| entities[at]).collect();
+            let expected: Vec<_> = (1..places.len()).filter(near).map(|at| entities[at]).collect();
             assert_eq!(found, expected);
+
+            let distance = |&at: &usize| places[at].distance_squared(centre).to_bits();
+            let nearest = (0..places.len()).filter(near).min_by_key(distance);
+            assert_eq!(
+                grid.nearest_enemy(centre, radius, Team::Blue),
+                nearest.map(|at| entities[at])
+            );
+            assert_eq!(grid.nearest_enemy(centre, radius, Team::Red), None);
         }
     }
 }

@@ -88,8 +88,12 @@ impl Pool {
         if index >= self.index.len() || position == self.data.capacity() {
             self.grow_sparse(index);
         }
-        self.index[index] = position as u32;
-        self.dense.push(entity);
+        // SAFETY: the index has the entry, and `dense` has at least the capacity of `data`.
+        unsafe {
+            *self.index.get_unchecked_mut(index) = position as u32;
+            self.dense.as_mut_ptr().add(position).write(entity);
+            self.dense.set_len(position + 1);
+        }
         position
     }
 

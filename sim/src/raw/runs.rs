@@ -31,7 +31,7 @@ unsafe impl<Q: Fetch> Sync for Bound<'_, Q> {}
 pub(super) struct Run<'w, Q: Fetch> {
     pub(super) entities: &'w [Entity],
     /// Tables: the query's columns. Set unless the run is empty.
-    cursor: Option<Q::Cursor>,
+    pub(super) cursor: Option<Q::Cursor>,
     /// Sparse: whether every required set has these entities at these positions.
     packed: bool,
 }

@@ -4,7 +4,8 @@ use super::{
     fetch::{Query, ReadOnlyQuery},
     iter::QueryIter,
     parallel,
-    runs::Bound,
+    runs::{Bound, Run},
+    slices::TableQuery,
     store::Store,
 };
 use crate::entity::Entity;
@@ -13,6 +14,34 @@ use crate::entity::Entity;
 ///
 /// Making one allocates nothing and costs one probe of a hash table for each term. The order of
 /// iteration depends only on the operations that built the world.
+///
+/// A view borrows its world, so nothing can be despawned or written under it:
+///
+/// ```compile_fail,E0502
+/// # use throng_sim::*;
+/// # let mut world = World::new();
+/// for entity in world.query::<Entity>() {
+///     world.despawn(entity);
+/// }
+/// ```
+///
+/// A shared world gives no mutable view:
+///
+/// ```compile_fail,E0277
+/// # use throng_sim::*;
+/// # let world = World::new();
+/// world.query::<&mut Transform>();
+/// ```
+///
+/// A mutable view gives one look-up at a time, or else several that are checked to differ:
+///
+/// ```compile_fail,E0499
+/// # use throng_sim::*;
+/// # let mut world = World::new();
+/// # let entity = world.spawn(Transform::IDENTITY);
+/// let mut view = world.query_mut::<&mut Transform>();
+/// let both = (view.get_mut(entity), view.get_mut(entity));
+/// ```
 #[must_use = "a view does nothing until it is iterated"]
 pub struct View<'w, Q: Query> {
     /// Nothing else borrows what the query writes, or writes what it reads, during `'w`.
@@ -70,6 +99,28 @@ impl<'w, Q: Query> View<'w, Q> {
         unsafe { parallel::for_each(self.bound, first, rest, action) }
     }
 
+    /// The matches as slices, one table at a time, for code that works on whole arrays. A query
+    /// with a term that is not kept in tables does not build.
+    ///
+    /// ```
+    /// # use throng_sim::*;
+    /// # let mut world = World::new();
+    /// # world.spawn(Transform::IDENTITY);
+    /// let mut copy = Vec::new();
+    /// for transforms in world.query::<&Transform>().into_slices() {
+    ///     copy.extend_from_slice(transforms);
+    /// }
+    /// # assert_eq!(copy, [Transform::IDENTITY]);
+    /// ```
+    #[inline]
+    pub fn into_slices(self) -> impl Iterator<Item = Q::Slices<'w>>
+    where
+        Q: TableQuery,
+    {
+        // SAFETY: the view is used up, and each table is visited once.
+        self.bound.runs().filter_map(|run| Some(unsafe { Q::slices(run.cursor?, run.entities) }))
+    }
+
     /// Iterates the matches, leaving the view usable afterwards.
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIter<'_, Q> {
@@ -103,10 +154,10 @@ impl<'w, Q: Query> View<'w, Q> {
 
     /// The number of matches. It visits entities only if a term is kept outside the tables.
     pub fn count(&self) -> usize {
-        let in_run = |run: super::runs::Run<'w, Q>| match Q::WHOLE_TABLES {
+        let in_run = |run: Run<'w, Q>| match Q::WHOLE_TABLES {
             true => run.entities.len(),
-            // SAFETY: each position is in the run, and no reference is made.
             false => {
+                // SAFETY: each position is in the run, and no reference is made.
                 (0..run.entities.len()).filter_map(|at| unsafe { self.bound.at(&run, at) }).count()
             }
         };

@@ -29,6 +29,7 @@ use crate::{
 
 type Fallible<T = ()> = Result<T, SnapshotError>;
 type Described = (TypeId, &'static str);
+type Typed<'c, B> = (&'c Registered<ValueCodec<B>>, B);
 
 /// The parts of a world that a snapshot covers.
 pub(crate) struct State<'w> {
@@ -201,7 +202,7 @@ fn write_values<'a, B>(
 fn read_values<'c, B>(
     reader: &mut Reader<'_>,
     catalog: &'c Catalog<ValueCodec<B>>,
-) -> Fallible<Vec<(&'c Registered<ValueCodec<B>>, B)>> {
+) -> Fallible<Vec<Typed<'c, B>>> {
     reader.take_list(|reader| {
         let registered = catalog.take(reader)?;
         Ok((registered, reader.take_measured(registered.name, registered.codec.read)?))

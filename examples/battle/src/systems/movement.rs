@@ -45,10 +45,7 @@ pub(crate) fn advance(world: &mut World) {
 /// is what keeps a front from becoming a pile; those on the march step aside and go on.
 fn steer(grid: &Grid, entity: Entity, place: Vec2, intended: Vec2, marching: bool) -> Vec2 {
     let (mut velocity, mut push) = (intended, Vec2::ZERO);
-    grid.around(place, COURTESY, |other, squared| {
-        if other.entity == entity {
-            return;
-        }
+    grid.around(entity, place, COURTESY, |other, squared| {
         let distance = squared.sqrt();
         let toward = match distance > 1e-4 {
             true => (other.place - place) / distance,
@@ -69,20 +66,20 @@ fn steer(grid: &Grid, entity: Entity, place: Vec2, intended: Vec2, marching: boo
 
 /// A rotation about Y, part of the way to facing `direction`.
 fn turned(rotation: Quat, direction: Vec2) -> Quat {
-    let length = direction.length();
-    if length < 1e-3 {
+    let now = Vec2::new(rotation.y, rotation.w);
+    let heading = Vec2::new(2.0 * now.x * now.y, now.y * now.y - now.x * now.x);
+    let aligned = heading.perp_dot(direction).abs() <= 2e-3 * heading.dot(direction);
+    if aligned || direction.length_squared() < 1e-6 {
         return rotation;
     }
+    let length = direction.length();
     // Both are the sine and cosine of half the heading, scaled; each fails where the other is best.
     let goal = match direction.y >= 0.0 {
         true => Vec2::new(direction.x, length + direction.y),
         false => Vec2::new(length - direction.y, direction.x),
     };
-    let now = Vec2::new(rotation.y, rotation.w);
     let goal = goal * goal.length_recip().copysign(goal.dot(now));
-    if goal.distance_squared(now) < 1e-6 {
-        return rotation;
-    }
+
     let next = now.lerp(goal, TURN).normalize();
     Quat::from_xyzw(0.0, next.x, 0.0, next.y)
 }

@@ -83,6 +83,12 @@ impl Naive {
         }
 
         type P<const K: usize> = Part<K>;
+        let view = world.query::<(Entity, &P<0>, Option<&P<1>>)>();
+        let sliced = view.into_slices().flat_map(|(entities, a, b)| {
+            (0..a.len()).map(move |at| (entities[at], a[at].get(), b.map(|b| b[at].get())))
+        });
+        assert!(sliced.eq(view.iter().map(|(entity, a, b)| (entity, a.get(), b.map(P::get)))));
+
         self.query::<(), _>(world, |()| (), |_| Some(()));
         self.query::<&P<2>, _>(world, |a| a.get(), |p| p[2]);
         self.query::<&P<6>, _>(world, |a| a.get(), |p| p[6]);
