@@ -53,10 +53,7 @@ impl Marks {
         self.bars.clear();
         self.rings.clear();
         self.lines.clear();
-        let (rows, bars) = scene.store();
-        self.bars.extend(
-            rows.iter().zip(bars).filter_map(|(&row, bar)| bar_quad(scene, view, row, bar)),
-        );
+        self.gather_bars(scene, view);
         let (rows, rings) = scene.store();
         self.rings.extend(
             rows.iter().zip(rings).filter_map(|(&row, ring)| ring_quad(scene, view, row, ring)),
@@ -66,6 +63,52 @@ impl Marks {
             rows.iter().zip(lines).filter_map(|(&row, line)| line_quad(scene, view, row, line)),
         );
     }
+
+    /// Most bars of a crowd are full, too far or behind the camera. They are sifted out a block at
+    /// a time with no branch, since which ones they are cannot be predicted.
+    fn gather_bars(&mut self, scene: &Scene, view: &View) {
+        let (rows, bars) = scene.store::<Bar>();
+        let spots = scene.rows.spots.values.as_slice();
+        let offset_of = |row: u32, bar: &Bar| {
+            let [x, y, z] = spots[row as usize].translation;
+            Vec3::new(x, y + f32::from(bar.above) / STEPS_PER_METRE, z) - view.eye
+        };
+        let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
+        for (rows, bars) in rows.chunks(64).zip(bars.chunks(64)) {
+            let shown = (0..).zip(bars).fold(0, |bits, (index, bar)| {
+                bits | u64::from(!bar.hidden_when_full | (bar.fill < 1.0)) << index
+            });
+            let legible = set_bits(shown).fold(0, |bits, index| {
+                let depth = offset_of(rows[index], &bars[index]).dot(view.forward);
+                let is_wide = width_of(&bars[index]) >= LEAST_BAR_PIXELS * view.pixel_at(depth);
+                bits | u64::from((depth > view.near) & is_wide) << index
+            });
+            for (row, bar) in set_bits(legible).map(|index| (rows[index], &bars[index])) {
+                let offset = offset_of(row, bar);
+                if view.sight(offset, width_of(bar)).is_some()
+                    && let Some(fade) = fade_of(scene, row)
+                {
+                    self.bars.push(BarQuad {
+                        offset,
+                        fill: bar.fill,
+                        size: bar.size,
+                        empty: faded(bar.empty, fade),
+                        full: faded(bar.full, fade),
+                        background: faded(bar.background, fade),
+                    });
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 /// The node's fade, unless nothing of it shows.
@@ -73,27 +116,6 @@ impl Marks {
 pub(super) fn fade_of(scene: &Scene, row: u32) -> Option<u8> {
     let style = scene.rows.style(row);
     (style.is_seen() && style.fade > 0).then_some(style.fade)
-}
-
-#[inline]
-fn bar_quad(scene: &Scene, view: &View, row: u32, bar: &Bar) -> Option<BarQuad> {
-    if bar.hidden_when_full && bar.fill >= 1.0 {
-        return None;
-    }
-    let mut offset = scene.rows.placement(row).translation - view.eye;
-    offset.y += f32::from(bar.above) / STEPS_PER_METRE;
-    let width = f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
-    view.sight(offset, width)
-        .filter(|seen| seen.depth > view.near && width >= LEAST_BAR_PIXELS * seen.pixel)?;
-    let fade = fade_of(scene, row)?;
-    Some(BarQuad {
-        offset,
-        fill: bar.fill,
-        size: bar.size,
-        empty: faded(bar.empty, fade),
-        full: faded(bar.full, fade),
-        background: faded(bar.background, fade),
-    })
 }
 
 #[inline]
