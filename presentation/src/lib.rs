@@ -8,6 +8,10 @@ mod camera;
 mod color;
 #[cfg(feature = "render")]
 mod detail;
+#[cfg_attr(
+    not(feature = "render"),
+    allow(dead_code, reason = "only the renderer reads much of it")
+)]
 mod effects;
 mod environment;
 mod error;
@@ -23,6 +27,7 @@ mod render;
 mod scene;
 mod shelf;
 mod soldier;
+#[cfg_attr(not(feature = "sound"), allow(dead_code, reason = "only the mixer reads some of it"))]
 mod sound;
 mod time;
 #[cfg(feature = "window")]

@@ -49,8 +49,8 @@ impl Orbit {
 
     /// The camera, with a vertical angle of view of 45 degrees.
     pub fn camera(&self) -> Camera {
-        let mut camera = Camera::default();
-        camera.rotation = Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch);
+        let rotation = Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch);
+        let mut camera = Camera { rotation, ..Camera::default() };
         let height = camera.height_at(self.distance);
         camera.eye = self.target - camera.forward() * self.distance;
         if self.orthographic {

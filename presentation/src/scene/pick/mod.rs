@@ -161,7 +161,7 @@ impl Scene {
         let (outfit, posed) = (self.outfit(row)?, self.posed(row)?);
         let model = &*outfit.model.0;
         let mut bones = Vec::new();
-        posed.bone_matrices(&mut bones);
+        self.bone_matrices(row, &mut bones);
         let morphs = (0..model.morphs.len() as u32).map(|morph| posed.morph(morph)).collect();
         let to_seen = lens.seen_from_world * self.rows.placement(row).to_affine() * outfit.base;
         let own = meet_model(
