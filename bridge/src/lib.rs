@@ -1,4 +1,27 @@
 //! Shows a headless simulation as a huge crowd of animated characters.
+//!
+//! The simulation is a [`World`] of plain data, or anything else behind a [`Feed`]. A [`Bridge`]
+//! gives each entity a companion in a [`Scene`], made from a [`Prefab`]. It moves the companion
+//! every frame, and runs its [`Exit`] after the entity has died.
+//!
+//! ```
+//! use throng::{Animator, Bridge, Exit, Model, Prefab, Transform, Visual, World, secs};
+//!
+//! let mut bridge = Bridge::new();
+//! let orc = Prefab::new(Model::soldier()).animator(Animator::clip("Idle"));
+//! bridge.prefab("orc", orc.exit(Exit::play("Death").fade(secs(1))))?;
+//!
+//! let mut world = World::with_rate(30);
+//! let orc = world.spawn((Transform::at(0.0, 0.0, 5.0), Visual::new("orc")));
+//! world.advance();
+//! bridge.after_tick(&mut world);
+//! bridge.present(1.0);
+//! assert!(bridge.companion(orc).is_some());
+//! # Ok::<(), throng::SceneError>(())
+//! ```
+//!
+//! `App` wraps that loop in a window, and `Renderer` draws a scene on any wgpu device. The rest of
+//! the ECS is in [`sim`]. Without default features, there is no wgpu or winit in the tree.
 
 #[cfg(feature = "window")]
 mod app;
@@ -47,3 +70,23 @@ pub use simulation::Simulation;
 pub use times::StageTimes;
 pub use wire::WireError;
 pub use wire::encode::Encoder;
+
+/// Compiles every snippet of the README and the manual.
+#[cfg(all(doctest, feature = "window", feature = "sound"))]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident: $path:literal,)*) => {$(
+            #[doc = include_str!(concat!("../../", $path))]
+            mod $page {}
+        )*};
+    }
+
+    pages! {
+        readme: "README.md",
+        animation: "docs/animation.md",
+        companions: "docs/companions.md",
+        effects: "docs/effects.md",
+        integration: "docs/integration.md",
+        models: "docs/models.md",
+    }
+}
