@@ -5,12 +5,16 @@ use std::collections::HashMap;
 use glam::Vec3;
 use meshopt::SimplifyOptions;
 
-use super::paint::{Draft, Portrait, area_vector, triangle};
+use super::paint::Draft;
 use super::part::OUTLINE_FACTOR;
+use super::portrait::Portrait;
+use super::raster::{area_vector, triangle};
 use super::skin::{MOTION_LANES, Skin, box_around};
 use super::vertex::Shift;
 
 const LANES: usize = MOTION_LANES + 4;
+/// With fewer, the simplifier leaves shards, and the last level does better.
+const FEWEST_TRIANGLES: usize = 14;
 
 /// The portrait's mesh, with one vertex wherever several move as one.
 pub(super) struct Shell<'a> {
@@ -39,7 +43,7 @@ impl<'a> Shell<'a> {
         let welded: Vec<u32> = welded.collect();
         let mut attributes = Vec::with_capacity(LANES * origins.len());
         for (&origin, (sum, count)) in origins.iter().zip(looks) {
-            attributes.extend((0.5 * sum / count).to_array());
+            attributes.extend((0.35 * sum / count).to_array());
             attributes.extend(skin.motion(&portrait.corners[origin], shifts, size));
         }
         Self {
@@ -70,7 +74,7 @@ impl<'a> Shell<'a> {
             None,
         );
         indices.truncate(count);
-        if indices.is_empty() {
+        if indices.len() < 3 * FEWEST_TRIANGLES {
             return None;
         }
         meshopt::optimize_vertex_cache_in_place(&mut indices, positions.len());

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use super::bounds::{self, Sphere};
 use super::coarse::Shell;
 use super::last;
-use super::paint::{Draft, Portrait};
+use super::paint::{Draft, paint};
 use super::part::Sources;
+use super::portrait::Portrait;
 use super::skin::{self, Skin};
 use super::vertex::{Coat, Piece, Shift, triangles};
 use super::worn::{Fitting, Worn, largest_scale};
@@ -17,7 +18,7 @@ use crate::model::data::Joint;
 pub(crate) const MOST_LEVELS: usize = 16;
 /// Each level's error, as the pixels across at which a figure has one pixel of it.
 const NEAR_SIZES: [f32; 6] = [512.0, 256.0, 128.0, 64.0, 32.0, 16.0];
-const FAR_SIZES: [f32; 7] = [48.0, 34.0, 24.0, 17.0, 12.0, 8.5, 6.0];
+const FAR_SIZES: [f32; 8] = [68.0, 48.0, 34.0, 24.0, 17.0, 12.0, 8.5, 6.0];
 const LAST_SIZE: f32 = 4.0;
 /// A level is worth its draws only with at most this share of the cost of the one before.
 const WORTHWHILE: f32 = 0.75;
@@ -152,7 +153,9 @@ impl Maker<'_> {
         });
         let mut rungs: Vec<Rung> = drafts.collect();
         let error = self.size / LAST_SIZE;
-        rungs.extend(last::draft(&portrait).map(|draft| self.finish(&portrait, draft, error)));
+        rungs.extend(
+            last::draft(&portrait, self.skin).map(|draft| self.finish(&portrait, draft, error)),
+        );
         rungs
     }
 
@@ -168,9 +171,9 @@ impl Maker<'_> {
         }
         self.skin.shed_influences(&mut draft.corners, 0.7 * error);
         self.skin.shed_bones(&mut draft.corners, &self.elders, 0.3 * error);
-        let mut painting = portrait.paint(&draft, self.skin, error, self.both_sides);
+        let mut painting = paint(portrait, &draft, self.skin, error, self.both_sides);
         self.unmirror(&mut painting.piece);
-        Rung::new(error.max(2.0 * painting.smear), vec![painting.piece])
+        Rung::new(error.max(painting.smear), vec![painting.piece])
     }
 
     /// Pieces are wound for the node's space, but painted in the model's. This goes either way,

@@ -3,10 +3,16 @@
 use glam::{Mat3, Vec3};
 
 use super::coarse::match_coverage;
-use super::paint::{Draft, Portrait, area_vector, triangle};
+use super::paint::Draft;
+use super::portrait::Portrait;
+use super::raster::{area_vector, triangle};
+use super::skin::Skin;
 
-pub(super) fn draft(portrait: &Portrait) -> Option<Draft> {
-    // The middle and the area of each triangle.
+/// Vertices that stand for the whole figure when tips are bound.
+const SAMPLES: usize = 48;
+
+pub(super) fn draft(portrait: &Portrait, skin: &Skin) -> Option<Draft> {
+    // The corners and the area of each triangle.
     let patches = (0..portrait.indices.len() as u32 / 3).map(|face| {
         let at = triangle(&portrait.indices, face);
         (at.map(|at| portrait.positions[at]), area_vector(&portrait.positions, at).length())
@@ -23,12 +29,9 @@ pub(super) fn draft(portrait: &Portrait) -> Option<Draft> {
     for axis in principal_axes(spread) {
         let arm = 2.0 * axis * axis.dot(spread * axis).max(0.0).sqrt();
         for side in [arm, -arm] {
-            // The tip follows the bulk on its side, not a sword that happens to reach it.
-            let gap = |at: usize| portrait.positions[at].distance_squared(centre + 0.5 * side);
-            let nearest =
-                (0..portrait.positions.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b)))?;
-            draft.corners.push(portrait.corners[nearest]);
-            draft.swatches.push(portrait.swatches[nearest]);
+            let leader = leader(portrait, skin, centre, side)?;
+            draft.corners.push(portrait.corners[leader]);
+            draft.swatches.push(portrait.swatches[leader]);
             draft.positions.push(centre + side);
         }
     }
@@ -38,6 +41,30 @@ pub(super) fn draft(portrait: &Portrait) -> Option<Draft> {
     }
     let zoom = match_coverage(&mut draft, portrait);
     (zoom > 0.0 && zoom < 4.0 && centre.is_finite()).then_some(draft)
+}
+
+/// The vertex whose joints best carry the tip at `centre + side` along with the bulk on that side,
+/// and not with a sword that happens to be near it.
+fn leader(portrait: &Portrait, skin: &Skin, centre: Vec3, side: Vec3) -> Option<usize> {
+    let count = portrait.corners.len();
+    let samples = (0..count).step_by(count.div_ceil(SAMPLES).max(1));
+    let is_on_side = |&at: &usize| (portrait.positions[at] - centre).dot(side) >= 0.0;
+    let bulk: Vec<usize> = samples.clone().filter(is_on_side).collect();
+    let poses = (0..skin.pose_count()).step_by(skin.pose_count().div_ceil(12));
+    let stray = |candidate: usize| -> f32 {
+        let mut carried = portrait.corners[candidate];
+        let gaps = bulk.iter().map(|&at| {
+            skin.place(&mut carried, portrait.positions[at]);
+            let gap = |pose| {
+                skin.position_in(pose, &carried)
+                    .distance(skin.position_in(pose, &portrait.corners[at]))
+            };
+            poses.clone().map(gap).sum::<f32>()
+        });
+        // Among vertices on the same joints, the nearest has the likeliest morphs.
+        gaps.sum::<f32>() + 0.01 * portrait.positions[candidate].distance(centre + side)
+    };
+    samples.map(|at| (stray(at), at)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at)
 }
 
 /// Right-handed, the widest first, by power iteration.

@@ -11,6 +11,7 @@ pub(crate) mod ladder;
 mod last;
 mod paint;
 mod part;
+mod portrait;
 mod raster;
 mod rig;
 mod skin;

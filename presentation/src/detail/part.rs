@@ -114,9 +114,9 @@ impl Source {
         }
         let mut attributes = Vec::with_capacity(LANES * positions.len());
         for corner in &part.corners {
-            attributes.extend((0.25 * self.skin.normal(corner)).to_array());
+            attributes.extend((0.15 * self.skin.normal(corner)).to_array());
             attributes.extend(corner.color().to_array().map(f32::sqrt));
-            attributes.extend(corner.vertex.uv.map(|lane| 4.0 * lane));
+            attributes.extend(corner.vertex.uv.map(|lane| 2.0 * lane));
             attributes.extend(self.skin.motion(corner, &self.shifts, self.size));
         }
         let seams = seams(&part.corners, &adapter);

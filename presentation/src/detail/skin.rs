@@ -42,6 +42,15 @@ impl Skin {
         self.reference(corner).transform_point3(corner.position())
     }
 
+    /// The reference pose, which is the first, and the probes.
+    pub fn pose_count(&self) -> usize {
+        self.poses.len()
+    }
+
+    pub fn position_in(&self, pose: usize, corner: &Corner) -> Vec3 {
+        self.matrix(pose, corner).transform_point3(corner.position())
+    }
+
     pub fn normal(&self, corner: &Corner) -> Vec3 {
         let to_reference = self.reference(corner).matrix3.inverse().transpose();
         (to_reference * corner.normal()).normalize_or_zero()

@@ -38,6 +38,15 @@ pub(super) fn coats(model: &ModelData) -> Vec<Coat> {
             && material.base_color_map.iter().all(|map| map.image.pixels().all(solid_texel))
     };
     let solid: Vec<bool> = model.materials.iter().map(is_solid).collect();
+    let mut atlas = vec![true; model.materials.len()];
+    for primitive in &model.primitives {
+        let repeats = |map: &Texture| {
+            let mut uvs = primitive.uvs[usize::from(map.uv_set)].iter();
+            uvs.any(|&uv| (map.transform.transform_point2(uv) - 0.5).abs().max_element() > 0.51)
+        };
+        let maps = maps(&model.materials[primitive.material as usize]);
+        atlas[primitive.material as usize] &= !maps.into_iter().flatten().any(repeats);
+    }
     let coats = model.primitives.iter().map(|primitive| {
         let mut material = Material {
             name: String::new(),
@@ -51,7 +60,8 @@ pub(super) fn coats(model: &ModelData) -> Vec<Coat> {
         }
         let flat = primitive.normals.is_empty();
         let tangents = !flat && !primitive.tangents.is_empty() && material.normal_map.is_some();
-        Coat::Material { material: Box::new(material), flat, tangents }
+        let atlas = atlas[primitive.material as usize];
+        Coat::Material { material: Box::new(material), flat, tangents, atlas }
     });
     coats.collect()
 }

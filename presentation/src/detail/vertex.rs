@@ -13,6 +13,7 @@ pub(crate) struct Vertex {
     /// The heaviest first. A joint with no weight is 0.
     pub joints: [u16; 4],
     pub weights: [u16; 4],
+    /// In a painted mesh, eight bytes instead: the face's normal and roundness, and its own normal.
     pub normal: [i16; 4],
     /// Linear, with the material's base colour multiplied in.
     pub color: [u16; 4],
@@ -124,7 +125,9 @@ pub(crate) fn unorm16(value: Vec4) -> [u16; 4] {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Coat {
     /// A material, less the factors that ride on the vertices.
-    Material { material: Box<Material>, flat: bool, tangents: bool },
+    ///
+    /// With `atlas`, its maps never repeat, so their smallest mipmaps would only mix its islands.
+    Material { material: Box<Material>, flat: bool, tangents: bool, atlas: bool },
     /// Each triangle has the colour and normal of its first vertex.
     Painted { sheer: bool },
 }

@@ -33,6 +33,12 @@ pub enum RenderError {
     /// The device is gone, as after a driver reset.
     #[error("the GPU device was lost; open a new `Gpu` and make a new `Renderer` on it")]
     Lost,
+    /// wgpu refused the work, as when the GPU's memory is full or the target is another device's.
+    #[error(
+        "the GPU refused the work; check that the target belongs to it and that it has memory to \
+         spare, then make a new `Renderer`. It said: {0}"
+    )]
+    Refused(String),
     /// The scene is past the ceiling of [`Renderer::most_nodes`](crate::Renderer::most_nodes).
     #[error("the scene needs {nodes} nodes, but this GPU draws at most {most}; show fewer at once")]
     TooManyNodes {

@@ -127,9 +127,40 @@ impl Gpu {
                 name: self.name().to_owned(),
                 cause: format!("its device was opened with a {limit} of {has}, not {needs}"),
             }),
-            None if self.is_lost() => Err(RenderError::Lost),
             None => Ok(()),
         }
+    }
+
+    /// Turns what wgpu would panic over into an error. A device that is lost in the middle of
+    /// `work` makes its later calls invalid.
+    pub(super) fn guard<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        if self.is_lost() {
+            return Err(RenderError::Lost);
+        }
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let validity = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let outcome = work();
+        let invalid = block_on(validity.pop());
+        match block_on(memory.pop()).or(invalid) {
+            _ if self.is_lost() => Err(RenderError::Lost),
+            Some(_) if !self.responds() => Err(self.lose()),
+            Some(error) => Err(RenderError::Refused(error.to_string())),
+            None => outcome,
+        }
+    }
+
+    /// Tells a lost device by trying it, since the callback of the user's own device is theirs.
+    fn responds(&self) -> bool {
+        let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 8,
+            usage: wgpu::BufferUsages::MAP_WRITE,
+            mapped_at_creation: true,
+        });
+        probe.get_mapped_range_mut(..).is_ok()
     }
 
     pub(super) fn lose(&self) -> RenderError {

@@ -1,68 +1,47 @@
-//! Sorts point and spot lights into clusters of the view, so that a pixel meets only those near it.
+//! Sends the point and spot lights that reach into the view.
 
-use std::ops::Range;
-
-use glam::{Vec2, Vec3};
+use bytemuck::Zeroable;
 
 use super::binding::{self, UPLOADED};
+use super::clusters::{Clusters, Reach};
 use super::layout::{Frame, Lamp};
 use super::staging::Upload;
-use crate::{Camera, Scene};
+use crate::Scene;
 
-/// Across, up and deep, as in `light.wgsl`.
-const GRID: [usize; 3] = [32, 18, 16];
-const CLUSTERS: usize = GRID[0] * GRID[1] * GRID[2];
-/// The farthest lamps in view go dark past either of these.
-const MOST_LAMPS: usize = 1 << 16;
-const MOST_LISTINGS: usize = 1 << 22;
-
-struct Seen {
-    lamp: Lamp,
-    depths: [f32; 2],
-    cells: [Range<usize>; 3],
-}
-
-impl Seen {
-    fn listings(&self) -> usize {
-        self.cells.iter().map(Range::len).product()
-    }
-
-    /// Its runs of neighbouring clusters.
-    fn each_run(&self, mut visit: impl FnMut(Range<usize>)) {
-        let [across, up, deep] = &self.cells;
-        for slice in deep.clone() {
-            for first in up.clone().map(|line| (slice * GRID[1] + line) * GRID[0]) {
-                visit(first + across.start..first + across.end);
-            }
-        }
-    }
-}
+/// Along one line of their texture, as in `light.wgsl`.
+const LAMPS_ACROSS: usize = 256;
+/// Past this many in view, the farthest go dark.
+const MOST_LAMPS: usize = 1 << 14;
 
 pub(super) struct Lamps {
-    pub lamps: wgpu::Buffer,
-    pub clusters: wgpu::Buffer,
-    /// Whether any lamp reaches into the view.
-    pub are_on: bool,
-    seen: Vec<Seen>,
-    /// What the GPU has, and the view that it was sorted for.
+    pub lamps: wgpu::TextureView,
+    pub lists: wgpu::Buffer,
+    seen: Vec<(Reach, Lamp)>,
+    /// What the GPU has, padded to whole lines.
     sent: Vec<Lamp>,
-    sent_view: [f32; 16],
-    slices: [f32; 2],
-    lists: Vec<u32>,
+    /// How many lamps that is, and the view that they were sorted for.
+    sent_for: (usize, [f32; 16]),
+    clusters: Clusters,
 }
 
 impl Lamps {
     pub fn new(device: &wgpu::Device) -> Self {
+        let size = [3 * LAMPS_ACROSS, MOST_LAMPS / LAMPS_ACROSS].map(|side| side as u32);
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let lamps =
+            binding::describe_texture("lamps", size, wgpu::TextureFormat::Rgba32Float, usage);
         Self {
-            lamps: binding::buffer(device, "lamps", 512, UPLOADED),
-            clusters: binding::buffer(device, "clusters", 512, UPLOADED),
-            are_on: false,
+            lamps: binding::view(device, &lamps),
+            lists: binding::buffer(device, "clusters", 512, UPLOADED),
             seen: Vec::new(),
             sent: Vec::new(),
-            sent_view: [0.0; 16],
-            slices: [0.0; 2],
-            lists: Vec::new(),
+            sent_for: (0, [0.0; 16]),
+            clusters: Clusters::default(),
         }
+    }
+
+    pub fn are_on(&self) -> bool {
+        !self.seen.is_empty()
     }
 
     /// Says whether a buffer was replaced.
@@ -76,103 +55,39 @@ impl Lamps {
         let camera = scene.camera();
         self.seen.clear();
         self.seen.extend(scene.lamps().filter_map(|lamp| {
+            let offset = lamp.position - camera.eye;
+            let reach = Reach::in_view(offset, lamp.range, camera, aspect)?;
             let packed = Lamp {
-                offset: (lamp.position - camera.eye).into(),
+                offset: offset.into(),
                 falloff: lamp.range.powi(-2),
                 color: lamp.color.into(),
                 cone_scale: lamp.cone[0],
                 direction: lamp.direction.into(),
                 cone_shift: lamp.cone[1],
             };
-            locate(packed, lamp.range, camera, aspect)
+            Some((reach, packed))
         }));
-        self.are_on = !self.seen.is_empty();
-        let is_same = self.sent_view == frame.clip_from_offset
-            && self.seen.iter().map(|seen| &seen.lamp).eq(&self.sent);
+        self.seen.sort_unstable_by(|a, b| a.0.depth.total_cmp(&b.0.depth));
+        self.seen.truncate(MOST_LAMPS);
+
+        let (now, lamps) =
+            ((self.seen.len(), frame.clip_from_offset), self.seen.iter().map(|seen| seen.1));
+        let is_same =
+            self.sent_for == now && lamps.clone().zip(&self.sent).all(|(new, old)| new == *old);
         let mut replaced = false;
-        if self.are_on && !is_same {
-            self.slice();
-            self.list();
+        if self.are_on() && !is_same {
+            self.clusters.sort(self.seen.iter().map(|seen| seen.0), camera, aspect);
             self.sent.clear();
-            self.sent.extend(self.seen.iter().map(|seen| seen.lamp));
-            self.sent_view = frame.clip_from_offset;
-            let device = upload.gpu.device();
+            self.sent.extend(lamps);
+            self.sent.resize(now.0.next_multiple_of(LAMPS_ACROSS), Lamp::zeroed());
+            self.sent_for = now;
+            let lists = &self.clusters.lists;
             replaced =
-                binding::refit(device, &mut self.lamps, "lamps", size_of_val(&self.sent[..]))
-                    | binding::refit(device, &mut self.clusters, "clusters", 4 * self.lists.len());
-            upload.write(&self.lamps, 0, &self.sent);
-            upload.write(&self.clusters, 0, &self.lists);
+                binding::refit(upload.gpu.device(), &mut self.lists, "clusters", 4 * lists.len());
+            upload.write_lines(self.lamps.texture(), LAMPS_ACROSS, &self.sent);
+            upload.write(&self.lists, 0, lists);
         }
-        frame.slices = self.slices;
+        frame.slices = self.clusters.slices;
         replaced
     }
-
-    /// Spreads the slices over the depths that have lamps, leaving the last one empty for all beyond.
-    fn slice(&mut self) {
-        let far = self.seen.iter().map(|seen| seen.depths[1]).fold(1e-3, f32::max);
-        let near = self.seen.iter().map(|seen| seen.depths[0]).fold(far, f32::min);
-        let near = near.clamp(far / 32.0, far / 1.01);
-        let scale = (GRID[2] as f32 - 2.01) / (far / near).log2();
-        self.slices = [scale, 1.0 - scale * near.log2()];
-        for seen in &mut self.seen {
-            let [first, last] = seen.depths.map(|depth| depth.log2() * scale + self.slices[1]);
-            seen.cells[2] = cells(first, last, GRID[2]);
-        }
-        if self.seen.len() > MOST_LAMPS
-            || self.seen.iter().map(Seen::listings).sum::<usize>() > MOST_LISTINGS
-        {
-            self.seen.sort_by(|a, b| a.depths[1].total_cmp(&b.depths[1]));
-            self.seen.truncate(MOST_LAMPS);
-            let mut listings = 0;
-            self.seen.retain(|seen| {
-                listings += seen.listings();
-                listings <= MOST_LISTINGS
-            });
-        }
-    }
-
-    /// A counting sort. Each cluster's mark starts at its run's end and is counted down to its start.
-    fn list(&mut self) {
-        self.lists.clear();
-        self.lists.resize(CLUSTERS + 1, 0);
-        for seen in &self.seen {
-            seen.each_run(|run| self.lists[run].iter_mut().for_each(|count| *count += 1));
-        }
-        let mut end = CLUSTERS as u32 + 1;
-        for mark in &mut self.lists {
-            end += *mark;
-            *mark = end;
-        }
-        self.lists.resize(end as usize, 0);
-        for (index, seen) in (0..).zip(&self.seen) {
-            seen.each_run(|run| {
-                for cluster in run {
-                    self.lists[cluster] -= 1;
-                    let at = self.lists[cluster] as usize;
-                    self.lists[at] = index;
-                }
-            });
-        }
-    }
-}
-
-/// The tiles and depths that a lamp's range touches, if any are in view.
-fn locate(lamp: Lamp, range: f32, camera: &Camera, aspect: f32) -> Option<Seen> {
-    let at = camera.rotation.conjugate() * Vec3::from(lamp.offset);
-    let depths = [(-at.z - range).max(1e-6), -at.z + range];
-    let [near, far] = depths.map(|depth| 0.5 * camera.height_at(depth) * Vec2::new(aspect, 1.0));
-    let (low, high) = (at.truncate() - range, at.truncate() + range);
-    let (low, high) = ((low / near).min(low / far), (high / near).max(high / far));
-    if !(depths[1] > depths[0] && low.max_element() < 1.0 && high.min_element() > -1.0) {
-        return None;
-    }
-    let tiles = |axis: usize| {
-        let tile = |clip: f32| (0.5 + 0.5 * clip) * GRID[axis] as f32;
-        cells(tile(low[axis]), tile(high[axis]), GRID[axis])
-    };
-    Some(Seen { lamp, depths, cells: [tiles(0), tiles(1), 0..0] })
-}
-
-fn cells(first: f32, last: f32, count: usize) -> Range<usize> {
-    (first as usize).min(count - 1)..(last as usize).min(count - 1) + 1
 }

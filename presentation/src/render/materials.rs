@@ -14,13 +14,16 @@ use crate::{Alpha, Material};
 
 /// Which of a material's maps hold colours.
 const SRGB: [bool; 5] = [true, false, false, false, true];
+/// Texels across the smallest mipmap of an atlas that is read.
+const SMALLEST_ATLAS: u32 = 64;
 
 pub(super) struct Materials {
     pub layout: wgpu::BindGroupLayout,
-    groups: Vec<(Material, Arc<wgpu::BindGroup>)>,
+    groups: Vec<((Material, bool), Arc<wgpu::BindGroup>)>,
     /// By the image's address, which stays its own while a material in `groups` holds it.
     images: HashMap<(usize, bool), wgpu::TextureView>,
-    samplers: HashMap<Sampler, wgpu::Sampler>,
+    /// By their settings and the last mipmap that they read.
+    samplers: HashMap<(Sampler, u32), wgpu::Sampler>,
     /// Bound in place of a map that the shader does not read.
     blank: (wgpu::TextureView, wgpu::Sampler),
 }
@@ -42,17 +45,20 @@ impl Materials {
         }
     }
 
-    pub fn group(&mut self, gpu: &Gpu, material: &Material) -> Arc<wgpu::BindGroup> {
-        if let Some((_, group)) = self.groups.iter().find(|(known, _)| known == material) {
+    pub fn group(&mut self, gpu: &Gpu, material: &Material, atlas: bool) -> Arc<wgpu::BindGroup> {
+        let key = (material.clone(), atlas);
+        if let Some((_, group)) = self.groups.iter().find(|(known, _)| *known == key) {
             return Arc::clone(group);
         }
         let maps = surface::maps(material).into_iter().zip(SRGB).map(|(map, srgb)| {
             let Some(map) = map else { return self.blank.clone() };
             let image = self.images.entry((Arc::as_ptr(&map.image).addr(), srgb));
-            let sampler = self.samplers.entry(map.sampler);
+            let side = map.image.width().max(map.image.height());
+            let last = (side / if atlas { SMALLEST_ATLAS } else { 1 }).max(1).ilog2();
+            let sampler = self.samplers.entry((map.sampler, last));
             (
                 image.or_insert_with(|| mipmaps::upload(gpu, &map.image, srgb)).clone(),
-                sampler.or_insert_with(|| sampler_for(gpu, map.sampler)).clone(),
+                sampler.or_insert_with(|| sampler_for(gpu, map.sampler, last)).clone(),
             )
         });
         let maps: Vec<_> = maps.collect();
@@ -63,13 +69,14 @@ impl Materials {
         });
         let resources = [uniform.as_entire_binding()].into_iter().chain(maps);
         let group = Arc::new(binding::group(gpu.device(), &self.layout, resources));
-        self.groups.push((material.clone(), Arc::clone(&group)));
+        self.groups.push((key, Arc::clone(&group)));
         group
     }
 
     pub fn free_unused(&mut self) {
         self.groups.retain(|(_, group)| Arc::strong_count(group) > 1);
-        let maps = self.groups.iter().flat_map(|(material, _)| surface::maps(material)).flatten();
+        let maps =
+            self.groups.iter().flat_map(|((material, _), _)| surface::maps(material)).flatten();
         let used: Vec<usize> = maps.map(|map| Arc::as_ptr(&map.image).addr()).collect();
         self.images.retain(|(address, _), _| used.contains(address));
     }
@@ -91,7 +98,7 @@ fn factors(material: &Material) -> layout::Material {
     }
 }
 
-fn sampler_for(gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {
+fn sampler_for(gpu: &Gpu, sampler: Sampler, last_mipmap: u32) -> wgpu::Sampler {
     let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => wgpu::AddressMode::Repeat,
         Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
@@ -114,7 +121,7 @@ fn sampler_for(gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {
             wgpu::MipmapFilterMode::Nearest
         },
         // A limit of exactly 0 would make every pixel count as magnified.
-        lod_max_clamp: if sampler.mipmap.is_some() { 32.0 } else { 0.25 },
+        lod_max_clamp: sampler.mipmap.map_or(0.0, |_| last_mipmap as f32).max(0.25),
         anisotropy_clamp: if is_smooth && !gpu.is_software() { 8 } else { 1 },
         ..Default::default()
     })

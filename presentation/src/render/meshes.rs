@@ -77,7 +77,9 @@ impl Workshop {
                 vertices.extend(piece.corners.iter().map(|corner| corner.vertex));
                 extras.extend(piece.corners.iter().map(|corner| corner.extra));
                 let material = match &piece.coat {
-                    Coat::Material { material, .. } => Some(self.materials.group(gpu, material)),
+                    Coat::Material { material, atlas, .. } => {
+                        Some(self.materials.group(gpu, material, *atlas))
+                    }
                     Coat::Painted { .. } => None,
                 };
                 let pieces = if index == 0 { rung.pieces.len() as u32 } else { 0 };

@@ -6,6 +6,7 @@
 mod binding;
 mod cascades;
 mod catalogue;
+mod clusters;
 mod compute;
 mod effects;
 mod error;

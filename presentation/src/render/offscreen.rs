@@ -50,7 +50,7 @@ impl Offscreen {
         let mut rgba = Vec::with_capacity(4 * width as usize * height as usize);
         if let Some(band) = BAND_BYTES.checked_div(4 * width) {
             for top in (0..height).step_by(band as usize) {
-                self.read_band(top, band.min(height - top), &mut rgba)?;
+                self.gpu.guard(|| self.read_band(top, band.min(height - top), &mut rgba))?;
             }
         }
         for pixel in

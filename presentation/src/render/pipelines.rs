@@ -42,8 +42,16 @@ impl Pipelines {
         let exact = sampled(TextureSampleType::Float { filterable: false });
         let words = sampled(TextureSampleType::Uint);
         let comparer = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let scene =
-            [UNIFORM, words, words, exact, sampled(TextureSampleType::Depth), comparer, READ, READ];
+        let scene = [
+            UNIFORM,
+            words,
+            words,
+            exact,
+            sampled(TextureSampleType::Depth),
+            comparer,
+            exact,
+            READ,
+        ];
         Self {
             device: device.clone(),
             scene_layout: binding::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &scene),
@@ -81,6 +89,7 @@ impl Pipelines {
 
         let mut attributes = VERTEX;
         if painted {
+            attributes[3].format = wgpu::VertexFormat::Uint32x2;
             attributes[6].format = wgpu::VertexFormat::Float16x4;
         }
         let stream = |stride: usize, step_mode, attributes| {

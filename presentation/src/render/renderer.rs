@@ -71,10 +71,14 @@ impl Renderer {
     /// Fails on a device that is lost, or has less than WebGPU's default limits.
     pub fn new(gpu: &Gpu, settings: Settings) -> Result<Self, RenderError> {
         gpu.check()?;
+        gpu.guard(|| Ok(Self::on(gpu, settings)))
+    }
+
+    fn on(gpu: &Gpu, settings: Settings) -> Self {
         let device = gpu.device();
         let catalogue = Catalogue::new(gpu);
         let uniform = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        Ok(Self {
+        Self {
             gpu: gpu.clone(),
             settings,
             pages: Pages::default(),
@@ -93,7 +97,7 @@ impl Renderer {
             scene_groups: None,
             in_flight: VecDeque::new(),
             stats: Stats::default(),
-        })
+        }
     }
 
     /// The GPU that it draws on.
@@ -133,6 +137,10 @@ impl Renderer {
     /// The size and format are those of the view's texture. An 8-bit target gets sRGB whether or
     /// not its format says so, and a float one gets linear light. Colours are multiplied by alpha.
     pub fn render(&mut self, scene: &Scene, view: &wgpu::TextureView) -> Result<(), RenderError> {
+        self.gpu.clone().guard(|| self.draw(scene, view))
+    }
+
+    fn draw(&mut self, scene: &Scene, view: &wgpu::TextureView) -> Result<(), RenderError> {
         let mut clock = Instant::now();
         let mut lap = || {
             let start = std::mem::replace(&mut clock, Instant::now());
@@ -142,7 +150,6 @@ impl Renderer {
         let prepare = lap();
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         let (frame, bytes_uploaded) = self.upload(&mut encoder, scene, &target, span);
-        self.check_lost()?;
         let upload = lap();
         let draw_calls = self.encode(&mut encoder, scene, &frame, target, view);
         let commands = encoder.finish();
@@ -159,11 +166,7 @@ impl Renderer {
             cpu: CpuTimes { prepare, upload, encode, submit: lap() },
             ..Stats::default()
         };
-        self.check_lost()
-    }
-
-    fn check_lost(&self) -> Result<(), RenderError> {
-        if self.gpu.is_lost() { Err(RenderError::Lost) } else { Ok(()) }
+        Ok(())
     }
 
     /// All that can refuse a frame happens here, before any row is taken as sent.
@@ -172,7 +175,6 @@ impl Renderer {
         scene: &Scene,
         view: &wgpu::TextureView,
     ) -> Result<(Target, usize), RenderError> {
-        self.check_lost()?;
         let target = targets::describe(self.gpu.device(), view, &self.settings)?;
         let (span, most) = (scene.rows.span(), self.most_nodes());
         if span > most {
@@ -251,8 +253,8 @@ impl Renderer {
                 TextureView(&self.scratch.palettes),
                 TextureView(shadow_map),
                 Sampler(&comparer),
-                self.lamps.lamps.as_entire_binding(),
-                self.lamps.clusters.as_entire_binding(),
+                TextureView(&self.lamps.lamps),
+                self.lamps.lists.as_entire_binding(),
             ];
             binding::group(device, &self.pipelines.scene_layout, resources)
         })
@@ -291,7 +293,7 @@ impl Renderer {
             targets,
             meter: &self.meter,
             options: Variant::SHADOWS.when(shadow_map.is_some())
-                | Variant::LAMPS.when(self.lamps.are_on)
+                | Variant::LAMPS.when(self.lamps.are_on())
                 | Variant::DITHER.when(self.pages.survey.any_faded())
                 | Variant::MIRRORED.when(self.pages.survey.any_mirrored())
                 | Variant::SHEER.when(sheer),

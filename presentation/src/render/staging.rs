@@ -64,6 +64,30 @@ impl Upload<'_> {
         }
     }
 
+    /// Writes whole lines from the top of a texture. They must fit in one chunk.
+    pub fn write_lines<T: Pod>(&mut self, target: &wgpu::Texture, line: usize, values: &[T]) {
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        self.bytes += bytes.len() as u64;
+        self.filled = self.filled.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        if self.open.is_none() || self.filled + bytes.len() > CHUNK_BYTES {
+            self.open_next();
+        }
+        let Some((chunk, view)) = &mut self.open else { return };
+        view.slice(self.filled..self.filled + bytes.len()).copy_from_slice(bytes);
+        let bytes_per_row = Some((line * size_of::<T>()) as u32);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: self.filled as u64,
+            bytes_per_row,
+            rows_per_image: None,
+        };
+        self.encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer: &self.staging.chunks[*chunk].buffer, layout },
+            target.as_image_copy(),
+            wgpu::Extent3d { height: (values.len() / line) as u32, ..target.size() },
+        );
+        self.filled += bytes.len();
+    }
+
     /// Gives the bytes that were written.
     pub fn finish(mut self) -> u64 {
         self.close();

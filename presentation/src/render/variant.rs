@@ -62,7 +62,7 @@ impl Variant {
             | (Self::MORPHS | Self::EXTRA).when(piece.has_morphs());
         match &piece.coat {
             Coat::Painted { sheer } => variant | Self::PAINTED | Self::DITHER.when(*sheer),
-            Coat::Material { material, flat, tangents } => {
+            Coat::Material { material, flat, tangents, .. } => {
                 let kinds = [
                     Self::COLOR_MAP,
                     Self::FINISH_MAP,
@@ -134,5 +134,45 @@ impl BitAnd for Variant {
 
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    use throng_shaders::crowd::Program;
+
+    use super::Variant;
+
+    fn validate(program: Program, variant: Variant) {
+        let source = program.source(&variant.names());
+        let checked = naga::front::wgsl::parse_str(&source)
+            .map_err(|error| error.emit_to_string(&source))
+            .and_then(|module| {
+                let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+                validator.validate(&module).map_err(|error| error.emit_to_string(&source))
+            });
+        if let Err(error) = checked {
+            panic!("{program:?} with {:?}: {error}", variant.names());
+        }
+    }
+
+    #[test]
+    fn every_program_is_valid_with_each_option_alone_missing_and_in_mixes() {
+        for program in [Program::Cull, Program::Pose, Program::Backdrop] {
+            validate(program, Variant::ENCODE);
+        }
+        let singles = Variant::NAMES.iter().flat_map(|&(option, _)| [option, Variant(!option.0)]);
+        let mixes = (1..40u32).map(|seed| Variant(seed.wrapping_mul(0x9e37_79b9) >> 8));
+        for mut variant in singles.chain(mixes) {
+            let maps = Variant::COLOR_MAP | Variant::FINISH_MAP | Variant::NORMAL_MAP;
+            let maps = maps | Variant::OCCLUSION_MAP | Variant::EMISSIVE_MAP;
+            let extras = Variant::EIGHT_JOINTS | Variant::MORPHS | Variant::TANGENTS;
+            variant |=
+                Variant::MAPS.when(variant.has(maps)) | Variant::EXTRA.when(variant.has(extras));
+            validate(Program::Figure, variant.without(Variant::PAINTED));
+            validate(Program::Painted, variant | Variant::PAINTED);
+            validate(Program::Caster, variant.as_caster());
+        }
     }
 }

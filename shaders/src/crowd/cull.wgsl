@@ -11,7 +11,7 @@ const PROBES = 32u;
 // Limbs are taken to move at most this many times the figure's reach in a second.
 const LIMB_SPEED = 8.0;
 // Shadows are filtered, so a caster may be off by this many texels or pixels.
-const SHADOW_SLACK = 1.5;
+const SHADOW_SLACK = 2.0;
 
 struct Spot {
     translation: array<f32, 3>,

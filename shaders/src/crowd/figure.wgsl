@@ -80,7 +80,7 @@ fn shaded(in: Fragment) -> vec4f {
 #endif
     let normal = side * direction(in.normal);
 #endif
-    var surface = Surface(offset, normal, color.rgb, in.finish.x, in.finish.y, 1.0);
+    var surface = Surface(offset, normal, color.rgb, in.finish.x, in.finish.y, 1.0, normal);
 #if NORMAL_MAP
     surface.normal = bumped(in, normal, side);
 #endif
@@ -99,6 +99,9 @@ fn shaded(in: Fragment) -> vec4f {
 #endif
     var light = radiance(surface);
     light.steady += emissive;
+#if LAMPS
+    light.steady += lamplight(surface).reflected;
+#endif
     light = veiled(light, in.flash, offset);
 #if SHADOWS
     light.sun *= sunlit(offset, normal);

@@ -1,8 +1,9 @@
 // Sun, sky, lamps, shadows and fog. Reflection is Lambert's plus GGX, as in glTF's appendix B.
 
-const CLUSTERS = vec3u(32u, 18u, 16u);
+const CLUSTERS = vec3u(24u, 14u, 32u);
 const SHADOW_TEXELS = 2048.0;
 
+// Three texels of `lamps`.
 struct Lamp {
     offset: vec3f,
     // 1 over the range squared.
@@ -16,7 +17,7 @@ struct Lamp {
 
 @group(0) @binding(4) var shadow_map: texture_depth_2d;
 @group(0) @binding(5) var shadow_sampler: sampler_comparison;
-@group(0) @binding(6) var<storage> lamps: array<Lamp>;
+@group(0) @binding(6) var lamps: texture_2d<f32>;
 // Where each cluster's run starts, one more to end the last, and then the runs of lamp indices.
 @group(0) @binding(7) var<storage> clusters: array<u32>;
 
@@ -27,6 +28,8 @@ struct Surface {
     metallic: f32,
     roughness: f32,
     occlusion: f32,
+    // A painted triangle's corner has this normal of its own.
+    corner_normal: vec3f,
 }
 
 // The sun's share is kept apart, for shadows to scale.
@@ -73,7 +76,23 @@ fn ambient(surface: Surface, view: vec3f) -> vec3f {
     return surface.occlusion * mix(diffuse, sky_towards(mirrored), fresnel);
 }
 
-fn lamplight(surface: Surface, view: vec3f) -> vec3f {
+fn lamp_at(index: u32) -> Lamp {
+    let texel = vec2u((index & 255u) * 3u, index >> 8u);
+    let place = textureLoad(lamps, texel, 0);
+    let color = textureLoad(lamps, texel + vec2u(1u, 0u), 0);
+    let aim = textureLoad(lamps, texel + vec2u(2u, 0u), 0);
+    return Lamp(place.xyz, place.w, color.xyz, color.w, aim.xyz, aim.w);
+}
+
+struct Lamplight {
+    reflected: vec3f,
+    // What falls on the surface, and what would with its corner's normal.
+    on_face: vec3f,
+    on_corner: vec3f,
+}
+
+fn lamplight(surface: Surface) -> Lamplight {
+    let view = to_eye(surface.offset);
     let clip = frame.clip_from_offset * vec4f(surface.offset, 1.0);
     let tile = (0.5 + 0.5 * clip.xy / max(clip.w, 1e-6)) * vec2f(CLUSTERS.xy);
     let depth = max(dot(surface.offset, frame.forward), 1e-6);
@@ -81,28 +100,27 @@ fn lamplight(surface: Surface, view: vec3f) -> vec3f {
     let cell = vec3u(clamp(vec3f(tile, slice), vec3f(0.0), vec3f(CLUSTERS - 1u)));
     let cluster = (cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x;
     let end = clusters[cluster + 1u];
-    var sum = vec3f(0.0);
+    var sum: Lamplight;
     for (var index = clusters[cluster]; index < end; index++) {
-        let lamp = lamps[clusters[index]];
+        let lamp = lamp_at(clusters[index]);
         let path = lamp.offset - surface.offset;
         let squared = max(dot(path, path), 1e-4);
         let to_light = path * inverseSqrt(squared);
         let spent = squared * lamp.falloff;
         let left = saturate(1.0 - spent * spent);
         let cone = saturate(dot(lamp.direction, -to_light) * lamp.cone_scale + lamp.cone_shift);
-        let strength = left * left * cone * cone / squared;
-        sum += lamp.color * strength * reflected(surface, view, to_light);
+        let light = lamp.color * (left * left * cone * cone / squared);
+        sum.reflected += light * reflected(surface, view, to_light);
+        sum.on_face += light * saturate(dot(surface.normal, to_light));
+        sum.on_corner += light * saturate(dot(surface.corner_normal, to_light));
     }
     return sum;
 }
 
+// From the sun and the sky.
 fn radiance(surface: Surface) -> Radiance {
     let view = to_eye(surface.offset);
-    var steady = ambient(surface, view);
-#if LAMPS
-    steady += lamplight(surface, view);
-#endif
-    return Radiance(steady, frame.sun * reflected(surface, view, frame.to_sun));
+    return Radiance(ambient(surface, view), frame.sun * reflected(surface, view, frame.to_sun));
 }
 
 // Mixes in the figure's flash, and then the fog.

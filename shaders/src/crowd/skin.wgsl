@@ -7,7 +7,12 @@ struct Vertex {
     @location(1) position: vec3f,
     @location(2) joints: vec4u,
     @location(3) weights: vec4f,
+#if PAINTED
+    // The face's normal and how round it is, and then the vertex's own normal.
+    @location(4) normals: vec2u,
+#else
     @location(4) normal: vec4f,
+#endif
     @location(5) color: vec4f,
     // Metalness, roughness, the tint's share, and 1 where unlit.
     @location(6) finish: vec4f,
@@ -44,6 +49,7 @@ struct Shift {
 struct Skinned {
     offset: vec3f,
     normal: vec3f,
+    face_normal: vec3f,
     tangent: vec4f,
     opacity: f32,
     record: vec2u,
@@ -87,7 +93,11 @@ fn skin(vertex: Vertex) -> Skinned {
     let scale = bitcast<vec4f>(textureLoad(records, record + vec2u(2u, 0u), 0));
 
     var position = vertex.position;
+#if PAINTED
+    var normal = unpack4x8snorm(vertex.normals.y).xyz;
+#else
     var normal = vertex.normal.xyz;
+#endif
 #if MORPHS
     for (var index = 0u; index < vertex.shifts.y; index++) {
         let shift = shifts[vertex.shifts.x + index];
@@ -108,6 +118,10 @@ fn skin(vertex: Vertex) -> Skinned {
     var skinned: Skinned;
     skinned.offset = bitcast<vec3f>(head.xyz) + turn(rotation, scale.xyz * (vec4f(position, 1.0) * matrix));
     skinned.normal = turn(rotation, hand * direction(normal * cofactors));
+#if PAINTED
+    let face = unpack4x8snorm(vertex.normals.x).xyz;
+    skinned.face_normal = turn(rotation, hand * direction(face * cofactors));
+#endif
 #if TANGENTS
     let tangent = direction(vertex.tangent.xyz * mat3x3f(x, y, z));
     skinned.tangent = vec4f(turn(rotation, tangent), hand * vertex.tangent.w);
