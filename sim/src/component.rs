@@ -29,10 +29,11 @@ pub enum Storage {
     /// A column of the table shared by entities with the same components. The fastest to iterate,
     /// spawn and despawn; adding or removing one moves the entity's whole row.
     Table,
-    /// A packed array of its own. The choice for components that come and go, or that few hold.
+    /// A packed array of its own. The choice for components that come and go, if you iterate
+    /// their holders.
     Sparse,
-    /// One slot for each entity index. The fastest look-up by id, at the price of a slot for
-    /// entities that do not hold it.
+    /// One slot for each entity index. The fastest to read, add and remove by id, at the price of
+    /// a slot for entities that do not hold it.
     Slots,
 }
 

@@ -65,3 +65,9 @@ pub use snapshot::{Snapshot, SnapshotError};
 pub use template::Template;
 pub use transform::Transform;
 pub use world::World;
+
+/// Compiles and runs the manual's snippets.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/simulation.md")]
+#[doc = include_str!("../../docs/storage.md")]
+struct Manual;

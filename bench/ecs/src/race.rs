@@ -39,6 +39,9 @@ pub fn median(mut times: Vec<Duration>) -> Duration {
 
 /// Prints each contender's median nanoseconds per entity, by its fastest way.
 pub fn run(ways: &[Way], filter: &str) {
+    // Once it has freed a block this large, glibc keeps freed memory. Otherwise it is luck which
+    // samples pay for fresh pages, and those cost more than spawning does.
+    drop(std::hint::black_box(vec![0_u8; 30 << 20]));
     for case in CASES.into_iter().filter(|case| case.contains(filter)) {
         let ways: Vec<&Way> = ways.iter().filter(|way| way.case == case).collect();
         let mut times = vec![Vec::new(); ways.len()];

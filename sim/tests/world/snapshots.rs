@@ -5,6 +5,8 @@ use crate::parts::{
     Burning, Mass, Score, Shout, Title, Weather, Wet, panic_of, registered, village,
 };
 
+type Change = fn(&mut World);
+
 #[test]
 fn the_stored_version_1_opens() {
     let mut world = registered();
@@ -48,7 +50,7 @@ fn a_restored_world_continues_with_the_same_ids_and_order() {
 
 #[test]
 fn the_hash_notices_every_part_of_the_state() {
-    let changes: [fn(&mut World); 8] = [
+    let changes: [Change; 8] = [
         |_| {},
         World::advance,
         |world| world.query_mut::<&mut Mass>().for_each(|mass| mass.0 += 1),
@@ -71,7 +73,7 @@ fn the_hash_notices_every_part_of_the_state() {
 
 #[test]
 fn nothing_is_left_out_silently() {
-    let additions: [(fn(&mut World), &str); 4] = [
+    let additions: [(Change, &str); 4] = [
         (|world| _ = world.spawn(Mass(1)), "Mass` is not registered; call `World::register`"),
         (|world| _ = world.spawn(Score(1)), "Score` is not registered"),
         (
@@ -98,7 +100,7 @@ fn a_snapshot_of_other_types_is_refused_and_the_world_stays() {
     let mut saved = World::new();
     saved.register::<Mass>("mass").spawn_batch((0..20).map(Mass));
     let snapshot = saved.snapshot().unwrap();
-    let worlds: [(fn(&mut World), &str); 4] = [
+    let worlds: [(Change, &str); 4] = [
         (|_| {}, "holds \"mass\", which is not registered"),
         (|world| _ = world.register::<Other>("mass"), "\"mass\" does not fit"),
         (|world| _ = world.register::<Score>("mass"), "another storage"),

@@ -19,6 +19,7 @@ pub fn recommended() -> Vec<Way> {
         "fragmented_iterate", "tables, for_each" => fragmented::<TABLE>;
         "fragmented_iterate", "tables, slices" => fragmented_slices;
         "add_remove", "a sparse set" => add_remove::<SPARSE, false>;
+        "add_remove", "slots" => add_remove::<SLOTS, false>;
         "random_lookup", "slots" => lookup::<SLOTS>;
         "parallel_iterate", "tables" => parallel::<TABLE, false>;
     }
