@@ -1,8 +1,8 @@
 //! Who is in each slot, and which row of the scene shows them.
 
-use crate::ids::SlotsById;
+use throng_presentation::driver::NO_KEY;
 
-const NO_SLOT: u32 = u32::MAX;
+use crate::ids::SlotsById;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -106,7 +106,7 @@ impl Cast {
             Stage::Detached => self.detached -= 1,
             Stage::Live(row) => {
                 self.live -= 1;
-                self.slot_of_row[row as usize] = NO_SLOT;
+                self.slot_of_row[row as usize] = NO_KEY;
             }
         }
         self.seats[slot as usize].row = match stage {
@@ -122,7 +122,7 @@ impl Cast {
             Stage::Live(row) => {
                 self.live += 1;
                 if self.slot_of_row.len() <= row as usize {
-                    self.slot_of_row.resize(row as usize + 1, NO_SLOT);
+                    self.slot_of_row.resize(row as usize + 1, NO_KEY);
                 }
                 self.slot_of_row[row as usize] = slot;
                 row

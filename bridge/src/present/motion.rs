@@ -85,11 +85,12 @@ impl Bridge {
         let interval = Interval { from, to: next.unwrap_or(from), share };
 
         let slots = cast.slot_of_row.as_slice();
-        let placement = |row: usize| interval.placement(*slots.get(row)?);
         if ground.is_some() {
-            driver::place_all(scene, |row| Some(grounded(ground, placement(row)?)));
+            driver::place_all(scene, slots, |slot| {
+                Some(grounded(ground, interval.placement(slot)?))
+            });
         } else {
-            driver::place_all(scene, placement);
+            driver::place_all(scene, slots, |slot| interval.placement(slot));
         }
         for &slot in next.map_or(&[][..], |next| &next.teleports) {
             if let (Some((row, _)), Some(before)) = (cast.live(slot), from.placement(slot)) {

@@ -14,11 +14,7 @@ impl Bridge {
         for (name, values) in &contents.values {
             let mut parameters = kinds.recipes().flat_map(|recipe| &recipe.parameters);
             if let Some((_, parameter)) = parameters.find(|parameter| parameter.0 == *name) {
-                let slots = cast.slot_of_row.as_slice();
-                let value = |row: usize| {
-                    slots.get(row).and_then(|&slot| values.get(slot as usize)).copied()
-                };
-                driver::set_parameter(scene, parameter, time, |row| value(row).unwrap_or(f32::NAN));
+                driver::set_parameter(scene, parameter, time, &cast.slot_of_row, values);
             }
             if !kinds
                 .recipes()

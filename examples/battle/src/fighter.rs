@@ -60,6 +60,7 @@ impl Health {
     }
 
     /// The share that is left, from 0 to 1.
+    #[inline]
     pub fn fraction(&self) -> f32 {
         f32::from(self.current) / f32::from(self.max.max(1))
     }

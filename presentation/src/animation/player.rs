@@ -1,6 +1,9 @@
 //! One figure's animation record: a held cycle, and a short list of others laid over it.
 
-use super::program::{REST, Reel};
+/// What a cycle plays: a clip's index, `BLEND` plus a blend's index, or `REST`.
+pub(crate) type Reel = u16;
+pub(crate) const BLEND: Reel = 0x8000;
+pub(super) const REST: Reel = u16::MAX;
 
 /// Ends a list of overlays.
 pub(super) const END: u32 = u32::MAX;
@@ -63,6 +66,8 @@ pub(super) struct Player {
     pub program: u32,
     /// No frame has shown it yet, so its parameters may jump to their first values.
     pub fresh: bool,
+    /// Its program has markers or morphs, which the quick ways to a pose leave out.
+    pub fussy: bool,
 }
 
 impl Player {
@@ -74,6 +79,7 @@ impl Player {
         top: END,
         program: Self::NO_PROGRAM,
         fresh: false,
+        fussy: false,
     };
 
     #[inline]
@@ -135,9 +141,16 @@ impl Overlay {
     }
 }
 
+/// Clamps to 0..=1 in two instructions. NaN gives 0.
+#[inline]
+pub(super) fn unit(share: f32) -> f32 {
+    let share = if share > 0.0 { share } else { 0.0 };
+    if share < 1.0 { share } else { 1.0 }
+}
+
 #[inline]
 fn ease(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
+    let share = unit(share);
     share * share * (3.0 - 2.0 * share)
 }
 
@@ -153,7 +166,7 @@ pub(super) struct Dial {
 impl Dial {
     #[inline]
     pub fn value(&self, time: f64, follow: f32) -> f32 {
-        let share = ((time - self.since) as f32 * follow).clamp(0.0, 1.0);
+        let share = unit((time - self.since) as f32 * follow);
         self.to - (self.to - self.from) * (1.0 - share)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::animator::{Animator, Motion, OneShot, Source, States};
+use super::player::{BLEND, Reel, unit};
 use crate::{Model, SceneError, UnknownName};
 
 /// A one-shot of a single pose still shows for this many seconds.
@@ -10,11 +11,6 @@ const SHORTEST_SHOT: f32 = 0.1;
 /// The most cycles a second of a blend. One wild parameter would otherwise push the phase so far
 /// that it lost its fraction for good.
 const FASTEST_BLEND: f32 = 1000.0;
-
-/// What a cycle plays: a clip's index, `BLEND` plus a blend's index, or `REST`.
-pub(crate) type Reel = u16;
-pub(crate) const BLEND: Reel = 0x8000;
-pub(super) const REST: Reel = u16::MAX;
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
@@ -63,6 +59,10 @@ pub(super) struct Stop {
     pub seconds: f32,
     /// Cycles a second for a clip that keeps its own pace instead of the blend's phase.
     pub own_rate: Option<f32>,
+    /// Its phase is the blend's times the first, plus the figure's clock times the second.
+    pub follows: [f64; 2],
+    /// One over the distance to the next stop, or 0.
+    per_gap: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,11 +94,10 @@ impl Blend {
     /// The stops on either side of `value`, and the second one's share.
     #[inline]
     pub fn around(&self, value: f32) -> (&Stop, &Stop, f32) {
-        let above = self.stops.iter().filter(|stop| stop.value <= value).count();
-        let low = &self.stops[above.saturating_sub(1)];
-        let high = &self.stops[above.min(self.stops.len() - 1)];
-        let gap = high.value - low.value;
-        (low, high, if gap > 0.0 { (value - low.value) / gap } else { 0.0 })
+        let inner = self.stops.get(1..self.stops.len() - 1).unwrap_or_default();
+        let below = inner.partition_point(|stop| stop.value <= value);
+        let (low, high) = (&self.stops[below], &self.stops[(below + 1).min(self.stops.len() - 1)]);
+        (low, high, unit((value - low.value) * low.per_gap))
     }
 
     /// Cycles a second while the parameter is `value`.
@@ -234,11 +233,23 @@ impl Program {
                     let seconds = self.seconds[clip];
                     let own_rate =
                         (*match_speed && *value == 0.0).then(|| rate_of(seconds) * speed);
-                    Ok(Stop { value: *value, clip: clip as u16, seconds, own_rate })
+                    let follows = own_rate.map_or([1.0, 0.0], |rate| [0.0, rate.into()]);
+                    Ok(Stop {
+                        value: *value,
+                        clip: clip as u16,
+                        seconds,
+                        own_rate,
+                        follows,
+                        per_gap: 0.0,
+                    })
                 };
                 let mut stops =
                     stops.iter().map(stop).collect::<Result<Vec<Stop>, UnknownName>>()?;
                 stops.sort_by(|a, b| a.value.total_cmp(&b.value));
+                for next in 1..stops.len() {
+                    let per_gap = (stops[next].value - stops[next - 1].value).recip();
+                    stops[next - 1].per_gap = if per_gap.is_finite() { per_gap } else { 0.0 };
+                }
                 let parameter = self.parameter(parameter);
                 self.blends.push(Blend { parameter, stops, match_speed: *match_speed, speed });
                 Ok(State { reel: BLEND + (self.blends.len() - 1) as u16, looping: true, speed })

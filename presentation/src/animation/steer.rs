@@ -1,13 +1,47 @@
 //! The changes that can be made to a figure's animation, each at a stated scene time.
 
 use super::play::{Play, Start};
-use super::player::{Cycle, Dial, END, Overlay, Tier};
-use super::program::{Program, REST, Shot, State, rate_of};
+use super::player::{Cycle, Dial, END, Overlay, REST, Tier};
+use super::program::{Program, Shot, State, rate_of};
 use super::troupe::{Troupe, scramble};
+use crate::scene::rows::{BLOCK, bits, mask_of};
+use crate::shelf::Shelf;
 
 const LAYER_TIERS: [Tier; 2] = [Tier::Held, Tier::LayerHeld];
 
 impl Troupe {
+    /// Sets one parameter of each figure whose program passes `has_it`, to the value at its seat's key.
+    pub fn set_parameters(
+        &mut self,
+        programs: &Shelf<Program>,
+        parameter: usize,
+        has_it: impl Fn(u32) -> bool,
+        keys: &[u32],
+        values: &[f32],
+        time: f64,
+    ) {
+        let seats = self.dials.get(parameter).map_or(0, Vec::len).min(keys.len());
+        let Some(last) = values.len().checked_sub(1) else { return };
+        for (first, keys) in (0..).step_by(BLOCK).zip(keys[..seats].chunks(BLOCK)) {
+            let figures = self.dials[parameter][first..].iter().zip(keys);
+            let changed = mask_of(figures.map(|(dial, &key)| {
+                (key as usize <= last) & (values[last.min(key as usize)] != dial.to)
+            }));
+            for bit in bits(changed) {
+                let program = self.players[first + bit].program;
+                if has_it(program) {
+                    self.set_parameter(
+                        first + bit,
+                        programs.get(program),
+                        parameter,
+                        values[keys[bit] as usize],
+                        time,
+                    );
+                }
+            }
+        }
+    }
+
     /// NaN and infinity are ignored.
     #[inline]
     pub fn set_parameter(

@@ -1,9 +1,11 @@
 //! From a figure's record and a time to the clips, times and weights that the GPU poses it by.
 
-use super::player::{Cycle, END, Tier, fraction};
-use super::program::{BLEND, Program, REST};
+use std::hint::select_unpredictable;
+
+use super::player::{BLEND, Cycle, END, Player, REST, Tier, fraction};
+use super::program::{Blend, Program, Stop};
 use super::troupe::Troupe;
-use crate::scene::rows::{BLOCK, Changes, Pose, Track};
+use crate::scene::rows::{BLOCK, Changes, Pose, Track, bits};
 use crate::shelf::Shelf;
 
 /// One chunk's part of the pose column.
@@ -14,6 +16,20 @@ pub(crate) struct Poses<'a> {
     pub revision: u64,
 }
 
+/// The pose of a figure that holds one clip with nothing over it.
+#[inline]
+fn clip_pose(player: &Player, program: &Program, time: f64) -> Pose {
+    let seconds =
+        player.base.share(player.clock(time)) * program.seconds[usize::from(player.base.reel)];
+    Pose { what: player.base.reel.into(), at: seconds.to_bits() }
+}
+
+/// Rounds a share from 0 to 1 to 65,535ths. Adding 2^23 leaves the nearest integer in a float's low bits.
+#[inline]
+fn weight_of(share: f32) -> u16 {
+    (share * 65_535.0 + 8_388_608.0).to_bits() as u16
+}
+
 impl Troupe {
     /// Poses every figure that is awake, and lets those that have come to rest sleep.
     pub fn animate(&mut self, programs: &Shelf<Program>, time: f64, poses: Poses<'_>) {
@@ -21,23 +37,50 @@ impl Troupe {
         for (block, (values, changes)) in
             poses.values.chunks_exact_mut(BLOCK).zip(poses.changes).enumerate()
         {
-            let (mut left, mut changed) = (self.awake[block], 0);
-            while left != 0 {
-                let bit = left.trailing_zeros() as usize;
-                left &= left - 1;
-                let seat = block * BLOCK + bit;
-                self.players[seat].fresh = false;
+            let (awake, first) = (self.awake[block], block * BLOCK);
+            if awake == 0 {
+                continue;
+            }
+            let (mut clips, mut blends) = (0, 0);
+            for (bit, player) in self.players[first..first + BLOCK].iter_mut().enumerate() {
+                let alone = (player.top == END) & !player.fussy & (player.base.reel != REST);
+                clips |= u64::from(alone & (player.base.reel < BLEND)) << bit;
+                blends |= u64::from(alone & (player.base.reel >= BLEND)) << bit;
+                player.fresh = false;
+            }
+            let mut changed = 0;
+            let mut set = |bit: usize, pose: Pose| {
+                let old = std::mem::replace(&mut values[bit], pose);
+                changed |= u64::from(
+                    (old.what != pose.what) | (old.at != pose.at) | (pose.what >= Pose::MIXED),
+                ) << bit;
+            };
+            for bit in bits(awake & clips) {
+                let player = &self.players[first + bit];
+                set(bit, clip_pose(player, programs.get(player.program), time));
+            }
+            for bit in bits(awake & blends) {
+                let seat = first + bit;
+                set(
+                    bit,
+                    self.blend_pose(
+                        seat,
+                        programs.get(self.players[seat].program),
+                        time,
+                        poses.tracks,
+                    ),
+                );
+            }
+            for bit in bits(awake & !(clips | blends)) {
+                let seat = first + bit;
                 let program = programs.get(self.players[seat].program);
                 if !program.markers.is_empty() {
                     self.raise_markers(seat, program, time);
                 }
-                let pose = self.pose(seat, program, time, poses.tracks);
-                if pose != values[bit] || pose.what & Pose::MIXED != 0 {
-                    values[bit] = pose;
-                    changed |= 1 << bit;
-                } else if self.is_still(seat, time) {
-                    self.awake[block] &= !(1 << bit);
-                }
+                set(bit, self.pose(seat, program, time, poses.tracks));
+            }
+            for bit in bits(awake & !changed & !blends) {
+                self.awake[block] &= !(u64::from(self.is_still(first + bit, time)) << bit);
             }
             changes.mark(changed, poses.revision);
         }
@@ -52,26 +95,53 @@ impl Troupe {
         player.top == END && !blending && (pace == 0.0 || over)
     }
 
-    /// Adds to `tracks` only for a mixed pose.
+    /// [`pose`](Self::pose) for a blend with nothing over it, with no branch on its parameter.
     #[inline]
-    pub fn pose(
-        &mut self,
+    fn blend_pose(
+        &self,
         seat: usize,
         program: &Program,
         time: f64,
         tracks: &mut Vec<Track>,
     ) -> Pose {
         let player = &self.players[seat];
-        match program.seconds.get(usize::from(player.base.reel)) {
-            Some(seconds) if player.top == END && program.morphs.is_empty() => Pose {
-                what: player.base.reel.into(),
-                at: (player.base.share(player.clock(time)) * seconds).to_bits(),
-            },
-            _ => self.mixed_pose(seat, program, time, tracks),
-        }
+        let blend = &program.blends[usize::from(player.base.reel - BLEND)];
+        let ([low, high], share) =
+            self.blend_clips(seat, program, blend, &player.base, [time, player.clock(time)]);
+        let (first, weight) = (tracks.len(), weight_of(share));
+        tracks.extend_from_slice(&[
+            Track { weights: [!weight; 2], ..low },
+            Track { weights: [weight; 2], ..high },
+        ]);
+        let mixed = (weight != 0) & (weight != u16::MAX);
+        tracks.truncate(first + 2 * usize::from(mixed));
+        let single = |track: Track| Pose { what: track.what, at: track.at.to_bits() };
+        let only = select_unpredictable(weight == 0, single(low), single(high));
+        select_unpredictable(mixed, Pose { what: Pose::MIXED | 2, at: first as u32 }, only)
     }
 
-    fn mixed_pose(
+    /// The two clips that a blend is mixing, with no weights yet, and the second one's share.
+    #[inline]
+    fn blend_clips(
+        &self,
+        seat: usize,
+        program: &Program,
+        blend: &Blend,
+        cycle: &Cycle,
+        [time, clock]: [f64; 2],
+    ) -> ([Track; 2], f32) {
+        let (low, high, share) =
+            blend.around(self.dials[blend.parameter][seat].value(time, program.follow));
+        let phase = cycle.phase(clock);
+        let track = |stop: &Stop| {
+            let along = fraction(phase * stop.follows[0] + clock * stop.follows[1]);
+            Track { what: stop.clip.into(), at: along * stop.seconds, weights: [0; 2] }
+        };
+        ([track(low), track(high)], share)
+    }
+
+    /// Any figure's pose. It adds to `tracks` only for a mixed one.
+    pub fn pose(
         &mut self,
         seat: usize,
         program: &Program,
@@ -120,7 +190,7 @@ impl Troupe {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_cycle(
         &self,
         seat: usize,
@@ -130,24 +200,26 @@ impl Troupe {
         [time, clock]: [f64; 2],
         tracks: &mut Vec<Track>,
     ) {
-        let mut push = |what: u32, at: f32, share: f32| {
-            let weights = weights.map(|weight| (weight * share * 65_535.0 + 0.5) as u16);
-            if weights != [0; 2] {
-                tracks.push(Track { what, at, weights });
-            }
+        let mut push = |track: Track, share: f32| {
+            let weights = [weight_of(weights[0] * share), weight_of(weights[1] * share)];
+            tracks.push(Track { weights, ..track });
+            tracks.truncate(tracks.len() - usize::from(weights[0] | weights[1] == 0));
         };
-        let along = cycle.share(clock);
         if let Some(blend) = program.blend(cycle.reel) {
-            let (low, high, share) =
-                blend.around(self.dials[blend.parameter][seat].value(time, program.follow));
-            for (stop, share) in [(low, 1.0 - share), (high, share)] {
-                let along = stop.own_rate.map_or(along, |rate| fraction(clock * f64::from(rate)));
-                push(stop.clip.into(), along * stop.seconds, share);
-            }
+            let ([low, high], share) = self.blend_clips(seat, program, blend, cycle, [time, clock]);
+            push(low, 1.0 - share);
+            push(high, share);
         } else if let Some(seconds) = program.seconds.get(usize::from(cycle.reel)) {
-            push(cycle.reel.into(), along * seconds, 1.0);
+            push(
+                Track {
+                    what: cycle.reel.into(),
+                    at: cycle.share(clock) * seconds,
+                    weights: [0; 2],
+                },
+                1.0,
+            );
         } else {
-            push(Pose::REST.what, 0.0, 1.0);
+            push(Track { what: Pose::REST.what, at: 0.0, weights: [0; 2] }, 1.0);
         }
     }
 

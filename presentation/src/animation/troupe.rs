@@ -36,10 +36,6 @@ impl Troupe {
         }
     }
 
-    pub fn seats(&self) -> usize {
-        self.players.len()
-    }
-
     /// The figure's program, if it has a record.
     #[inline]
     pub fn program(&self, seat: usize) -> Option<u32> {
@@ -60,7 +56,13 @@ impl Troupe {
         put(
             &mut self.players,
             seat,
-            Player { epoch, program: index, fresh: true, ..Player::VACANT },
+            Player {
+                epoch,
+                program: index,
+                fresh: true,
+                fussy: !(program.markers.is_empty() && program.morphs.is_empty()),
+                ..Player::VACANT
+            },
             Player::VACANT,
         );
         if self.dials.len() < program.parameters.len() {

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::looks::seat_of;
-use super::rows::{BLOCK, CHUNK, Spot, Style, for_each_chunk};
+use super::rows::{BLOCK, CHUNK, Style, bits, for_each_chunk, mask_of};
 use super::{LookId, NodeId, NodeMut, Scene};
 use crate::Placement;
 use crate::color::unit_byte;
@@ -135,23 +135,28 @@ pub fn node_at(scene: &mut Scene, row: u32, time: f64) -> NodeMut<'_> {
     NodeMut::new(scene, row, time)
 }
 
-/// Places every row for which `placement` gives a finite placement. Those that stay put are not marked as changed.
-pub fn place_all(scene: &mut Scene, placement: impl Fn(usize) -> Option<Placement> + Sync + Send) {
+/// The key of a row that the bridge does not drive.
+pub const NO_KEY: u32 = u32::MAX;
+
+/// Places every row that has a key where `placement` says for that key, which must be finite.
+/// Those that stay put are not marked as changed.
+pub fn place_all(
+    scene: &mut Scene,
+    keys: &[u32],
+    placement: impl Fn(u32) -> Option<Placement> + Sync + Send,
+) {
     let (revision, span) = (scene.rows.revision(), scene.rows.span());
     let column = &mut scene.rows.spots;
-    let chunks = column.values[..span]
-        .chunks_mut(CHUNK)
-        .zip(column.changes.chunks_mut(CHUNK / BLOCK))
-        .enumerate();
-    for_each_chunk(span, chunks, |(chunk, (spots, changes))| {
-        for (block, (spots, changes)) in spots.chunks_exact_mut(BLOCK).zip(changes).enumerate() {
-            let first = chunk * CHUNK + block * BLOCK;
+    let chunks =
+        column.values[..span].chunks_mut(CHUNK).zip(column.changes.chunks_mut(CHUNK / BLOCK));
+    for_each_chunk(span, chunks.zip(keys.chunks(CHUNK)), |((spots, changes), keys)| {
+        for ((spots, changes), keys) in
+            spots.chunks_exact_mut(BLOCK).zip(changes).zip(keys.chunks(BLOCK))
+        {
             let mut changed = 0;
-            for (bit, spot) in spots.iter_mut().enumerate() {
-                if let Some(new) = placement(first + bit).map(Spot::from).filter(|new| new != spot)
-                {
-                    *spot = new;
-                    changed |= 1 << bit;
+            for bit in bits(mask_of(keys.iter().map(|&key| key != NO_KEY))) {
+                if let Some(new) = placement(keys[bit]) {
+                    changed |= u64::from(spots[bit].replace(&new)) << bit;
                 }
             }
             changes.mark(changed, revision);
@@ -165,37 +170,29 @@ pub fn place(scene: &mut Scene, row: u32, placement: Placement) {
     scene.rows.place(row, placement);
 }
 
-/// Sets the parameter `name` at `time` on every figure that has it, to what `value` gives for its row. NaN changes nothing.
-pub fn set_parameter(
-    scene: &mut Scene,
-    name: &str,
-    time: f64,
-    value: impl Fn(usize) -> f32 + Sync + Send,
-) {
+/// Sets the parameter `name` at `time` on every figure that has it, to the value at its row's key. NaN changes nothing.
+pub fn set_parameter(scene: &mut Scene, name: &str, time: f64, keys: &[u32], values: &[f32]) {
     let (programs, parameters) = (&scene.programs, &mut scene.parameter_of_program);
     parameters.clear();
-    parameters.resize(programs.span(), None);
+    parameters.resize(programs.span(), usize::MAX);
     for (index, program, _) in programs.iter() {
-        parameters[index as usize] = program.parameters.iter().position(|known| known == name);
+        parameters[index as usize] =
+            program.parameters.iter().position(|known| known == name).unwrap_or(usize::MAX);
     }
-    if parameters.iter().all(Option::is_none) {
-        return;
-    }
-    let parameters = &*parameters;
-    for_each_chunk(scene.rows.span(), scene.troupes.iter_mut().enumerate(), |(chunk, troupe)| {
-        for seat in 0..troupe.seats() {
-            let Some(program) = troupe.program(seat) else { continue };
-            if let Some(parameter) = parameters[program as usize] {
-                troupe.set_parameter(
-                    seat,
-                    programs.get(program),
-                    parameter,
-                    value(chunk * CHUNK + seat),
-                    time,
-                );
-            }
+    // The name may be at a different position in each program, but there are few positions.
+    for (first, &parameter) in parameters.iter().enumerate() {
+        if parameter == usize::MAX || parameters[..first].contains(&parameter) {
+            continue;
         }
-    });
+        let has_it = |program: u32| parameters.get(program as usize) == Some(&parameter);
+        for_each_chunk(
+            keys.len(),
+            scene.troupes.iter_mut().zip(keys.chunks(CHUNK)),
+            |(troupe, keys)| {
+                troupe.set_parameters(programs, parameter, has_it, keys, values, time);
+            },
+        );
+    }
 }
 
 /// Marks a companion as having no entity any more.

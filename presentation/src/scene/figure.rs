@@ -111,7 +111,7 @@ impl NodeMut<'_> {
         model.morph_index(name)?;
         let weight = weight.into().filter(|weight| weight.is_finite());
         self.steer(|troupe, seat, _, _| {
-            let named = (0..crate::animation::program::BLEND)
+            let named = (0..crate::animation::player::BLEND)
                 .zip(&model.0.morphs)
                 .filter(|(_, morph)| morph.name == name);
             named.for_each(|(morph, _)| troupe.set_morph(seat, morph, weight));

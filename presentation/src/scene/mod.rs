@@ -56,7 +56,7 @@ pub struct Scene {
     troupes: Vec<Troupe>,
     events: Vec<MarkerEvent>,
     /// Scratch for [`driver::set_parameter`].
-    parameter_of_program: Vec<Option<usize>>,
+    parameter_of_program: Vec<usize>,
     pub(crate) particles: Particles,
     pub(crate) voices: Voices,
     camera: Camera,

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3A, Vec4};
 
 use crate::Placement;
 
@@ -19,6 +19,17 @@ pub(crate) struct Spot {
     pub translation: [f32; 3],
     pub rotation: [f32; 4],
     pub scale: [f32; 3],
+}
+
+impl Spot {
+    /// Says whether the new placement differs, with no branch.
+    #[inline]
+    pub fn replace(&mut self, new: &Placement) -> bool {
+        let old = Placement::from(std::mem::replace(self, (*new).into()));
+        let moved = Vec3A::from(old.translation).cmpne(new.translation.into())
+            | Vec3A::from(old.scale).cmpne(new.scale.into());
+        moved.any() | Vec4::from(old.rotation).cmpne(new.rotation.into()).any()
+    }
 }
 
 impl From<Placement> for Spot {
@@ -304,6 +315,25 @@ impl Rows {
             self.style_mut(row).flags ^= flag;
         }
     }
+}
+
+/// A bit for each of a block's rows that passes a test, with no branch on the outcome.
+///
+/// Neighbours in a crowd do unrelated things, so a branch on what each one does is often guessed
+/// wrong. The hot loops sort a block into masks first, and then run one kind of work at a time.
+#[inline]
+pub(crate) fn mask_of(tests: impl Iterator<Item = bool>) -> u64 {
+    tests.enumerate().fold(0, |mask, (bit, passes)| mask | u64::from(passes) << bit)
+}
+
+/// The set bits of a mask, lowest first.
+#[inline]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
 }
 
 /// Below this many rows, waking other threads costs more than they save.
