@@ -135,6 +135,8 @@ impl Maker<'_> {
         candidates.sort_by(|a, b| a.error.total_cmp(&b.error));
         for rung in candidates.into_iter().filter(|rung| !rung.pieces.is_empty()) {
             if rungs.last().is_some_and(|finer| rung.cost() <= WORTHWHILE * finer.cost()) {
+                // Of two levels with one error, only the coarser would ever be chosen.
+                rungs.pop_if(|finer| finer.error >= rung.error);
                 rungs.push(rung);
             }
         }
@@ -203,4 +205,37 @@ fn order_joints(rungs: &mut [Rung], joints: &[Joint]) -> Vec<Joint> {
         rung.joints = ordered.len();
     }
     ordered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Look, Model, Scene};
+
+    #[test]
+    #[ignore = "needs THRONG_SAMPLES"]
+    fn every_sample_gets_ever_coarser_levels_and_bounds_that_hold_its_poses() {
+        let samples = std::env::var_os("THRONG_SAMPLES").expect("THRONG_SAMPLES is set");
+        let assets = std::path::Path::new(&samples).join("assets");
+        let index = std::fs::read_to_string(assets.join("INDEX.tsv")).unwrap();
+        for file in index.lines().skip(1).filter_map(|line| line.split('\t').next()) {
+            let model = Model::load(assets.join(file)).unwrap();
+            let mut scene = Scene::new();
+            scene.register(Look::new(model.clone())).unwrap();
+            let (_, _, outfit, _) = scene.wardrobe.iter().next().unwrap();
+            let Ladder { rungs, reach, .. } = Ladder::new(outfit, &mut Sources::default()).unwrap();
+
+            let falls =
+                |pair: &[Rung]| pair[0].error < pair[1].error && pair[0].joints >= pair[1].joints;
+            assert!(rungs.windows(2).all(falls), "{file}");
+            if file.starts_with("characters/") && !rungs.is_empty() {
+                assert!(triangles(&rungs[rungs.len() - 1].pieces) <= 16, "{file}");
+            }
+            for (index, clip) in model.clips().enumerate() {
+                let posed = model.triangles_at(Some(index), 0.7 * clip.seconds());
+                let holds = |point: &Vec3| point.distance(reach.centre) <= reach.radius;
+                assert!(posed.as_flattened().iter().all(holds), "{file}, clip {index}");
+            }
+        }
+    }
 }

@@ -8,7 +8,6 @@ use super::raster::{Hit, Views, area_vector, triangle};
 use super::skin::{Skin, size_of};
 use super::surface::Swatch;
 use super::vertex::{Coat, Corner, Piece, unorm16};
-use crate::color::unit_byte;
 
 /// The weight of a guess, against 1 for each pixel seen.
 const GUESS: f32 = 0.01;
@@ -178,7 +177,7 @@ fn piece(draft: &Draft, skin: &Skin, faces: &[&Face], normals: &[Vec3], sheer: b
         vertex.normal =
             bytemuck::cast([bytes(mean.normal, roundness), bytes(normals[origin as usize], 0.0)]);
         vertex.color = unorm16(if sheer { mean.color } else { mean.color.with_w(1.0) });
-        vertex.finish = mean.finish.to_array().map(unit_byte);
+        vertex.finish = mean.finish_bytes();
         vertex.uv = bytemuck::cast(emissive.map(meshopt::quantize_half));
         corner
     });
@@ -188,8 +187,9 @@ fn piece(draft: &Draft, skin: &Skin, faces: &[&Face], normals: &[Vec3], sheer: b
 /// For the front and back of each triangle, whether any of several poses shows it. What none does
 /// is buried, like a head in a helmet. `None` where that is unknown or not worth finding out.
 fn exposed_faces(draft: &Draft, skin: &Skin) -> Option<Vec<bool>> {
-    const POSES: usize = 5;
-    const FEW_TRIANGLES: usize = 100;
+    const POSES: usize = 4;
+    const VIEWS: usize = 7;
+    const FEW_TRIANGLES: usize = 300;
     let morphs = draft.corners.iter().any(|corner| corner.extra.shifts[1] != 0);
     if morphs || draft.indices.len() < 3 * FEW_TRIANGLES {
         return None;
@@ -199,7 +199,7 @@ fn exposed_faces(draft: &Draft, skin: &Skin) -> Option<Vec<bool>> {
         let pose = turn * (skin.pose_count() - 1) / POSES;
         let positions: Vec<Vec3> =
             draft.corners.iter().map(|at| skin.position_in(pose, at)).collect();
-        let views = Views::new(Sphere::around(positions.iter().copied()), turn as f32);
+        let views = Views::new(Sphere::around(positions.iter().copied()), VIEWS, turn as f32);
         views.mark_seen(&positions, &draft.indices, &mut exposed);
     }
     Some(exposed)

@@ -9,6 +9,8 @@ use super::surface::Swatch;
 use super::vertex::{Coat, Corner, Piece};
 use crate::{Alpha, Material};
 
+const VIEWS: usize = 14;
+
 /// A whole outfit in its reference pose, and what it looks like from all around.
 pub(super) struct Portrait {
     pub corners: Vec<Corner>,
@@ -51,7 +53,7 @@ impl Portrait {
                 ..Swatch::of(material(hit), at.map(|at| &corners[at]), shares)
             }
         };
-        let views = Views::new(Sphere::around(positions.iter().copied()), 0.0);
+        let views = Views::new(Sphere::around(positions.iter().copied()), VIEWS, 0.0);
         let is_there =
             |hit: &Hit| material(hit).alpha == Alpha::Opaque || swatch(hit).color.w > 0.05;
         let hits = views.draw(&positions, &indices, is_there);

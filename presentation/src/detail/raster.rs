@@ -8,7 +8,6 @@ use super::bounds::Sphere;
 
 /// Pixels across each picture. A line of them fits the bits of a `u128`.
 const SIDE: usize = 72;
-const VIEWS: usize = 14;
 
 /// The nearest triangle in one pixel.
 #[derive(Clone, Copy, Debug)]
@@ -36,23 +35,23 @@ impl Hit {
 pub(super) struct Views {
     centre: Vec3,
     /// To pixels across and up, and height.
-    frames: [Mat3A; VIEWS],
+    frames: Vec<Mat3A>,
 }
 
 impl Views {
     /// `spin` turns all of them about the vertical, in radians.
-    pub fn new(sphere: Sphere, spin: f32) -> Self {
+    pub fn new(sphere: Sphere, count: usize, spin: f32) -> Self {
         let zoom = 0.5 * SIDE as f32 / (1.1 * sphere.radius);
         // A Fibonacci spiral spreads them evenly, and lines none up with a model's own axes.
-        let frames = std::array::from_fn(|view| {
-            let height = 1.0 - (2 * view + 1) as f32 / VIEWS as f32;
+        let frames = (0..count).map(|view| {
+            let height = 1.0 - (2 * view + 1) as f32 / count as f32;
             let around =
                 Vec2::from_angle(spin + 2.399_963 * view as f32) * (1.0 - height * height).sqrt();
             let towards = Vec3A::new(around.x, height, around.y);
             let across = Vec3A::Y.cross(towards).normalize();
             Mat3A::from_cols(across * zoom, towards.cross(across) * zoom, towards).transpose()
         });
-        Self { centre: sphere.centre, frames }
+        Self { centre: sphere.centre, frames: frames.collect() }
     }
 
     /// Every pixel of every view. Both sides of a triangle are drawn, where `is_there` agrees.
@@ -62,7 +61,7 @@ impl Views {
         indices: &[u32],
         is_there: impl Fn(&Hit) -> bool,
     ) -> Vec<Option<Hit>> {
-        let mut pixels: Vec<Option<Hit>> = vec![None; VIEWS * SIDE * SIDE];
+        let mut pixels: Vec<Option<Hit>> = vec![None; self.frames.len() * SIDE * SIDE];
         self.scan(positions, indices, |line, run, triangle, slopes| {
             for x in run {
                 let at = slopes.start + slopes.across * x as f32;
@@ -81,7 +80,7 @@ impl Views {
 
     /// Marks each [face](Hit::face) that is the nearest in some pixel.
     pub fn mark_seen(&self, positions: &[Vec3], indices: &[u32], seen: &mut [bool]) {
-        let mut pixels = vec![(f32::NEG_INFINITY, u32::MAX); VIEWS * SIDE * SIDE];
+        let mut pixels = vec![(f32::NEG_INFINITY, u32::MAX); self.frames.len() * SIDE * SIDE];
         self.scan(positions, indices, |line, run, triangle, slopes| {
             let face = 2 * triangle + u32::from(slopes.is_back);
             for x in run {
@@ -97,7 +96,7 @@ impl Views {
 
     /// The pixels that a mesh covers, over all views.
     pub fn coverage(&self, positions: &[Vec3], indices: &[u32]) -> f32 {
-        let mut lines = vec![0u128; VIEWS * SIDE];
+        let mut lines = vec![0u128; self.frames.len() * SIDE];
         self.scan(positions, indices, |line, run, _, _| {
             lines[line] |= (1 << run.end) - (1 << run.start)
         });

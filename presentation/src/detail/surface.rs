@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::vertex::{Coat, Corner};
+use crate::color::unit_byte;
 use crate::model::data::ModelData;
 use crate::model::material::Wrap;
 use crate::{Alpha, Color, Material, Texture};
@@ -71,7 +72,7 @@ pub(super) fn coats(model: &ModelData) -> Vec<Coat> {
 pub(super) struct Swatch {
     /// Then opacity.
     pub color: Vec4,
-    /// As in a vertex.
+    /// As in a vertex, but the tint's share is times the brightness, so that it averages fairly.
     pub finish: Vec4,
     /// Then occlusion.
     pub emissive: Vec4,
@@ -103,7 +104,8 @@ impl Swatch {
         let open = 1.0 + material.occlusion_strength * (plain(occlusion).x - 1.0);
         Self {
             color,
-            finish: plain(corners[0].vertex.finish) * plain([finish[2], finish[1], 255, 255]),
+            finish: plain(corners[0].vertex.finish)
+                * plain([finish[2], finish[1], 255, 255]).with_z(brightness(color)),
             emissive: (material.emissive * decoded(emissive).truncate()).extend(open),
             normal: Vec3::ZERO,
         }
@@ -116,11 +118,20 @@ impl Swatch {
         self.normal += weight * other.normal;
     }
 
+    /// The finish as a vertex holds it.
+    pub fn finish_bytes(&self) -> [u8; 4] {
+        self.finish.with_z(self.finish.z / brightness(self.color)).to_array().map(unit_byte)
+    }
+
     /// Its colour and the tint's share, in about the steps that an eye sees.
     pub fn appearance(&self) -> Vec4 {
         let light = (self.color + self.emissive).min(Vec4::ONE).with_w(0.25 * self.finish.z);
         Vec4::from_array(light.to_array().map(f32::sqrt))
     }
+}
+
+fn brightness(color: Vec4) -> f32 {
+    color.truncate().element_sum() / 3.0 + 1e-4
 }
 
 fn texel(map: &Texture, uvs: Vec4) -> [u8; 4] {

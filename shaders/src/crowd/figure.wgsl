@@ -4,11 +4,12 @@ struct Fragment {
     @builtin(position) pixel: vec4f,
     // Then the figure's opacity.
     @location(0) offset: vec4f,
-    @location(1) color: vec4f,
+    // With multisampling, a pixel's middle may lie outside a small triangle.
+    @location(1) @interpolate(perspective, centroid) color: vec4f,
     @location(2) @interpolate(flat) flash: vec4f,
     @location(3) @interpolate(flat) finish: vec2f,
 #if !FLAT
-    @location(4) normal: vec3f,
+    @location(4) @interpolate(perspective, centroid) normal: vec3f,
 #endif
 #if MAPS
     @location(5) uvs: vec4f,

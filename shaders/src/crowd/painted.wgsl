@@ -8,14 +8,14 @@ struct Fragment {
     // What a change in the light is multiplied by, and then the face's slant to the sun.
     @location(1) @interpolate(flat) matt: vec4f,
     // The vertex's upward slant and its slant to the sun.
-    @location(2) slants: vec2f,
+    @location(2) @interpolate(perspective, centroid) slants: vec2f,
 #if SHADOWS
     @location(3) @interpolate(flat) sun: vec3f,
     @location(4) @interpolate(flat) normal: vec3f,
     @location(5) offset: vec3f,
 #endif
 #if LAMPS
-    @location(6) lamplight: vec3f,
+    @location(6) @interpolate(perspective, centroid) lamplight: vec3f,
 #endif
 }
 
