@@ -1,7 +1,7 @@
 // Decides what is drawn. `classify` picks each figure's level in every view and claims a pose for
 // it, `allot` gives each draw its run of entries, and `place` fills the runs.
 
-const UNSEEN = 0x700u;
+const UNSEEN = 0x2700u;
 const LEVEL_BITS = 5u;
 const LEVEL_MASK = 31u;
 const MIRRORED = 0x80000000u;
