@@ -88,5 +88,6 @@ mod manual {
         effects: "docs/effects.md",
         integration: "docs/integration.md",
         models: "docs/models.md",
+        rendering: "docs/rendering.md",
     }
 }

@@ -79,7 +79,7 @@ impl Cell {
 struct Crowd {
     world: World,
     bridge: Bridge,
-    /// By cell.
+    /// By cell, if any are to be replaced.
     members: Vec<Entity>,
     oldest: usize,
     churn: u32,
@@ -115,8 +115,8 @@ impl Crowd {
 
         let (mut world, visual) = (World::with_rate(60), Visual::new("runner"));
         let members = world
-            .spawn_batch((0..flags.count).map(|index| (Cell(index), Transform::IDENTITY, visual)))
-            .to_vec();
+            .spawn_batch((0..flags.count).map(|index| (Cell(index), Transform::IDENTITY, visual)));
+        let members = if flags.churn > 0 { members.to_vec() } else { Vec::new() };
         Ok(Self {
             world,
             bridge,

@@ -199,6 +199,10 @@ impl Capturer {
         let time = self.stamps.next(world);
         let mut capture = self.drafts.begin();
         let contents = &mut capture.contents;
+        if self.drafts.stamp.reset {
+            contents.births.reserve(world.len());
+            contents.spots.reserve(world.len());
+        }
         self.bury(world, contents);
 
         let marks = [self.mark, new_mark()];

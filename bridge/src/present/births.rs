@@ -43,6 +43,12 @@ impl Waiting {
 
 impl Bridge {
     pub(super) fn welcome(&mut self, contents: &Contents, time: f64) {
+        if contents.stamp.reset {
+            let (wave, nodes) = (contents.births.len(), self.scene.counts().nodes);
+            driver::reserve(&mut self.scene, nodes + wave);
+            self.cast.seats.reserve(wave);
+            self.events.expect_wave(wave);
+        }
         self.waiting.emptied.sort_unstable();
         for &Newcomer { id, visual, slot } in &contents.births {
             let kind = self.kinds.index(visual, time);

@@ -75,10 +75,15 @@ pub(super) struct Events {
     /// How many of `deaths` the last frame reported. Later ones came between frames.
     pub reported_deaths: usize,
     pub resynchronisations: u64,
+    /// The last frame's births were a whole population, which the next frames' will not be.
+    had_wave: bool,
 }
 
 impl Events {
     pub fn begin_frame(&mut self) {
+        if std::mem::take(&mut self.had_wave) {
+            self.births = Vec::new();
+        }
         recycle(&mut self.births);
         recycle(&mut self.cues);
         if self.reported_deaths == self.deaths.len() {
@@ -87,6 +92,11 @@ impl Events {
             self.deaths.drain(..self.reported_deaths);
         }
         self.warnings.clear();
+    }
+
+    pub fn expect_wave(&mut self, births: usize) {
+        self.births.reserve(births);
+        self.had_wave = true;
     }
 
     pub fn warn(&mut self, warning: String) {

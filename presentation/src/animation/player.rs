@@ -66,8 +66,6 @@ pub(super) struct Player {
     pub program: u32,
     /// No frame has shown it yet, so its parameters may jump to their first values.
     pub fresh: bool,
-    /// Its program has markers or morphs, which the quick ways to a pose leave out.
-    pub fussy: bool,
 }
 
 impl Player {
@@ -79,7 +77,6 @@ impl Player {
         top: END,
         program: Self::NO_PROGRAM,
         fresh: false,
-        fussy: false,
     };
 
     #[inline]

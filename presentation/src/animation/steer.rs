@@ -160,6 +160,7 @@ impl Troupe {
     /// Puts a newborn straight into the states that its parameters choose.
     pub(super) fn enter_first_states(&mut self, seat: usize, program: &Program, time: f64) {
         self.wake(seat);
+        self.unsort(seat);
         self.remove_overlays(seat, |overlay| LAYER_TIERS.contains(&overlay.tier));
         for (layer, tier) in program.layers.iter().zip(LAYER_TIERS) {
             let value = layer.parameter.map_or(0.0, |parameter| self.parameter(seat, parameter));
@@ -254,6 +255,7 @@ impl Troupe {
         } else if fade <= 0.0 || self.held(seat).reel == REST {
             self.remove_overlays(seat, |overlay| overlay.tier == tier);
             self.players[seat].base = cycle;
+            self.unsort(seat);
             return;
         }
         self.add_overlay(

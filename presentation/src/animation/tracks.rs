@@ -41,13 +41,7 @@ impl Troupe {
             if awake == 0 {
                 continue;
             }
-            let (mut clips, mut blends) = (0, 0);
-            for (bit, player) in self.players[first..first + BLOCK].iter_mut().enumerate() {
-                let alone = (player.top == END) & !player.fussy & (player.base.reel != REST);
-                clips |= u64::from(alone & (player.base.reel < BLEND)) << bit;
-                blends |= u64::from(alone & (player.base.reel >= BLEND)) << bit;
-                player.fresh = false;
-            }
+            let [clips, blends] = self.quick[block];
             let mut changed = 0;
             let mut set = |bit: usize, pose: Pose| {
                 let old = std::mem::replace(&mut values[bit], pose);
@@ -78,11 +72,26 @@ impl Troupe {
                     self.raise_markers(seat, program, time);
                 }
                 set(bit, self.pose(seat, program, time, poses.tracks));
+                self.players[seat].fresh = false;
+                self.sort(seat, program);
             }
             for bit in bits(awake & !changed & !blends) {
                 self.awake[block] &= !(u64::from(self.is_still(first + bit, time)) << bit);
             }
             changes.mark(changed, poses.revision);
+        }
+    }
+
+    /// Notes whether the figure can take one of the quick ways to its pose from now on.
+    #[inline]
+    fn sort(&mut self, seat: usize, program: &Program) {
+        let Player { base, top, .. } = &self.players[seat];
+        if *top == END
+            && base.reel != REST
+            && program.markers.is_empty()
+            && program.morphs.is_empty()
+        {
+            self.quick[seat / BLOCK][usize::from(base.reel >= BLEND)] |= 1 << (seat % BLOCK);
         }
     }
 

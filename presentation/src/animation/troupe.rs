@@ -13,6 +13,8 @@ pub(crate) struct Troupe {
     pub(super) players: Vec<Player>,
     /// For each block, a bit for each figure whose pose may still change.
     pub(super) awake: [u64; CHUNK / BLOCK],
+    /// For each block, the figures known to hold nothing but one clip, and those with nothing but one blend.
+    pub(super) quick: [[u64; 2]; CHUNK / BLOCK],
     /// Column `n` holds each figure's `n`th parameter. Columns grow only for figures that use them.
     pub(super) dials: Vec<Vec<Dial>>,
     /// For figures with markers, the scene time up to which those have been raised.
@@ -28,6 +30,7 @@ impl Troupe {
         Self {
             players: Vec::new(),
             awake: [0; CHUNK / BLOCK],
+            quick: [[0; 2]; CHUNK / BLOCK],
             dials: Vec::new(),
             marked: Vec::new(),
             overlays: Vec::new(),
@@ -56,13 +59,7 @@ impl Troupe {
         put(
             &mut self.players,
             seat,
-            Player {
-                epoch,
-                program: index,
-                fresh: true,
-                fussy: !(program.markers.is_empty() && program.morphs.is_empty()),
-                ..Player::VACANT
-            },
+            Player { epoch, program: index, fresh: true, ..Player::VACANT },
             Player::VACANT,
         );
         if self.dials.len() < program.parameters.len() {
@@ -92,6 +89,11 @@ impl Troupe {
         self.awake[seat / BLOCK] |= 1 << (seat % BLOCK);
     }
 
+    /// Call it whenever a figure gets another base or a new overlay.
+    pub(super) fn unsort(&mut self, seat: usize) {
+        self.quick[seat / BLOCK].iter_mut().for_each(|mask| *mask &= !(1 << (seat % BLOCK)));
+    }
+
     pub fn wake_all(&mut self) {
         for seat in 0..self.players.len() {
             if self.program(seat).is_some() {
@@ -116,6 +118,7 @@ impl Troupe {
 
     /// Lays an overlay on top of its tier.
     pub(super) fn add_overlay(&mut self, seat: usize, mut overlay: Overlay) {
+        self.unsort(seat);
         if overlay.tier != Tier::Morph {
             let (tier, mut depth) = (overlay.tier, 0);
             self.remove_overlays(seat, |other| {

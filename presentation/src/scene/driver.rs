@@ -32,6 +32,14 @@ pub fn animator_names(scene: &Scene, look: LookId) -> (Vec<String>, Vec<String>)
     names.unwrap_or_default()
 }
 
+/// Makes room for this many nodes in all. Growing step by step would leave the smaller arrays behind as holes in the heap.
+pub fn reserve(scene: &mut Scene, nodes: usize) {
+    scene.nodes.reserve(nodes.saturating_sub(scene.nodes.len()));
+    scene.ids.reserve(nodes.saturating_sub(scene.ids.len()));
+    scene.owners.reserve(nodes.saturating_sub(scene.owners.len()));
+    scene.rows.reserve(nodes);
+}
+
 /// Adds the companion of `owner`, born at `time`, and returns its row.
 pub fn spawn_companion(
     scene: &mut Scene,

@@ -245,6 +245,14 @@ impl Rows {
         self.used.iter().rposition(|&rows| rows != 0).map_or(0, |last| (last + 1) * BLOCK)
     }
 
+    /// Makes room for this many rows in all.
+    pub fn reserve(&mut self, rows: usize) {
+        let more = rows.next_multiple_of(BLOCK).saturating_sub(self.spots.values.len());
+        self.spots.values.reserve(more);
+        self.styles.values.reserve(more);
+        self.poses.values.reserve(more);
+    }
+
     /// Takes the lowest free row, which keeps a shrinking crowd packed at the front.
     pub fn take(&mut self, placement: Placement) -> u32 {
         let revision = self.revision();
