@@ -19,6 +19,8 @@ pub(crate) struct Clock {
     /// `None` until the first capture is shown.
     pub(super) time: Option<f64>,
     lag: f64,
+    /// A paced clock waits at its first capture until the delay's worth of others has come.
+    running: bool,
 }
 
 impl Clock {
@@ -37,6 +39,10 @@ impl Clock {
             self.lag = 0.0;
             return ideal;
         };
+        self.running |= ideal >= time;
+        if !self.running {
+            return time;
+        }
         self.lag += (ideal - time - elapsed - self.lag) * (elapsed / AVERAGING).min(1.0);
         time + elapsed * (1.0 + (self.lag * GAIN).clamp(-MOST_HURRY, MOST_HURRY))
     }

@@ -1,0 +1,146 @@
+//! At a steady population with churn, capturing, presenting and animating allocate nothing.
+
+mod heap;
+mod soldier;
+
+use std::collections::VecDeque;
+
+use throng::glam::Vec3;
+use throng::{
+    Absent, Animator, Attachment, Bar, Bridge, Child, Color, ColorRamp, Component, Effect, Emitter,
+    Exit, Feed, Follow, Label, Light, Motion, Name, OneShot, Prefab, Removal, Sound, Transform,
+    Visual, World, secs,
+};
+
+/// Few enough that one thread does all the work.
+const CROWD: u64 = 300;
+const DEATHS_A_TICK: u64 = 10;
+const RATE: u32 = 10;
+
+fn bridge() -> Bridge {
+    let legs = Motion::blend("speed", [(0.0, "Idle"), (1.0, "Walk"), (3.0, "Run")]).match_speed();
+    let animator = Animator::states("health", [Motion::clip("Reach"), legs])
+        .layer("spine")
+        .on_cue("hit", OneShot::new("Chop").layered())
+        .marker("Walk", secs(0.5), "step")
+        .marker("Run", secs(0.25), "step");
+    let hit = Effect::new()
+        .burst(Emitter::sparks())
+        .sound(Sound::from_samples(100, [0.5; 50]).range(1000.0))
+        .flash(Color::WHITE, secs(0.3))
+        .show(
+            Child::at(Vec3::Y).named("glint").with(Light::point(Color::WHITE, 1.0, 2.0)),
+            secs(0.2),
+        );
+    let torch = Child::on_bone("hand", Vec3::ZERO).named("torch").with(Emitter::flame());
+    let fall = Exit::play("Death").hold(secs(1)).fade(secs(0.5)).sink(1.0, secs(0.5));
+    let prefab = Prefab::new(soldier::soldier())
+        .animator(animator)
+        .attach(Attachment::new(soldier::soldier(), "hand"))
+        .bar("health", Bar::new())
+        .tint_by("health", ColorRamp::new([(0.0, Color::hex(0xff0000)), (1.0, Color::WHITE)]))
+        .with(Label::new("orc"))
+        .child(torch.while_alive())
+        .on_cue("hit", hit.clone())
+        .exit(fall.effect(hit.clone()))
+        .body_cap(150);
+    let mut bridge = Bridge::new();
+    bridge.prefab("orc", prefab).unwrap();
+    bridge.effect("blast", hit).unwrap();
+    bridge.set_ground(|x, _| 0.1 * x);
+    bridge
+}
+
+/// `tick` captures one tick, and gives the allocations that the bridge made for it.
+fn assert_steady(bridge: &mut Bridge, mut tick: impl FnMut(&mut Bridge, u64) -> usize) {
+    let (mut allocations, mut markers, mut deaths, mut voices) = (Vec::new(), 0, 0, 0);
+    for index in 0..900 {
+        let captured = tick(bridge, index);
+        let before = heap::allocations();
+        // From no frame in a tick to three.
+        for frame in 0..index % 4 {
+            bridge.present((frame + 1) as f64 / 3.0);
+            markers += bridge.scene().marker_events().len();
+            voices += bridge.scene().counts().voices;
+            deaths += bridge.deaths().len();
+        }
+        let presented = heap::allocations() - before;
+        if index >= 300 && captured + presented > 0 {
+            allocations.push((index, captured, presented));
+        }
+    }
+    let (counts, census) = (bridge.scene().counts(), bridge.census());
+    assert!(
+        markers > 1000 && deaths > 8000 && census.leaving > 100,
+        "{markers} {deaths} {census:?}"
+    );
+    assert!(counts.particles > 100 && voices > 1000 && census.live == CROWD as usize, "{counts:?}");
+    assert_eq!(allocations, [], "tick, capturing, presenting");
+}
+
+fn speed(id: u64, tick: u64) -> f32 {
+    ((id + tick) % 7) as f32 * 0.5
+}
+
+fn health(id: u64, tick: u64) -> f32 {
+    ((id + tick) % 10) as f32 / 9.0
+}
+
+fn place(id: u64, tick: u64) -> Transform {
+    Transform::at((id % 20) as f32, 0.0, (tick % 10) as f32)
+}
+
+#[test]
+fn a_world_with_churn_is_shown_with_no_allocation() {
+    struct Stats(f32, f32);
+    impl Component for Stats {}
+
+    let (mut world, mut bridge) = (World::with_rate(RATE), bridge());
+    bridge.bind("speed", |stats: &Stats| stats.0);
+    bridge.bind("health", |stats: &Stats| stats.1);
+    let mut crowd = VecDeque::new();
+    assert_steady(&mut bridge, |bridge, tick| {
+        for orc in crowd.drain(..crowd.len().min(DEATHS_A_TICK as usize)) {
+            world.despawn_with_cause(orc, "age");
+        }
+        while crowd.len() < CROWD as usize {
+            let orc = world.spawn((Transform::IDENTITY, Visual::new("orc"), Stats(0.0, 1.0)));
+            world.set_parent(orc, crowd.back().copied().filter(|_| crowd.len() % 10 == 1)).unwrap();
+            crowd.push_back(orc);
+        }
+        for (id, &orc) in (tick * DEATHS_A_TICK..).zip(&crowd) {
+            world.insert(orc, (place(id, tick), Stats(speed(id, tick), health(id, tick)))).unwrap();
+            if (id + tick) % 5 == 0 {
+                world.cue(orc, "hit");
+            }
+        }
+        world.teleport(crowd[50], Transform::IDENTITY);
+        world.cue_at(Vec3::X, "blast");
+        world.advance();
+        let before = heap::allocations();
+        bridge.follow(Follow::new(crowd[100], Vec3::ONE));
+        bridge.after_tick(&mut world);
+        heap::allocations() - before
+    });
+}
+
+#[test]
+fn a_feed_whose_ids_only_rise_is_shown_with_no_allocation() {
+    let mut feed = Feed::new(RATE, Absent::Gone(Removal::Died));
+    let [orc, hit] = ["orc", "hit"].map(Name::new);
+    assert_steady(&mut bridge(), |bridge, tick| {
+        let (before, first) = (heap::allocations(), tick * DEATHS_A_TICK);
+        for id in first..first + CROWD {
+            feed.set(id, orc, place(id, tick));
+            feed.set_value(id, "speed", speed(id, tick));
+            feed.set_value(id, "health", health(id, tick));
+            if (id + tick) % 5 == 0 {
+                feed.cue(id, hit);
+            }
+        }
+        feed.teleport(first + 50, Transform::IDENTITY);
+        feed.cue_at(Vec3::X, "blast");
+        bridge.receive(feed.finish());
+        heap::allocations() - before
+    });
+}

@@ -1,0 +1,78 @@
+//! Real characters.
+
+use std::path::PathBuf;
+
+use throng_presentation::glam::Vec3;
+use throng_presentation::{Animator, Attachment, Color, Look, Mesh, Model, OneShot, Placement};
+
+use crate::puppet::{Stage, assert_at};
+
+fn character(path: &str) -> Model {
+    let samples =
+        std::env::var_os("THRONG_SAMPLES").expect("THRONG_SAMPLES names the samples' folder");
+    Model::load(PathBuf::from(samples).join("assets/characters").join(path)).unwrap()
+}
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn a_mannequin_runs_and_strikes_at_once_with_clips_from_two_other_files() {
+    let mut model = character("kaykit-split-anims/manny_med_mod.gltf");
+    for clips in ["Med_MovementBasic", "Med_CombatMelee"] {
+        model =
+            model.with_clips_from(&character(&format!("kaykit-split-anims/{clips}.glb"))).unwrap();
+    }
+    let gait =
+        Animator::blend("speed", [(1.0, "Rig_Medium|Walking_A"), (3.0, "Rig_Medium|Running_A")]);
+    let chop = OneShot::new("Rig_Medium|Melee_1H_Attack_Chop").layered();
+    let look = Look::new(model)
+        .height(1.8)
+        .animator(gait.match_speed().layer("spine").on_cue("attack", chop));
+    let [mut striker, mut runner] = [look.clone(), look].map(Stage::showing);
+    striker.set("speed", 2.0).cue("attack");
+    runner.set("speed", 2.0);
+    let forearm = |stage: &Stage| stage.bone("hand.r").distance(stage.bone("lowerarm.r"));
+    let (length, mut apart, mut stride) = (forearm(&runner), 0_f32, 0_f32);
+    for frame in 0..30 {
+        let time = f64::from(frame) / 30.0;
+        assert_at(striker.at(time).bone("foot.l"), runner.at(time).bone("foot.l"));
+        assert!((forearm(&striker) / length - 1.0).abs() < 0.03);
+        apart = apart.max(striker.bone("hand.r").distance(runner.bone("hand.r")));
+        stride = stride.max(runner.bone("foot.l").z - runner.bone("foot.r").z);
+    }
+    assert!(apart > 0.3 && stride > 0.2, "{apart} and {stride}");
+}
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn a_knight_whose_armature_is_scaled_100_times_carries_a_ball_of_the_right_size() {
+    let ball = Attachment::new(Model::shape(Mesh::sphere(0.2), Color::WHITE), "Palm.R").in_metres();
+    let look = Look::new(character("quaternius-fbx2gltf/KnightCharacter.glb")).height(1.8);
+    let look = look.attach(ball.offset(Placement::at(0.0, 0.5, 0.0))).hide(["Knight"]);
+    let mut stage = Stage::showing(look.animator(Animator::clip("HumanArmature|Run")));
+    for time in [0.0, 0.2, 0.5] {
+        let palm = stage.at(time).read().bone("Palm.R").unwrap();
+        assert!((0.4..1.6).contains(&palm.translation.y), "{palm:?}");
+        let middle = palm.point(0.5 * Vec3::Y);
+        assert_eq!(
+            [-0.25, -0.15, 0.15, 0.25].map(|x| stage.covers(middle.x + x, middle.y)),
+            [false, true, true, false]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn a_knight_hides_his_spare_weapons_and_a_robot_shows_a_feeling() {
+    let spares =
+        ["1H_Sword_Offhand", "2H_Sword", "Badge_Shield", "Rectangle_Shield", "Spike_Shield"];
+    let knight = Look::new(character("kaykit-adventurers/Knight.glb")).hide(spares);
+    let mut knight = Stage::showing(
+        knight.tint_parts(["Knight_Cape"]).animator(Animator::clip("Idle").in_step()),
+    );
+    knight.at(0.5).assert_plays(&[("Idle", 0.5, 1.0)]);
+
+    let robot = Look::new(character("robot-expressive/RobotExpressive.glb"));
+    let mut robot =
+        Stage::showing(robot.animator(Animator::clip("Walking").morph("Angry", "rage")));
+    assert_eq!(robot.set("rage", 0.75).at(1.0).read().morph("Angry"), Ok(0.75));
+}
