@@ -31,9 +31,9 @@ impl SlotsById {
     pub fn insert(&mut self, id: u64, slot: u32, id_of: impl Fn(u32) -> u64) {
         self.len += 1;
         if 2 * self.len > self.direct.len() {
-            self.grow(id_of);
+            self.grow(&id_of);
         }
-        self.put(id, slot);
+        self.put(id, slot, id_of);
     }
 
     /// Does nothing unless the id leads to this slot.
@@ -52,11 +52,13 @@ impl SlotsById {
         id as usize & self.direct.len().wrapping_sub(1)
     }
 
-    fn put(&mut self, id: u64, slot: u32) {
+    /// The newcomer gets the quick place: an id that shares it has most often just died.
+    #[inline]
+    fn put(&mut self, id: u64, slot: u32, id_of: impl Fn(u32) -> u64) {
         let index = self.index(id);
-        match &mut self.direct[index] {
-            place @ &mut VACANT => *place = slot,
-            _ => drop(self.others.insert(id, slot)),
+        let older = std::mem::replace(&mut self.direct[index], slot);
+        if older != VACANT {
+            self.others.insert(id_of(older), older);
         }
     }
 
@@ -68,7 +70,7 @@ impl SlotsById {
         for (id, slot) in
             direct.map(|slot| (id_of(slot), slot)).chain(std::mem::take(&mut self.others))
         {
-            self.put(id, slot);
+            self.put(id, slot, &id_of);
         }
     }
 }

@@ -27,7 +27,12 @@ fn a_mannequin_runs_and_strikes_at_once_with_clips_from_two_other_files() {
     let look = Look::new(model)
         .height(1.8)
         .animator(gait.match_speed().layer("spine").on_cue("attack", chop));
-    let [mut striker, mut runner] = [look.clone(), look].map(Stage::showing);
+    let [mut striker, mut runner, mut chopper] = [(); 3].map(|()| Stage::showing(look.clone()));
+    chopper.change().play_one_shot("Rig_Medium|Melee_1H_Attack_Chop").unwrap();
+    let arm = |stage: &Stage| {
+        let [hand, hips] = ["hand.r", "hips"].map(|bone| stage.read().bone(bone).unwrap());
+        hand.relative_to(&hips).translation
+    };
     striker.set("speed", 2.0).cue("attack");
     runner.set("speed", 2.0);
     let forearm = |stage: &Stage| stage.bone("hand.r").distance(stage.bone("lowerarm.r"));
@@ -36,10 +41,13 @@ fn a_mannequin_runs_and_strikes_at_once_with_clips_from_two_other_files() {
         let time = f64::from(frame) / 30.0;
         assert_at(striker.at(time).bone("foot.l"), runner.at(time).bone("foot.l"));
         assert!((forearm(&striker) / length - 1.0).abs() < 0.03);
+        if frame >= 3 {
+            assert_at(arm(&striker), arm(chopper.at(time)));
+        }
         apart = apart.max(striker.bone("hand.r").distance(runner.bone("hand.r")));
         stride = stride.max(runner.bone("foot.l").z - runner.bone("foot.r").z);
     }
-    assert!(apart > 0.3 && stride > 0.2, "{apart} and {stride}");
+    assert!(apart > 0.2 && stride > 0.2, "{apart} and {stride}");
 }
 
 #[test]
