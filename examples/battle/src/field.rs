@@ -16,7 +16,7 @@ use crate::{
 const COLUMN: f32 = 240.0;
 const ARCHER_SHARE: f32 = 0.15;
 /// Metres between neighbours in a formation.
-const SPACING: f32 = 1.5;
+const SPACING: f32 = 1.9;
 /// Metres between companies.
 const GAP: f32 = 3.0;
 

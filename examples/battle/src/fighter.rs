@@ -11,7 +11,7 @@ pub(crate) const WALK: f32 = 1.5;
 /// Metres a second.
 pub(crate) const RUN: f32 = 4.0;
 /// Metres from a fighter to the farthest enemy that its sword can hit.
-pub(crate) const REACH: f32 = 2.2;
+pub(crate) const REACH: f32 = 2.5;
 /// Metres above the ground at which blows land and arrows leave.
 pub(crate) const CHEST: f32 = 1.3;
 

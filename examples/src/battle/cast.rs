@@ -141,14 +141,16 @@ fn register_fighters(bridge: &mut Bridge, custom: Option<&Model>, flags: &ClipFl
         .bar("health", Bar::new().hidden_when_full().size(0.7, 0.08))
         .on_cue(
             "hit",
-            Effect::new().flash(Color::WHITE.with_alpha(0.7), secs(0.18)).sound(sounds::thud()),
+            Effect::new()
+                .flash(Color::hex(0xffe9d0).with_alpha(0.45), secs(0.18))
+                .sound(sounds::thud()),
         )
         .on_cue("shoot", Effect::new().sound(sounds::twang()));
     if let Some(animator) = animator(&model, &roles) {
         fighter = fighter.animator(animator);
     }
     for death in &roles.deaths {
-        fighter = fighter.exit(Exit::play(death).hold(secs(5)).fade(secs(1.5)));
+        fighter = fighter.exit(Exit::play(death).hold(secs(7)).fade(secs(1.5)));
     }
     if roles.deaths.is_empty() {
         fighter = fighter.exit(Exit::new().sink(HEIGHT, secs(1)).fade(secs(1)));
@@ -201,7 +203,7 @@ fn animator(model: &Model, roles: &Roles) -> Option<Animator> {
     let waist = casting::waist(model);
     let shots = [
         ("attack", roles.attack.as_ref(), 0.8),
-        ("shoot", roles.shoot.as_ref().or(roles.attack.as_ref()), 0.9),
+        ("shoot", roles.shoot.as_ref().or(roles.attack.as_ref()), 0.6),
     ];
     for (cue, clip, seconds) in shots {
         if let Some(clip) = clip {

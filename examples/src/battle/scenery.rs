@@ -24,8 +24,8 @@ pub fn set(
     flags: &PictureFlags,
 ) -> Outcome<Orbit> {
     let (eye, target) = (
-        flags.eye.unwrap_or(Vec3::new(19.0, 6.5, 11.0)),
-        flags.target.unwrap_or(Vec3::new(2.0, 0.5, 0.0)),
+        flags.eye.unwrap_or(Vec3::new(23.0, 9.0, 5.0)),
+        flags.target.unwrap_or(Vec3::new(0.0, 0.5, 0.0)),
     );
     let sight = 1.5 * half_extent.length() + 2.0 * eye.length() + 250.0;
     let mut environment = if night { Environment::night() } else { Environment::day() }

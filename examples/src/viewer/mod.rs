@@ -135,6 +135,21 @@ impl Host for Viewer<'_> {
     }
 }
 
+impl Viewer<'_> {
+    fn panel(&mut self, ui: &mut egui::Ui) {
+        if let Err(error) = self.show.panel(ui) {
+            self.complaint = Some(error.to_string());
+        }
+        ui.separator();
+        panel::drawing(ui, self.frame_time, &self.stats, &self.adapter);
+        panel::settings(ui, &mut self.settings, &mut self.orbit);
+        ui.weak("Drop a .glb or .gltf here to load it.");
+        if let Some(complaint) = &self.complaint {
+            ui.colored_label(ui.visuals().error_fg_color, complaint);
+        }
+    }
+}
+
 impl Overlay for Viewer<'_> {
     fn event(&mut self, window: &throng::winit::window::Window, event: &WindowEvent) -> bool {
         self.egui.as_mut().is_some_and(|egui| egui.event(window, event))
@@ -148,16 +163,11 @@ impl Overlay for Viewer<'_> {
                 .default_width(230.0)
                 .resizable(false)
                 .show(context, |ui| {
-                    if let Err(error) = self.show.panel(ui) {
-                        self.complaint = Some(error.to_string());
-                    }
-                    ui.separator();
-                    panel::drawing(ui, self.frame_time, &self.stats, &self.adapter);
-                    panel::settings(ui, &mut self.settings, &mut self.orbit);
-                    ui.weak("Drop a .glb or .gltf here to load it.");
-                    if let Some(complaint) = &self.complaint {
-                        ui.colored_label(ui.visuals().error_fg_color, complaint);
-                    }
+                    let most = context.content_rect().height() - 80.0;
+                    egui::ScrollArea::vertical()
+                        .max_height(most)
+                        .min_scrolled_height(most)
+                        .show(ui, |ui| self.panel(ui));
                 });
         });
         self.egui = Some(egui);

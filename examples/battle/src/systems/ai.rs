@@ -16,7 +16,7 @@ const GUARD: f32 = 3.5;
 /// Metres past the front beyond which an enemy is let go.
 const LEASH: f32 = 6.0;
 /// Metres at which a swordsman stops closing in.
-const DUEL: f32 = 1.45;
+const DUEL: f32 = 1.85;
 /// Metres that an arrow carries.
 const BOW_RANGE: f32 = 34.0;
 /// A fighter looks around once in this many ticks, and they take turns.

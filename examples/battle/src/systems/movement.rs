@@ -12,9 +12,9 @@ use crate::{
 };
 
 /// Metres at which a fighter starts to give way to one in its path.
-const COURTESY: f32 = 1.25;
+const COURTESY: f32 = 1.7;
 /// Metres below which two fighters push each other apart.
-const ELBOW_ROOM: f32 = 0.9;
+const ELBOW_ROOM: f32 = 1.3;
 /// The share of a change of velocity that is made in one tick.
 const AGILITY: f32 = 0.25;
 /// The share of a turn that is made in one tick.
