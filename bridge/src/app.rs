@@ -223,7 +223,7 @@ impl Host for Hosted<'_> {
     }
 
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
-        Some(self.app.overlay.as_deref_mut()?)
+        self.app.overlay.as_deref_mut().map(|overlay| overlay as &mut dyn Overlay)
     }
 }
 

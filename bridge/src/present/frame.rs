@@ -21,6 +21,7 @@ impl Bridge {
         self.waiting.begin_frame();
         self.remake_undone();
         let (time, lost) = self.take_due(wanted).unwrap_or((self.scene.time(), false));
+        driver::expect_step(&mut self.scene, time);
         while let Some(capture) =
             self.ahead.pop_front_if(|capture| capture.seconds() <= time + SLACK)
         {

@@ -8,7 +8,8 @@ use crate::present::despawn_requested;
 use crate::{Capture, Capturer, Inbox};
 
 type BeforeTick = Box<dyn FnMut(&mut World) + Send>;
-type AfterTick = Box<dyn FnMut(&World, &Capture) + Send>;
+type AfterTick = Box<dyn FnMut(&World) + Send>;
+type OnCapture = Box<dyn FnMut(&Capture) + Send>;
 
 pub(super) struct Engine {
     pub world: World,
@@ -16,8 +17,11 @@ pub(super) struct Engine {
     pub clock: FixedStep,
     pub before_tick: Vec<BeforeTick>,
     pub after_tick: Vec<AfterTick>,
+    pub on_capture: Vec<OnCapture>,
     pub extra_ticks: u32,
     pub wants_full: bool,
+    /// Whether it has made a capture.
+    started: bool,
 }
 
 impl Engine {
@@ -29,28 +33,39 @@ impl Engine {
             clock,
             before_tick: Vec::new(),
             after_tick: Vec::new(),
+            on_capture: Vec::new(),
             extra_ticks: 0,
             wants_full: false,
+            started: false,
         }
     }
 
     /// Runs the ticks that `elapsed` makes due.
     pub fn run(&mut self, elapsed: Duration, capturer: &mut Capturer, inbox: &Inbox) {
-        for _ in
-            0..self.clock.advance(elapsed).saturating_add(std::mem::take(&mut self.extra_ticks))
-        {
+        let due = self.clock.advance(elapsed).saturating_add(std::mem::take(&mut self.extra_ticks));
+        // One that starts paused is shown as it was given.
+        if !self.started && due == 0 && self.until_next_tick().is_none() {
+            self.capture(capturer, inbox);
+        }
+        for _ in 0..due {
             self.before_tick.iter_mut().for_each(|hook| hook(&mut self.world));
             let started = Instant::now();
             self.schedule.run(&mut self.world);
             inbox.backlog().times.tick = started.elapsed();
             despawn_requested(inbox, capturer, &mut self.world);
-            if std::mem::take(&mut self.wants_full) {
-                capturer.request_full();
-            }
-            let capture = capturer.capture(&mut self.world);
-            self.after_tick.iter_mut().for_each(|hook| hook(&self.world, &capture));
-            inbox.send(capture);
+            self.capture(capturer, inbox);
+            self.after_tick.iter_mut().for_each(|hook| hook(&self.world));
         }
+    }
+
+    fn capture(&mut self, capturer: &mut Capturer, inbox: &Inbox) {
+        self.started = true;
+        if std::mem::take(&mut self.wants_full) {
+            capturer.request_full();
+        }
+        let capture = capturer.capture(&mut self.world);
+        self.on_capture.iter_mut().for_each(|hook| hook(&capture));
+        inbox.send(capture);
     }
 
     /// Real time until the next tick is due, if the clock is running.

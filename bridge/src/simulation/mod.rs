@@ -85,16 +85,16 @@ impl Simulation {
         self.tell(move |engine| {
             engine
                 .after_tick
-                .push(Box::new(move |world, _| _ = read(world).map(|value| sender.try_send(value))))
+                .push(Box::new(move |world| _ = read(world).map(|value| sender.try_send(value))))
         });
         receiver
     }
 
     /// Shows `see` each capture from now on, starting with a full one, to record it or to send it elsewhere.
-    pub fn on_capture(&mut self, mut see: impl FnMut(&Capture) + Send + 'static) {
+    pub fn on_capture(&mut self, see: impl FnMut(&Capture) + Send + 'static) {
         self.tell(move |engine| {
             engine.wants_full = true;
-            engine.after_tick.push(Box::new(move |_, capture| see(capture)));
+            engine.on_capture.push(Box::new(see));
         });
     }
 

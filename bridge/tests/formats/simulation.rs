@@ -110,3 +110,11 @@ fn a_panic_on_its_own_thread_is_passed_on() {
     }));
     assert_eq!(panic.unwrap_err().downcast_ref(), Some(&"the rules broke"));
 }
+
+#[test]
+fn one_that_starts_paused_shows_its_world_without_ticking() {
+    let ((mut simulation, orc), mut bridge) = (marching(), viewer());
+    simulation.set_paused(true);
+    simulation.advance(&mut bridge, secs(1));
+    assert_eq!((x(&bridge, orc), simulation.into_world().tick()), (0.0, 0));
+}

@@ -35,8 +35,7 @@ fn case_24_a_limb_that_reaches_into_view_from_outside_it_is_drawn() {
 
     let gpu = Gpu::new().unwrap();
     let target = Offscreen::new(&gpu, 16, 16).unwrap();
-    // Levels go by the distance to the rest pose, and the coarsest has no separate hand.
-    let mut renderer = Renderer::new(&gpu, Settings::default().with_detail(0.0)).unwrap();
+    let mut renderer = Renderer::new(&gpu, Settings::default()).unwrap();
     let mut middle = |rig: &Rig| {
         renderer.render(rig.bridge.scene(), target.view()).unwrap();
         target.read().unwrap().rgba()[4 * (8 * 16 + 8)..][..4].to_vec()

@@ -32,6 +32,11 @@ pub fn animator_names(scene: &Scene, look: LookId) -> (Vec<String>, Vec<String>)
     names.unwrap_or_default()
 }
 
+/// Says which time the next `advance_to` will set.
+pub fn expect_step(scene: &mut Scene, time: f64) {
+    scene.voices.expect_step(time);
+}
+
 /// Makes room for this many nodes in all. Growing step by step would leave the smaller arrays behind as holes in the heap.
 pub fn reserve(scene: &mut Scene, nodes: usize) {
     scene.nodes.reserve(nodes.saturating_sub(scene.nodes.len()));

@@ -36,11 +36,21 @@ pub(crate) struct Voices {
     serial: u64,
     /// The clock at the last advance.
     time: f64,
+    /// Until the next advance: the time that it will set, if that is known.
+    horizon: f64,
 }
 
 impl Default for Voices {
     fn default() -> Self {
-        Self { heard: Vec::new(), epoch: 0, cap: 32, threshold: 0.0, serial: 0, time: 0.0 }
+        Self {
+            heard: Vec::new(),
+            epoch: 0,
+            cap: 32,
+            threshold: 0.0,
+            serial: 0,
+            time: 0.0,
+            horizon: f64::MIN,
+        }
     }
 }
 
@@ -52,6 +62,15 @@ impl Voices {
     pub fn clear(&mut self) {
         self.heard.clear();
         self.epoch = self.epoch.wrapping_add(1);
+        self.enforce_cap();
+    }
+
+    /// Makes room for the sounds of a step that will end at `time`: those over by then take no voice.
+    pub fn expect_step(&mut self, time: f64) {
+        self.horizon = time;
+        self.heard.retain(|voice| {
+            matches!(voice.source, Source::Loop(_)) || time < voice.start + voice.sound.seconds()
+        });
         self.enforce_cap();
     }
 
@@ -88,7 +107,7 @@ impl Scene {
         let gain = sound.gain(position.distance_squared(self.camera().eye));
         if gain > self.voices.threshold
             && at_seconds.is_finite()
-            && self.time() < at_seconds + sound.seconds()
+            && self.voices.horizon.max(self.time()) < at_seconds + sound.seconds()
         {
             self.voices.serial += 1;
             let source = Source::Once(self.voices.serial);
@@ -115,7 +134,7 @@ impl Scene {
         if now < voices.time {
             voices.clear();
         }
-        voices.time = now;
+        (voices.time, voices.horizon) = (now, f64::MIN);
         voices.heard.retain_mut(|voice| {
             voice.gain = voice.sound.gain(voice.position.distance_squared(eye));
             matches!(voice.source, Source::Once(_))

@@ -187,7 +187,9 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     }
 
     let body = at.offset + turn(at.rotation, at.scale * outfits[outfit].rest_centre);
-    let nearest = max(length(body) - size * outfits[outfit].rest_reach, 0.0);
+    // Bounds are loose, so the level goes by the rest pose, until a clip could bring some part much nearer than that.
+    let girth = size * outfits[outfit].rest_reach;
+    let nearest = clamp(length(body) - girth, 0.0, 2.0 * (max(length(centre) - reach, 0.0) + girth));
     let pixel = frame.pixel_width + frame.pixel_spread * nearest;
     let pixels = select(frame.detail, sign(frame.detail), outfits[outfit].own_levels != 0u);
     let signs = bitcast<vec3u>(at.scale);

@@ -19,6 +19,8 @@ const LEASH: f32 = 6.0;
 const DUEL: f32 = 1.85;
 /// Metres that an arrow carries.
 const BOW_RANGE: f32 = 34.0;
+/// Metres past the front up to which archers look for a mark.
+const VOLLEY_DEPTH: f32 = 13.0;
 /// A fighter looks around once in this many ticks, and they take turns.
 const GLANCE: u64 = 8;
 
@@ -60,9 +62,13 @@ impl Sight<'_> {
                 target = nearest(place, if orders.charging { AGGRO } else { GUARD });
             } else if archer && target.is_none() && to_post.length_squared() < 1.0 {
                 // Each aims at a spot of its own, or all would pick the foremost enemy.
-                let ahead = Vec2::new(place.x, column.centre.y + 2.0 * column.forward);
-                target = nearest(place, GUARD)
-                    .or_else(|| nearest(ahead + self.dice.of(entity).scatter(4.0), AGGRO));
+                let mut dice = self.dice.of(entity);
+                let ahead = Vec2::new(
+                    place.x,
+                    column.centre.y + dice.between(2.0, VOLLEY_DEPTH) * column.forward,
+                );
+                target =
+                    nearest(place, GUARD).or_else(|| nearest(ahead + dice.scatter(4.0), AGGRO));
             }
         }
         let seen = target.and_then(|enemy| Some((enemy, ground(self.places.get(enemy)?))));

@@ -15,6 +15,8 @@ use crate::{
 const GRAVITY: f32 = 9.8;
 /// The height and radius, in metres, of the cylinder in which an arrow hits a fighter.
 const BODY: (f32, f32) = (1.8, 0.5);
+/// The share of arrows that find a gap in the armour, and do ten times the harm.
+const LUCKY_SHARE: f32 = 0.3;
 
 /// An arrow in flight, which points along its +Z. It passes through its own army.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +45,7 @@ pub(crate) fn shoot(
     let aim = target + drift * (seconds / 2.0) + lifted(dice.scatter(distance * 0.05), 0.0);
     let velocity = (aim - from) / seconds + Vec3::Y * (GRAVITY * seconds / 2.0);
     let transform = Transform::from_translation(from).facing(velocity);
+    let damage = if dice.chance(LUCKY_SHARE) { damage.saturating_mul(10) } else { damage };
     commands.spawn((
         transform,
         Visual::new(names::ARROW),
