@@ -30,7 +30,7 @@ pub(super) struct Page {
 
 impl Page {
     fn new(device: &wgpu::Device, rows: usize) -> Self {
-        let capacity = (rows + rows / 4).next_multiple_of(CHUNK).min(PAGE_ROWS);
+        let capacity = rows.next_multiple_of(CHUNK).min(PAGE_ROWS);
         let column =
             |label, each: usize| binding::buffer(device, label, (each * capacity) as u64, UPLOADED);
         let uniform = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
@@ -97,8 +97,10 @@ impl Pages {
             let fits =
                 |page: &Page| (range.len()..8 * range.len() + CHUNK).contains(&page.capacity);
             if !self.pages.get(index).is_some_and(fits) {
+                // A crowd that has changed its size once will again, so it gets room to spare.
+                let spare = if index < self.pages.len() { range.len() / 4 } else { 0 };
                 self.pages.truncate(index);
-                self.pages.push(Page::new(upload.gpu.device(), range.len()));
+                self.pages.push(Page::new(upload.gpu.device(), range.len() + spare));
                 replaced = true;
             }
             let page = &mut self.pages[index];
