@@ -38,6 +38,8 @@ pub struct Turn<'a> {
 
 /// Shows a bridge in a window. Drag to orbit, right-drag to pan, scroll to zoom, and Escape to quit.
 ///
+/// The bridge's warnings go to standard error, unless a `tracing` subscriber takes them.
+///
 /// It only calls [`Window`], [`Simulation`] and [`Renderer`], as a program with its own loop can.
 #[must_use]
 pub struct App {
@@ -183,6 +185,13 @@ impl App {
         match &mut turn.simulation {
             Some(simulation) => simulation.advance(turn.bridge, elapsed),
             None => turn.bridge.present_after(elapsed),
+        }
+        if !tracing::enabled!(tracing::Level::WARN) {
+            turn.bridge
+                .warnings()
+                .iter()
+                .take(8)
+                .for_each(|warning| eprintln!("warning: {warning}"));
         }
         self.after.iter_mut().for_each(|hook| hook(&mut turn));
         turn.quit

@@ -41,10 +41,29 @@ pub use glam;
 pub use throng_presentation as presentation;
 pub use throng_sim as sim;
 
-pub use throng_presentation::*;
+#[cfg(feature = "sound")]
+pub use throng_presentation::Mixer;
+pub use throng_presentation::{
+    Alpha, Animator, Attachment, Bar, BoneInfo, Camera, Clip, ClipBuilder, Color, ColorRamp,
+    Counts, Emitter, Environment, Fog, Keys, Label, Light, Line, Look, LookId, MarkerEvent,
+    Material, Mesh, Model, ModelBuilder, ModelError, ModelErrorKind, ModelLoader, Motion, Node,
+    NodeId, NodeMut, OneShot, Orbit, Placement, Play, Playing, Projection, Ray, Ring, Scene,
+    SceneError, Sound, Texture, UnknownName, secs,
+};
+#[cfg(feature = "window")]
+pub use throng_presentation::{
+    Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError, winit,
+};
+#[cfg(feature = "render")]
+pub use throng_presentation::{
+    CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,
+    Stats, wgpu,
+};
+#[cfg(feature = "sound-device")]
+pub use throng_presentation::{Speakers, SpeakersError};
 pub use throng_sim::{
-    Cause, Commands, Component, Entity, FixedStep, Name, Parent, Phase, Schedule, Template,
-    Transform, Visual, World,
+    Cause, Cleanup, Commands, Component, Entity, FixedStep, Name, Parent, Phase, Schedule,
+    Snapshot, SnapshotError, Template, Transform, Visual, With, Without, World,
 };
 
 #[cfg(feature = "window")]

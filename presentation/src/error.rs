@@ -3,7 +3,7 @@
 use crate::UnknownName;
 
 /// A look, a node or a name that the scene cannot use. The scene stays as it was.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
     /// No clip, bone, part, cue or parameter has the name.
@@ -21,4 +21,11 @@ pub enum SceneError {
     /// A setting is out of range or contradicts another.
     #[error("{0}")]
     Invalid(String),
+}
+
+/// It prints the message, since that is what `?` in `main` and `unwrap` show.
+impl std::fmt::Debug for SceneError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
+    }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 const MOST_SUGGESTIONS: usize = 5;
 
 /// A clip, bone, part or parameter was asked for by a name that does not exist.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 pub struct UnknownName {
     owner: String,
     kind: &'static str,
@@ -15,6 +15,7 @@ pub struct UnknownName {
 
 impl UnknownName {
     /// `owner` has no `kind` of thing called `wanted`, only those in `known`.
+    #[doc(hidden)]
     pub fn new<'a>(
         owner: &str,
         kind: &'static str,
@@ -22,11 +23,16 @@ impl UnknownName {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let lower = wanted.to_lowercase();
+        let words =
+            wanted.split_inclusive(|letter: char| !letter.is_alphabetic()).flat_map(camel_words);
+        let words: Vec<String> = words.filter(|word| word.len() > 2).take(8).collect();
         let likeness = |name: &str| {
             // Comparing is quadratic in the names' lengths, and a file chooses them.
             let name: String = name.chars().take(128).flat_map(char::to_lowercase).collect();
             let tail = name.rsplit(['|', ':']).next().unwrap_or(&name);
-            strsim::jaro_winkler(tail, &lower) + f64::from(u8::from(name.contains(&lower)))
+            strsim::jaro_winkler(tail, &lower)
+                + f64::from(u8::from(name.contains(&lower)))
+                + 0.4 * words.iter().filter(|word| tail.contains(*word)).count() as f64
         };
         let mut ranked: Vec<(f64, &str)> = known
             .into_iter()
@@ -51,6 +57,18 @@ impl UnknownName {
     }
 }
 
+/// The lower-case words of a run of letters such as `RightHand`.
+fn camel_words(text: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    for letter in text.chars().filter(|letter| letter.is_alphabetic()) {
+        if letter.is_uppercase() {
+            words.push(String::new());
+        }
+        words.last_mut().into_iter().for_each(|word| word.extend(letter.to_lowercase()));
+    }
+    words
+}
+
 impl fmt::Display for UnknownName {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { owner, kind, wanted, nearest } = self;
@@ -62,5 +80,12 @@ impl fmt::Display for UnknownName {
                 rest.iter().try_for_each(|name| write!(out, ", {name:?}"))
             }
         }
+    }
+}
+
+/// It prints the message, since that is what `?` in `main` and `unwrap` show.
+impl std::fmt::Debug for UnknownName {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
     }
 }

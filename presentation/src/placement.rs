@@ -41,7 +41,7 @@ impl Placement {
     #[must_use]
     pub fn then(&self, child: &Self) -> Self {
         Self {
-            translation: self.point(child.translation),
+            translation: self.transform_point(child.translation),
             rotation: self.rotation * child.rotation,
             scale: self.scale * child.scale,
         }
@@ -61,7 +61,7 @@ impl Placement {
 
     /// Where a point given relative to this placement ends up.
     #[inline]
-    pub fn point(&self, point: Vec3) -> Vec3 {
+    pub fn transform_point(&self, point: Vec3) -> Vec3 {
         self.translation + self.rotation * (self.scale * point)
     }
 

@@ -122,3 +122,9 @@ impl<'w, Q: Query> View<'w, Q> {
         );
     }
 }
+
+impl std::fmt::Debug for Commands {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Commands").finish_non_exhaustive()
+    }
+}

@@ -61,6 +61,7 @@ pub use name::Name;
 pub use raw::{Bundle, Query, QueryIter, ReadOnlyQuery, TableQuery, View, With, Without};
 pub use remains::{Reason, Remains};
 pub use schedule::{Phase, Schedule, System};
+pub use serde;
 pub use snapshot::{Snapshot, SnapshotError};
 pub use template::Template;
 pub use transform::Transform;

@@ -84,3 +84,9 @@ impl Schedule {
         world.advance();
     }
 }
+
+impl std::fmt::Debug for Schedule {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Schedule").finish_non_exhaustive()
+    }
+}

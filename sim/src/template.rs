@@ -48,3 +48,9 @@ impl World {
         entity
     }
 }
+
+impl std::fmt::Debug for Template {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Template").finish_non_exhaustive()
+    }
+}

@@ -3,7 +3,7 @@
 use throng_presentation::{ModelError, SceneError};
 
 /// A level that cannot be used. Nothing of it is left in the world or the scene.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum LevelError {
     /// The file cannot be read.
@@ -23,4 +23,11 @@ pub enum LevelError {
     /// The scene refused a piece of scenery.
     #[error(transparent)]
     Scene(#[from] SceneError),
+}
+
+/// It prints the message, since that is what `?` in `main` and `unwrap` show.
+impl std::fmt::Debug for LevelError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
+    }
 }

@@ -94,7 +94,8 @@ impl ReadyEffect {
         }
         let placed = !(bursts.is_empty() && sounds.is_empty() && self.nodes.is_empty());
         let Some(place) = placed.then(place).flatten() else { return };
-        let place = Placement { translation: place.point(*offset), scale: Vec3::ONE, ..place };
+        let place =
+            Placement { translation: place.transform_point(*offset), scale: Vec3::ONE, ..place };
         bursts.iter().for_each(|emitter| scene.burst(emitter, place, time));
         sounds.iter().for_each(|sound| scene.play_sound(sound, place.translation, time));
         passing.extend(

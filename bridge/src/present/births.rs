@@ -151,7 +151,14 @@ impl Bridge {
                 .iter()
                 .map(|known| known.0)
                 .chain(recipe.watchers().iter().map(|known| known.0));
-            wanted.for_each(|name| self.events.check_binding(kind.name, name, contents));
+            for name in wanted.filter(|&name| contents.column(name).is_none()) {
+                self.events.check_spelling(
+                    "the simulation",
+                    "bound value",
+                    name,
+                    contents.values.iter().map(|column| column.0),
+                );
+            }
         }
     }
 

@@ -50,6 +50,16 @@ impl Bridge {
             let last = last.map(|last| grounded(&self.ground, last));
             driver::place(&mut self.scene, row, last.unwrap_or(NOWHERE));
             let kind = &mut self.kinds.list[seat.kind as usize];
+            if let (Some(cause), Some(recipe)) = (cause, &kind.recipe)
+                && recipe.exits.iter().all(|exit| exit.0 != Some(cause))
+            {
+                self.events.check_spelling(
+                    "a prefab",
+                    "exit for a cause",
+                    cause,
+                    recipe.exits.iter().filter_map(|exit| exit.0),
+                );
+            }
             let chosen = kind
                 .recipe
                 .as_ref()

@@ -1,11 +1,13 @@
 //! What happened in the last frame: births, cues, deaths and warnings.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use throng_presentation::{NodeId, UnknownName};
 use throng_sim::{Entity, Name};
 
 use crate::Bridge;
-use crate::capture::{Contents, recycle};
+use crate::capture::recycle;
 
 /// The most warnings of one frame that are logged.
 const MOST_WARNINGS: usize = 32;
@@ -59,6 +61,13 @@ impl Birth {
     }
 }
 
+impl Cued {
+    /// The id as a [`World`](throng_sim::World)'s entity, which may have died since.
+    pub fn entity(&self) -> Option<Entity> {
+        Entity::from_bits(self.id?)
+    }
+}
+
 impl Death {
     /// The id as a [`World`](throng_sim::World)'s entity.
     pub fn entity(&self) -> Option<Entity> {
@@ -77,6 +86,7 @@ pub(super) struct Events {
     pub resynchronisations: u64,
     /// The last frame's births were a whole population, which the next frames' will not be.
     had_wave: bool,
+    spellings_checked: BTreeSet<(&'static str, Name)>,
 }
 
 impl Events {
@@ -115,20 +125,25 @@ impl Events {
         self.warn(format!("{why}, so the bridge caught up without their cues and exits"));
     }
 
-    /// A name that is not bound may be set from code, so only a near miss is worth a warning.
-    pub fn check_binding(&mut self, visual: Name, wanted: Name, contents: &Contents) {
-        let Some(text) = wanted.text().filter(|_| contents.column(wanted).is_none()) else {
+    /// Warns once if `wanted`, which nothing answers to, is nearly one of `known`. A name that is
+    /// like none of them may well be meant for the user's own code.
+    pub fn check_spelling(
+        &mut self,
+        owner: &str,
+        kind: &'static str,
+        wanted: Name,
+        known: impl Iterator<Item = Name> + Clone,
+    ) {
+        let Some(text) =
+            self.spellings_checked.insert((kind, wanted)).then(|| wanted.text()).flatten()
+        else {
             return;
         };
-        let bound = || contents.values.iter().filter_map(|(name, _)| name.text());
-        if bound().any(|bound| {
-            strsim::damerau_levenshtein(&bound.to_lowercase(), &text.to_lowercase())
-                <= 1 + text.len() / 6
-        }) {
-            let unknown = UnknownName::new("the simulation", "bound value", text, bound());
-            self.warn(format!(
-                "the prefab \"{visual}\" reads a value that is not bound: {unknown}"
-            ));
+        let known = known.filter_map(Name::text);
+        let distance =
+            |known: &str| strsim::damerau_levenshtein(&known.to_lowercase(), &text.to_lowercase());
+        if known.clone().any(|known| distance(known) <= 1 + text.len() / 6) {
+            self.warn(UnknownName::new(owner, kind, text, known).to_string());
         }
     }
 }

@@ -50,6 +50,11 @@ impl Bridge {
         for &(slot, name) in &contents.cues {
             let Some((row, kind)) = cast.live(slot) else { continue };
             let Some(recipe) = kinds.recipe(kind) else { continue };
+            let known =
+                recipe.shots.iter().map(|shot| shot.0).chain(recipe.cues.iter().map(|cue| cue.0));
+            if known.clone().all(|known| known != name) {
+                events.check_spelling("a prefab", "cue", name, known);
+            }
             if let Some((_, cue)) = recipe.shots.iter().find(|shot| shot.0 == name) {
                 // The user may have given it another look, which has nothing for this cue.
                 driver::node_at(scene, row, time).cue(cue).ok();
@@ -75,6 +80,8 @@ impl Bridge {
             let place = grounded(ground, Placement::from(position));
             if let Some(effect) = kinds.effects.get(&name) {
                 effect.ready.start(scene, None, || Some(place), time, passing);
+            } else {
+                events.check_spelling("the bridge", "effect", name, kinds.effects.keys().copied());
             }
             events.cues.push(Cued {
                 id: None,

@@ -7,7 +7,7 @@ pub(crate) mod packet;
 mod state;
 
 /// Why a capture's bytes or a recording could not be made or read.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum WireError {
     /// The bytes are not of this format.
@@ -78,5 +78,12 @@ pub(crate) fn check_version(what: &'static str, found: u16, known: u16) -> Resul
         0 => Err(WireError::Damaged("its format version is 0")),
         found if found > known => Err(WireError::Newer { what, found, known }),
         _ => Ok(()),
+    }
+}
+
+/// It prints the message, since that is what `?` in `main` and `unwrap` show.
+impl std::fmt::Debug for WireError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
     }
 }

@@ -124,7 +124,7 @@ fn case_20_the_sword_is_on_the_hand_and_the_rider_on_the_mount_in_every_order_of
             for time in [0.52, 0.55, 0.6] {
                 rig.frame_at(time);
                 assert_near(rig.position(mount_node).x, 80.0 * (time - 0.5));
-                let seat = rig.node(mount_node).world_placement().point(2.0 * Vec3::X);
+                let seat = rig.node(mount_node).world_placement().transform_point(2.0 * Vec3::X);
                 assert_at(rig.position(rider_node), seat);
                 let held = rig.node(rider_node).bone("hand").unwrap().translation;
                 assert_at(rig.position(sword), held);

@@ -107,7 +107,10 @@ fn in_a_feed_an_absent_id_is_unchanged_or_gone() {
         feed.set_on_ground(u64::MAX, "orc", [1.0, 2.0], std::f32::consts::FRAC_PI_2);
         rig.bridge.receive(feed.finish());
         rig.frame();
-        assert_at(rig.node(rig.log.births[0].node).placement().point(Vec3::Z), [2.0, 0.0, 2.0]);
+        assert_at(
+            rig.node(rig.log.births[0].node).placement().transform_point(Vec3::Z),
+            [2.0, 0.0, 2.0],
+        );
         rig.bridge.receive(feed.finish());
         rig.frame();
         assert_eq!(rig.census(), census);
@@ -144,4 +147,32 @@ fn a_feed_with_uneven_steps_and_a_longer_delay_is_interpolated_by_its_stamps() {
     }
     rig.bridge.present(0.0);
     assert_near(rig.position(rig.bridge.companion(0_u64).unwrap()).x, 5.0);
+}
+
+#[test]
+fn a_misspelt_cue_effect_or_cause_gives_one_warning_each() {
+    use throng::{Bridge, Effect, Exit, Prefab, Transform, Visual, World};
+
+    let (mut world, mut bridge) = (World::new(), Bridge::new());
+    bridge
+        .prefab(
+            "imp",
+            Prefab::empty().on_cue("attack", Effect::new()).exit_for("fire", Exit::new()),
+        )
+        .unwrap();
+    bridge.effect("blast", Effect::new()).unwrap();
+    let imps = [(); 2].map(|()| world.spawn((Transform::IDENTITY, Visual::new("imp"))));
+    bridge.after_tick(&mut world);
+    for imp in imps {
+        world.cue(imp, "atack");
+        world.cue(imp, "for the user's own code");
+        world.cue_at(Default::default(), "Blast");
+        world.despawn_with_cause(imp, "fier");
+    }
+    bridge.after_tick(&mut world);
+    bridge.present(1.0);
+    assert_eq!(bridge.warnings().len(), 3);
+    for (warning, meant) in bridge.warnings().iter().zip(["attack", "blast", "fire"]) {
+        assert!(warning.contains(&format!("the nearest are {meant:?}")), "{warning}");
+    }
 }

@@ -126,7 +126,7 @@ impl Cast {
             scene.set_parent(flame, Some(bearer))?;
             flame
         };
-        scene.add(flame, self.flame.0.clone());
+        scene.add(flame, self.flame.0);
         scene.add(flame, self.flame.1.clone());
         scene.add(bearer, Torch(flame));
         Ok(())

@@ -125,7 +125,7 @@ impl Scene {
             }
             let placement = self.rows.placement(row);
             let lamp = Lamp {
-                position: placement.point(light.offset),
+                position: placement.transform_point(light.offset),
                 range: light.range.min(1e6),
                 color: light.color.to_linear().truncate() * intensity,
                 direction: placement.rotation * Vec3::NEG_Z,

@@ -167,7 +167,7 @@ impl Scene {
                     interval: 0.0,
                     count,
                     seed,
-                    origin: place.point(recipe.offset),
+                    origin: place.transform_point(recipe.offset),
                     drift: Vec3::ZERO,
                     axis: place.rotation * recipe.direction,
                     scale: place.scale.abs().max_element(),

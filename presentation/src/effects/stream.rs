@@ -103,7 +103,7 @@ impl Step {
         let born = ((first as f64 - phase) / rate).min(self.now);
         let seed = seed.wrapping_add(first as u32);
         let interval = rate.recip() as f32;
-        let source = self.placement.point(recipe.offset);
+        let source = self.placement.transform_point(recipe.offset);
         let axis = self.placement.rotation * recipe.direction;
         let scale = self.placement.scale.abs().max_element();
 

@@ -91,7 +91,7 @@ impl Look {
 
     /// Draws `model` instead while the figure is less than `below_pixels` across. Its joints follow
     /// the bones of the same names. Giving any level turns the automatic ones off.
-    pub fn level(mut self, model: Model, below_pixels: f32) -> Self {
+    pub fn detail_level(mut self, model: Model, below_pixels: f32) -> Self {
         self.levels.push((model, below_pixels));
         self
     }

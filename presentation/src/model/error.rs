@@ -7,7 +7,7 @@ const LONGEST_NAME: usize = 256;
 const LONGEST_MESSAGE: usize = 2_000;
 
 /// A model could not be loaded or built. Its message names the file, the place in it and the cause.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 pub struct ModelError {
     file: String,
     fault: Fault,
@@ -130,4 +130,11 @@ pub(crate) fn plain(text: &str, longest: usize) -> String {
         out.push('…');
     }
     out
+}
+
+/// It prints the message, since that is what `?` in `main` and `unwrap` show.
+impl std::fmt::Debug for ModelError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
+    }
 }

@@ -115,7 +115,7 @@ impl Model {
             std::iter::successors(Some(bone), |&index| BoneInfo(&self.0.bones[index]).parent());
         chain.fold(Vec3::ZERO, |point, index| {
             let rest = self.0.bones[index].rest;
-            clip.map_or(rest, |clip| clip.bone(index as u32, rest, time)).point(point)
+            clip.map_or(rest, |clip| clip.bone(index as u32, rest, time)).transform_point(point)
         })
     }
 

@@ -218,8 +218,8 @@ impl Texture {
     }
 
     /// The image's width and height in pixels.
-    pub fn size(&self) -> (u32, u32) {
-        self.image.dimensions()
+    pub fn size(&self) -> [u32; 2] {
+        self.image.dimensions().into()
     }
 
     /// The image as rows of RGBA bytes, top row first.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 /// Why a GPU could not be opened, or a picture could not be drawn or saved.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
     /// No driver offers a GPU.
@@ -14,6 +14,7 @@ pub enum RenderError {
     NoGpu(String),
     /// No adapter has the name or index that was asked for.
     #[error("no GPU matches {wanted:?}; choose by index or by part of a name from {known:?}")]
+    #[non_exhaustive]
     UnknownAdapter {
         /// What was asked for.
         wanted: String,
@@ -24,6 +25,7 @@ pub enum RenderError {
     #[error(
         "the GPU {name:?} cannot be used: {cause}; update its driver or choose another adapter"
     )]
+    #[non_exhaustive]
     Unsuitable {
         /// The adapter's name.
         name: String,
@@ -39,8 +41,9 @@ pub enum RenderError {
          spare, then make a new `Renderer`. It said: {0}"
     )]
     Refused(String),
-    /// The scene is past the ceiling of [`Renderer::most_nodes`](crate::Renderer::most_nodes).
+    /// The scene is past the ceiling of [`Renderer::max_nodes`](crate::Renderer::max_nodes).
     #[error("the scene needs {nodes} nodes, but this GPU draws at most {most}; show fewer at once")]
+    #[non_exhaustive]
     TooManyNodes {
         /// Up to the last node in use, in blocks of 64.
         nodes: usize,
@@ -49,6 +52,7 @@ pub enum RenderError {
     },
     /// Something does not fit in one of the GPU's buffers or textures.
     #[error("{what} cannot be drawn: {cause}; simplify it or split it up")]
+    #[non_exhaustive]
     TooLarge {
         /// A model's name, or the part of the scene.
         what: String,
@@ -57,6 +61,7 @@ pub enum RenderError {
     },
     /// The picture is larger than a texture can be.
     #[error("a picture of {width} x {height} is too large; this GPU allows {most} pixels a side")]
+    #[non_exhaustive]
     TargetTooLarge {
         /// Pixels.
         width: u32,
@@ -73,6 +78,7 @@ pub enum RenderError {
     UnusableTarget(wgpu::TextureFormat),
     /// A picture could not be written.
     #[error("cannot save the picture to {path}: {cause}")]
+    #[non_exhaustive]
     Save {
         /// Where it was to go.
         path: PathBuf,
@@ -90,5 +96,12 @@ impl RenderError {
         let (needed, most) = (bytes.div_ceil(1 << 20), most >> 20);
         let cause = format!("its {contents} take {needed} MiB, and a buffer holds {most} MiB");
         Err(Self::TooLarge { what: what.to_owned(), cause })
+    }
+}
+
+/// It prints the message, since that is what `?` in `main` and `unwrap` show.
+impl std::fmt::Debug for RenderError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
     }
 }

@@ -116,7 +116,7 @@ impl Renderer {
     }
 
     /// The most nodes that a scene may have: 4,194,304 with WebGPU's default limits.
-    pub fn most_nodes(&self) -> usize {
+    pub fn max_nodes(&self) -> usize {
         let lines = self.gpu.device().limits().max_texture_dimension_2d as usize;
         MOST_NODES.min(lines * RECORDS_ACROSS)
     }
@@ -176,7 +176,7 @@ impl Renderer {
         view: &wgpu::TextureView,
     ) -> Result<(Target, usize), RenderError> {
         let target = targets::describe(self.gpu.device(), view, &self.settings)?;
-        let (span, most) = (scene.rows.span(), self.most_nodes());
+        let (span, most) = (scene.rows.span(), self.max_nodes());
         if span > most {
             return Err(RenderError::TooManyNodes { nodes: span, most });
         }
@@ -201,6 +201,7 @@ impl Renderer {
         target: &Target,
         span: usize,
     ) -> (Frame, u64) {
+        let poses_used = self.stats().poses;
         let device = self.gpu.device();
         let mut upload = self.staging.begin(&self.gpu, encoder);
         let mut frame =
@@ -214,7 +215,7 @@ impl Renderer {
         }
         let aspect = target.size[0] as f32 / target.size[1] as f32;
         replaced |= self.lamps.update(&mut upload, scene, &mut frame, aspect);
-        replaced |= self.scratch.fit(device, &mut frame, span, self.catalogue.demand());
+        replaced |= self.scratch.fit(device, &mut frame, span, self.catalogue.demand(), poses_used);
         if self.settings.shadows != self.shadow_map.is_some() {
             self.shadow_map = self.settings.shadows.then(|| targets::shadow_map(device, true));
             replaced = true;

@@ -27,6 +27,7 @@ pub(super) struct Scratch {
     pools: [Pool; 2],
     /// The cells that count each draw's figures.
     counts: usize,
+    pose_room: usize,
 }
 
 impl Scratch {
@@ -38,6 +39,7 @@ impl Scratch {
             palettes: table(device, 3 * JOINTS_ACROSS, 1, PALETTE_FORMAT),
             pools: [Pool::default(); 2],
             counts: 0,
+            pose_room: FINE.poses / 4,
         }
     }
 
@@ -49,13 +51,17 @@ impl Scratch {
         frame: &mut Frame,
         rows: usize,
         demand: Demand,
+        poses_used: u32,
     ) -> bool {
+        // Small figures share poses, so the table follows what frames have used, unless none are shared.
+        self.pose_room = self.pose_room.max(2 * poses_used as usize).min(FINE.poses);
+        let room = if frame.detail > 0.0 { self.pose_room } else { FINE.poses };
         let fine = Pool {
-            cells: 2 * demand.poses.clamp(64, FINE.poses).next_power_of_two() as u32,
+            cells: 2 * demand.poses.clamp(64, room).next_power_of_two() as u32,
             joints: demand.joints.max(JOINTS_ACROSS).next_power_of_two().min(FINE.joints) as u32,
             ..Pool::default()
         };
-        let may_overflow = demand.poses > FINE.poses || demand.joints > FINE.joints;
+        let may_overflow = demand.poses > room || demand.joints > FINE.joints;
         let rough = if may_overflow { ROUGH } else { Demand { poses: 8, joints: 0 } };
         let rough = Pool {
             first_cell: fine.cells,
@@ -70,7 +76,7 @@ impl Scratch {
         let cells = frame.jobs as usize + 3 * self.most_jobs() as usize;
         let is_short = (size_of::<Counters>() + 4 * cells) as u64 > self.work.size();
         if is_short {
-            self.work = work_buffer(device, cells + cells / 8);
+            self.work = work_buffer(device, cells + cells / 64);
         }
         let joints = (fine.joints + rough.joints) as usize;
         is_short

@@ -163,3 +163,18 @@ impl<'a> NodeMut<'a> {
         self.scene.destroy(self.id());
     }
 }
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Node")
+            .field("id", &self.id())
+            .field("name", &self.name())
+            .finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for NodeMut<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.read().fmt(out)
+    }
+}

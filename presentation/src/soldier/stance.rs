@@ -101,7 +101,8 @@ impl Stance {
         bones[HEAD].rotation = turn(self.chest_turn).inverse() * turn(self.head_turn);
         for ((side, hand), foot) in SIDES.into_iter().zip(self.hands).zip(self.feet) {
             let grip = hips.rotation * turn(hand.turn);
-            let wrist = hips.point(hand.at - HIPS_HEIGHT * Vec3::Y) - grip * (PALM * Vec3::Z);
+            let wrist =
+                hips.transform_point(hand.at - HIPS_HEIGHT * Vec3::Y) - grip * (PALM * Vec3::Z);
             let end =
                 Placement::from(wrist).with_rotation(grip * bones[side.arm[3]].rotation.inverse());
             place_limb(&mut bones, side.arm, end, hips.rotation * hand.bend, -1.0);
@@ -111,7 +112,7 @@ impl Stance {
             let end = Placement::from(foot.at).with_rotation(turn(foot.turn));
             place_limb(&mut bones, side.leg, end, foot.bend, 1.0);
             // The toes lie flat under a raised heel, and straighten as the foot lifts.
-            let flat = (0.5 * end.point(BALL).y / TOE_LENGTH).clamp(0.0, 1.0).asin();
+            let flat = (0.5 * end.transform_point(BALL).y / TOE_LENGTH).clamp(0.0, 1.0).asin();
             let dip = (end.rotation * Vec3::NEG_Z).y.clamp(-1.0, 1.0).asin();
             let on_toes = (end.rotation * Vec3::Y).y > 0.0;
             let bend = if on_toes { (flat - dip).min(0.0) } else { 0.0 };

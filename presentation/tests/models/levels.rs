@@ -23,7 +23,7 @@ fn nodes_come_parents_first_with_their_places_properties_and_shared_models() {
     let [hill, rock] = &nodes[..] else { panic!("{} nodes", nodes.len()) };
     assert_eq!((&*rock.name, rock.parent, rock.gltf_node), ("rock", Some(0), 0));
     assert_eq!((rock.local.translation, &rock.extras["health"]), (Vec3::X, &json!(5)));
-    assert_near(rock.world.point(Vec3::X), [0.0, 3.0, -4.0]);
+    assert_near(rock.world.transform_point(Vec3::X), [0.0, 3.0, -4.0]);
     assert!(hill.extras.is_null() && hill.model == rock.model);
     assert_eq!(rock.model.as_ref().unwrap().bounds().1, Vec3::new(1.0, 1.0, 0.0));
 }
@@ -33,7 +33,7 @@ fn a_turned_child_is_stretched_along_its_parents_axis() {
     let mut file = File::triangle();
     let quarter = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
     file.json["nodes"] = json!([{"scale": [1, 5, 1], "children": [1]}, {"rotation": quarter}]);
-    assert_near(level(&file).unwrap().nodes[1].world.point(Vec3::X), [0.0, 5.0, 0.0]);
+    assert_near(level(&file).unwrap().nodes[1].world.transform_point(Vec3::X), [0.0, 5.0, 0.0]);
 }
 
 #[test]

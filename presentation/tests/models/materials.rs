@@ -22,7 +22,7 @@ fn png_jpeg_and_webp_are_decoded_whatever_their_stated_type() {
         file.texture(&picture(format, [200, 100, 50]));
         file.json["images"][0]["mimeType"] = json!("image/png");
         let map = base_map(&file.model()).unwrap();
-        assert_eq!(map.size(), (2, 2));
+        assert_eq!(map.size(), [2, 2]);
         assert!(
             map.rgba().iter().zip([200, 100, 50, 255]).all(|(ours, due)| ours.abs_diff(due) < 3)
         );

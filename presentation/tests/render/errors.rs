@@ -90,7 +90,7 @@ fn a_device_with_low_limits_is_refused_by_the_limits_name() {
 
 #[test]
 fn a_scene_past_the_ceiling_is_refused() {
-    let most = |gpu: &Gpu| Renderer::new(gpu, Settings::default()).unwrap().most_nodes();
+    let most = |gpu: &Gpu| Renderer::new(gpu, Settings::default()).unwrap().max_nodes();
     assert_eq!(most(&Gpu::noop().unwrap()), 4_194_304);
 
     let gpu = noop_with(wgpu::Limits { max_texture_dimension_2d: 4096, ..Default::default() });

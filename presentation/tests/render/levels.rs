@@ -67,7 +67,7 @@ fn a_users_own_level_takes_over_at_its_size() {
         model.build().unwrap()
     };
     let mut stage = Stage::facing(1.28);
-    let look = Look::new(shape(Mesh::sphere(0.5), RED)).level(shape(card(1.0), BLUE), 40.0);
+    let look = Look::new(shape(Mesh::sphere(0.5), RED)).detail_level(shape(card(1.0), BLUE), 40.0);
     let node = stage.show(look, Placement::IDENTITY);
     for (pixels, color) in [(45.0, RED), (35.0, BLUE)] {
         stage.node(node).set_placement(Placement::IDENTITY.with_scale(pixels / 100.0));

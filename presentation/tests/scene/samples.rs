@@ -60,7 +60,7 @@ fn a_knight_whose_armature_is_scaled_100_times_carries_a_ball_of_the_right_size(
     for time in [0.0, 0.2, 0.5] {
         let palm = stage.at(time).read().bone("Palm.R").unwrap();
         assert!((0.4..1.6).contains(&palm.translation.y), "{palm:?}");
-        let middle = palm.point(0.5 * Vec3::Y);
+        let middle = palm.transform_point(0.5 * Vec3::Y);
         assert_eq!(
             [-0.25, -0.15, 0.15, 0.25].map(|x| stage.covers(middle.x + x, middle.y)),
             [false, true, true, false]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 /// Why a snapshot could not be taken, read, written or restored.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {
     /// The world holds a type that it was not told how to save.
@@ -62,4 +62,11 @@ pub enum SnapshotError {
         /// What is wrong with it.
         cause: Box<SnapshotError>,
     },
+}
+
+/// It prints the message, since that is what `?` in `main` and `unwrap` show.
+impl std::fmt::Debug for SnapshotError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
+    }
 }

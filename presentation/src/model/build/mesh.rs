@@ -99,7 +99,7 @@ impl Mesh {
         let Placement { rotation, scale, .. } = placement;
         let primitive = &mut self.primitive;
         for position in &mut primitive.positions {
-            *position = placement.point(*position);
+            *position = placement.transform_point(*position);
         }
         for normal in &mut primitive.normals {
             *normal = rotation * (*normal / scale).normalize_or(*normal);

@@ -129,7 +129,8 @@ fn ring_quad(scene: &Scene, view: &View, row: u32, ring: &Ring) -> Option<RingQu
 
 fn line_quad(scene: &Scene, view: &View, row: u32, line: &Line) -> Option<LineQuad> {
     let color = faded(line.color, fade_of(scene, row)?);
-    let ends = [scene.rows.placement(row).point(line.offset), line.end].map(|end| end - view.eye);
+    let ends = [scene.rows.placement(row).transform_point(line.offset), line.end]
+        .map(|end| end - view.eye);
     view.sight(ends[0].midpoint(ends[1]), 0.5 * ends[0].distance(ends[1]) + line.width)?;
     let ahead = ends.map(|end| end.dot(view.forward) - 1.01 * view.near);
     let crossing = ends[0].lerp(ends[1], ahead[0] / (ahead[0] - ahead[1]));

@@ -148,7 +148,7 @@ impl Scene {
             if let Some(ball) = balls.get(style.outfit as usize).filter(|_| shows) {
                 let placement = self.rows.placement(row);
                 let (centre, scale) =
-                    (placement.point(ball.centre), placement.scale.abs().max_element());
+                    (placement.transform_point(ball.centre), placement.scale.abs().max_element());
                 visit(Figure {
                     row,
                     ball: Ball { centre, radius: ball.radius * scale, reach: ball.reach * scale },
