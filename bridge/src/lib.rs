@@ -107,6 +107,7 @@ mod manual {
         effects: "docs/effects.md",
         integration: "docs/integration.md",
         models: "docs/models.md",
+        playing: "docs/playing.md",
         rendering: "docs/rendering.md",
     }
 }

@@ -46,7 +46,7 @@ impl Bridge {
         if contents.stamp.reset {
             let (wave, nodes) = (contents.births.len(), self.scene.counts().nodes);
             driver::reserve(&mut self.scene, nodes + wave);
-            self.cast.seats.reserve(wave);
+            self.cast.reserve(wave);
             self.events.expect_wave(wave);
         }
         self.waiting.emptied.sort_unstable();

@@ -71,6 +71,12 @@ impl Cast {
         self.slots.get(id, |slot| self.seats[slot as usize].id)
     }
 
+    /// Makes room for a whole population at once.
+    pub fn reserve(&mut self, newcomers: usize) {
+        self.seats.reserve(newcomers);
+        self.slot_of_row.reserve(newcomers);
+    }
+
     /// Seats a pending newcomer in a vacant slot. If its id had another seat, that one is given,
     /// and the id no longer leads to it.
     pub fn sit(&mut self, slot: u32, id: u64, kind: u32) -> Option<u32> {
