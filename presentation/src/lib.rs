@@ -12,7 +12,6 @@ mod detail;
     not(feature = "render"),
     allow(dead_code, reason = "only the renderer reads much of it")
 )]
-mod effects;
 mod environment;
 mod error;
 mod load;
@@ -24,10 +23,12 @@ mod placement;
 mod ramp;
 #[cfg(feature = "render")]
 mod render;
+mod rows;
 mod scene;
 mod shelf;
 mod soldier;
 #[cfg_attr(not(feature = "sound"), allow(dead_code, reason = "only the mixer reads some of it"))]
+#[cfg(feature = "sound")]
 mod sound;
 mod time;
 #[cfg(feature = "window")]
@@ -43,13 +44,6 @@ pub use animation::animator::{Animator, Motion, OneShot};
 pub use animation::play::{Play, Playing};
 pub use camera::{Camera, Projection, Ray};
 pub use color::Color;
-pub use effects::bar::Bar;
-pub use effects::emitter::Emitter;
-pub use effects::label::Label;
-#[cfg(feature = "render")]
-pub use effects::label::{Font, FontError};
-pub use effects::light::Light;
-pub use effects::marks::{Line, Ring};
 pub use environment::{Environment, Fog};
 pub use error::SceneError;
 pub use load::loader::ModelLoader;
@@ -71,12 +65,19 @@ pub use render::{
 };
 #[doc(hidden)]
 pub use scene::driver;
+pub use scene::effects::bar::Bar;
+pub use scene::effects::emitter::Emitter;
+pub use scene::effects::label::Label;
+#[cfg(feature = "render")]
+pub use scene::effects::label::{Font, FontError};
+pub use scene::effects::light::Light;
+pub use scene::effects::marks::{Line, Ring};
+pub use scene::effects::sound::Sound;
 pub use scene::{Counts, LookId, MarkerEvent, Node, NodeId, NodeMut, Scene};
 #[cfg(feature = "sound")]
 pub use sound::mixer::Mixer;
 #[cfg(feature = "sound-device")]
 pub use sound::mixer::{Speakers, SpeakersError};
-pub use sound::recording::Sound;
 pub use time::secs;
 #[cfg(feature = "window")]
 pub use window::{Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError};

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::play::Playing;
 use crate::model::data::ModelData;
-use crate::scene::rows::{Pose, Track};
+use crate::rows::{Pose, Track};
 use crate::{Model, Placement};
 
 /// A model and the tracks that pose it.

@@ -4,7 +4,7 @@ use super::play::{Play, Start};
 use super::player::{Cycle, Dial, END, Overlay, REST, Tier};
 use super::program::{Program, Shot, State, rate_of};
 use super::troupe::{Troupe, scramble};
-use crate::scene::rows::{BLOCK, bits, mask_of};
+use crate::rows::{BLOCK, bits, mask_of};
 use crate::shelf::Shelf;
 
 const LAYER_TIERS: [Tier; 2] = [Tier::Held, Tier::LayerHeld];

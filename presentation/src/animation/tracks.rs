@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::player::{BLEND, Cycle, END, Player, REST, Tier, fraction};
 use super::program::{Blend, Program, Stop};
 use super::troupe::Troupe;
-use crate::scene::rows::{BLOCK, Changes, Pose, Track, bits};
+use crate::rows::{BLOCK, Changes, Pose, Track, bits};
 use crate::shelf::Shelf;
 
 /// One chunk's part of the pose column.

@@ -3,7 +3,7 @@
 use super::markers::Raised;
 use super::player::{Dial, END, Overlay, Player, Tier};
 use super::program::Program;
-use crate::scene::rows::{BLOCK, CHUNK};
+use crate::rows::{BLOCK, CHUNK};
 
 /// The most clips that can be fading over one figure. Past it, the most deeply buried one is dropped.
 const MOST_OVERLAYS: usize = 32;

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::detail::ladder::MOST_LEVELS;
-use crate::scene::rows::CHUNK;
+use crate::rows::CHUNK;
 
 pub(super) const CASCADES: usize = 4;
 /// The camera's view, and one for each cascade.
@@ -146,7 +146,7 @@ mod tests {
     use super::*;
     use crate::detail::vertex::Shift;
     use crate::detail::walk::Step;
-    use crate::scene::rows::{Spot, Style, Track};
+    use crate::rows::{Spot, Style, Track};
 
     /// The size of a WGSL struct, and the name and offset of each field.
     fn wgsl(program: Program, name: &str) -> (usize, Vec<(String, usize)>) {

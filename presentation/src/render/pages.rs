@@ -8,7 +8,7 @@ use super::binding::{self, UPLOADED};
 use super::layout::{self, PAGE_ROWS};
 use super::staging::Upload;
 use super::survey::Survey;
-use crate::scene::rows::{BLOCK, CHUNK, Column, Pose, Rows, Spot, Style, Track};
+use crate::rows::{BLOCK, CHUNK, Column, Pose, Rows, Spot, Style, Track};
 
 /// Copying this many unchanged bytes costs less than recording another copy.
 const BRIDGED_BYTES: usize = 4096;

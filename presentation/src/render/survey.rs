@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 
-use crate::scene::rows::{BLOCK, Rows};
+use crate::rows::{BLOCK, Rows};
 
 /// Where the figures are.
 #[derive(Clone, Copy, Debug)]

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::rows::{BLOCK, CHUNK, for_each_chunk};
 use super::{Node, NodeId, Scene};
 use crate::animation::tracks::Poses;
 use crate::animation::troupe::Troupe;
+use crate::rows::{BLOCK, CHUNK, for_each_chunk};
 
 /// A playing clip passed one of its animator's markers.
 #[derive(Clone, Debug, PartialEq)]

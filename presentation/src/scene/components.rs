@@ -134,7 +134,7 @@ impl Scene {
     }
 
     /// [`store`](Self::store) to change, beside the rows.
-    pub(crate) fn store_mut<T: 'static>(&mut self) -> (&[u32], &mut [T], &super::rows::Rows) {
+    pub(crate) fn store_mut<T: 'static>(&mut self) -> (&[u32], &mut [T], &crate::rows::Rows) {
         match self.components.store_mut::<T>() {
             Some(store) => (&store.values.rows, &mut store.values.values, &self.rows),
             None => (&[], &mut [], &self.rows),

@@ -1,7 +1,7 @@
 //! Where nodes go away: marked at any time, and destroyed at one safe point in the frame.
 
-use super::rows::Style;
 use super::{NodeId, Scene};
+use crate::rows::Style;
 
 #[derive(Default)]
 pub(super) struct Doomed {

@@ -5,10 +5,10 @@
 use std::sync::Arc;
 
 use super::looks::seat_of;
-use super::rows::{BLOCK, CHUNK, Style, bits, for_each_chunk, mask_of};
 use super::{LookId, NodeId, NodeMut, Scene};
 use crate::Placement;
 use crate::color::unit_byte;
+use crate::rows::{BLOCK, CHUNK, Style, bits, for_each_chunk, mask_of};
 
 /// Differs between any two scenes of a process.
 pub fn serial(scene: &Scene) -> u64 {

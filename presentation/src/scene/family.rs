@@ -1,8 +1,8 @@
 //! Parents and children. Nodes outside any hierarchy pay nothing for it.
 
-use super::rows::Style;
 use super::sparse::Sparse;
 use super::{NodeId, Scene};
+use crate::rows::Style;
 use crate::{Placement, SceneError};
 
 #[derive(Clone, Copy, Debug)]

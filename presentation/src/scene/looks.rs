@@ -2,11 +2,11 @@
 
 use glam::Affine3A;
 
-use super::rows::{CHUNK, Pose, Style};
 use super::{NodeId, Scene};
 use crate::animation::skeleton::Posed;
 use crate::animation::troupe::Troupe;
 use crate::look::outfit::Outfit;
+use crate::rows::{CHUNK, Pose, Style};
 use crate::{Look, Placement, SceneError};
 
 slotmap::new_key_type! {

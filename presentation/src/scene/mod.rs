@@ -4,13 +4,13 @@ mod advance;
 mod components;
 mod destroy;
 pub mod driver;
+pub(crate) mod effects;
 mod family;
 mod figure;
 mod flash;
 mod looks;
 mod node;
 mod pick;
-pub(crate) mod rows;
 mod sparse;
 
 use std::sync::Arc;
@@ -19,15 +19,15 @@ use slotmap::SlotMap;
 
 use crate::animation::program::Program;
 use crate::animation::troupe::Troupe;
-use crate::effects::particles::Particles;
 use crate::look::wardrobe::Wardrobe;
+use crate::rows::{Rows, Style};
 use crate::shelf::Shelf;
-use crate::sound::voices::Voices;
 use crate::{Camera, Environment, Placement};
 pub use advance::MarkerEvent;
+use effects::particles::Particles;
+use effects::voices::Voices;
 pub use looks::LookId;
 pub use node::{Node, NodeMut};
-use rows::{Rows, Style};
 use sparse::Sparse;
 
 slotmap::new_key_type! {

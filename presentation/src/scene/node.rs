@@ -1,8 +1,8 @@
 //! Handles that read and change one node.
 
-use super::rows::Style;
 use super::{NodeId, Scene};
 use crate::color::unit_byte;
+use crate::rows::Style;
 use crate::{Color, Placement};
 
 /// Reads one node.

@@ -10,9 +10,9 @@ use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle, StaticSoundS
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Decibels, Panning, StartTime, Tween};
 
-use super::recording::Sound;
-use super::voices::{Source, Voice};
-use crate::effects::noise::unit;
+use crate::scene::effects::noise::unit;
+use crate::scene::effects::sound::Sound;
+use crate::scene::effects::voices::{Source, Voice};
 use crate::{Camera, Scene};
 
 /// Seconds by which sound follows the clock. A sound is first seen up to a frame after it starts,

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::view::{View, faded};
-use crate::effects::bar::STEPS_PER_METRE;
+use crate::scene::effects::bar::STEPS_PER_METRE;
 use crate::{Bar, Line, Ring, Scene};
 
 /// A bar that is narrower than this many pixels cannot be read.

@@ -9,8 +9,8 @@ use glam::{Vec2, Vec3};
 
 use super::view::View;
 use crate::Scene;
-use crate::effects::emitter::{KEYS, Recipe};
-use crate::effects::particles::Spray;
+use crate::scene::effects::emitter::{KEYS, Recipe};
+use crate::scene::effects::particles::Spray;
 
 /// Particles that are under this many pixels across at their largest are not drawn.
 const LEAST_PIXELS: f32 = 0.08;

@@ -4,10 +4,10 @@ mod lens;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use super::rows::Style;
 use crate::look::outfit::Outfit;
 use crate::model::data::ModelData;
 use crate::model::pose::CpuPose;
+use crate::rows::Style;
 use crate::{Node, NodeId, Scene};
 use lens::{Hit, Lens, TOLERANCE};
 

@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
-use super::recording::Sound;
+use super::sound::Sound;
 use crate::Scene;
 
 /// What a voice is known by from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+pub(crate) enum Source {
     /// A one-off, by its serial number.
     Once(u64),
     /// The loop on the node in this row.
@@ -15,7 +15,7 @@ pub(super) enum Source {
 }
 
 #[derive(Debug)]
-pub(super) struct Voice {
+pub(crate) struct Voice {
     pub source: Source,
     pub sound: Sound,
     pub position: Vec3,
@@ -27,9 +27,9 @@ pub(super) struct Voice {
 
 #[derive(Debug)]
 pub(crate) struct Voices {
-    pub(super) heard: Vec<Voice>,
+    pub(crate) heard: Vec<Voice>,
     /// Changes when all is cleared, so that a mixer knows to fall silent.
-    pub(super) epoch: u32,
+    pub(crate) epoch: u32,
     cap: usize,
     /// A newcomer must be louder than this: the quietest voice's gain, or 0 while there is room.
     threshold: f32,

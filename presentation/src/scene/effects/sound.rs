@@ -14,14 +14,14 @@ const SYNTHESIS_RATE: u32 = 44_100;
 #[derive(Clone)]
 pub struct Sound {
     #[cfg(feature = "sound")]
-    pub(super) frames: Arc<[kira::Frame]>,
+    pub(crate) frames: Arc<[kira::Frame]>,
     #[cfg(feature = "sound")]
-    pub(super) sample_rate: u32,
+    pub(crate) sample_rate: u32,
     /// At a pitch of 1.
-    pub(super) length: f64,
-    pub(super) volume: f32,
-    pub(super) range: f32,
-    pub(super) pitch: f32,
+    pub(crate) length: f64,
+    pub(crate) volume: f32,
+    pub(crate) range: f32,
+    pub(crate) pitch: f32,
 }
 
 impl Sound {
@@ -90,7 +90,7 @@ impl Sound {
 
     /// The factor on its samples when it is heard from this far away.
     #[inline]
-    pub(super) fn gain(&self, distance_squared: f32) -> f32 {
+    pub(crate) fn gain(&self, distance_squared: f32) -> f32 {
         if distance_squared < self.range * self.range {
             let share = distance_squared.sqrt() / self.range;
             self.volume * ((1.0 - share) / (9.0 * share)).min(1.0)
