@@ -14,7 +14,6 @@ const PATIENCE: u64 = 256;
 struct Chunk {
     buffer: wgpu::Buffer,
     is_mapped: Arc<AtomicBool>,
-    first_frame: u64,
     last_frame: u64,
 }
 
@@ -92,10 +91,9 @@ impl Upload<'_> {
     /// Gives the bytes that were written.
     pub fn finish(mut self) -> u64 {
         self.close();
-        // A chunk that was needed once and is free yet unused served a one-off, such as a first upload.
-        let is_spare = |chunk: &Chunk| {
-            chunk.first_frame == chunk.last_frame && chunk.is_mapped.load(Ordering::Acquire)
-        };
+        // The first frame sends everything, so what only it needed goes as soon as it is free.
+        let is_spare =
+            |chunk: &Chunk| chunk.last_frame == 1 && chunk.is_mapped.load(Ordering::Acquire);
         if self.bytes > 0 {
             self.staging.chunks.retain(|chunk| !is_spare(chunk));
         }
@@ -113,12 +111,7 @@ impl Upload<'_> {
                 usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: true,
             });
-            chunks.push(Chunk {
-                buffer,
-                is_mapped: Arc::default(),
-                first_frame: *frame,
-                last_frame: 0,
-            });
+            chunks.push(Chunk { buffer, is_mapped: Arc::default(), last_frame: 0 });
             chunks.len() - 1
         });
         chunks[index].last_frame = *frame;
