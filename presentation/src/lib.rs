@@ -3,6 +3,11 @@
 //! This crate knows nothing of the simulation. The scene, models and animation work with no GPU.
 //! Most programs use it through the `throng` crate.
 
+#![cfg_attr(
+    not(feature = "render"),
+    allow(dead_code, reason = "the scene keeps some data only for the renderer to read")
+)]
+
 mod animation;
 mod camera;
 mod color;
