@@ -97,6 +97,11 @@ impl Style {
     pub const VACANT: Self = Self { flags: Self::MISPLACED, ..Self::PLAIN };
 
     #[inline]
+    pub fn is_live_companion(&self) -> bool {
+        self.flags & (Self::COMPANION | Self::LEAVING) == Self::COMPANION
+    }
+
+    #[inline]
     pub fn is_seen(&self) -> bool {
         self.flags & Self::UNSEEN == 0
     }

@@ -108,8 +108,7 @@ pub fn destroy_at(scene: &mut Scene, row: u32, time: f64) {
 /// Whether a row holds the companion of `owner`, with neither of them gone.
 #[inline]
 pub fn is_live_companion(scene: &Scene, row: u32, owner: u64) -> bool {
-    scene.owners.get(row as usize) == Some(&owner)
-        && scene.rows.style(row).flags & (Style::COMPANION | Style::LEAVING) == Style::COMPANION
+    scene.owners.get(row as usize) == Some(&owner) && scene.rows.style(row).is_live_companion()
 }
 
 /// Takes a component off a node and runs its destroy hook.

@@ -113,8 +113,7 @@ impl Scene {
             if self.lineage(parent).take(reach).any(|ancestor| ancestor == row) {
                 return Err(SceneError::Cycle(self.describe(row)));
             }
-            if self.rows.style(row).flags & (Style::COMPANION | Style::LEAVING) == Style::COMPANION
-            {
+            if self.rows.style(row).is_live_companion() {
                 return Err(SceneError::Invalid(format!(
                     "{} is a live companion, which its entity places; give the entity a parent instead",
                     self.describe(row)
