@@ -10,7 +10,8 @@ use throng_presentation::{
 };
 use throng_sim::{Schedule, World};
 
-use crate::{Bridge, Simulation};
+use crate::present::Bridge;
+use crate::simulation::Simulation;
 
 const OFFSCREEN_FRAME: Duration = Duration::from_nanos(16_666_667);
 

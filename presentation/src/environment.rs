@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::Color;
+use crate::color::Color;
 
 /// The light that falls on everything, and what is seen behind it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! Why the scene refused something.
 
-use crate::UnknownName;
+use crate::names::UnknownName;
 
 /// A look, a node or a name that the scene cannot use. The scene stays as it was.
 #[derive(Clone, PartialEq, thiserror::Error)]

@@ -11,15 +11,15 @@
 mod animation;
 mod camera;
 mod color;
-#[cfg(feature = "render")]
-mod detail;
 #[cfg_attr(
     not(feature = "render"),
     allow(dead_code, reason = "only the renderer reads much of it")
 )]
 mod environment;
 mod error;
-mod load;
+mod instances;
+#[cfg(feature = "render")]
+mod lod;
 mod look;
 mod model;
 mod names;
@@ -28,10 +28,8 @@ mod placement;
 mod ramp;
 #[cfg(feature = "render")]
 mod render;
-mod rows;
 mod scene;
-mod shelf;
-mod soldier;
+mod slab;
 #[cfg_attr(not(feature = "sound"), allow(dead_code, reason = "only the mixer reads some of it"))]
 #[cfg(feature = "sound")]
 mod sound;
@@ -51,13 +49,16 @@ pub use camera::{Camera, Projection, Ray};
 pub use color::Color;
 pub use environment::{Environment, Fog};
 pub use error::SceneError;
-pub use load::loader::ModelLoader;
 pub use look::Look;
 pub use look::attachment::Attachment;
+pub use look::registry::LookId;
 pub use model::Model;
-pub use model::build::{ClipBuilder, Keys, Mesh, ModelBuilder};
+pub use model::build::ModelBuilder;
+pub use model::build::clip::{ClipBuilder, Keys};
+pub use model::build::mesh::Mesh;
 pub use model::clip::Clip;
 pub use model::error::{ModelError, ModelErrorKind};
+pub use model::gltf::loader::ModelLoader;
 pub use model::inspect::BoneInfo;
 pub use model::material::{Alpha, Material, Texture};
 pub use names::UnknownName;
@@ -65,30 +66,49 @@ pub use orbit::Orbit;
 pub use placement::Placement;
 pub use ramp::ColorRamp;
 #[cfg(feature = "render")]
-pub use render::{
-    CpuTimes, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings, Stats,
-};
-#[doc(hidden)]
-pub use scene::driver;
-pub use scene::effects::bar::Bar;
-pub use scene::effects::emitter::Emitter;
-pub use scene::effects::label::Label;
+pub use render::device::gpu::Gpu;
 #[cfg(feature = "render")]
-pub use scene::effects::label::{Font, FontError};
-pub use scene::effects::light::Light;
-pub use scene::effects::marks::{Line, Ring};
-pub use scene::effects::sound::Sound;
-pub use scene::{Counts, LookId, MarkerEvent, Node, NodeId, NodeMut, Scene};
+pub use render::error::RenderError;
+#[cfg(feature = "render")]
+pub use render::offscreen::{Offscreen, Picture};
+#[cfg(feature = "render")]
+pub use render::renderer::Renderer;
+#[cfg(feature = "render")]
+pub use render::settings::Settings;
+#[cfg(feature = "render")]
+pub use render::stats::{CpuTimes, GpuTimes, Stats};
+pub use scene::advance::MarkerEvent;
+pub use scene::components::audio::sound::Sound;
+pub use scene::components::light::Light;
+pub use scene::components::particles::emitter::Emitter;
+pub use scene::components::ui::bar::Bar;
+pub use scene::components::ui::label::Label;
+#[cfg(feature = "render")]
+pub use scene::components::ui::label::{Font, FontError};
+pub use scene::components::ui::shapes::{Line, Ring};
+pub use scene::graph::NodeId;
+pub use scene::node::{Node, NodeMut};
+#[doc(hidden)]
+pub use scene::writer;
+pub use scene::{Counts, Scene};
 #[cfg(feature = "sound")]
 pub use sound::mixer::Mixer;
 #[cfg(feature = "sound-device")]
 pub use sound::mixer::{Speakers, SpeakersError};
 pub use time::secs;
 #[cfg(feature = "window")]
-pub use window::{Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError};
+pub use window::error::WindowError;
+#[cfg(feature = "window")]
+pub use window::host::{Canvas, Frame, Host, Overlay};
+#[cfg(feature = "window")]
+pub use window::input::Input;
+#[cfg(feature = "window")]
+pub use window::runner::Window;
+#[cfg(feature = "window")]
+pub use winit::{event::MouseButton, keyboard::KeyCode};
 
 /// The file side of baking levels, for the `throng` crate. It is not part of the stable API.
 #[doc(hidden)]
 pub mod level_file {
-    pub use crate::load::level::{LevelFile, LevelLight, LevelLightKind, LevelNode};
+    pub use crate::model::gltf::level::{LevelFile, LevelLight, LevelLightKind, LevelNode};
 }

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec2, Vec3};
 
-use crate::{Camera, Projection};
+use crate::camera::{Camera, Projection};
 
 /// A point of view that turns around a target, slides with it and closes in on it.
 ///

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::Color;
+use crate::color::Color;
 
 /// Colours along a scale, mixed between their stops and held beyond the ends.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec3};
 use throng_sim::{Name, Transform};
 
-use super::draft::Drafts;
+use super::builder::Drafts;
 use super::{Capture, Newcomer};
 use crate::ids::SlotsById;
 

@@ -4,10 +4,10 @@
 //! one capture and reused only by a later one, and captures are applied in order, so a slot never
 //! means two entities at once.
 
-mod draft;
+mod builder;
 pub(crate) mod feed;
+pub(crate) mod packed_transform;
 pub(crate) mod pool;
-pub(crate) mod spot;
 mod stamps;
 pub(crate) mod world;
 
@@ -15,8 +15,8 @@ use glam::Vec3;
 use throng_presentation::Placement;
 use throng_sim::Name;
 
+use packed_transform::Spot;
 use pool::Pool;
-use spot::Spot;
 
 /// All that is shown of one tick: transforms, bound values, births, cues and deaths. It is plain
 /// data that can cross threads, and dropping it gives its memory back to whatever made it.

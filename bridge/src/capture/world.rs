@@ -8,8 +8,8 @@ use throng_sim::{
     Transform, Visual, Without, World,
 };
 
-use super::draft::Drafts;
-use super::spot::Spot;
+use super::builder::Drafts;
+use super::packed_transform::Spot;
 use super::stamps::Stamps;
 use super::{Capture, Contents, Newcomer};
 

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::digest::Digest;
-use crate::StageTimes;
 use crate::capture::{Capture, Stamp};
 use crate::order::{Order, Turn};
+use crate::times::StageTimes;
 
 /// Past this many, the oldest are reduced to who came and went.
 const MOST_CAPTURES: usize = 1024;

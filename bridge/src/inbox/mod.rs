@@ -7,9 +7,8 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::capture::Capture;
-use crate::wire::WireError;
 use crate::wire::decode::Decoder;
-use crate::wire::packet;
+use crate::wire::{WireError, packet};
 use backlog::Backlog;
 
 /// The way into a [`Bridge`](crate::Bridge) for captures from another thread or process. Clones share it.

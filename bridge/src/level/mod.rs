@@ -10,8 +10,9 @@ use throng_presentation::level_file::{LevelFile, LevelLight, LevelLightKind, Lev
 use throng_presentation::{Color, Light, LookId, Model, ModelLoader, NodeId};
 use throng_sim::{Entity, Name, Template, Visual, World};
 
-use crate::prefab::recipe::all_or_none;
-use crate::{Bridge, Prefab};
+use crate::prefab::Prefab;
+use crate::prefab::compiled::all_or_none;
+use crate::present::Bridge;
 use error::LevelError;
 use spawn_point::{PREFAB, SpawnPoint, transform_of};
 

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use throng_presentation::{Look, LookId, Model, NodeId, Placement, Scene, SceneError, driver};
+use throng_presentation::{
+    Look, LookId, Model, NodeId, Placement, Scene, SceneError,
+    writer::{Row, SceneWriter, Socket},
+};
 
-use super::kit::Kit;
+use super::component_set::Kit;
 
 /// A node under a companion, such as a torch's light in a hand, or one that an [`Effect`](crate::Effect) shows for a while.
 #[derive(Clone, Default)]
@@ -93,12 +96,10 @@ pub(crate) struct ReadyChild {
 
 impl ReadyChild {
     pub fn spawn_under(&self, scene: &mut Scene, parent: u32, time: f64) {
-        let node = driver::spawn_dated(
-            scene,
+        let node = SceneWriter::new(scene, time).spawn_node(
             self.look,
             self.child.placement,
-            Some((parent, self.bone)),
-            time,
+            Some(Socket { parent: Row::new(parent), bone: self.bone }),
         );
         if self.child.while_alive {
             scene.add(node, GoesAtDeath);
@@ -107,15 +108,18 @@ impl ReadyChild {
     }
 
     pub fn spawn_at(&self, scene: &mut Scene, place: &Placement, time: f64) -> NodeId {
-        let node =
-            driver::spawn_dated(scene, self.look, place.then(&self.child.placement), None, time);
+        let node = SceneWriter::new(scene, time).spawn_node(
+            self.look,
+            place.then(&self.child.placement),
+            None,
+        );
         self.equip(scene, node);
         node
     }
 
     fn equip(&self, scene: &mut Scene, node: NodeId) {
         if let Some(name) = &self.child.name {
-            driver::share_name(scene, node, name);
+            SceneWriter::new(scene, 0.0).set_shared_name(node, name);
         }
         self.child.kit.give(scene, node);
     }

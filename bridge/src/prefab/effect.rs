@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use glam::Vec3;
 use throng_presentation::{
-    Color, Emitter, LookId, NodeId, Placement, Scene, SceneError, Sound, driver,
+    Color, Emitter, LookId, NodeId, Placement, Scene, SceneError, Sound,
+    writer::{Row, SceneWriter},
 };
 
 use super::child::{Child, ReadyChild};
@@ -90,7 +91,7 @@ impl ReadyEffect {
     ) {
         let Effect { offset, bursts, sounds, flash, .. } = &self.effect;
         if let (Some(row), Some((color, duration))) = (row, flash) {
-            driver::node_at(scene, row, time).flash(*color, *duration);
+            SceneWriter::new(scene, time).into_row_mut(Row::new(row)).flash(*color, *duration);
         }
         let placed = !(bursts.is_empty() && sounds.is_empty() && self.nodes.is_empty());
         let Some(place) = placed.then(place).flatten() else { return };

@@ -1,10 +1,10 @@
 //! Prefabs: how to make a companion, and what it does until it is gone.
 
 pub(crate) mod child;
+pub(crate) mod compiled;
+mod component_set;
 pub(crate) mod effect;
 pub(crate) mod exit;
-mod kit;
-pub(crate) mod recipe;
 
 use std::sync::Arc;
 
@@ -14,9 +14,9 @@ use throng_presentation::{
 use throng_sim::Name;
 
 use child::Child;
+use component_set::Kit;
 use effect::Effect;
 use exit::Exit;
-use kit::Kit;
 
 pub(crate) type Watcher = Arc<dyn Fn(&mut NodeMut<'_>, f32) + Send + Sync>;
 

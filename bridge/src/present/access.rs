@@ -1,23 +1,26 @@
 //! From entity to node and back.
 
 use glam::Vec2;
-use throng_presentation::{NodeId, NodeMut, driver};
+use throng_presentation::{
+    NodeId, NodeMut,
+    writer::{Row, SceneWriter},
+};
 use throng_sim::{Entity, ReadOnlyQuery, World};
 
-use crate::Bridge;
+use super::Bridge;
 
 impl Bridge {
     /// The live companion of an entity, or of a feed's id.
     #[inline]
     pub fn companion(&self, id: impl Into<u64>) -> Option<NodeId> {
-        Some(driver::node_id(&self.scene, self.row(id.into())?))
+        Some(Row::new(self.row(id.into())?).node(&self.scene))
     }
 
     /// That companion, to change.
     #[inline]
     pub fn companion_mut(&mut self, id: impl Into<u64>) -> Option<NodeMut<'_>> {
         let (row, time) = (self.row(id.into())?, self.scene.time());
-        Some(driver::node_at(&mut self.scene, row, time))
+        Some(SceneWriter::new(&mut self.scene, time).into_row_mut(Row::new(row)))
     }
 
     /// The id whose live companion this node is, or is part of.
@@ -75,6 +78,6 @@ impl Bridge {
     #[inline]
     fn row(&self, id: u64) -> Option<u32> {
         let (row, _) = self.cast.live(self.cast.slot(id)?)?;
-        driver::is_live_companion(&self.scene, row, id).then_some(row)
+        Row::new(row).is_live_companion(&self.scene, id).then_some(row)
     }
 }

@@ -2,15 +2,18 @@
 
 use std::collections::VecDeque;
 
-use throng_presentation::{Placement, driver};
+use throng_presentation::{
+    Placement,
+    writer::{Row, SceneWriter},
+};
 use throng_sim::Name;
 
+use super::Bridge;
 use super::cast::Stage;
 use super::events::Birth;
 use super::motion::{NOWHERE, grounded};
-use crate::Bridge;
 use crate::capture::{Contents, Newcomer};
-use crate::prefab::recipe::Recipe;
+use crate::prefab::compiled::Recipe;
 
 /// Seconds that a visual may wait for its prefab, as it does while a model loads, before a warning.
 const PATIENCE: f64 = 2.0;
@@ -45,7 +48,7 @@ impl Bridge {
     pub(super) fn welcome(&mut self, contents: &Contents, time: f64) {
         if contents.stamp.reset {
             let (wave, nodes) = (contents.births.len(), self.scene.counts().nodes);
-            driver::reserve(&mut self.scene, nodes + wave);
+            SceneWriter::new(&mut self.scene, 0.0).reserve(nodes + wave);
             self.cast.reserve(wave);
             self.events.expect_wave(wave);
         }
@@ -127,8 +130,10 @@ impl Bridge {
         let unknown = if contents.thinned.is_some() { Placement::IDENTITY } else { NOWHERE };
         let placement =
             contents.placement(slot).map_or(unknown, |place| grounded(&self.ground, place));
-        let row = driver::spawn_companion(&mut self.scene, recipe.look, placement, seat.id, time);
-        let node = driver::node_id(&self.scene, row);
+        let row = SceneWriter::new(&mut self.scene, time)
+            .spawn_companion(recipe.look, placement, seat.id)
+            .get();
+        let node = Row::new(row).node(&self.scene);
         self.cast.set_stage(slot, Stage::Live(row));
         recipe.kit().give(&mut self.scene, node);
         recipe.children.iter().for_each(|child| child.spawn_under(&mut self.scene, row, time));
@@ -136,7 +141,7 @@ impl Bridge {
         let value = |name: Name| {
             contents.column(name)?.get(slot as usize).copied().filter(|value| !value.is_nan())
         };
-        let mut companion = driver::node_at(&mut self.scene, row, time);
+        let mut companion = SceneWriter::new(&mut self.scene, time).into_row_mut(Row::new(row));
         for (name, parameter) in &recipe.parameters {
             value(*name).map(|value| companion.set_parameter(parameter, value));
         }

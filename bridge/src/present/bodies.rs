@@ -2,10 +2,13 @@
 
 use std::collections::VecDeque;
 
-use throng_presentation::{NodeId, Scene, driver};
+use throng_presentation::{
+    NodeId, Scene,
+    writer::{Row, SceneWriter},
+};
 
 use crate::inbox::backlog::SLACK;
-use crate::prefab::recipe::Recipe;
+use crate::prefab::compiled::Recipe;
 
 #[derive(Clone, Copy, Debug)]
 struct Held {
@@ -61,16 +64,17 @@ impl Bodies {
             if age + SLACK < 0.0 {
                 return true;
             }
-            let Some(row) = driver::row(scene, body.node) else { return false };
+            let Some(row) = Row::of(scene, body.node).map(Row::get) else { return false };
             if age + SLACK >= exit.fades.max(exit.sinks) {
                 scene.destroy(body.node);
                 return false;
             }
             if exit.fades > 0.0 {
-                driver::set_fade(scene, row, 1.0 - (age / exit.fades) as f32);
+                SceneWriter::new(scene, time)
+                    .set_fade(Row::new(row), 1.0 - (age / exit.fades) as f32);
             }
             if exit.sinks > 0.0 {
-                let mut node = driver::node_at(scene, row, time);
+                let mut node = SceneWriter::new(scene, time).into_row_mut(Row::new(row));
                 let mut placement = node.read().placement();
                 let top = *body.top.get_or_insert(placement.translation.y);
                 placement.translation.y = top - exit.depth * (age / exit.sinks).min(1.0) as f32;

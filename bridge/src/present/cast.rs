@@ -1,6 +1,6 @@
 //! Who is in each slot, and which row of the scene shows them.
 
-use throng_presentation::driver::NO_KEY;
+use throng_presentation::writer::Slot;
 
 use crate::ids::SlotsById;
 
@@ -43,7 +43,7 @@ impl Seat {
 pub(super) struct Cast {
     pub seats: Vec<Seat>,
     /// For each row that is a live companion, its slot. Others hold a slot that no capture has.
-    pub slot_of_row: Vec<u32>,
+    pub slot_of_row: Vec<Slot>,
     slots: SlotsById,
     pub pending: usize,
     pub live: usize,
@@ -100,7 +100,7 @@ impl Cast {
 
     /// Notes that a row's node is gone, and gives whose live companion it was.
     pub fn detach(&mut self, row: u32) -> Option<Seat> {
-        let slot = *self.slot_of_row.get(row as usize)?;
+        let slot = self.slot_of_row.get(row as usize)?.get();
         self.seat(slot).inspect(|_| self.set_stage(slot, Stage::Detached))
     }
 
@@ -112,7 +112,7 @@ impl Cast {
             Stage::Detached => self.detached -= 1,
             Stage::Live(row) => {
                 self.live -= 1;
-                self.slot_of_row[row as usize] = NO_KEY;
+                self.slot_of_row[row as usize] = Slot::NONE;
             }
         }
         self.seats[slot as usize].row = match stage {
@@ -128,9 +128,9 @@ impl Cast {
             Stage::Live(row) => {
                 self.live += 1;
                 if self.slot_of_row.len() <= row as usize {
-                    self.slot_of_row.resize(row as usize + 1, NO_KEY);
+                    self.slot_of_row.resize(row as usize + 1, Slot::NONE);
                 }
-                self.slot_of_row[row as usize] = slot;
+                self.slot_of_row[row as usize] = Slot::new(slot);
                 row
             }
         };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Bridge;
+use super::Bridge;
 use crate::inbox::backlog::Span;
 
 /// A paced clock that is further behind than this many seconds jumps instead of hurrying.

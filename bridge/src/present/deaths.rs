@@ -1,11 +1,14 @@
 //! Where a companion stops being live: it starts its exit, or goes at once.
 
-use throng_presentation::{NodeId, driver};
+use throng_presentation::{
+    NodeId,
+    writer::{Row, SceneWriter},
+};
 
+use super::Bridge;
 use super::cast::Stage;
 use super::events::Death;
 use super::motion::{NOWHERE, grounded};
-use crate::Bridge;
 use crate::capture::Contents;
 use crate::inbox::backlog::SLACK;
 use crate::prefab::child::GoesAtDeath;
@@ -24,14 +27,14 @@ impl Bridge {
     /// Ends a companion that the cast has already let go of.
     pub(super) fn remove_at_once(&mut self, row: u32, id: u64, time: f64) {
         let node = self.start_leaving(row);
-        driver::destroy_at(&mut self.scene, row, time);
+        SceneWriter::new(&mut self.scene, time).destroy_row(Row::new(row));
         self.events.deaths.push(Death { id, node, time, cause: None, died: false });
     }
 
     fn start_leaving(&mut self, row: u32) -> NodeId {
         self.leaving += 1;
-        driver::set_leaving(&mut self.scene, row);
-        driver::node_id(&self.scene, row)
+        SceneWriter::new(&mut self.scene, 0.0).set_leaving(Row::new(row));
+        Row::new(row).node(&self.scene)
     }
 
     pub(super) fn apply_deaths(&mut self, contents: &Contents, time: f64) {
@@ -48,7 +51,7 @@ impl Bridge {
                 shown.placement(slot).filter(|_| contents.stamp.follows(&shown.stamp))
             });
             let last = last.map(|last| grounded(&self.ground, last));
-            driver::place(&mut self.scene, row, last.unwrap_or(NOWHERE));
+            SceneWriter::new(&mut self.scene, time).place(Row::new(row), last.unwrap_or(NOWHERE));
             let kind = &mut self.kinds.list[seat.kind as usize];
             if let (Some(cause), Some(recipe)) = (cause, &kind.recipe)
                 && recipe.exits.iter().all(|exit| exit.0 != Some(cause))
@@ -65,18 +68,21 @@ impl Bridge {
                 .as_ref()
                 .and_then(|recipe| Some((recipe, recipe.choose_exit(cause, seat.id)?)));
             let Some((recipe, index)) = chosen else {
-                driver::destroy_at(&mut self.scene, row, time);
+                SceneWriter::new(&mut self.scene, time).destroy_row(Row::new(row));
                 continue;
             };
             let exit = &recipe.exits[index].1;
             // The user may have given it another look, which lacks the clip. The exit is timed anyway.
-            exit.play.map(|play| driver::node_at(&mut self.scene, row, time).play(play));
+            exit.play.map(|play| {
+                SceneWriter::new(&mut self.scene, time).into_row_mut(Row::new(row)).play(play)
+            });
             if let Some(effect) = &exit.effect {
                 effect.start(&mut self.scene, Some(row), || last, time, &mut self.passing);
             }
             recipe.kit().take_back(&mut self.scene, node);
             if !recipe.children.is_empty() {
-                driver::destroy_children_with::<GoesAtDeath>(&mut self.scene, row);
+                SceneWriter::new(&mut self.scene, time)
+                    .destroy_children_with::<GoesAtDeath>(Row::new(row));
             }
             kind.bodies.add(recipe, index, node, time, &self.scene);
         }

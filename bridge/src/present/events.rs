@@ -6,7 +6,7 @@ use glam::Vec3;
 use throng_presentation::{NodeId, UnknownName};
 use throng_sim::{Entity, Name};
 
-use crate::Bridge;
+use super::Bridge;
 use crate::capture::recycle;
 
 /// The most warnings of one frame that are logged.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_presentation::NodeId;
 
-use crate::Bridge;
+use super::Bridge;
 
 /// Keeps the camera at a fixed offset from a companion, and then from its body. Both are placed
 /// at the same instant, so it never jitters.

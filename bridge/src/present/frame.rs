@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use throng_presentation::driver;
+use throng_presentation::writer::{SceneId, SceneWriter};
 
+use super::Bridge;
 use super::clock::Clock;
-use crate::Bridge;
 use crate::capture::{Capture, Contents};
 use crate::inbox::backlog::{SLACK, Span};
 
@@ -21,7 +21,7 @@ impl Bridge {
         self.waiting.begin_frame();
         self.remake_undone();
         let (time, lost) = self.take_due(wanted).unwrap_or((self.scene.time(), false));
-        driver::expect_step(&mut self.scene, time);
+        SceneWriter::new(&mut self.scene, time).announce_advance();
         while let Some(capture) =
             self.ahead.pop_front_if(|capture| capture.seconds() <= time + SLACK)
         {
@@ -129,14 +129,14 @@ impl Bridge {
 
     /// Catches up with what the scene side has destroyed, or with a whole new scene.
     pub(super) fn notice_scene_changes(&mut self) {
-        if driver::serial(&self.scene) != self.scene_serial {
+        if SceneId::of(&self.scene) != self.scene_serial {
             self.adopt_new_scene();
         }
         let Self { scene, cast, kinds, inbox, leaving, applied, .. } = self;
-        driver::take_lost(scene, |row, was_leaving| {
+        SceneWriter::new(scene, 0.0).drain_destroyed_companions(|row, was_leaving| {
             if was_leaving {
                 *leaving = leaving.saturating_sub(1);
-            } else if let Some(seat) = cast.detach(row)
+            } else if let Some(seat) = cast.detach(row.get())
                 && kinds.recipe(seat.kind).is_some_and(|recipe| recipe.syncs_life())
             {
                 inbox.backlog().request_despawn(seat.id, applied);
@@ -146,7 +146,7 @@ impl Bridge {
 
     /// The old scene took every companion with it. That despawns nothing.
     fn adopt_new_scene(&mut self) {
-        self.scene_serial = driver::serial(&self.scene);
+        self.scene_serial = SceneId::of(&self.scene);
         for row in 0..self.cast.slot_of_row.len() as u32 {
             self.cast.detach(row);
         }

@@ -6,9 +6,8 @@ use throng_presentation::{LookId, Scene};
 use throng_sim::Name;
 
 use super::bodies::Bodies;
-use crate::Effect;
-use crate::prefab::effect::ReadyEffect;
-use crate::prefab::recipe::{Recipe, all_or_none};
+use crate::prefab::compiled::{Recipe, all_or_none};
+use crate::prefab::effect::{Effect, ReadyEffect};
 
 pub(super) struct Kind {
     pub name: Name,

@@ -17,12 +17,16 @@ mod signals;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use throng_presentation::{NodeId, Scene, SceneError, driver};
+use throng_presentation::{NodeId, Scene, SceneError, writer::SceneId};
 use throng_sim::{Component, Entity, Name, Transform, World};
 
+use crate::capture::world::Capturer;
 use crate::capture::{Capture, Stamp};
-use crate::prefab::recipe::{Recipe, all_or_none};
-use crate::{Capturer, Effect, Follow, Inbox, Prefab};
+use crate::inbox::Inbox;
+use crate::prefab::Prefab;
+use crate::prefab::compiled::{Recipe, all_or_none};
+use crate::prefab::effect::Effect;
+use follow::Follow;
 
 type Ground = Box<dyn Fn(f32, f32) -> f32 + Send + Sync>;
 
@@ -34,7 +38,7 @@ type Ground = Box<dyn Fn(f32, f32) -> f32 + Send + Sync>;
 pub struct Bridge {
     scene: Scene,
     /// The serial of the scene that the rest describes.
-    scene_serial: u64,
+    scene_serial: SceneId,
     capturer: Capturer,
     inbox: Inbox,
     clock: clock::Clock,
@@ -64,7 +68,7 @@ impl Bridge {
     pub fn new() -> Self {
         let scene = Scene::new();
         Self {
-            scene_serial: driver::serial(&scene),
+            scene_serial: SceneId::of(&scene),
             scene,
             capturer: Capturer::new(),
             inbox: Inbox::default(),

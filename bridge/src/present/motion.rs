@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use throng_presentation::{Placement, driver};
+use throng_presentation::{
+    Placement,
+    writer::{Row, SceneWriter},
+};
 
-use super::Ground;
 use super::events::describe;
-use crate::Bridge;
+use super::{Bridge, Ground};
 use crate::capture::Contents;
-use crate::capture::spot::between;
+use crate::capture::packed_transform::between;
 
 /// The slots whose entities have been reported for a transform that cannot be drawn.
 #[derive(Debug, Default)]
@@ -86,32 +88,35 @@ impl Bridge {
 
         let slots = cast.slot_of_row.as_slice();
         if ground.is_some() {
-            driver::place_all(scene, slots, |slot| {
-                Some(grounded(ground, interval.placement(slot)?))
-            });
+            SceneWriter::new(scene, time)
+                .place_all(slots, |slot| Some(grounded(ground, interval.placement(slot.get())?)));
         } else {
-            driver::place_all(scene, slots, |slot| interval.placement(slot));
+            SceneWriter::new(scene, time).place_all(slots, |slot| interval.placement(slot.get()));
         }
         for &slot in next.map_or(&[][..], |next| &next.teleports) {
             if let (Some((row, _)), Some(before)) = (cast.live(slot), from.placement(slot)) {
-                driver::place(scene, row, grounded(ground, before));
+                SceneWriter::new(scene, time).place(Row::new(row), grounded(ground, before));
             }
         }
         for &slot in &misplaced.warned {
             if let Some((row, _)) = cast.live(slot) {
-                let now = from
-                    .placement(slot)
-                    .map(|_| driver::node_at(scene, row, time).read().placement());
-                driver::place(scene, row, now.unwrap_or(NOWHERE));
+                let now = from.placement(slot).map(|_| {
+                    SceneWriter::new(scene, time).into_row_mut(Row::new(row)).read().placement()
+                });
+                SceneWriter::new(scene, time).place(Row::new(row), now.unwrap_or(NOWHERE));
             }
         }
         for &(child, parent) in &interval.to.mounts {
             if let (Some((row, _)), Some((mount, _))) = (cast.live(child), cast.live(parent))
                 && let Some(relative) = interval.relative_placement(child, parent)
             {
-                let seated = driver::node_at(scene, mount, time).read().placement().then(&relative);
+                let seated = SceneWriter::new(scene, time)
+                    .into_row_mut(Row::new(mount))
+                    .read()
+                    .placement()
+                    .then(&relative);
                 if seated.is_finite() {
-                    driver::place(scene, row, seated);
+                    SceneWriter::new(scene, time).place(Row::new(row), seated);
                 }
             }
         }

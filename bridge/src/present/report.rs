@@ -5,9 +5,10 @@ use std::fmt;
 
 use throng_sim::Name;
 
+use super::Bridge;
 use super::cast::Stage;
 use super::events::describe;
-use crate::{Bridge, StageTimes};
+use crate::times::StageTimes;
 
 /// How many companions are at each stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,10 +1,13 @@
 //! Passing bound values and cues on to companions.
 
-use throng_presentation::{Placement, driver};
+use throng_presentation::{
+    Placement,
+    writer::{Row, SceneWriter},
+};
 
+use super::Bridge;
 use super::events::Cued;
 use super::motion::grounded;
-use crate::Bridge;
 use crate::capture::Contents;
 
 impl Bridge {
@@ -14,7 +17,11 @@ impl Bridge {
         for (name, values) in &contents.values {
             let mut parameters = kinds.recipes().flat_map(|recipe| &recipe.parameters);
             if let Some((_, parameter)) = parameters.find(|parameter| parameter.0 == *name) {
-                driver::set_parameter(scene, parameter, time, &cast.slot_of_row, values);
+                SceneWriter::new(scene, time).set_parameter_of_all(
+                    parameter,
+                    &cast.slot_of_row,
+                    values,
+                );
             }
             if !kinds
                 .recipes()
@@ -39,7 +46,7 @@ impl Bridge {
                     .flat_map(|recipe| recipe.watchers())
                     .filter(|watcher| watcher.0 == *name)
                 {
-                    watcher(&mut driver::node_at(scene, row, time), value);
+                    watcher(&mut SceneWriter::new(scene, time).into_row_mut(Row::new(row)), value);
                 }
             }
         }
@@ -57,7 +64,7 @@ impl Bridge {
             }
             if let Some((_, cue)) = recipe.shots.iter().find(|shot| shot.0 == name) {
                 // The user may have given it another look, which has nothing for this cue.
-                driver::node_at(scene, row, time).cue(cue).ok();
+                SceneWriter::new(scene, time).into_row_mut(Row::new(row)).cue(cue).ok();
             }
             for (_, effect) in recipe.cues.iter().filter(|cue| cue.0 == name) {
                 effect.start(
@@ -70,7 +77,7 @@ impl Bridge {
             }
             events.cues.push(Cued {
                 id: Some(cast.seats[slot as usize].id),
-                node: Some(driver::node_id(scene, row)),
+                node: Some(Row::new(row).node(scene)),
                 position: None,
                 name,
                 time,

@@ -4,8 +4,8 @@ use std::io::{Read, Seek, SeekFrom};
 
 use serde::{Deserialize, Serialize};
 
-use crate::wire::packet::{self, HEADER, Header, LATEST_TIME};
-use crate::wire::{WireError, check_limit, check_version};
+use crate::wire::packet::{HEADER, Header, LATEST_TIME};
+use crate::wire::{WireError, check_limit, check_version, packet};
 
 const SIGNATURE: &[u8; 4] = b"THRR";
 const INDEX_SIGNATURE: &[u8; 4] = b"THRX";

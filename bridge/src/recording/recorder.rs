@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use super::layout::{self, Index};
+use super::layout;
+use super::layout::Index;
 use crate::capture::Capture;
+use crate::wire::WireError;
+use crate::wire::encode::Encoder;
 use crate::wire::packet::Header;
-use crate::{Encoder, WireError};
 
 /// A full capture is added after this many others, so a seek never decodes more.
 const CAPTURES_PER_KEY: u32 = 60;

@@ -5,11 +5,13 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Duration;
 
-use super::layout::{self, Index};
+use super::layout;
+use super::layout::Index;
 use crate::inbox::backlog::SLACK;
+use crate::present::Bridge;
 use crate::wire::decode::Decoder;
-use crate::wire::packet::{self, Header};
-use crate::{Bridge, WireError};
+use crate::wire::packet::Header;
+use crate::wire::{WireError, packet};
 
 trait Source: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Source for T {}

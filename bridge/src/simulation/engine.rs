@@ -4,8 +4,10 @@ use std::time::{Duration, Instant};
 
 use throng_sim::{FixedStep, Schedule, World};
 
+use crate::capture::Capture;
+use crate::capture::world::Capturer;
+use crate::inbox::Inbox;
 use crate::present::despawn_requested;
-use crate::{Capture, Capturer, Inbox};
 
 type BeforeTick = Box<dyn FnMut(&mut World) + Send>;
 type AfterTick = Box<dyn FnMut(&World) + Send>;

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use throng_sim::{Schedule, World};
 
-use crate::{Bridge, Capture};
+use crate::capture::Capture;
+use crate::present::Bridge;
 use engine::Engine;
 use thread::Remote;
 

@@ -5,7 +5,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::engine::Engine;
-use crate::{Capturer, Inbox};
+use crate::capture::world::Capturer;
+use crate::inbox::Inbox;
 
 /// It wakes at least this often, which keeps each wait within the clock's cap on catching up.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{WireError, check_limit};
-use crate::capture::spot::FARTHEST;
+use crate::capture::packed_transform::FARTHEST;
 
 const MOST_SLOTS: usize = 1 << 23;
 const MOST_BINDINGS: usize = 64;

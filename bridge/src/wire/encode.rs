@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use throng_sim::Name;
 
-use super::WireError;
 use super::body::Body;
-use super::packet::{self, HEADER};
+use super::packet::HEADER;
 use super::state::{Rounded, State};
+use super::{WireError, packet};
 use crate::capture::{Capture, Contents, Stamp};
 
 /// Turns one stream of captures into versioned, checksummed bytes for [`Inbox::send_bytes`](crate::Inbox::send_bytes).

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use throng_sim::Name;
 
 use super::body::{Body, Column, FIRST_TURN_BIT, SCALE_BIT};
-use crate::capture::spot::{FARTHEST, Spot};
+use crate::capture::packed_transform::{FARTHEST, Spot};
 use crate::capture::{Contents, Newcomer, Stamp};
 
 /// Rotations lose this many low bits, which leaves steps of about a fiftieth of a degree.

@@ -1,4 +1,4 @@
-//! What a figure plays, declared by names.
+//! The public description of what a figure plays: states, blends, one-shots, layers and markers, all by name.
 
 use std::time::Duration;
 
@@ -28,6 +28,7 @@ impl Motion {
     }
 
     /// Loops the two clips whose values lie on either side of a parameter, mixed and with their phases in step.
+    #[doc(alias = "blend_tree", alias = "blend_space")]
     pub fn blend(
         parameter: impl Into<String>,
         stops: impl IntoIterator<Item = (f32, impl Into<String>)>,
@@ -64,6 +65,7 @@ impl From<&str> for Motion {
 /// A clip that plays once over whatever is held, and then gives way to it again.
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias = "Montage")]
 pub struct OneShot {
     pub(super) clip: String,
     pub(super) fit: Option<Duration>,
@@ -83,6 +85,7 @@ impl OneShot {
     }
 
     /// How long it takes to fade in, and to fade out. At most half its length is used for each.
+    #[doc(alias = "crossfade", alias = "transition")]
     pub fn fade(self, fade: Duration) -> Self {
         Self { fade, ..self }
     }
@@ -117,6 +120,7 @@ pub(super) struct States {
 /// Each figure starts its loops at a phase seeded by its entity, so a crowd is out of step and a run is repeatable.
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias = "AnimationController", alias = "AnimationGraph", alias = "StateMachine")]
 pub struct Animator {
     pub(super) base: States,
     pub(super) layer: States,
@@ -141,6 +145,7 @@ impl Animator {
     }
 
     /// Holds a [`Motion::blend`].
+    #[doc(alias = "blend_tree", alias = "blend_space")]
     pub fn blend(
         parameter: impl Into<String>,
         stops: impl IntoIterator<Item = (f32, impl Into<String>)>,
@@ -181,12 +186,14 @@ impl Animator {
     }
 
     /// Plays a one-shot on a cue. With several for one cue, each time picks one, repeatably.
+    #[doc(alias = "trigger")]
     pub fn on_cue(mut self, cue: impl Into<String>, shot: impl Into<OneShot>) -> Self {
         self.cues.push((cue.into(), shot.into()));
         self
     }
 
     /// Lets the second layer move this bone and all below it.
+    #[doc(alias = "mask", alias = "avatar_mask")]
     pub fn layer(self, bone: impl Into<String>) -> Self {
         self.layer_weight(bone, 1.0)
     }
@@ -214,6 +221,7 @@ impl Animator {
 
     /// Raises an event called `name` whenever `clip` passes `time`. In a blend, markers of one name
     /// fall where the first clip that has them puts them, so each is raised once a cycle.
+    #[doc(alias = "event", alias = "notify")]
     pub fn marker(
         mut self,
         clip: impl Into<String>,
@@ -231,6 +239,7 @@ impl Animator {
     }
 
     /// How long a change of state takes: 0.2 s by default.
+    #[doc(alias = "crossfade", alias = "transition")]
     pub fn fade(self, fade: Duration) -> Self {
         Self { fade, ..self }
     }

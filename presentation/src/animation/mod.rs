@@ -4,11 +4,12 @@
 //! between them its pose is a function of time. That is why the frame rate cannot change a pose.
 
 pub(crate) mod animator;
-pub(crate) mod markers;
+mod chunk;
+pub(crate) mod commands;
+pub(crate) mod compiled;
+mod evaluate;
+mod markers;
 pub(crate) mod play;
-pub(crate) mod player;
-pub(crate) mod program;
 pub(crate) mod skeleton;
-mod steer;
-pub(crate) mod tracks;
-pub(crate) mod troupe;
+pub(crate) mod state;
+pub(crate) mod system;

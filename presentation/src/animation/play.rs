@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use crate::{Model, UnknownName};
+use crate::model::Model;
+use crate::names::UnknownName;
 
 /// A clip for one figure to hold, in place of what its animator holds, until the animator's state next changes.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Play<'a> {
-    clip: Which<'a>,
+    clip: ClipRef<'a>,
     pub(super) looping: bool,
     pub(super) speed: f32,
     pub(super) start: Start,
@@ -17,7 +18,7 @@ pub struct Play<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Which<'a> {
+enum ClipRef<'a> {
     Name(&'a str),
     Index(usize),
 }
@@ -31,13 +32,13 @@ pub(super) enum Start {
 impl<'a> Play<'a> {
     /// Loops the clip from its start, cross-fading to it over 0.2 s. There is no fade from the rest pose.
     pub fn new(clip: &'a str) -> Self {
-        Self { clip: Which::Name(clip), ..Self::index(0) }
+        Self { clip: ClipRef::Name(clip), ..Self::index(0) }
     }
 
-    /// The same for a clip given by its index in the model, which needs no look-up.
+    /// Does the same for a clip given by its index in the model, which needs no look-up.
     pub fn index(clip: usize) -> Self {
         Self {
-            clip: Which::Index(clip),
+            clip: ClipRef::Index(clip),
             looping: true,
             speed: 1.0,
             start: Start::Phase(0.0),
@@ -67,6 +68,7 @@ impl<'a> Play<'a> {
     }
 
     /// How long the cross-fade takes.
+    #[doc(alias = "crossfade")]
     pub fn fade(self, fade: Duration) -> Self {
         Self { fade: fade.as_secs_f32(), ..self }
     }
@@ -78,9 +80,9 @@ impl<'a> Play<'a> {
 
     pub(crate) fn clip_in(&self, model: &Model) -> Result<u16, UnknownName> {
         match self.clip {
-            Which::Index(index) if index < model.0.clips.len() => Ok(index),
-            Which::Index(index) => model.clip_index(&format!("#{index}")),
-            Which::Name(name) => model.clip_index(name),
+            ClipRef::Index(index) if index < model.0.clips.len() => Ok(index),
+            ClipRef::Index(index) => model.clip_index(&format!("#{index}")),
+            ClipRef::Name(name) => model.clip_index(name),
         }
         .map(|index| index as u16)
     }

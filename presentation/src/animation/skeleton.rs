@@ -3,9 +3,10 @@
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::play::Playing;
+use crate::instances::layout::{Pose, Track};
+use crate::model::Model;
 use crate::model::data::ModelData;
-use crate::rows::{Pose, Track};
-use crate::{Model, Placement};
+use crate::placement::Placement;
 
 /// A model and the tracks that pose it.
 pub(crate) struct Posed<'a> {
@@ -18,10 +19,13 @@ pub(crate) struct Posed<'a> {
 impl<'a> Posed<'a> {
     /// `tracks` is the list of the figure's chunk.
     pub fn new(model: &'a Model, mask: &'a [f32], pose: Pose, tracks: &'a [Track]) -> Self {
-        let single =
-            [Track { what: pose.what, at: f32::from_bits(pose.at), weights: [u16::MAX; 2] }];
-        let mixed = match pose.what.checked_sub(Pose::MIXED) {
-            Some(count) => &tracks[pose.at as usize..][..count as usize],
+        let single = [Track {
+            source: pose.source,
+            value: f32::from_bits(pose.time_or_first_track),
+            weights: [u16::MAX; 2],
+        }];
+        let mixed = match pose.source.checked_sub(Pose::MIXED) {
+            Some(count) => &tracks[pose.time_or_first_track as usize..][..count as usize],
             None => &[],
         };
         Self { model: &model.0, mask, single, mixed }
@@ -36,28 +40,29 @@ impl<'a> Posed<'a> {
     }
 
     fn clip_tracks(&self) -> impl Iterator<Item = &Track> {
-        self.tracks().iter().take_while(|track| track.what & Track::MORPH == 0)
+        self.tracks().iter().take_while(|track| track.source & Track::MORPH == 0)
     }
 
     pub fn playing(self) -> impl Iterator<Item = Playing<'a>> {
         (0..self.tracks().len()).filter_map(move |index| {
             let track = self.tracks()[index];
             let [weight, layer_weight] = track.weights.map(|weight| f32::from(weight) / 65_535.0);
-            let clip = &self.model.clips.get(track.what as usize)?.name;
-            Some(Playing { clip, time: track.at, weight, layer_weight })
+            let clip = &self.model.clips.get(track.source as usize)?.name;
+            Some(Playing { clip, time: track.value, weight, layer_weight })
         })
     }
 
     pub fn morph(&self, morph: u32) -> f32 {
-        if let Some(set) = self.tracks().iter().rfind(|track| track.what == Track::MORPH | morph) {
-            return set.at;
+        if let Some(set) = self.tracks().iter().rfind(|track| track.source == Track::MORPH | morph)
+        {
+            return set.value;
         }
         let rest = self.model.morphs[morph as usize].rest;
         let sample = |track: &Track| {
             self.model
                 .clips
-                .get(track.what as usize)
-                .map_or(rest, |clip| clip.morph(morph, rest, track.at))
+                .get(track.source as usize)
+                .map_or(rest, |clip| clip.morph(morph, rest, track.value))
         };
         self.clip_tracks().map(|track| sample(track) * f32::from(track.weights[0]) / 65_535.0).sum()
     }
@@ -92,8 +97,8 @@ impl<'a> Posed<'a> {
             let sample = self
                 .model
                 .clips
-                .get(track.what as usize)
-                .map_or(rest, |clip| clip.bone(bone, rest, track.at));
+                .get(track.source as usize)
+                .map_or(rest, |clip| clip.bone(bone, rest, track.value));
             let turn = Vec4::from(sample.rotation);
             translation += sample.translation * weight;
             rotation += turn * if rotation.dot(turn) < 0.0 { -weight } else { weight };

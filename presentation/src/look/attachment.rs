@@ -1,11 +1,13 @@
-//! A model carried on a bone.
+//! Attachments: a model, such as a weapon, that a figure carries on one of its bones.
 
 use glam::{Affine3A, Vec3};
 
-use super::outfit::Carried;
+use super::outfit::ResolvedAttachment;
 use super::parts;
 use crate::animation::skeleton::Posed;
-use crate::{Model, Placement, SceneError};
+use crate::error::SceneError;
+use crate::model::Model;
+use crate::placement::Placement;
 
 /// A model in its rest pose, fixed to a bone of the figure that carries it. It costs no node.
 ///
@@ -13,6 +15,7 @@ use crate::{Model, Placement, SceneError};
 /// sword from the same pack fits as it is and grows with [`Look::height`](crate::Look::height).
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias = "Socket", alias = "Prop")]
 pub struct Attachment {
     model: Model,
     bone: String,
@@ -48,7 +51,11 @@ impl Attachment {
         Self { tint_parts: parts.into_iter().map(Into::into).collect(), ..self }
     }
 
-    pub(crate) fn resolve(&self, carrier: &Model, base: &Affine3A) -> Result<Carried, SceneError> {
+    pub(crate) fn resolve(
+        &self,
+        carrier: &Model,
+        base: &Affine3A,
+    ) -> Result<ResolvedAttachment, SceneError> {
         let bone = carrier.bone_index(&self.bone)? as u32;
         parts::check_tintable(&self.model, &self.tint_parts)?;
         if !self.offset.is_finite() {
@@ -61,7 +68,7 @@ impl Attachment {
         let axes = if self.in_metres { base.matrix3 * rest.matrix3 } else { rest.matrix3 };
         let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let unscale = Vec3::select(scale.recip().is_finite_mask(), scale.recip(), Vec3::ONE);
-        Ok(Carried {
+        Ok(ResolvedAttachment {
             model: self.model.clone(),
             bone,
             offset: Affine3A::from_scale(unscale) * self.offset.to_affine(),

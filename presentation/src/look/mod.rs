@@ -1,18 +1,23 @@
-//! Looks: how a kind of figure is dressed and animated, declared once by names.
+//! Looks: what a kind of figure shows, carries and plays, declared once by names.
 
 pub(crate) mod attachment;
+pub(crate) mod cache;
 pub(crate) mod outfit;
-mod parts;
-pub(crate) mod wardrobe;
+pub(crate) mod parts;
+pub(crate) mod registry;
 
 use glam::{Affine3A, Vec3};
 
 use crate::animation::animator::Animator;
-use crate::animation::program::Program;
-use crate::{Color, Model, Placement, SceneError};
+use crate::animation::compiled::CompiledAnimator;
+use crate::color::Color;
+use crate::error::SceneError;
+use crate::model::Model;
+use crate::model::data::Joint;
+use crate::placement::Placement;
 use attachment::Attachment;
-use outfit::{Level, Outfit};
-pub(crate) use parts::set_hidden;
+use outfit::{CustomLod, Outfit};
+use parts::set_hidden;
 
 /// A model, with what it shows, carries and plays. Names are checked when a scene registers it.
 #[derive(Clone, Debug)]
@@ -26,7 +31,7 @@ pub struct Look {
     tint_parts: Option<Vec<String>>,
     attachments: Vec<Attachment>,
     animator: Option<Animator>,
-    levels: Vec<(Model, f32)>,
+    custom_lods: Vec<(Model, f32)>,
     casts_shadow: bool,
 }
 
@@ -42,7 +47,7 @@ impl Look {
             tint_parts: None,
             attachments: Vec::new(),
             animator: None,
-            levels: Vec::new(),
+            custom_lods: Vec::new(),
             casts_shadow: true,
         }
     }
@@ -91,8 +96,9 @@ impl Look {
 
     /// Draws `model` instead while the figure is less than `below_pixels` across. Its joints follow
     /// the bones of the same names. Giving any level turns the automatic ones off.
+    #[doc(alias = "lod")]
     pub fn detail_level(mut self, model: Model, below_pixels: f32) -> Self {
-        self.levels.push((model, below_pixels));
+        self.custom_lods.push((model, below_pixels));
         self
     }
 
@@ -101,19 +107,20 @@ impl Look {
         Self { casts_shadow, ..self }
     }
 
-    pub(crate) fn resolve(&self) -> Result<(Outfit, Program), SceneError> {
+    /// Checks every name against the model, and turns each into an index.
+    pub(crate) fn resolve(&self) -> Result<(Outfit, CompiledAnimator), SceneError> {
         let model = &self.model;
         let base = self.base()?;
         let mut hidden = vec![false; model.0.parts.len()];
         self.hidden.iter().try_for_each(|part| set_hidden(model, &mut hidden, part, true))?;
         parts::check_tintable(model, self.tint_parts.as_deref().unwrap_or_default())?;
-        let mut levels = self
-            .levels
+        let mut custom_lods = self
+            .custom_lods
             .iter()
-            .map(|level| self.resolve_level(level))
+            .map(|lod| self.resolve_custom_lod(lod))
             .collect::<Result<Vec<_>, _>>()?;
-        levels.sort_by(|a, b| b.below_pixels.total_cmp(&a.below_pixels));
-        let program = Program::compile(model, self.animator.as_ref())?;
+        custom_lods.sort_by(|a, b| b.below_pixels.total_cmp(&a.below_pixels));
+        let animator = CompiledAnimator::compile(model, self.animator.as_ref())?;
         let mut outfit = Outfit {
             model: model.clone(),
             base,
@@ -123,16 +130,16 @@ impl Look {
                 model,
                 self.animator.as_ref().map_or(&[], |animator| &animator.mask),
             )?,
-            carried: self
+            attachments: self
                 .attachments
                 .iter()
-                .map(|held| held.resolve(model, &base))
+                .map(|attachment| attachment.resolve(model, &base))
                 .collect::<Result<_, _>>()?,
-            levels,
+            custom_lods,
             casts_shadow: self.casts_shadow,
         };
-        outfit.carried.sort_by_key(|carried| carried.bone);
-        Ok((outfit, program))
+        outfit.attachments.sort_by_key(|attachment| attachment.bone);
+        Ok((outfit, animator))
     }
 
     fn base(&self) -> Result<Affine3A, SceneError> {
@@ -149,23 +156,24 @@ impl Look {
         Ok(self.offset.to_affine() * Affine3A::from_scale(Vec3::splat(scale)))
     }
 
-    fn resolve_level(&self, (model, below_pixels): &(Model, f32)) -> Result<Level, SceneError> {
+    fn resolve_custom_lod(
+        &self,
+        (model, below_pixels): &(Model, f32),
+    ) -> Result<CustomLod, SceneError> {
         if below_pixels.is_nan() || *below_pixels <= 0.0 {
             return Err(SceneError::Invalid(format!(
                 "the level {} needs a size above 0 pixels",
                 model.name()
             )));
         }
-        // A joint whose own bone has no namesake, as a rigid part's often has not, cannot be posed.
-        let bone = |joint: &crate::model::data::Joint| match self
-            .model
-            .bone_index(&model.0.bones[joint.bone as usize].name)
-        {
-            Ok(bone) => Ok(bone as u32),
-            Err(_) if self.model.0.joints.len() == 1 => Ok(self.model.0.joints[0].bone),
-            Err(unknown) => Err(unknown),
-        };
-        Ok(Level {
+        // A joint whose own bone has no namesake in the main model, as is common for a rigid part, cannot be posed.
+        let bone =
+            |joint: &Joint| match self.model.bone_index(&model.0.bones[joint.bone as usize].name) {
+                Ok(bone) => Ok(bone as u32),
+                Err(_) if self.model.0.joints.len() == 1 => Ok(self.model.0.joints[0].bone),
+                Err(unknown) => Err(unknown),
+            };
+        Ok(CustomLod {
             model: model.clone(),
             bones: model.0.joints.iter().map(bone).collect::<Result<_, _>>()?,
             hidden: model.0.parts.iter().map(|part| self.hidden.contains(part)).collect(),

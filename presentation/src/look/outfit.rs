@@ -1,47 +1,49 @@
-//! A look with its names resolved: all that the renderer needs to know about a kind of figure.
+//! An outfit is a look with its names resolved, and with the parts and attachments that one figure
+//! has chosen. It is all that the renderer needs to know about a kind of figure.
 
 use glam::Affine3A;
 
-use crate::Model;
+use crate::model::Model;
 
 /// A model, the parts it shows and what it carries. Figures that look alike share one.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Outfit {
     pub model: Model,
-    /// From model space to the node's own: the scale to a height, and the look's offset.
+    /// This takes the model's space to the node's. It holds the scale to a height and the look's offset.
     pub base: Affine3A,
-    /// For each part of the model.
+    /// This says for each part of the model whether it is left out.
     pub hidden: Vec<bool>,
-    /// For each primitive of the model: whether the figure's tint colours it.
+    /// This says for each primitive of the model whether the figure's tint colours it.
     pub tinted: Vec<bool>,
-    /// For each bone: how far the second layer moves it, from 0 to 1.
+    /// This says for each bone how far the second layer moves it, from 0 to 1.
     pub mask: Vec<f32>,
-    pub carried: Vec<Carried>,
-    /// The user's own coarser models, finest first. With none, levels are made automatically.
-    pub levels: Vec<Level>,
+    /// These are sorted by bone, so that equal sets compare as equal.
+    pub attachments: Vec<ResolvedAttachment>,
+    /// These are the user's own coarser models, finest first. With none, LODs are made automatically.
+    pub custom_lods: Vec<CustomLod>,
     pub casts_shadow: bool,
 }
 
 /// Another model in its rest pose, fixed to a bone.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Carried {
+pub(crate) struct ResolvedAttachment {
     pub model: Model,
     pub bone: u32,
-    /// A rest-pose point of `model` goes to the wearer's model space by `bone's matrix * offset`.
+    /// A rest-pose point of `model` goes to the carrier's model space by `bone's matrix * offset`.
     pub offset: Affine3A,
-    /// For each primitive of `model`: whether the wearer's tint colours it.
+    /// This says for each primitive of `model` whether the carrier's tint colours it.
     pub tinted: Vec<bool>,
 }
 
-/// A stand-in for the outfit's model, posed by that model's skeleton and clips.
+/// A level of detail that the user made, posed by the skeleton and clips of the outfit's model.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Level {
+pub(crate) struct CustomLod {
     pub model: Model,
-    /// For each joint of `model`, the bone of the outfit's model that moves it.
+    /// This gives, for each joint of `model`, the bone of the outfit's model that moves it.
     pub bones: Vec<u32>,
-    /// For each part of `model`.
+    /// This says for each part of `model` whether it is left out.
     pub hidden: Vec<bool>,
-    /// For each primitive of `model`.
+    /// This says for each primitive of `model` whether the figure's tint colours it.
     pub tinted: Vec<bool>,
     /// It is drawn when the figure is less than this many pixels across.
     pub below_pixels: f32,

@@ -1,6 +1,7 @@
-//! From the names of parts, materials and bones to a value for each.
+//! Turning lists of names into a value for each part, primitive or bone of a model.
 
-use crate::{Model, UnknownName};
+use crate::model::Model;
+use crate::names::UnknownName;
 
 /// Hides or shows every part called `name`.
 pub(crate) fn set_hidden(
@@ -35,7 +36,7 @@ pub(super) fn check_tintable(model: &Model, names: &[String]) -> Result<(), Unkn
     }
 }
 
-/// For each primitive, whether its part or its material is named. `None` names them all.
+/// Says for each primitive whether its part or its material is named. `None` names them all.
 pub(super) fn tinted(model: &Model, names: Option<&[String]>) -> Vec<bool> {
     let data = &model.0;
     let named = |name: &String| names.is_none_or(|names| names.contains(name));
@@ -48,7 +49,7 @@ pub(super) fn tinted(model: &Model, names: Option<&[String]>) -> Vec<bool> {
         .collect()
 }
 
-/// For each bone, the weight of the nearest named bone at or above it.
+/// Gives each bone the weight of the nearest named bone at or above it.
 pub(super) fn mask(model: &Model, roots: &[(String, f32)]) -> Result<Vec<f32>, UnknownName> {
     roots.iter().try_for_each(|(name, _)| model.bone_index(name).map(drop))?;
     let mut mask: Vec<f32> = Vec::with_capacity(model.0.bones.len());

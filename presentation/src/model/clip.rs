@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec4};
 
 use super::error::Fault;
-use crate::Placement;
+use crate::placement::Placement;
 
 /// An animation of one model.
 #[derive(Clone, Debug)]

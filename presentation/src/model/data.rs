@@ -9,7 +9,7 @@ use super::error::Fault;
 use super::limits;
 use super::material::Material;
 use super::mesh::Primitive;
-use crate::Placement;
+use crate::placement::Placement;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ModelData {

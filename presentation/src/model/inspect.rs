@@ -7,7 +7,7 @@ use super::clip::Clip;
 use super::data::Bone;
 use super::material::Material;
 use super::pose::CpuPose;
-use crate::Placement;
+use crate::placement::Placement;
 
 /// One node of a model's skeleton.
 #[derive(Clone, Copy, Debug)]

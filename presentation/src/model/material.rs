@@ -6,7 +6,7 @@ use glam::{Affine2, Vec3};
 
 use super::error::{Fault, ModelError, plain_name};
 use super::limits;
-use crate::Color;
+use crate::color::Color;
 
 /// How a surface answers light, in glTF's metallic-roughness terms.
 #[derive(Clone, Debug, PartialEq)]

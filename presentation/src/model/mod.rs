@@ -1,15 +1,17 @@
 //! Models: immutable meshes, materials, skeletons and clips, shared by every character that shows them.
 
-mod borrow;
 pub(crate) mod build;
+mod builtin;
 pub(crate) mod clip;
 pub(crate) mod data;
 pub(crate) mod error;
+pub(crate) mod gltf;
 pub(crate) mod inspect;
 pub(crate) mod limits;
 pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod pose;
+mod retarget;
 
 use std::sync::Arc;
 

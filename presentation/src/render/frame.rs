@@ -3,9 +3,11 @@
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 
-use super::Settings;
 use super::layout::Frame;
-use crate::{Camera, Color, Environment};
+use super::settings::Settings;
+use crate::camera::Camera;
+use crate::color::Color;
+use crate::environment::Environment;
 
 impl Frame {
     /// A frame with no shadows or lamps, which does not yet know where the scratch memory is.

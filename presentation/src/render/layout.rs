@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::detail::ladder::MOST_LEVELS;
-use crate::rows::CHUNK;
+use crate::instances::blocks::CHUNK;
+use crate::lod::chain::MOST_LEVELS;
 
 pub(super) const CASCADES: usize = 4;
 /// The camera's view, and one for each cascade.
@@ -144,9 +144,9 @@ mod tests {
     use throng_shaders::crowd::Program;
 
     use super::*;
-    use crate::detail::vertex::Shift;
-    use crate::detail::walk::Step;
-    use crate::rows::{Spot, Style, Track};
+    use crate::instances::layout::{GpuTransform, Style, Track};
+    use crate::lod::vertex::Shift;
+    use crate::lod::walk::Step;
 
     /// The size of a WGSL struct, and the name and offset of each field.
     fn wgsl(program: Program, name: &str) -> (usize, Vec<(String, usize)>) {
@@ -177,9 +177,9 @@ mod tests {
             pixel_width right pixel_spread up views to_sun lane sun fog_start sky_light fog_rate
             ground_light zenith horizon slices table jobs pools);
         agree!(Cull, Page: first_row rows chunks);
-        agree!(Cull, Spot: translation rotation scale);
+        agree!(Cull, GpuTransform: translation rotation scale);
         agree!(Cull, Style: outfit tint flash fade);
-        agree!(Cull, Track: what at weights);
+        agree!(Cull, Track: source value weights);
         agree!(Cull, Level: error first_draw joints first_step steps);
         agree!(Cull, Outfit: centre reach rest_centre rest_reach level_count casts_shadow own_levels
             morphs channels bones rest_weights clips levels);
@@ -197,8 +197,8 @@ mod tests {
 
     #[test]
     fn the_shader_finds_the_unseen_flags_beside_the_fade() {
-        let mask =
-            u32::from(Style::UNSEEN) << (8 * (offset_of!(Style, flags) - offset_of!(Style, fade)));
-        assert!(Program::Cull.source(&[]).contains(&format!("const UNSEEN = {mask:#x}u;")));
+        let mask = u32::from(Style::INVISIBLE)
+            << (8 * (offset_of!(Style, flags) - offset_of!(Style, fade)));
+        assert!(Program::Cull.source(&[]).contains(&format!("const INVISIBLE = {mask:#x}u;")));
     }
 }

@@ -3,38 +3,15 @@
 //! A frame uploads the rows that changed (`pages`), culls and poses in one compute pass
 //! (`compute`), and draws every level of every outfit indirectly (`passes`).
 
-mod binding;
-mod cascades;
-mod catalogue;
-mod clusters;
-mod compute;
-mod effects;
-mod error;
+pub(crate) mod device;
+pub(crate) mod error;
 mod frame;
-mod gpu;
-mod keys;
-mod lamps;
 mod layout;
-mod materials;
-mod meshes;
-mod meter;
-mod mipmaps;
-mod offscreen;
-mod pages;
+pub(crate) mod offscreen;
 mod passes;
 mod pipelines;
-mod renderer;
-mod scratch;
-mod settings;
-mod staging;
-mod stats;
-mod survey;
-mod targets;
+pub(crate) mod renderer;
+mod resources;
+pub(crate) mod settings;
+pub(crate) mod stats;
 mod variant;
-
-pub use error::RenderError;
-pub use gpu::Gpu;
-pub use offscreen::{Offscreen, Picture};
-pub use renderer::Renderer;
-pub use settings::Settings;
-pub use stats::{CpuTimes, GpuTimes, Stats};

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use super::{Gpu, RenderError, binding};
-use crate::Color;
+use super::device::binding;
+use super::device::gpu::Gpu;
+use super::error::RenderError;
+use crate::color::Color;
 
 /// Pictures are read back in bands of about this size, well within any buffer.
 const BAND_BYTES: u32 = 32 << 20;

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use throng_shaders::crowd::Program;
 use wgpu::{BlendComponent, BlendFactor, BlendState, TextureFormat, TextureSampleType};
 
-use super::binding::{self, READ, UNIFORM, sampled};
-use super::effects::Target;
-use super::meshes::Workshop;
-use super::targets::{DEPTH_FORMAT, LAYER_FORMATS, needs_encoding};
+use super::device::binding;
+use super::device::binding::{READ, UNIFORM, sampled};
+use super::passes::effects::Target;
+use super::resources::meshes::Workshop;
+use super::resources::targets::{DEPTH_FORMAT, LAYER_FORMATS, needs_encoding};
 use super::variant::Variant;
-use crate::detail::vertex::{Extra, Vertex};
+use crate::lod::vertex::{Extra, Vertex};
 
 const DRAW: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x2];
 const VERTEX: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![

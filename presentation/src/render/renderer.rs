@@ -5,21 +5,27 @@ use std::time::Instant;
 
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::catalogue::Catalogue;
-use super::compute::Compute;
-use super::effects::{Effects, Target};
-use super::lamps::Lamps;
+use super::device::binding;
+use super::device::gpu::Gpu;
+use super::device::queries::Meter;
+use super::device::staging::Staging;
+use super::error::RenderError;
 use super::layout::Frame;
-use super::meter::Meter;
-use super::pages::Pages;
-use super::passes::Passes;
+use super::passes::cascades;
+use super::passes::compute::Compute;
+use super::passes::draw::Passes;
+use super::passes::effects::{Effects, Target};
 use super::pipelines::Pipelines;
-use super::scratch::{RECORDS_ACROSS, Scratch};
-use super::staging::Staging;
-use super::targets::{self, Targets};
+use super::resources::instance_pages::Pages;
+use super::resources::lights::Lamps;
+use super::resources::looks::Catalogue;
+use super::resources::scratch::{RECORDS_ACROSS, Scratch};
+use super::resources::targets;
+use super::resources::targets::Targets;
+use super::settings::Settings;
+use super::stats::{CpuTimes, Stats};
 use super::variant::Variant;
-use super::{CpuTimes, Gpu, RenderError, Settings, Stats, binding, cascades};
-use crate::Scene;
+use crate::scene::Scene;
 
 const MOST_NODES: usize = 1 << 22;
 /// Each frame in flight holds staging memory, so the CPU may run only this far ahead.
@@ -176,7 +182,7 @@ impl Renderer {
         view: &wgpu::TextureView,
     ) -> Result<(Target, usize), RenderError> {
         let target = targets::describe(self.gpu.device(), view, &self.settings)?;
-        let (span, most) = (scene.rows.span(), self.max_nodes());
+        let (span, most) = (scene.instances.extent(), self.max_nodes());
         if span > most {
             return Err(RenderError::TooManyNodes { nodes: span, most });
         }
@@ -184,7 +190,7 @@ impl Renderer {
         RenderError::fit(
             "the scene",
             "blended clips",
-            Pages::most_track_bytes(&scene.rows),
+            Pages::most_track_bytes(&scene.instances),
             binding,
         )?;
         if self.catalogue.update(&self.gpu, scene)? {
@@ -207,9 +213,9 @@ impl Renderer {
         let mut frame =
             Frame::new(scene.camera(), scene.environment(), &self.settings, target.size);
         frame.lane = self.catalogue.lane as u32;
-        let mut replaced = self.pages.update(&mut upload, &scene.rows, span);
+        let mut replaced = self.pages.update(&mut upload, &scene.instances, span);
         if self.settings.shadows
-            && let Some(field) = self.pages.survey.field(&scene.rows, &self.catalogue.reaches)
+            && let Some(field) = self.pages.survey.field(&scene.instances, &self.catalogue.reaches)
         {
             cascades::fit(&mut frame, field, target.size);
         }

@@ -2,9 +2,9 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
-use crate::Alpha;
-use crate::detail::surface;
-use crate::detail::vertex::{Coat, Piece};
+use crate::lod::surface;
+use crate::lod::vertex::{Coat, Piece};
+use crate::model::material::Alpha;
 
 /// A set of options. Each has the name that the shaders test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

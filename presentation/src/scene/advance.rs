@@ -1,15 +1,15 @@
-//! One step of the scene's clock.
+//! One step of the scene's clock, and the marker events that it raises.
 
 use std::sync::Arc;
 
-use super::{Node, NodeId, Scene};
-use crate::animation::tracks::Poses;
-use crate::animation::troupe::Troupe;
-use crate::rows::{BLOCK, CHUNK, for_each_chunk};
+use super::Scene;
+use super::graph::NodeId;
+use crate::instances::layout::Style;
 
 /// A playing clip passed one of its animator's markers.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "AnimationEvent", alias = "AnimNotify")]
 pub struct MarkerEvent {
     /// The figure.
     pub node: NodeId,
@@ -33,50 +33,30 @@ impl Scene {
     pub fn advance_to(&mut self, seconds: f64) {
         let seconds = if seconds.is_finite() { seconds } else { self.time };
         if seconds < self.time {
-            self.troupes.iter_mut().for_each(Troupe::wake_all);
+            self.animations.activate_all();
         }
         self.time = seconds;
-        self.animate();
-        self.gather_events();
-        self.destroy_doomed();
-        self.place_children();
-        self.fade_flashes();
+        self.animations.evaluate(&mut self.instances, seconds);
+        self.collect_marker_events();
+        self.destroy_pending();
+        self.propagate_all();
+        self.flashes.fade(&mut self.instances, seconds);
         self.advance_particles();
         self.advance_voices();
     }
 
     /// The markers passed in the last step, in order of time. They are raised whether a figure is seen or not.
     pub fn marker_events(&self) -> &[MarkerEvent] {
-        &self.events
+        &self.marker_events
     }
 
-    fn animate(&mut self) {
-        let (revision, span, time) = (self.rows.revision(), self.rows.span(), self.time);
-        let (programs, rows) = (&self.programs, &mut self.rows);
-        let poses =
-            rows.poses.values.chunks_mut(CHUNK).zip(rows.poses.changes.chunks_mut(CHUNK / BLOCK));
-        let chunks = self.troupes.iter_mut().zip(&mut rows.tracks).zip(poses);
-        for_each_chunk(span, chunks, |((troupe, tracks), (values, changes))| {
-            troupe.animate(programs, time, Poses { values, changes, tracks, revision });
+    fn collect_marker_events(&mut self) {
+        let Self { animations, graph, instances, marker_events: events, .. } = self;
+        events.clear();
+        animations.drain_markers(|row, time, name| {
+            let owner = graph.owner(row).filter(|_| instances.has_flag(row, Style::COMPANION));
+            events.push(MarkerEvent { node: graph.id(row), owner, time, name });
         });
-    }
-
-    fn gather_events(&mut self) {
-        self.events.clear();
-        for chunk in 0..self.troupes.len() {
-            let mut raised = std::mem::take(&mut self.troupes[chunk].raised);
-            for marker in raised.drain(..) {
-                let node = Node::new(self, (chunk * CHUNK) as u32 + marker.seat);
-                let event = MarkerEvent {
-                    node: node.id(),
-                    owner: node.owner(),
-                    time: marker.time,
-                    name: marker.name,
-                };
-                self.events.push(event);
-            }
-            self.troupes[chunk].raised = raised;
-        }
-        self.events.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.node.cmp(&b.node)));
+        events.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.node.cmp(&b.node)));
     }
 }

@@ -1,12 +1,18 @@
 //! What can be asked of a node that shows a model: clips, parts, attachments and bones.
 
-use super::looks::seat_of;
-use super::{LookId, Node, NodeMut};
-use crate::animation::program::{Program, Shot};
-use crate::animation::troupe::Troupe;
+use super::node::{Node, NodeMut};
+use crate::animation::animator::OneShot;
+use crate::animation::commands::FigureCommands;
+use crate::animation::compiled::CompiledOneShot;
+use crate::animation::play::{Play, Playing};
+use crate::animation::state::FIRST_BLEND;
+use crate::error::SceneError;
+use crate::look::attachment::Attachment;
 use crate::look::outfit::Outfit;
-use crate::look::set_hidden;
-use crate::{Attachment, Model, OneShot, Placement, Play, Playing, SceneError};
+use crate::look::parts::set_hidden;
+use crate::look::registry::LookId;
+use crate::model::Model;
+use crate::placement::Placement;
 
 impl<'a> Node<'a> {
     /// The model that it shows.
@@ -21,13 +27,11 @@ impl<'a> Node<'a> {
 
     /// The value that an animator's parameter was last given.
     pub fn parameter(&self, name: &str) -> Option<f32> {
-        let (chunk, seat) = seat_of(self.row);
-        let troupe = self.scene.troupes.get(chunk)?;
-        let parameters = &self.scene.programs.get(troupe.program(seat)?).parameters;
-        Some(troupe.parameter(seat, parameters.iter().position(|known| known == name)?))
+        self.scene.animations.parameter(self.row, name)
     }
 
     /// A bone's position and rotation in the world, in this frame's pose. It samples that bone's chain.
+    #[doc(alias = "socket", alias = "joint")]
     pub fn bone(&self, name: &str) -> Result<Placement, SceneError> {
         let bone = self.scene.require_outfit(self.row)?.model.bone_index(name)?;
         self.scene.bone_placement(self.row, bone as u32).ok_or(SceneError::Gone)
@@ -43,12 +47,12 @@ impl<'a> Node<'a> {
 impl NodeMut<'_> {
     /// Shows another look, from the start of its animator.
     pub fn set_look(&mut self, look: LookId) -> Result<(), SceneError> {
-        if !self.scene.looks.contains_key(look) {
+        if self.scene.looks.get(look).is_none() {
             return Err(SceneError::Gone);
         }
         let seed = self.read().owner().unwrap_or(self.row.into());
-        self.scene.undress(self.row);
-        self.scene.dress(self.row, look, seed, self.time);
+        self.scene.clear_look(self.row);
+        self.scene.assign_look(self.row, look, seed, self.time);
         self.scene.refresh_pose(self.row);
         Ok(())
     }
@@ -57,33 +61,35 @@ impl NodeMut<'_> {
     pub fn play<'p>(&mut self, play: impl Into<Play<'p>>) -> Result<(), SceneError> {
         let play = play.into();
         let clip = play.clip_in(&self.scene.require_outfit(self.row)?.model)?;
-        self.steer(|troupe, seat, program, time| {
-            troupe.play(seat, program, clip, &play, time);
+        self.change_animation(|figure| {
+            figure.play(clip, &play);
             Ok(())
         })
     }
 
     /// Plays a clip once over whatever is held.
     pub fn play_one_shot(&mut self, shot: impl Into<OneShot>) -> Result<(), SceneError> {
-        let shot = Shot::compile(&self.scene.require_outfit(self.row)?.model, &shot.into())?;
-        self.steer(|troupe, seat, program, time| {
-            troupe.shoot(seat, program, &[shot], time);
+        let shot =
+            CompiledOneShot::compile(&self.scene.require_outfit(self.row)?.model, &shot.into())?;
+        self.change_animation(|figure| {
+            figure.play_one_shot(&[shot]);
             Ok(())
         })
     }
 
     /// Plays what its animator has for a cue.
+    #[doc(alias = "trigger")]
     pub fn cue(&mut self, cue: &str) -> Result<(), SceneError> {
-        self.steer(|troupe, seat, program, time| {
-            troupe.shoot(seat, program, program.shots(cue)?, time);
+        self.change_animation(|figure| {
+            figure.play_one_shot(figure.animator.one_shots(cue)?);
             Ok(())
         })
     }
 
     /// Sets one of its animator's parameters. NaN and infinity are ignored.
     pub fn set_parameter(&mut self, name: &str, value: f32) -> Result<(), SceneError> {
-        self.steer(|troupe, seat, program, time| {
-            troupe.set_parameter(seat, program, program.parameter_index(name)?, value, time);
+        self.change_animation(|figure| {
+            figure.set_parameter(figure.animator.parameter_index(name)?, value);
             Ok(())
         })
     }
@@ -95,13 +101,14 @@ impl NodeMut<'_> {
                 "a figure's speed must be 0 or more, not {speed}"
             )));
         }
-        self.steer(|troupe, seat, program, time| {
-            troupe.set_speed(seat, program, speed, time);
+        self.change_animation(|figure| {
+            figure.set_speed(speed);
             Ok(())
         })
     }
 
     /// Sets the weight of every morph target with this name, in place of what clips give it. `None` gives it back to them.
+    #[doc(alias = "blend_shape", alias = "shape_key")]
     pub fn set_morph(
         &mut self,
         name: &str,
@@ -110,11 +117,10 @@ impl NodeMut<'_> {
         let model = self.scene.require_outfit(self.row)?.model.clone();
         model.morph_index(name)?;
         let weight = weight.into().filter(|weight| weight.is_finite());
-        self.steer(|troupe, seat, _, _| {
-            let named = (0..crate::animation::player::BLEND)
-                .zip(&model.0.morphs)
-                .filter(|(_, morph)| morph.name == name);
-            named.for_each(|(morph, _)| troupe.set_morph(seat, morph, weight));
+        self.change_animation(|figure| {
+            let named =
+                (0..FIRST_BLEND).zip(&model.0.morphs).filter(|(_, morph)| morph.name == name);
+            named.for_each(|(morph, _)| figure.set_morph(morph, weight));
             Ok(())
         })
     }
@@ -122,11 +128,11 @@ impl NodeMut<'_> {
     /// Shows or hides every part with this name. Each distinct mix of parts and attachments in a
     /// scene is drawn as a batch of its own.
     pub fn set_part_visible(&mut self, part: &str, visible: bool) -> Result<(), SceneError> {
-        self.alter(|outfit| {
+        self.change_outfit(|outfit| {
             set_hidden(&outfit.model, &mut outfit.hidden, part, !visible)?;
-            for level in &mut outfit.levels {
-                // A coarser level may well lack the part.
-                set_hidden(&level.model, &mut level.hidden, part, !visible).ok();
+            for lod in &mut outfit.custom_lods {
+                // A coarser model may well lack the part.
+                set_hidden(&lod.model, &mut lod.hidden, part, !visible).ok();
             }
             Ok(())
         })
@@ -134,50 +140,49 @@ impl NodeMut<'_> {
 
     /// Carries a model, in place of anything else on that bone.
     pub fn attach(&mut self, attachment: &Attachment) -> Result<(), SceneError> {
-        self.alter(|outfit| {
-            let carried = attachment.resolve(&outfit.model, &outfit.base)?;
-            outfit.carried.retain(|other| other.bone != carried.bone);
-            outfit.carried.push(carried);
-            outfit.carried.sort_by_key(|carried| carried.bone);
+        self.change_outfit(|outfit| {
+            let resolved = attachment.resolve(&outfit.model, &outfit.base)?;
+            outfit.attachments.retain(|other| other.bone != resolved.bone);
+            outfit.attachments.push(resolved);
+            outfit.attachments.sort_by_key(|resolved| resolved.bone);
             Ok(())
         })
     }
 
     /// Drops whatever it carries on a bone.
     pub fn detach(&mut self, bone: &str) -> Result<(), SceneError> {
-        self.alter(|outfit| {
+        self.change_outfit(|outfit| {
             let bone = outfit.model.bone_index(bone)? as u32;
-            outfit.carried.retain(|carried| carried.bone != bone);
+            outfit.attachments.retain(|resolved| resolved.bone != bone);
             Ok(())
         })
     }
 
-    fn alter(
+    /// Gives the figure a changed copy of its outfit, which it shares with any figure that looks the same.
+    fn change_outfit(
         &mut self,
         change: impl FnOnce(&mut Outfit) -> Result<(), SceneError>,
     ) -> Result<(), SceneError> {
         let mut outfit = self.scene.require_outfit(self.row)?.clone();
         change(&mut outfit)?;
-        let index = self.scene.wardrobe.intern(outfit);
-        self.scene.wardrobe.put_on(index);
-        let old = std::mem::replace(&mut self.scene.rows.style_mut(self.row).outfit, index);
-        self.scene.wardrobe.take_off(old);
+        let index = self.scene.looks.outfits.intern(outfit);
+        self.scene.looks.outfits.acquire(index);
+        let old = std::mem::replace(&mut self.scene.instances.style_mut(self.row).outfit, index);
+        self.scene.looks.outfits.release(old);
         Ok(())
     }
 
-    fn steer(
+    fn change_animation(
         &mut self,
-        change: impl FnOnce(&mut Troupe, usize, &Program, f64) -> Result<(), SceneError>,
+        change: impl FnOnce(&mut FigureCommands<'_>) -> Result<(), SceneError>,
     ) -> Result<(), SceneError> {
-        let (chunk, seat) = seat_of(self.row);
-        let Some(program) = self.scene.troupes.get(chunk).and_then(|troupe| troupe.program(seat))
-        else {
+        let Some(mut figure) = self.scene.animations.commands(self.row, self.time) else {
             let model = self.scene.require_outfit(self.row)?.model.name();
             return Err(SceneError::Invalid(format!(
                 "{model} has no clips or morph targets to animate"
             )));
         };
-        change(&mut self.scene.troupes[chunk], seat, self.scene.programs.get(program), self.time)?;
+        change(&mut figure)?;
         // A change dated later belongs to a step that is about to pose everything.
         if self.time <= self.scene.time {
             self.scene.refresh_pose(self.row);

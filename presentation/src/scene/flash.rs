@@ -1,12 +1,13 @@
-//! A brief wash of colour over a figure.
+//! Hit flashes: a colour that is mixed over a figure and fades out.
 
 use std::time::Duration;
 
-use super::{NodeMut, Scene};
-use crate::Color;
-use crate::color::unit_byte;
+use super::node::NodeMut;
+use crate::color::{Color, unit_byte};
+use crate::instances::sparse_set::SparseSet;
+use crate::instances::table::InstanceTable;
 
-pub(super) struct Flash {
+struct Flash {
     began: f64,
     seconds: f32,
     strength: f32,
@@ -26,20 +27,29 @@ impl NodeMut<'_> {
             seconds: duration.as_secs_f32(),
             strength: color.to_linear().w,
         };
-        self.scene.rows.style_mut(self.row).flash = color.to_bytes();
-        self.scene.flashes.insert(self.row, flash);
+        self.scene.instances.style_mut(self.row).flash = color.to_bytes();
+        self.scene.flashes.0.insert(self.row, flash);
     }
 }
 
-impl Scene {
-    pub(super) fn fade_flashes(&mut self) {
-        for place in (0..self.flashes.rows.len()).rev() {
+/// The flashes that have not faded out yet, by row.
+#[derive(Default)]
+pub(super) struct Flashes(SparseSet<Flash>);
+
+impl Flashes {
+    /// Writes each flash's strength at `time` into its row's style, and drops those that are over.
+    pub fn fade(&mut self, instances: &mut InstanceTable, time: f64) {
+        for position in (0..self.0.rows.len()).rev() {
             let (row, strength) =
-                (self.flashes.rows[place], self.flashes.values[place].strength_at(self.time));
-            self.rows.style_mut(row).flash[3] = strength;
+                (self.0.rows[position], self.0.values[position].strength_at(time));
+            instances.style_mut(row).flash[3] = strength;
             if strength == 0 {
-                self.flashes.remove(row);
+                self.remove(row);
             }
         }
+    }
+
+    pub fn remove(&mut self, row: u32) {
+        self.0.remove(row);
     }
 }

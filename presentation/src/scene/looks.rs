@@ -1,51 +1,32 @@
-//! Registering looks, and dressing nodes in them.
+//! Registering looks with a scene, and giving them to nodes.
 
 use glam::Affine3A;
 
-use super::{NodeId, Scene};
+use super::Scene;
+use super::graph::NodeId;
 use crate::animation::skeleton::Posed;
-use crate::animation::troupe::Troupe;
+use crate::error::SceneError;
+use crate::instances::blocks::chunk_and_index;
+use crate::instances::layout::{Pose, Style};
+use crate::look::Look;
 use crate::look::outfit::Outfit;
-use crate::rows::{CHUNK, Pose, Style};
-use crate::{Look, Placement, SceneError};
-
-slotmap::new_key_type! {
-    /// A look that a scene has checked and can give to any number of nodes.
-    pub struct LookId;
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Registered {
-    outfit: u32,
-    /// A model with no clips or morphs has none, and its figures have no animation record.
-    pub program: Option<u32>,
-    tint: [u8; 4],
-}
-
-/// A row's chunk, and its seat in that chunk's troupe.
-#[inline]
-pub(super) fn seat_of(row: u32) -> (usize, usize) {
-    (row as usize / CHUNK, row as usize % CHUNK)
-}
+use crate::look::registry::{LookId, RegisteredLook};
+use crate::placement::Placement;
 
 impl Scene {
     /// Checks every name in a look. A wrong one is an error that lists the nearest right ones.
     pub fn register(&mut self, look: impl Into<Look>) -> Result<LookId, SceneError> {
         let look = look.into();
-        let (outfit, program) = look.resolve()?;
+        let (outfit, animator) = look.resolve()?;
         let moves = !outfit.model.0.clips.is_empty() || !outfit.model.0.morphs.is_empty();
-        let program = moves.then(|| self.programs.put(program));
-        program.inspect(|&program| self.programs.acquire(program));
-        let outfit = self.wardrobe.intern(outfit);
-        self.wardrobe.reserve(outfit);
-        Ok(self.looks.insert(Registered { outfit, program, tint: look.tint.to_bytes() }))
+        let animator = moves.then(|| self.animations.add_animator(animator));
+        Ok(self.looks.insert(outfit, animator, look.tint.to_bytes()))
     }
 
     /// Forgets a look. Figures that have it keep it.
     pub fn unregister(&mut self, look: LookId) {
-        if let Some(Registered { outfit, program, .. }) = self.looks.remove(look) {
-            self.wardrobe.unreserve(outfit);
-            self.release_program(program);
+        if let Some(RegisteredLook { animator: Some(animator), .. }) = self.looks.remove(look) {
+            self.animations.release_animator(animator);
         }
     }
 
@@ -54,12 +35,11 @@ impl Scene {
     /// # Panics
     /// If the look is not registered in this scene.
     pub fn spawn_figure(&mut self, look: LookId, placement: impl Into<Placement>) -> NodeId {
-        assert!(self.looks.contains_key(look), "the look is not registered in this scene");
-        let node = self.spawn(placement);
-        let row = self.nodes[node];
-        self.dress(row, look, row.into(), self.time);
+        assert!(self.looks.get(look).is_some(), "the look is not registered in this scene");
+        let row = self.spawn_row(placement.into());
+        self.assign_look(row, look, row.into(), self.time);
         self.refresh_pose(row);
-        node
+        self.id(row)
     }
 
     /// Adds one node with a look or a model of its own, such as the ground. For many, register the look once.
@@ -74,67 +54,51 @@ impl Scene {
         Ok(node)
     }
 
-    /// The row must be undressed, and the look registered.
-    pub(super) fn dress(&mut self, row: u32, look: LookId, seed: u64, time: f64) {
-        let Registered { outfit, program, tint } = self.looks[look];
-        self.wardrobe.put_on(outfit);
-        let style = self.rows.style_mut(row);
+    /// Gives a look to a row that has none, with its animation starting at `time`. `seed` sets its
+    /// phase apart from its neighbours'. A look that is not registered is left out.
+    pub(super) fn assign_look(&mut self, row: u32, look: LookId, seed: u64, time: f64) {
+        let Some(RegisteredLook { outfit, animator, tint }) = self.looks.get(look) else { return };
+        self.looks.outfits.acquire(outfit);
+        let style = self.instances.style_mut(row);
         (style.outfit, style.tint) = (outfit, tint);
-        if let Some(program) = program {
-            let (chunk, seat) = seat_of(row);
-            if self.troupes.len() <= chunk {
-                self.troupes.resize_with(chunk + 1, Troupe::new);
-            }
-            self.programs.acquire(program);
-            self.troupes[chunk].seat(seat, program, self.programs.get(program), seed, time);
+        if let Some(animator) = animator {
+            self.animations.insert(row, animator, seed, time);
         }
     }
 
-    pub(super) fn undress(&mut self, row: u32) {
-        let outfit = std::mem::replace(&mut self.rows.style_mut(row).outfit, Style::NO_OUTFIT);
+    /// Takes away a row's look and its animation, if it has them.
+    pub(super) fn clear_look(&mut self, row: u32) {
+        let outfit = std::mem::replace(&mut self.instances.style_mut(row).outfit, Style::NO_OUTFIT);
         if outfit != Style::NO_OUTFIT {
-            self.wardrobe.take_off(outfit);
-            let (chunk, seat) = seat_of(row);
-            let program = self.troupes.get_mut(chunk).and_then(|troupe| troupe.unseat(seat));
-            self.release_program(program);
-            self.rows.set_pose(row, Pose::REST);
-        }
-    }
-
-    fn release_program(&mut self, program: Option<u32>) {
-        if let Some(program) = program.filter(|&program| self.programs.release(program)) {
-            self.programs.remove(program);
+            self.looks.outfits.release(outfit);
+            self.animations.remove(row);
+            self.instances.set_pose(row, Pose::REST);
         }
     }
 
     /// Poses one figure now, so that a change made between two steps shows in the very next picture.
     pub(super) fn refresh_pose(&mut self, row: u32) {
-        let (chunk, seat) = seat_of(row);
-        let Some(troupe) = self.troupes.get_mut(chunk) else { return };
-        if let Some(program) = troupe.program(seat) {
-            let pose = troupe.pose(
-                seat,
-                self.programs.get(program),
-                self.time,
-                &mut self.rows.tracks[chunk],
-            );
-            self.rows.set_pose(row, pose);
-        }
+        self.animations.evaluate_row(&mut self.instances, row, self.time);
     }
 
     #[inline]
     pub(crate) fn outfit(&self, row: u32) -> Option<&Outfit> {
-        let index = self.rows.style(row).outfit;
-        (index != Style::NO_OUTFIT).then(|| &**self.wardrobe.get(index))
+        let index = self.instances.style(row).outfit;
+        (index != Style::NO_OUTFIT).then(|| &**self.looks.outfits.get(index))
     }
 
     pub(super) fn require_outfit(&self, row: u32) -> Result<&Outfit, SceneError> {
-        self.outfit(row).ok_or_else(|| SceneError::NoLook(self.describe(row)))
+        self.outfit(row).ok_or_else(|| SceneError::NoLook(self.graph.describe(row)))
     }
 
     pub(super) fn posed(&self, row: u32) -> Option<Posed<'_>> {
-        let (outfit, pose) = (self.outfit(row)?, self.rows.poses.values[row as usize]);
-        Some(Posed::new(&outfit.model, &outfit.mask, pose, &self.rows.tracks[seat_of(row).0]))
+        let (outfit, pose) = (self.outfit(row)?, self.instances.poses.values[row as usize]);
+        Some(Posed::new(
+            &outfit.model,
+            &outfit.mask,
+            pose,
+            &self.instances.tracks[chunk_and_index(row).0],
+        ))
     }
 
     /// Replaces `matrices` with one for each bone of the row's model, from the bone's space to the model's.
@@ -152,7 +116,7 @@ impl Scene {
             Some(matrix.to_scale_rotation_translation().1).filter(|rotation| rotation.is_finite());
         let rotation = rotation.unwrap_or_default().normalize();
         Some(
-            self.rows.placement(row).then(
+            self.instances.placement(row).then(
                 &Placement::from(glam::Vec3::from(matrix.translation)).with_rotation(rotation),
             ),
         )

@@ -1,62 +1,46 @@
-//! The scene graph. Each file adds one group of methods to [`Scene`] or to its node handles.
+//! The scene graph. [`Scene`] holds parts that each own one job, and the files here are the
+//! operations that span more than one of those parts.
 
-mod advance;
-mod components;
+pub(crate) mod advance;
+pub(crate) mod components;
 mod destroy;
-pub mod driver;
-pub(crate) mod effects;
-mod family;
 mod figure;
 mod flash;
-mod looks;
-mod node;
+pub(crate) mod graph;
+mod hierarchy;
+pub(crate) mod looks;
+pub(crate) mod node;
+mod parenting;
 mod pick;
-mod sparse;
+pub mod writer;
 
-use std::sync::Arc;
-
-use slotmap::SlotMap;
-
-use crate::animation::program::Program;
-use crate::animation::troupe::Troupe;
-use crate::look::wardrobe::Wardrobe;
-use crate::rows::{Rows, Style};
-use crate::shelf::Shelf;
-use crate::{Camera, Environment, Placement};
-pub use advance::MarkerEvent;
-use effects::particles::Particles;
-use effects::voices::Voices;
-pub use looks::LookId;
-pub use node::{Node, NodeMut};
-use sparse::Sparse;
-
-slotmap::new_key_type! {
-    /// A weak handle to a node. Once the node is destroyed it resolves to nothing, for good.
-    pub struct NodeId;
-}
+use crate::animation::system::Animations;
+use crate::camera::Camera;
+use crate::environment::Environment;
+use crate::instances::layout::Style;
+use crate::instances::table::InstanceTable;
+use crate::look::registry::LookRegistry;
+use crate::placement::Placement;
+use advance::MarkerEvent;
+use components::audio::voices::Voices;
+use components::particles::pool::Particles;
+use components::store::Components;
+use destroy::DestroyQueue;
+use flash::Flashes;
+use graph::{Graph, NodeId};
+use node::{Node, NodeMut};
 
 /// Everything that is shown: nodes, the camera, the light, and one clock. It needs no GPU.
+#[doc(alias = "SceneGraph")]
 pub struct Scene {
-    /// Each node's row.
-    nodes: SlotMap<NodeId, u32>,
-    /// Each row's node.
-    ids: Vec<NodeId>,
-    /// For each row that is a companion, its entity's id.
-    owners: Vec<u64>,
-    pub(crate) rows: Rows,
-    names: Sparse<Arc<str>>,
-    family: family::Family,
-    components: components::Components,
-    flashes: Sparse<flash::Flash>,
-    doomed: destroy::Doomed,
-    looks: SlotMap<LookId, looks::Registered>,
-    pub(crate) wardrobe: Wardrobe,
-    programs: Shelf<Program>,
-    /// One for each chunk of rows.
-    troupes: Vec<Troupe>,
-    events: Vec<MarkerEvent>,
-    /// Scratch for [`driver::set_parameter`].
-    parameter_of_program: Vec<usize>,
+    graph: Graph,
+    pub(crate) instances: InstanceTable,
+    pub(crate) looks: LookRegistry,
+    animations: Animations,
+    components: Components,
+    flashes: Flashes,
+    destroy_queue: DestroyQueue,
+    marker_events: Vec<MarkerEvent>,
     pub(crate) particles: Particles,
     pub(crate) voices: Voices,
     camera: Camera,
@@ -70,7 +54,7 @@ pub struct Scene {
 pub struct Counts {
     /// Nodes of every kind.
     pub nodes: usize,
-    /// Nodes that show a model. Each takes one GPU slot.
+    /// Nodes that show a model. Each is one instance on the GPU.
     pub figures: usize,
     /// Components on nodes, built-in kinds included.
     pub components: usize,
@@ -84,21 +68,14 @@ impl Scene {
     /// An empty scene in daylight, at time 0.
     pub fn new() -> Self {
         Self {
-            nodes: SlotMap::with_key(),
-            ids: Vec::new(),
-            owners: Vec::new(),
-            rows: Rows::new(),
-            names: Sparse::default(),
-            family: family::Family::default(),
-            components: components::Components::default(),
-            flashes: Sparse::default(),
-            doomed: destroy::Doomed::default(),
-            looks: SlotMap::with_key(),
-            wardrobe: Wardrobe::default(),
-            programs: Shelf::default(),
-            troupes: Vec::new(),
-            events: Vec::new(),
-            parameter_of_program: Vec::new(),
+            graph: Graph::default(),
+            instances: InstanceTable::new(),
+            looks: LookRegistry::default(),
+            animations: Animations::default(),
+            components: Components::default(),
+            flashes: Flashes::default(),
+            destroy_queue: DestroyQueue::default(),
+            marker_events: Vec::new(),
             particles: Particles::default(),
             voices: Voices::default(),
             camera: Camera::default(),
@@ -109,18 +86,19 @@ impl Scene {
 
     /// Adds a node that shows nothing, to carry components or children.
     pub fn spawn(&mut self, placement: impl Into<Placement>) -> NodeId {
-        let row = self.rows.take(placement.into());
-        let node = self.nodes.insert(row);
-        if self.ids.len() <= row as usize {
-            self.ids.resize(row as usize + 1, NodeId::default());
-        }
-        self.ids[row as usize] = node;
-        node
+        let row = self.spawn_row(placement.into());
+        self.id(row)
+    }
+
+    fn spawn_row(&mut self, placement: Placement) -> u32 {
+        let row = self.instances.allocate(placement);
+        self.graph.insert(row);
+        row
     }
 
     /// Whether the handle still resolves.
     pub fn contains(&self, node: NodeId) -> bool {
-        self.nodes.contains_key(node)
+        self.row(node).is_some()
     }
 
     /// Reads a node.
@@ -137,19 +115,22 @@ impl Scene {
     /// Every node but the companions and their descendants, which a crowd would swamp a listing with.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
         self.all_nodes().filter(|node| {
-            !self.lineage(node.row).any(|row| self.rows.has_flag(row, Style::COMPANION))
+            !self
+                .graph
+                .hierarchy
+                .self_and_ancestors(node.row)
+                .any(|row| self.instances.has_flag(row, Style::COMPANION))
         })
     }
 
     /// Every node, companions included.
     pub fn all_nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        self.nodes.values().map(|&row| Node::new(self, row))
+        self.graph.rows().map(|row| Node::new(self, row))
     }
 
     /// A node with this name. It takes time in proportion to the number of named nodes.
     pub fn find(&self, name: &str) -> Option<NodeId> {
-        let place = self.names.values.iter().position(|known| **known == *name)?;
-        Some(self.id(self.names.rows[place]))
+        self.graph.find(name)
     }
 
     /// Seconds on the presentation clock.
@@ -180,8 +161,8 @@ impl Scene {
     /// How much the scene holds.
     pub fn counts(&self) -> Counts {
         Counts {
-            nodes: self.nodes.len(),
-            figures: self.wardrobe.iter().map(|(.., wearers)| wearers as usize).sum(),
+            nodes: self.graph.len(),
+            figures: self.looks.outfits.figure_count(),
             components: self.components.len(),
             particles: self.particles.count(),
             voices: self.voices.count(),
@@ -196,19 +177,12 @@ impl Scene {
 
     #[inline]
     pub(crate) fn row(&self, node: NodeId) -> Option<u32> {
-        self.nodes.get(node).copied()
+        self.graph.row(node)
     }
 
     #[inline]
     pub(crate) fn id(&self, row: u32) -> NodeId {
-        self.ids[row as usize]
-    }
-
-    /// How a message refers to a node.
-    fn describe(&self, row: u32) -> String {
-        self.names
-            .get(row)
-            .map_or_else(|| format!("{:?}", self.id(row)), |name| format!("the node {name:?}"))
+        self.graph.id(row)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Handles that read and change one node.
 
-use super::{NodeId, Scene};
-use crate::color::unit_byte;
-use crate::rows::Style;
-use crate::{Color, Placement};
+use super::Scene;
+use super::graph::NodeId;
+use crate::color::{Color, unit_byte};
+use crate::instances::layout::Style;
+use crate::placement::Placement;
 
 /// Reads one node.
 #[derive(Clone, Copy)]
@@ -16,7 +17,7 @@ pub struct Node<'a> {
 pub struct NodeMut<'a> {
     pub(super) scene: &'a mut Scene,
     pub(super) row: u32,
-    /// When changes take effect. A bridge dates them from their tick.
+    /// This is the time at which changes take effect. A bridge dates them from their tick.
     pub(super) time: f64,
 }
 
@@ -25,38 +26,36 @@ impl<'a> Node<'a> {
         Self { scene, row }
     }
 
-    /// Its handle.
+    /// The handle of this node.
     pub fn id(&self) -> NodeId {
         self.scene.id(self.row)
     }
 
     /// Its name, if it was given one.
     pub fn name(&self) -> Option<&'a str> {
-        self.scene.names.get(self.row).map(|name| &**name)
+        self.scene.graph.name(self.row)
     }
 
     /// For a companion, the id of the entity that it shows or showed.
     pub fn owner(&self) -> Option<u64> {
-        self.scene
-            .rows
-            .has_flag(self.row, Style::COMPANION)
-            .then(|| self.scene.owners[self.row as usize])
+        let is_companion = self.scene.instances.has_flag(self.row, Style::COMPANION);
+        self.scene.graph.owner(self.row).filter(|_| is_companion)
     }
 
     /// Whether it is a companion whose entity is gone.
     pub fn is_leaving(&self) -> bool {
-        self.scene.rows.has_flag(self.row, Style::LEAVING)
+        self.scene.instances.has_flag(self.row, Style::LEAVING)
     }
 
-    /// Its parent.
+    /// The parent of this node, if it has one.
     pub fn parent(&self) -> Option<NodeId> {
-        self.scene.family.parent(self.row).map(|row| self.scene.id(row))
+        self.scene.graph.hierarchy.parent(self.row).map(|row| self.scene.id(row))
     }
 
     /// Its children, newest first.
     pub fn children(&self) -> impl Iterator<Item = NodeId> + use<'a> {
         let scene = self.scene;
-        scene.family.children_of(self.row).map(|row| scene.id(row))
+        scene.graph.hierarchy.children_of(self.row).map(|row| scene.id(row))
     }
 
     /// Where it is relative to its parent.
@@ -66,12 +65,12 @@ impl<'a> Node<'a> {
 
     /// Where it is in the world.
     pub fn world_placement(&self) -> Placement {
-        self.scene.rows.placement(self.row)
+        self.scene.instances.placement(self.row)
     }
 
     /// Whether it shows: neither it nor an ancestor is hidden, marked for destruction or placed at NaN.
     pub fn is_visible(&self) -> bool {
-        self.style().is_seen()
+        self.style().is_visible()
     }
 
     /// Its tint. The alpha is its own opacity.
@@ -95,7 +94,7 @@ impl<'a> Node<'a> {
     }
 
     fn style(&self) -> &Style {
-        self.scene.rows.style(self.row)
+        self.scene.instances.style(self.row)
     }
 }
 
@@ -104,19 +103,19 @@ impl<'a> NodeMut<'a> {
         Self { scene, row, time }
     }
 
-    /// Its handle.
+    /// The handle of this node.
     pub fn id(&self) -> NodeId {
         self.scene.id(self.row)
     }
 
-    /// Reads it.
+    /// Gives a handle that reads the same node.
     pub fn read(&self) -> Node<'_> {
         Node::new(self.scene, self.row)
     }
 
     /// Names it, for [`Scene::find`] and for messages.
     pub fn set_name(&mut self, name: &str) {
-        self.scene.names.insert(self.row, name.into());
+        self.scene.graph.set_name(self.row, name.into());
     }
 
     /// Places it relative to its parent. NaN or infinity hides it until it is placed again.
@@ -129,22 +128,22 @@ impl<'a> NodeMut<'a> {
 
     /// Shows or hides it with all its descendants. Its clips and timers run either way.
     pub fn set_visible(&mut self, visible: bool) {
-        self.scene.rows.set_flag(self.row, Style::HIDDEN, !visible);
-        self.scene.place_descendants(self.row);
+        self.scene.instances.set_flag(self.row, Style::HIDDEN, !visible);
+        self.scene.propagate_from(self.row);
     }
 
     /// Multiplies the base colour of its tinted parts. The colour's alpha is ignored.
     pub fn set_tint(&mut self, tint: Color) {
         let tint = &tint.to_bytes()[..3];
-        if self.scene.rows.style(self.row).tint[..3] != *tint {
-            self.scene.rows.style_mut(self.row).tint[..3].copy_from_slice(tint);
+        if self.scene.instances.style(self.row).tint[..3] != *tint {
+            self.scene.instances.style_mut(self.row).tint[..3].copy_from_slice(tint);
         }
     }
 
-    /// From 0 to 1. It is drawn by dithering, so it needs no sorting.
+    /// Sets its opacity, from 0 to 1. It is drawn by dithering, so it needs no sorting.
     pub fn set_opacity(&mut self, opacity: f32) {
-        if self.scene.rows.style(self.row).tint[3] != unit_byte(opacity) {
-            self.scene.rows.style_mut(self.row).tint[3] = unit_byte(opacity);
+        if self.scene.instances.style(self.row).tint[3] != unit_byte(opacity) {
+            self.scene.instances.style_mut(self.row).tint[3] = unit_byte(opacity);
         }
     }
 

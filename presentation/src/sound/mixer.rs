@@ -3,7 +3,7 @@
 use kira::backend::{Backend, Renderer};
 
 use super::playback::Playback;
-use crate::Scene;
+use crate::scene::Scene;
 
 /// Mixes a scene's voices to stereo samples, with no device: for video, tests, or your own output.
 ///

@@ -10,10 +10,11 @@ use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle, StaticSoundS
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Decibels, Panning, StartTime, Tween};
 
-use crate::scene::effects::noise::unit;
-use crate::scene::effects::sound::Sound;
-use crate::scene::effects::voices::{Source, Voice};
-use crate::{Camera, Scene};
+use crate::camera::Camera;
+use crate::scene::Scene;
+use crate::scene::components::audio::sound::Sound;
+use crate::scene::components::audio::voices::{Source, Voice};
+use crate::scene::components::particles::hash::unit;
 
 /// Seconds by which sound follows the clock. A sound is first seen up to a frame after it starts,
 /// and this keeps its first moments from being skipped.
@@ -73,7 +74,7 @@ impl<B: Backend> Playback<B> {
     }
 
     pub fn update(&mut self, scene: &Scene) {
-        let (run, now) = ((scene.rows.serial, scene.voices.epoch), scene.time());
+        let (run, now) = ((scene.instances.serial, scene.voices.epoch), scene.time());
         let before = self.seen.replace((run, now));
         let is_same_run = before.is_some_and(|(earlier, _)| earlier == run);
         let is_paused = before.is_some_and(|(_, earlier)| earlier == now);

@@ -1,6 +1,6 @@
 //! Why a window could not be shown.
 
-use crate::RenderError;
+use crate::render::error::RenderError;
 
 /// Why a window could not be opened, or had to close.
 #[derive(thiserror::Error)]

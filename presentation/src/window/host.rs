@@ -5,7 +5,10 @@ use std::time::Duration;
 use winit::event::WindowEvent;
 
 use super::input::Input;
-use crate::{Gpu, Scene, Settings, Stats};
+use crate::render::device::gpu::Gpu;
+use crate::render::settings::Settings;
+use crate::render::stats::Stats;
+use crate::scene::Scene;
 
 /// The program in a [`Window`](super::Window).
 pub trait Host {

@@ -12,8 +12,7 @@ use super::error::WindowError;
 use super::host::{Frame, Host};
 use super::input::Input;
 use super::screen::{Options, Screen};
-
-use crate::Settings;
+use crate::render::settings::Settings;
 
 /// The time between frames while nothing is drawn.
 const UNSEEN_PERIOD: Duration = Duration::from_millis(33);

@@ -9,7 +9,11 @@ use winit::window::Window;
 
 use super::error::WindowError;
 use super::host::{Canvas, Host};
-use crate::{Gpu, RenderError, Renderer, Settings, Stats};
+use crate::render::device::gpu::Gpu;
+use crate::render::error::RenderError;
+use crate::render::renderer::Renderer;
+use crate::render::settings::Settings;
+use crate::render::stats::Stats;
 
 /// A driver that has been reset takes a few seconds to come back.
 const RECOVERY_TRIES: u32 = 20;

@@ -7,7 +7,7 @@ use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
 use super::input::Input;
-use crate::Orbit;
+use crate::orbit::Orbit;
 
 /// Radians for a drag over the picture's height.
 const TURN: f32 = 3.0;

@@ -1,7 +1,10 @@
 //! What lights do to a white wall.
 
 use throng_presentation::glam::Vec3;
-use throng_presentation::{Color, Light, Mesh, Model, NodeId, driver};
+use throng_presentation::{
+    Color, Light, Mesh, Model, NodeId,
+    writer::{Row, SceneWriter},
+};
 
 use crate::stage::Stage;
 
@@ -25,8 +28,8 @@ fn brightness(stage: &mut Stage, x: f32) -> f32 {
 fn intensity_is_the_brightness_at_one_metre_and_goes_with_the_node() {
     let (mut stage, node) = wall_with(Light::point(Color::WHITE, 2.0, 100.0));
     assert!((brightness(&mut stage, 0.0) - 0.5).abs() < 0.04);
-    let row = driver::row(&stage.scene, node).unwrap();
-    driver::set_fade(&mut stage.scene, row, 0.5);
+    let row = Row::of(&stage.scene, node).unwrap();
+    SceneWriter::new(&mut stage.scene, 0.0).set_fade(row, 0.5);
     assert!((brightness(&mut stage, 0.0) - 0.25).abs() < 0.02);
     stage.scene.node_mut(node).unwrap().set_visible(false);
     assert_eq!(brightness(&mut stage, 0.0), 0.0);

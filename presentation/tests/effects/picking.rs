@@ -3,7 +3,8 @@
 use throng_presentation::glam::{Vec2, Vec3};
 use throng_presentation::{
     Attachment, Camera, ClipBuilder, Color, Keys, Look, Mesh, Model, ModelBuilder, NodeId,
-    Projection, Scene, driver,
+    Projection, Scene,
+    writer::{Row, SceneWriter},
 };
 
 const SIZE: [u32; 2] = [800, 600];
@@ -86,8 +87,8 @@ fn hidden_leaving_and_unwanted_figures_are_skipped() {
     let [hidden, leaving, scenery, last] =
         [3.0, 2.0, 1.0, 0.0].map(|z| ball(&mut scene, Vec3::Z * z));
     scene.node_mut(hidden).unwrap().set_visible(false);
-    let row = driver::row(&scene, leaving).unwrap();
-    driver::set_leaving(&mut scene, row);
+    let row = Row::of(&scene, leaving).unwrap();
+    SceneWriter::new(&mut scene, 0.0).set_leaving(row);
     let middle = Vec2::new(400.0, 300.0);
     assert_eq!(scene.pick(middle, SIZE), Some(scenery));
     assert_eq!(scene.pick_where(middle, SIZE, |node| node.id() != scenery), Some(last));

@@ -13,7 +13,7 @@ const LIMB_SPEED = 8.0;
 // Shadows are filtered, so a caster may be off by this many texels or pixels.
 const SHADOW_SLACK = 2.0;
 
-struct Spot {
+struct GpuTransform {
     translation: array<f32, 3>,
     rotation: array<f32, 4>,
     scale: array<f32, 3>,
@@ -32,7 +32,7 @@ struct Draw {
     pieces: u32,
 }
 
-@group(0) @binding(7) var<storage> spots: array<Spot>;
+@group(0) @binding(7) var<storage> spots: array<GpuTransform>;
 // For each row: one more than its level in each view, and its pose's cell.
 @group(0) @binding(8) var<storage, read_write> marks: array<vec2u>;
 @group(0) @binding(9) var<storage, read_write> draws: array<Draw>;
@@ -82,8 +82,8 @@ fn hash_pose(outfit: u32, level: u32, blend: Mix) -> vec2u {
     var hash = stir(vec2u(outfit + 1u), outfits[outfit].levels[level].first_step);
     for (var index = 0u; index < blend.count; index++) {
         let track = track_of(blend, index);
-        if track.what >= MORPH || track.weights != 0u {
-            hash = stir(stir(stir(hash, track.what), bitcast<u32>(track.at)), track.weights);
+        if track.source >= MORPH || track.weights != 0u {
+            hash = stir(stir(stir(hash, track.source), bitcast<u32>(track.value)), track.weights);
         }
     }
     return hash;

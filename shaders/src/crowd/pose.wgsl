@@ -123,14 +123,14 @@ fn local_matrix(outfit: u32, blend: Mix, bone: Step) -> mat3x4f {
         let track = track_of(blend, index);
         let weights = unpack2x16unorm(track.weights);
         let weight = mix(weights.x, weights.y, bone.mask);
-        if track.what >= MORPH || weight == 0.0 {
+        if track.source >= MORPH || weight == 0.0 {
             continue;
         }
-        let channels = channels_of(outfit, track.what, bone.bone);
-        translation += weight * sample(channels.x, track.at, vec4f(bone.translation, 0.0), false).xyz;
-        let turned = unit(sample(channels.y, track.at, bone.rotation, true));
+        let channels = channels_of(outfit, track.source, bone.bone);
+        translation += weight * sample(channels.x, track.value, vec4f(bone.translation, 0.0), false).xyz;
+        let turned = unit(sample(channels.y, track.value, bone.rotation, true));
         rotation += select(weight, -weight, dot(rotation, turned) < 0.0) * turned;
-        scale += weight * sample(channels.z, track.at, vec4f(bone.scale, 0.0), false).xyz;
+        scale += weight * sample(channels.z, track.value, vec4f(bone.scale, 0.0), false).xyz;
         total += weight;
     }
     translation = select(bone.translation, translation / total, total > 0.0);
@@ -154,13 +154,13 @@ fn morph_weight(outfit: u32, blend: Mix, morph: u32) -> f32 {
     var total = 0.0;
     for (var index = 0u; index < blend.count; index++) {
         let track = track_of(blend, index);
-        if track.what == MORPH + morph {
-            sum = track.at;
+        if track.source == MORPH + morph {
+            sum = track.value;
             total = 1.0;
-        } else if track.what < MORPH {
+        } else if track.source < MORPH {
             let weight = unpack2x16unorm(track.weights).x;
-            let channel = channels_of(outfit, track.what, outfits[outfit].bones + morph).x;
-            sum += weight * sample(channel, track.at, rest, false).x;
+            let channel = channels_of(outfit, track.source, outfits[outfit].bones + morph).x;
+            sum += weight * sample(channel, track.value, rest, false).x;
             total += weight;
         }
     }

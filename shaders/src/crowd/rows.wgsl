@@ -23,8 +23,8 @@ struct Style {
 }
 
 struct Track {
-    what: u32,
-    at: f32,
+    source: u32,
+    value: f32,
     weights: u32,
 }
 
@@ -106,7 +106,7 @@ fn track_of(blend: Mix, index: u32) -> Track {
     if blend.grain < EXACT {
         let rate = f32(1u << blend.grain);
         let steps = max(0.25 * rate, 4.0);
-        track.at = ceil(track.at * rate) / rate;
+        track.value = ceil(track.value * rate) / rate;
         track.weights = pack2x16unorm(round(unpack2x16unorm(track.weights) * steps) / steps);
     }
     return track;

@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use crate::color::Color;
 use crate::model::mesh::{MorphTarget, Primitive};
-use crate::{Color, Placement};
+use crate::placement::Placement;
 
 /// Triangles for a [`ModelBuilder`](crate::ModelBuilder), which checks them. Each attribute takes
 /// one value for each position.

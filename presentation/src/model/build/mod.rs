@@ -1,7 +1,7 @@
 //! Making a model in code.
 
-mod clip;
-mod mesh;
+pub(crate) mod clip;
+pub(crate) mod mesh;
 mod shapes;
 
 use std::collections::HashMap;
@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-pub use clip::{ClipBuilder, Keys};
-pub use mesh::Mesh;
-
 use super::Model;
 use super::data::{Bone, ModelData, Morph};
 use super::error::{Fault, ModelError, plain_name};
 use super::material::Material;
-use crate::{Color, Placement};
+use crate::color::Color;
+use crate::placement::Placement;
+use clip::ClipBuilder;
+use mesh::Mesh;
 
 /// Gathers bones, parts and clips, and checks them all in [`build`](Self::build).
 ///

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use crate::{Camera, Projection};
+use crate::camera::{Camera, Projection};
 
 /// Pixels by which a pick may miss a figure.
 pub(super) const TOLERANCE: f32 = 4.0;

@@ -4,11 +4,13 @@ mod lens;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
+use super::Scene;
+use super::node::Node;
+use crate::instances::layout::Style;
 use crate::look::outfit::Outfit;
 use crate::model::data::ModelData;
 use crate::model::pose::CpuPose;
-use crate::rows::Style;
-use crate::{Node, NodeId, Scene};
+use crate::scene::graph::NodeId;
 use lens::{Hit, Lens, TOLERANCE};
 
 /// A figure whose rest pose is under this many pixels across is taken as a dot.
@@ -40,8 +42,8 @@ impl Ball {
         let model = &*outfit.model.0;
         let (centre, radius) = measure(model, outfit.base);
         let bones =
-            if outfit.carried.is_empty() { Vec::new() } else { model.bone_matrices(None, 0.0) };
-        let carried = outfit.carried.iter().map(|carried| {
+            if outfit.attachments.is_empty() { Vec::new() } else { model.bone_matrices(None, 0.0) };
+        let carried = outfit.attachments.iter().map(|carried| {
             let grip = outfit.base * bones[carried.bone as usize];
             let (middle, size) = measure(&carried.model.0, grip * carried.offset);
             middle.distance(grip.translation.into()) + size
@@ -137,16 +139,17 @@ impl Scene {
 
     fn for_each_pickable(&self, mut visit: impl FnMut(Figure)) {
         let mut balls = Vec::new();
-        for (index, _, outfit, _) in self.wardrobe.iter().filter(|&(.., wearers)| wearers > 0) {
+        for (index, _, outfit, _) in self.looks.outfits.iter().filter(|&(.., wearers)| wearers > 0)
+        {
             balls.resize(balls.len().max(index as usize + 1), Ball::default());
             balls[index as usize] = Ball::around(outfit);
         }
-        for (row, style) in (0..).zip(&self.rows.styles.values[..self.rows.span()]) {
-            let shows = style.flags & (Style::UNSEEN | Style::LEAVING) == 0
+        for (row, style) in (0..).zip(&self.instances.styles.values[..self.instances.extent()]) {
+            let shows = style.flags & (Style::INVISIBLE | Style::LEAVING) == 0
                 && style.fade > 0
                 && style.tint[3] > 0;
             if let Some(ball) = balls.get(style.outfit as usize).filter(|_| shows) {
-                let placement = self.rows.placement(row);
+                let placement = self.instances.placement(row);
                 let (centre, scale) =
                     (placement.transform_point(ball.centre), placement.scale.abs().max_element());
                 visit(Figure {
@@ -163,7 +166,8 @@ impl Scene {
         let mut bones = Vec::new();
         self.bone_matrices(row, &mut bones);
         let morphs = (0..model.morphs.len() as u32).map(|morph| posed.morph(morph)).collect();
-        let to_seen = lens.seen_from_world * self.rows.placement(row).to_affine() * outfit.base;
+        let to_seen =
+            lens.seen_from_world * self.instances.placement(row).to_affine() * outfit.base;
         let own = meet_model(
             model,
             &CpuPose::of_bones(model, &bones, morphs),
@@ -171,7 +175,7 @@ impl Scene {
             to_seen,
             lens,
         );
-        let carried = outfit.carried.iter().filter_map(|carried| {
+        let carried = outfit.attachments.iter().filter_map(|carried| {
             let to_seen = to_seen * bones[carried.bone as usize] * carried.offset;
             meet_model(
                 &carried.model.0,

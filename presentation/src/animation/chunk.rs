@@ -1,0 +1,220 @@
+//! The animation records of one chunk of rows. Chunks share nothing, so threads can take one each.
+
+use std::sync::Arc;
+
+use super::compiled::CompiledAnimator;
+use super::state::{
+    AnimationRecord, Crossfade, END_OF_LIST, LayerPriority, Playhead, SmoothedParameter,
+};
+use crate::instances::blocks::{BLOCK, CHUNK};
+
+/// At most this many clips of one priority fade over a figure. Past that, the oldest is dropped.
+const MAX_CROSSFADES: usize = 32;
+
+/// A marker that a figure has passed, and that the scene has not collected yet.
+#[derive(Debug)]
+pub(super) struct RaisedMarker {
+    pub index: u32,
+    pub time: f64,
+    pub name: Arc<str>,
+}
+
+/// Holds the animation state of up to `CHUNK` figures. A figure's `index` is its row within the chunk.
+#[derive(Debug)]
+pub(super) struct AnimationChunk {
+    pub records: Vec<AnimationRecord>,
+    /// Each block has a bit for each figure whose pose may still change.
+    pub active: [u64; CHUNK / BLOCK],
+    /// Each block has a mask of the figures known to hold nothing but one clip, and another of
+    /// those that hold nothing but one blend.
+    pub fast_paths: [[u64; 2]; CHUNK / BLOCK],
+    /// Column `n` holds each figure's `n`th parameter. Columns grow only for figures that use them.
+    pub parameters: Vec<Vec<SmoothedParameter>>,
+    /// For each figure with markers, this is the scene time up to which those have been raised.
+    pub markers_raised_until: Vec<f64>,
+    /// Each figure's crossfades form a linked list in this pool.
+    pub crossfades: Vec<Crossfade>,
+    /// This is the head of the pool's free list.
+    first_free: u32,
+    pub raised: Vec<RaisedMarker>,
+}
+
+impl AnimationChunk {
+    pub fn new() -> Self {
+        Self {
+            records: Vec::new(),
+            active: [0; CHUNK / BLOCK],
+            fast_paths: [[0; 2]; CHUNK / BLOCK],
+            parameters: Vec::new(),
+            markers_raised_until: Vec::new(),
+            crossfades: Vec::new(),
+            first_free: END_OF_LIST,
+            raised: Vec::new(),
+        }
+    }
+
+    /// Gives the index of the figure's animator, if it has a record.
+    #[inline]
+    pub fn animator(&self, index: usize) -> Option<u32> {
+        self.records
+            .get(index)
+            .map(|record| record.animator)
+            .filter(|&animator| animator != AnimationRecord::NO_ANIMATOR)
+    }
+
+    /// Gives the value that a parameter was last given.
+    pub fn parameter(&self, index: usize, parameter: usize) -> f32 {
+        self.parameters[parameter][index].to
+    }
+
+    /// Gives a figure a record, born at `time`.
+    pub fn insert(
+        &mut self,
+        index: usize,
+        animator_index: u32,
+        animator: &CompiledAnimator,
+        seed: u64,
+        time: f64,
+    ) {
+        let clock_offset =
+            if animator.in_step { -time } else { (hash_seed(seed) >> 40) as f64 / 16_384.0 };
+        set_growing(
+            &mut self.records,
+            index,
+            AnimationRecord {
+                clock_offset,
+                animator: animator_index,
+                is_new: true,
+                ..AnimationRecord::VACANT
+            },
+            AnimationRecord::VACANT,
+        );
+        if self.parameters.len() < animator.parameters.len() {
+            self.parameters.resize_with(animator.parameters.len(), Vec::new);
+        }
+        for column in &mut self.parameters[..animator.parameters.len()] {
+            set_growing(
+                column,
+                index,
+                SmoothedParameter { since: time, ..SmoothedParameter::default() },
+                SmoothedParameter::default(),
+            );
+        }
+        if !animator.markers.is_empty() {
+            set_growing(&mut self.markers_raised_until, index, time, 0.0);
+        }
+    }
+
+    /// Ends a figure's record, and returns the index of its animator.
+    pub fn remove(&mut self, index: usize) -> Option<u32> {
+        let animator = self.animator(index)?;
+        self.remove_crossfades(index, |_| true);
+        self.raised.retain(|raised| raised.index as usize != index);
+        self.records[index] = AnimationRecord::VACANT;
+        self.active[index / BLOCK] &= !(1 << (index % BLOCK));
+        Some(animator)
+    }
+
+    #[inline]
+    pub fn activate(&mut self, index: usize) {
+        self.active[index / BLOCK] |= 1 << (index % BLOCK);
+    }
+
+    /// Sends a figure back to the general path. Call it whenever one gets another base or a new crossfade.
+    pub fn clear_fast_paths(&mut self, index: usize) {
+        self.fast_paths[index / BLOCK].iter_mut().for_each(|mask| *mask &= !(1 << (index % BLOCK)));
+    }
+
+    pub fn activate_all(&mut self) {
+        for index in 0..self.records.len() {
+            if self.animator(index).is_some() {
+                self.activate(index);
+            }
+        }
+    }
+
+    pub fn crossfades_of(&self, index: usize) -> impl Iterator<Item = &Crossfade> {
+        let first = self.crossfades.get(self.records[index].first_crossfade as usize);
+        std::iter::successors(first, |crossfade| self.crossfades.get(crossfade.next as usize))
+    }
+
+    /// Gives the newest playhead that is held on the whole body.
+    pub fn held(&self, index: usize) -> Playhead {
+        let newest =
+            self.crossfades_of(index).find(|crossfade| crossfade.priority == LayerPriority::Held);
+        newest.map_or(self.records[index].base, |crossfade| crossfade.playhead)
+    }
+
+    #[inline]
+    pub fn change_crossfades(&mut self, index: usize, mut change: impl FnMut(&mut Crossfade)) {
+        let mut at = self.records[index].first_crossfade;
+        while let Some(crossfade) = self.crossfades.get_mut(at as usize) {
+            change(crossfade);
+            at = crossfade.next;
+        }
+    }
+
+    /// Puts a crossfade on top of the others of its priority.
+    pub fn add_crossfade(&mut self, index: usize, mut crossfade: Crossfade) {
+        self.clear_fast_paths(index);
+        if crossfade.priority != LayerPriority::Morph {
+            let (priority, mut depth) = (crossfade.priority, 0);
+            self.remove_crossfades(index, |other| {
+                depth += usize::from(other.priority == priority);
+                other.priority == priority && depth >= MAX_CROSSFADES
+            });
+        }
+        let (mut above, mut below) = (END_OF_LIST, self.records[index].first_crossfade);
+        while let Some(higher) =
+            self.crossfades.get(below as usize).filter(|other| other.priority > crossfade.priority)
+        {
+            (above, below) = (below, higher.next);
+        }
+        crossfade.next = below;
+        let added = if let Some(free) = self.crossfades.get_mut(self.first_free as usize) {
+            std::mem::replace(&mut self.first_free, std::mem::replace(free, crossfade).next)
+        } else {
+            self.crossfades.push(crossfade);
+            self.crossfades.len() as u32 - 1
+        };
+        *self.link(index, above) = added;
+    }
+
+    /// Visits a figure's crossfades from the top, and drops those for which `gone` is true.
+    #[inline]
+    pub fn remove_crossfades(&mut self, index: usize, mut gone: impl FnMut(&Crossfade) -> bool) {
+        let (mut above, mut at) = (END_OF_LIST, self.records[index].first_crossfade);
+        while let Some(crossfade) = self.crossfades.get_mut(at as usize) {
+            let next = crossfade.next;
+            if gone(crossfade) {
+                crossfade.next = std::mem::replace(&mut self.first_free, at);
+                *self.link(index, above) = next;
+            } else {
+                above = at;
+            }
+            at = next;
+        }
+    }
+
+    /// Gives the link that points to the crossfade below `above`.
+    fn link(&mut self, index: usize, above: u32) -> &mut u32 {
+        match self.crossfades.get_mut(above as usize) {
+            Some(crossfade) => &mut crossfade.next,
+            None => &mut self.records[index].first_crossfade,
+        }
+    }
+}
+
+/// Stores a value, and first grows the column by whole blocks if it is too short.
+fn set_growing<T: Copy>(column: &mut Vec<T>, index: usize, value: T, vacant: T) {
+    if column.len() <= index {
+        column.resize((index + 1).next_multiple_of(BLOCK), vacant);
+    }
+    column[index] = value;
+}
+
+/// This multiplicative hash spreads neighbouring numbers far apart, most of all in the high bits.
+pub(super) fn hash_seed(seed: u64) -> u64 {
+    let once = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (once ^ (once >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}

@@ -1,0 +1,205 @@
+//! The changes that can be made to a figure's animation: parameters, state transitions, clips and
+//! one-shots. Every crossfade starts here.
+
+use super::chunk::{AnimationChunk, hash_seed};
+use super::compiled::{CompiledAnimator, CompiledOneShot, State, rate_of};
+use super::play::{Play, Start};
+use super::state::{Crossfade, END_OF_LIST, LayerPriority, Playhead, REST, SmoothedParameter};
+
+/// These are the priorities at which an animator's two layers hold their states.
+const STATE_PRIORITIES: [LayerPriority; 2] = [LayerPriority::Held, LayerPriority::LayerHeld];
+
+/// Changes one figure's animation as of one scene time.
+pub(crate) struct FigureCommands<'a> {
+    pub(super) chunk: &'a mut AnimationChunk,
+    /// This is the figure's index in its chunk.
+    pub(super) index: usize,
+    pub animator: &'a CompiledAnimator,
+    pub(super) time: f64,
+}
+
+impl FigureCommands<'_> {
+    /// Starts a parameter towards a value, and enters the states that the value chooses. NaN and
+    /// infinity are ignored.
+    #[inline]
+    pub fn set_parameter(&mut self, parameter: usize, value: f32) {
+        let Self { index, animator, time, .. } = *self;
+        let old = self.chunk.parameters[parameter][index];
+        if old.to == value || !value.is_finite() {
+            return;
+        }
+        self.begin_change();
+        if self.chunk.records[index].is_new && time <= old.since {
+            self.chunk.parameters[parameter][index] =
+                SmoothedParameter { from: value, to: value, since: time };
+            return self.enter_initial_states();
+        }
+        let from = old.value(time, animator.smoothing_rate);
+        self.chunk.parameters[parameter][index] =
+            SmoothedParameter { from, to: value, since: time };
+
+        let clock = self.clock();
+        let retime = |playhead: &mut Playhead| {
+            if let Some(blend) =
+                animator.blend(playhead.motion).filter(|blend| blend.parameter == parameter)
+            {
+                playhead.set_rate(blend.rate(value), clock);
+            }
+        };
+        retime(&mut self.chunk.records[index].base);
+        if self.chunk.records[index].first_crossfade != END_OF_LIST {
+            self.chunk.change_crossfades(index, |crossfade| retime(&mut crossfade.playhead));
+        }
+        for (layer, priority) in animator.layers.iter().zip(STATE_PRIORITIES) {
+            if layer.parameter == Some(parameter) && !layer.states.is_empty() {
+                let state = layer.states[layer.choose(value)];
+                if state != layer.states[layer.choose(old.to)] {
+                    self.enter_state(priority, state);
+                }
+            }
+        }
+    }
+
+    /// Plays one of `choices`, picked repeatably by the figure's clock.
+    pub fn play_one_shot(&mut self, choices: &[CompiledOneShot]) {
+        self.begin_change();
+        let clock = self.clock();
+        let shot = choices[(hash_seed((clock * 1024.0) as u64) >> 32) as usize % choices.len()];
+        let priority =
+            if shot.layered { LayerPriority::LayerOneShot } else { LayerPriority::OneShot };
+        let playhead = Playhead::at_phase(shot.clip, false, shot.rate, 0.0, clock);
+        self.crossfade_to(priority, playhead, shot.fade);
+    }
+
+    /// Holds a clip on the whole body, in place of the animator's state.
+    pub fn play(&mut self, clip: u16, play: &Play<'_>) {
+        self.begin_change();
+        let seconds = self.animator.seconds[usize::from(clip)];
+        let phase = match play.start {
+            Start::Seconds(start) => f64::from(start) / f64::from(seconds.max(1e-6)),
+            Start::Phase(phase) => f64::from(phase),
+        };
+        let rate = rate_of(seconds) * play.speed;
+        let playhead = Playhead::at_phase(clip, play.looping, rate, phase, self.clock());
+        if play.alone {
+            self.fade_out(self.time, |priority| priority > LayerPriority::Held);
+        }
+        self.crossfade_to(LayerPriority::Held, playhead, play.fade);
+    }
+
+    /// Scales the pace of every clip, but not of fades.
+    pub fn set_speed(&mut self, speed: f32) {
+        self.begin_change();
+        let record = &mut self.chunk.records[self.index];
+        record.clock_offset += (f64::from(record.speed) - f64::from(speed)) * self.time;
+        record.speed = speed;
+    }
+
+    /// Overrides a morph's weight. `None` gives the morph back to the clips.
+    pub fn set_morph(&mut self, morph: u16, weight: Option<f32>) {
+        self.chunk.activate(self.index);
+        self.chunk.remove_crossfades(self.index, |crossfade| {
+            crossfade.priority == LayerPriority::Morph && crossfade.playhead.motion == morph
+        });
+        if let Some(rate) = weight {
+            let playhead = Playhead { motion: morph, rate, ..Playhead::REST };
+            self.add_crossfade(LayerPriority::Morph, playhead, 0.0, 0.0);
+        }
+    }
+
+    /// Puts a new figure straight into the states that its parameters choose, with no fade.
+    pub(super) fn enter_initial_states(&mut self) {
+        let Self { index, animator, time, .. } = *self;
+        self.chunk.activate(index);
+        self.chunk.clear_fast_paths(index);
+        self.chunk
+            .remove_crossfades(index, |crossfade| STATE_PRIORITIES.contains(&crossfade.priority));
+        for (layer, priority) in animator.layers.iter().zip(STATE_PRIORITIES) {
+            let value = layer.parameter.map_or(0.0, |chooser| self.chunk.parameter(index, chooser));
+            let Some(&Some(state)) = layer.states.get(layer.choose(value)) else { continue };
+            let playhead = self.playhead_for(state, None);
+            if priority == LayerPriority::Held {
+                self.chunk.records[index].base = playhead;
+            } else {
+                let began = time - f64::from(animator.fade);
+                self.add_crossfade(priority, playhead, began, animator.fade);
+            }
+        }
+    }
+
+    /// Reads the figure's own clock at the time of these commands.
+    #[inline]
+    fn clock(&self) -> f64 {
+        self.chunk.records[self.index].clock(self.time)
+    }
+
+    /// Raises the markers passed so far, since they belong to the state before the change.
+    #[inline]
+    fn begin_change(&mut self) {
+        self.chunk.activate(self.index);
+        if !self.animator.markers.is_empty() {
+            self.chunk.raise_markers(self.index, self.animator, self.time);
+        }
+    }
+
+    /// Fades a layer over to a state, or fades it out if there is none.
+    fn enter_state(&mut self, priority: LayerPriority, state: Option<State>) {
+        let Some(state) = state else { return self.fade_out(self.time, |other| other == priority) };
+        let before = (priority == LayerPriority::Held).then(|| self.chunk.held(self.index));
+        let playhead = self.playhead_for(state, before);
+        self.crossfade_to(priority, playhead, self.animator.fade);
+    }
+
+    /// Makes the playhead that starts a state. A loop that follows another takes over its phase,
+    /// so that a walk becomes a run in step.
+    fn playhead_for(&self, state: State, before: Option<Playhead>) -> Playhead {
+        let clock = self.clock();
+        let rate = match self.animator.blend(state.motion) {
+            Some(blend) => blend.rate(self.chunk.parameter(self.index, blend.parameter)),
+            None => rate_of(self.animator.seconds[usize::from(state.motion)]) * state.speed,
+        };
+        let phase = match before {
+            _ if !state.looping => f64::from(u8::from(rate < 0.0)),
+            Some(before) if before.looping => before.phase(clock),
+            // A blend that starts at a standstill has no rate to spread the crowd by.
+            _ if rate == 0.0 => clock,
+            _ => clock * f64::from(rate),
+        };
+        Playhead::at_phase(state.motion, state.looping, rate, phase, clock)
+    }
+
+    /// Fades a playhead in over `fade` seconds. Those of its priority that it covers last until it
+    /// hides them, so nothing pops.
+    fn crossfade_to(&mut self, priority: LayerPriority, playhead: Playhead, fade: f32) {
+        if priority != LayerPriority::Held {
+            self.fade_out(self.time + f64::from(fade), |other| other == priority);
+        } else if fade <= 0.0 || self.chunk.held(self.index).motion == REST {
+            self.chunk.remove_crossfades(self.index, |crossfade| crossfade.priority == priority);
+            self.chunk.records[self.index].base = playhead;
+            self.chunk.clear_fast_paths(self.index);
+            return;
+        }
+        self.add_crossfade(priority, playhead, self.time, fade);
+    }
+
+    fn add_crossfade(
+        &mut self,
+        priority: LayerPriority,
+        playhead: Playhead,
+        began: f64,
+        fade: f32,
+    ) {
+        let (ends, next) = (f32::INFINITY, END_OF_LIST);
+        self.chunk
+            .add_crossfade(self.index, Crossfade { playhead, began, fade, ends, priority, next });
+    }
+
+    /// Makes each crossfade of the chosen priorities start to fade out at the scene time `from`.
+    fn fade_out(&mut self, from: f64, is_chosen: impl Fn(LayerPriority) -> bool) {
+        self.chunk.change_crossfades(self.index, |crossfade| {
+            if is_chosen(crossfade.priority) {
+                crossfade.fade_out_from(from);
+            }
+        });
+    }
+}

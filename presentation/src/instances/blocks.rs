@@ -1,0 +1,48 @@
+//! Walking rows in bulk: by bit masks within a block, and in parallel across chunks.
+
+/// The number of rows in a block. It is the number of bits in the masks that describe one.
+pub(crate) const BLOCK: usize = 64;
+/// The number of rows in a chunk. One thread works on a chunk at a time, and its rows share a
+/// list of tracks.
+pub(crate) const CHUNK: usize = 2048;
+
+/// Below this many rows, waking other threads costs more than they save.
+const MIN_PARALLEL_ROWS: usize = 24_000;
+
+/// Splits a row into the index of its chunk and its own index within that chunk.
+#[inline]
+pub(crate) fn chunk_and_index(row: u32) -> (usize, usize) {
+    (row as usize / CHUNK, row as usize % CHUNK)
+}
+
+/// Gives a bit for each of a block's rows that passes a test, with no branch on the outcome.
+///
+/// Neighbours in a crowd do unrelated things, so a branch on what each one does is often
+/// mispredicted. The hot loops sort a block into masks first, and then run one kind of work at a time.
+#[inline]
+pub(crate) fn mask_of(tests: impl Iterator<Item = bool>) -> u64 {
+    tests.enumerate().fold(0, |mask, (bit, passes)| mask | u64::from(passes) << bit)
+}
+
+/// Lists the positions of a mask's set bits, lowest first.
+#[inline]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}
+
+/// Runs `work` on each chunk of a column with `rows` in use, on rayon's threads when that pays.
+pub(crate) fn for_each_chunk<I>(rows: usize, chunks: I, work: impl Fn(I::Item) + Sync + Send)
+where
+    I: Iterator<Item: Send> + Send,
+{
+    use rayon::iter::{ParallelBridge, ParallelIterator};
+    if rows < MIN_PARALLEL_ROWS || rayon::current_num_threads() == 1 {
+        chunks.for_each(work);
+    } else {
+        chunks.par_bridge().for_each(work);
+    }
+}

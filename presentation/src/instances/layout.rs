@@ -1,0 +1,143 @@
+//! The layout of each column's rows. The shaders declare the same structs, so the rows are uploaded as they are.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3, Vec3A, Vec4};
+
+use crate::placement::Placement;
+
+/// A node's placement in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct GpuTransform {
+    pub translation: [f32; 3],
+    pub rotation: [f32; 4],
+    pub scale: [f32; 3],
+}
+
+impl GpuTransform {
+    /// Stores a new placement, and returns whether it differs from the old one. It does not branch.
+    #[inline]
+    pub fn replace(&mut self, new: &Placement) -> bool {
+        let old = Placement::from(std::mem::replace(self, (*new).into()));
+        let moved = Vec3A::from(old.translation).cmpne(new.translation.into())
+            | Vec3A::from(old.scale).cmpne(new.scale.into());
+        moved.any() | Vec4::from(old.rotation).cmpne(new.rotation.into()).any()
+    }
+}
+
+impl From<Placement> for GpuTransform {
+    #[inline]
+    fn from(from: Placement) -> Self {
+        Self {
+            translation: from.translation.into(),
+            rotation: from.rotation.into(),
+            scale: from.scale.into(),
+        }
+    }
+}
+
+impl From<GpuTransform> for Placement {
+    #[inline]
+    fn from(from: GpuTransform) -> Self {
+        Self {
+            translation: Vec3::from(from.translation),
+            rotation: Quat::from_array(from.rotation),
+            scale: Vec3::from(from.scale),
+        }
+    }
+}
+
+/// How a node is drawn. It changes rarely.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Style {
+    /// An index into the scene's outfit cache, or `NO_OUTFIT`.
+    pub outfit: u32,
+    /// An sRGB factor on the tinted primitives, then the whole figure's opacity.
+    pub tint: [u8; 4],
+    /// An sRGB colour that the lit figure is mixed towards, then how far.
+    pub flash: [u8; 4],
+    /// A second opacity, which exits own. The two are multiplied.
+    pub fade: u8,
+    pub flags: u8,
+    pub padding: [u8; 2],
+}
+
+impl Style {
+    pub const NO_OUTFIT: u32 = u32::MAX;
+
+    /// The user has hidden the node.
+    pub const HIDDEN: u8 = 1;
+    /// One of the node's ancestors is invisible.
+    pub const PARENT_HIDDEN: u8 = 2;
+    /// The node's placement is not finite, or the row holds no node.
+    pub const MISPLACED: u8 = 4;
+    /// Nothing of a node is drawn or heard while it has any of these.
+    pub const INVISIBLE: u8 =
+        Self::HIDDEN | Self::PARENT_HIDDEN | Self::MISPLACED | Self::PENDING_DESTROY;
+    /// The node shows an entity, or is the body of one.
+    pub const COMPANION: u8 = 8;
+    /// The node's entity has died, so picking skips the node.
+    pub const LEAVING: u8 = 16;
+    /// The node will be destroyed at the next safe point in the frame.
+    pub const PENDING_DESTROY: u8 = 32;
+
+    /// The style of a new node.
+    pub const DEFAULT: Self = Self {
+        outfit: Self::NO_OUTFIT,
+        tint: [255; 4],
+        flash: [0; 4],
+        fade: 255,
+        flags: 0,
+        padding: [0; 2],
+    };
+    /// The style of a row that holds no node.
+    pub const VACANT: Self = Self { flags: Self::MISPLACED, ..Self::DEFAULT };
+
+    #[inline]
+    pub fn is_live_companion(&self) -> bool {
+        self.flags & (Self::COMPANION | Self::LEAVING) == Self::COMPANION
+    }
+
+    #[inline]
+    pub fn is_visible(&self) -> bool {
+        self.flags & Self::INVISIBLE == 0
+    }
+}
+
+/// What poses a figure: nothing, one clip, or a run of tracks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Pose {
+    /// `REST`, a clip's index, or `MIXED` plus the number of tracks.
+    pub source: u32,
+    /// The bits of the clip's time in seconds, or the first track's index in its chunk's list.
+    pub time_or_first_track: u32,
+}
+
+impl Pose {
+    pub const REST: Self = Self { source: 0x7fff_ffff, time_or_first_track: 0 };
+    pub const MIXED: u32 = 0x8000_0000;
+}
+
+/// One clip's share of a mixed pose, or one morph weight set from code.
+///
+/// A bone's local placement is the weighted sum over the clip tracks, rotations brought to the
+/// side of the sum so far and normalised at the end. A track's weight on a bone goes from
+/// `weights[0]` to `weights[1]` with the outfit's mask. Morphs use `weights[0]`, and then morph
+/// tracks replace what the clips gave. There is always at least one clip track, and those come first.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Track {
+    /// A clip's index, `Pose::REST.source`, or `MORPH` plus a morph's index.
+    pub source: u32,
+    /// The clip's time in seconds, within its length, or the morph's weight.
+    pub value: f32,
+    /// The track's weight outside the layer mask and inside it, out of 65,535. Each of the two sums
+    /// to that over the clip tracks, give or take rounding.
+    pub weights: [u16; 2],
+}
+
+impl Track {
+    pub const MORPH: u32 = 0x8000_0000;
+}

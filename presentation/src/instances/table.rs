@@ -1,0 +1,136 @@
+//! The table of instances, and the allocation of its rows from a bitmap.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::blocks::{BLOCK, CHUNK};
+use super::changes::Column;
+use super::layout::{GpuTransform, Pose, Style, Track};
+use crate::placement::Placement;
+
+/// Holds every column, and records which rows are in use.
+#[derive(Debug)]
+pub(crate) struct InstanceTable {
+    /// This number differs between any two scenes of a process, so that a reader can tell a new one.
+    pub serial: u64,
+    pub transforms: Column<GpuTransform>,
+    pub styles: Column<Style>,
+    pub poses: Column<Pose>,
+    /// For each chunk, the tracks that its mixed poses point into. They are made anew every frame.
+    pub tracks: Vec<Vec<Track>>,
+    /// For each block, a bit for each row in use.
+    used: Vec<u64>,
+    /// Every block before this one is full.
+    first_free_block: usize,
+    revision: AtomicU64,
+}
+
+impl InstanceTable {
+    pub fn new() -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(1);
+        Self {
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            transforms: Column::new(),
+            styles: Column::new(),
+            poses: Column::new(),
+            tracks: Vec::new(),
+            used: Vec::new(),
+            first_free_block: 0,
+            revision: AtomicU64::new(1),
+        }
+    }
+
+    /// Ends a revision for a reader, which passes the result to [`Changes::since`] next time.
+    /// A reader that has seen nothing passes 0.
+    pub fn end_revision(&self) -> u64 {
+        self.revision.fetch_add(1, Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub fn revision(&mut self) -> u64 {
+        *self.revision.get_mut()
+    }
+
+    /// Counts the rows up to the end of the last block in use. Those after it are vacant.
+    pub fn extent(&self) -> usize {
+        self.used.iter().rposition(|&rows| rows != 0).map_or(0, |last| (last + 1) * BLOCK)
+    }
+
+    /// Makes room for this many rows in all.
+    pub fn reserve(&mut self, rows: usize) {
+        let more = rows.next_multiple_of(BLOCK).saturating_sub(self.transforms.values.len());
+        self.transforms.values.reserve(more);
+        self.styles.values.reserve(more);
+        self.poses.values.reserve(more);
+    }
+
+    /// Takes the lowest free row, which keeps a shrinking crowd packed at the front.
+    pub fn allocate(&mut self, placement: Placement) -> u32 {
+        let revision = self.revision();
+        self.first_free_block +=
+            self.used[self.first_free_block..].iter().take_while(|&&rows| rows == u64::MAX).count();
+        if self.first_free_block == self.used.len() {
+            self.used.push(0);
+            self.transforms.push_block(Placement::IDENTITY.into(), revision);
+            self.styles.push_block(Style::VACANT, revision);
+            self.poses.push_block(Pose::REST, revision);
+            self.tracks.resize_with(self.poses.values.len().div_ceil(CHUNK), Vec::new);
+        }
+        let bit = self.used[self.first_free_block].trailing_ones();
+        self.used[self.first_free_block] |= 1 << bit;
+        let row = (self.first_free_block * BLOCK) as u32 + bit;
+        *self.style_mut(row) = Style::DEFAULT;
+        self.place(row, placement);
+        row
+    }
+
+    pub fn free(&mut self, row: u32) {
+        let block = row as usize / BLOCK;
+        self.used[block] &= !(1 << (row as usize % BLOCK));
+        self.first_free_block = self.first_free_block.min(block);
+        *self.style_mut(row) = Style::VACANT;
+    }
+
+    #[inline]
+    pub fn placement(&self, row: u32) -> Placement {
+        self.transforms.values[row as usize].into()
+    }
+
+    /// Sets a row's world placement. One that is not finite hides the row and is not kept.
+    #[inline]
+    pub fn place(&mut self, row: u32, placement: Placement) {
+        let finite = placement.is_finite();
+        self.set_flag(row, Style::MISPLACED, !finite);
+        if finite && self.transforms.values[row as usize] != placement.into() {
+            let revision = self.revision();
+            *self.transforms.write(row, revision) = placement.into();
+        }
+    }
+
+    pub fn set_pose(&mut self, row: u32, pose: Pose) {
+        let revision = self.revision();
+        *self.poses.write(row, revision) = pose;
+    }
+
+    #[inline]
+    pub fn style(&self, row: u32) -> &Style {
+        &self.styles.values[row as usize]
+    }
+
+    #[inline]
+    pub fn style_mut(&mut self, row: u32) -> &mut Style {
+        let revision = self.revision();
+        self.styles.write(row, revision)
+    }
+
+    #[inline]
+    pub fn has_flag(&self, row: u32, flag: u8) -> bool {
+        self.style(row).flags & flag != 0
+    }
+
+    #[inline]
+    pub fn set_flag(&mut self, row: u32, flag: u8, on: bool) {
+        if self.has_flag(row, flag) != on {
+            self.style_mut(row).flags ^= flag;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The order in which the GPU poses a skeleton, one figure to a thread, with a short stack.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4};
+
+use crate::look::outfit::Outfit;
+use crate::model::data::Joint;
+use crate::placement::Placement;
+
+/// The stack's depth in the shader. A skeleton needs 2,048 or more ends to outgrow it.
+pub(crate) const SLOTS: u32 = 12;
+const NONE: u32 = u32::MAX;
+
+/// One bone of the walk, or one more joint on the bone before it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Step {
+    /// Rows.
+    pub bind: [[f32; 4]; 3],
+    pub rotation: [f32; 4],
+    pub translation: [f32; 3],
+    pub bone: u32,
+    pub scale: [f32; 3],
+    pub mask: f32,
+    pub parent: u32,
+    pub slot: u32,
+    pub joint: u32,
+    pub unused: u32,
+}
+
+impl Step {
+    fn new(bone: u32, rest: Placement, parent: u32, slot: u32) -> Self {
+        let (rotation, translation) = (rest.rotation.into(), rest.translation.into());
+        let scale = rest.scale.into();
+        Self { rotation, translation, bone, scale, parent, slot, joint: NONE, ..Self::zeroed() }
+    }
+
+    fn bound(self, joint: u32, bind: Affine3A) -> Self {
+        let [x, y, z, _] = Mat4::from(bind).transpose().to_cols_array_2d();
+        Self { bind: [x, y, z], joint, ..self }
+    }
+}
+
+/// Visits only the bones that move `joints`. The child that needs the deepest stack goes last and
+/// takes over its parent's slot, so the depth grows with the logarithm of the skeleton's size.
+pub(crate) fn walk(outfit: &Outfit, joints: &[Joint]) -> Vec<Step> {
+    let bones = &outfit.model.0.bones;
+    let root = bones.len();
+    let mut own_joints = vec![Vec::new(); root];
+    for (index, joint) in (0..).zip(joints) {
+        own_joints[joint.bone as usize].push((index, joint.inverse_bind));
+    }
+    let mut children: Vec<Vec<(u32, usize)>> = vec![Vec::new(); root + 1];
+    for bone in (0..root).rev() {
+        children[bone].sort_unstable();
+        let mut depths = children[bone].iter().rev().map(|&(depth, _)| depth);
+        let depth = depths.next().unwrap_or(0).max(depths.next().map_or(0, |second| second + 1));
+        if !children[bone].is_empty() || !own_joints[bone].is_empty() {
+            children[bones[bone].parent.map_or(root, |parent| parent as usize)].push((depth, bone));
+        }
+    }
+    children[root].sort_unstable();
+
+    let mut steps = vec![Step::new(NONE, Placement::IDENTITY, 0, 0).bound(NONE, outfit.base)];
+    let mut pending = vec![(root, 0, 0)];
+    while let Some((bone, parent, slot)) = pending.pop() {
+        if bone != root {
+            let step = Step::new(bone as u32, bones[bone].rest, parent, slot);
+            let step = Step { mask: outfit.mask[bone], ..step };
+            let again = Step::new(NONE, Placement::IDENTITY, slot, slot);
+            let mut joints = own_joints[bone].iter();
+            steps.push(joints.next().map_or(step, |&(joint, bind)| step.bound(joint, bind)));
+            steps.extend(joints.map(|&(joint, bind)| again.bound(joint, bind)));
+        }
+        for (order, &(_, child)) in children[bone].iter().rev().enumerate() {
+            pending.push((child, slot, slot + u32::from(order > 0)));
+        }
+    }
+    steps
+}

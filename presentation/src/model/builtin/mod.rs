@@ -1,0 +1,104 @@
+//! The built-in character and its props, made through the public model API alone.
+
+mod actions;
+mod body;
+mod falls;
+mod gait;
+mod head;
+mod paint;
+mod props;
+mod sculpt;
+mod skeleton;
+mod stance;
+
+use std::sync::LazyLock;
+
+use glam::Vec3;
+
+use super::Model;
+use super::build::ModelBuilder;
+use sculpt::Sculpt;
+
+/// Each of these is made on first use and shared from then on.
+impl Model {
+    /// Where the flame of [`torch`](Self::torch) is, relative to its grip.
+    pub const TORCH_FLAME: Vec3 = props::FLAME;
+
+    /// A low-poly soldier, 1.8 m to the top of the helmet. Tint the part `cloth` in a team's colour.
+    ///
+    /// Props fit the bones `hand.r` and `hand.l` with no offset. Layer `Attack`, `Shoot` and `Hit`
+    /// from the bone `spine` to play them while moving.
+    ///
+    /// | Clip | Seconds | |
+    /// |---|---|---|
+    /// | `Idle` | 2.4 | Loops. |
+    /// | `Walk` | 0.9 | Loops at 1.5 m/s. The left foot lands at the start, the right half way. |
+    /// | `Run` | 0.6 | Loops at 4 m/s, in step with `Walk`. |
+    /// | `Attack` | 0.8 | The right hand's blow lands at 0.35 s. |
+    /// | `Shoot` | 0.9 | With a bow in the left hand; the arrow leaves at 0.55 s. |
+    /// | `Hit` | 0.4 | A flinch. |
+    /// | `Death` | 1.2 | Falls on his back. |
+    /// | `Death2` | 1.4 | Falls on his face. |
+    /// | `Jump` | 0.9 | On the spot, in the air from 0.22 s to 0.64 s. |
+    pub fn soldier() -> Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(soldier);
+        MODEL.clone()
+    }
+
+    /// A sword, with its grip at the origin and its blade along +Y.
+    pub fn sword() -> Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| prop("sword", props::sword));
+        MODEL.clone()
+    }
+
+    /// A shield that faces +Z, with its grip at the origin. Its field is the part `cloth`.
+    pub fn shield() -> Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| prop("shield", props::shield));
+        MODEL.clone()
+    }
+
+    /// An upright bow that shoots along +Z, with its grip at the origin.
+    pub fn bow() -> Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| prop("bow", props::bow));
+        MODEL.clone()
+    }
+
+    /// An arrow that points along +Z, centred on the origin. Its feathers are the part `cloth`.
+    pub fn arrow() -> Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| prop("arrow", props::arrow));
+        MODEL.clone()
+    }
+
+    /// An upright torch with its grip at the origin. The part `flame` is at
+    /// [`TORCH_FLAME`](Self::TORCH_FLAME); it glows, but lights nothing by itself.
+    pub fn torch() -> Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| prop("torch", props::torch));
+        MODEL.clone()
+    }
+}
+
+fn soldier() -> Model {
+    let mut builder = ModelBuilder::new("soldier");
+    skeleton::add_bones(&mut builder);
+    let mut sculpt = Sculpt::default();
+    body::sculpt(&mut sculpt);
+    head::sculpt(&mut sculpt);
+    for (finish, mesh) in sculpt.into_meshes() {
+        builder.skinned_part(finish.part(), mesh, finish.material());
+    }
+    builder.clip(actions::idle()).clip(gait::WALK.clip()).clip(gait::RUN.clip());
+    builder.clip(actions::attack()).clip(actions::shoot()).clip(actions::hit());
+    builder.clip(falls::backwards()).clip(falls::forwards()).clip(actions::jump());
+    builder.build().expect("the built-in soldier is valid")
+}
+
+fn prop(name: &str, shape: fn(&mut Sculpt)) -> Model {
+    let mut builder = ModelBuilder::new(name);
+    let grip = builder.bone("grip", None, Vec3::ZERO);
+    let mut sculpt = Sculpt::default();
+    shape(&mut sculpt);
+    for (finish, mesh) in sculpt.into_meshes() {
+        builder.part(finish.part(), grip, mesh, finish.material());
+    }
+    builder.build().expect("the built-in props are valid")
+}

@@ -1,0 +1,119 @@
+//! An open glTF file: its JSON, and its buffers and views as they are needed.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::budget::Budget;
+use super::container::Container;
+use super::files::Files;
+use super::meshopt::Packed;
+use super::schema::{Root, size};
+use super::{extensions, schema};
+use crate::model::error::{Fault, ModelErrorKind, plain_message, plain_name};
+use crate::model::limits;
+
+const MOST_WARNINGS: usize = 100;
+
+pub(super) struct Document<'a> {
+    pub name: String,
+    pub root: Root,
+    pub budget: Budget,
+    pub files: Files,
+    binary: Option<&'a [u8]>,
+    buffers: Vec<OnceCell<Rc<Vec<u8>>>>,
+    unpacked_views: Vec<OnceCell<Vec<u8>>>,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn open(name: &str, bytes: &'a [u8], files: Files) -> Result<Self, Fault> {
+        limits::FILE_SIZE.check(bytes.len())?;
+        let Container { json, binary } = Container::open(name, bytes)?;
+        let budget = Budget::default();
+        budget.earn(bytes.len());
+        let root = Root::parse(&json, &budget)?;
+        let document = Self {
+            name: plain_name(name),
+            buffers: vec![OnceCell::new(); root.buffers.all.len()],
+            unpacked_views: vec![OnceCell::new(); root.views.all.len()],
+            warnings: RefCell::default(),
+            root,
+            budget,
+            files,
+            binary,
+        };
+        extensions::warnings(&document.root.extensions_used).for_each(|text| document.warn(text));
+        Ok(document)
+    }
+
+    pub fn warn(&self, warning: impl std::fmt::Display) {
+        let mut warnings = self.warnings.borrow_mut();
+        if warnings.len() <= MOST_WARNINGS {
+            let warning = plain_message(&warning.to_string());
+            if !warnings.contains(&warning) {
+                let full = warnings.len() == MOST_WARNINGS;
+                warnings.push(if full {
+                    "further warnings are left out".to_owned()
+                } else {
+                    warning
+                });
+            }
+        }
+    }
+
+    /// Hands the warnings over, and logs them.
+    pub fn take_warnings(&self) -> Vec<String> {
+        let warnings = self.warnings.take();
+        warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", self.name));
+        warnings
+    }
+
+    /// A view's bytes, unpacked if they are compressed.
+    pub fn view(&self, index: usize) -> Result<&[u8], Fault> {
+        self.root.views.read(index, |view| {
+            if let Some(bytes) = self.unpacked_views[index].get() {
+                return Ok(&bytes[..]);
+            }
+            let others = view.extensions.as_ref().map(|extensions| &extensions.others);
+            for name in extensions::MESHOPT {
+                if let Some(packed) = schema::extension::<Packed>(others, name, &self.budget)? {
+                    let source = self.buffer(packed.buffer)?;
+                    let source = slice(source, packed.byte_offset, packed.byte_length)?;
+                    let bytes = packed.unpack(source, &self.budget).map_err(|f| f.at(name))?;
+                    return Ok(self.unpacked_views[index].get_or_init(|| bytes));
+                }
+            }
+            slice(self.buffer(view.buffer.value())?, size(view.byte_offset), size(view.byte_length))
+        })
+    }
+
+    fn buffer(&self, index: usize) -> Result<&[u8], Fault> {
+        self.root.buffers.read(index, |buffer| {
+            let bytes = match (self.buffers[index].get(), &buffer.uri, self.binary) {
+                (Some(bytes), ..) => &bytes[..],
+                (None, Some(uri), _) => {
+                    let missing = || Fault::new(ModelErrorKind::Unreadable, self.files.missing(uri));
+                    let bytes = self.files.fetch(uri, &self.budget)?.ok_or_else(missing)?;
+                    self.buffers[index].get_or_init(|| bytes)
+                }
+                (None, None, Some(binary)) if index == 0 => binary,
+                _ => return Err(Fault::invalid("it has no URI, and no GLB chunk holds it")),
+            };
+            let (claimed, real) = (size(buffer.byte_length), bytes.len());
+            bytes.get(..claimed).ok_or_else(|| {
+                Fault::invalid(format_args!(
+                    "it claims {claimed} bytes but holds {real}; its data is cut short or out of date"
+                ))
+            })
+        })
+    }
+}
+
+pub(super) fn slice(bytes: &[u8], offset: usize, length: usize) -> Result<&[u8], Fault> {
+    bytes.get(offset..offset.saturating_add(length)).ok_or_else(|| {
+        let real = bytes.len();
+        Fault::invalid(format_args!(
+            "it needs {length} bytes from byte {offset}, out of only {real}"
+        ))
+    })
+}

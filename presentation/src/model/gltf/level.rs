@@ -1,0 +1,239 @@
+//! A file's scene as separate nodes, each with its own model, for baking levels.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Affine3A;
+use gltf::json::extensions::scene::khr_lights_punctual as punctual;
+use serde_json::Value;
+
+use super::document::Document;
+use super::loader::ModelLoader;
+use super::materials::Materials;
+use super::nodes::Forest;
+use super::parts::{Assembly, Carrier, skin_joints};
+use super::schema::known;
+use super::whole::part_name;
+use super::{nodes, schema};
+use crate::color::Color;
+use crate::model::Model;
+use crate::model::data::{Bone, ModelData};
+use crate::model::error::{Fault, ModelError};
+use crate::placement::Placement;
+
+/// The nodes of a glTF scene. Clips are not read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LevelFile {
+    /// The file's name.
+    pub name: String,
+    /// Depth first, so parents come before their children.
+    pub nodes: Vec<LevelNode>,
+    /// What was skipped or replaced.
+    pub warnings: Vec<String>,
+}
+
+/// A node of a [`LevelFile`]. Each GPU instance of a mesh is a child of the node that has them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LevelNode {
+    /// Plain text; may be empty.
+    pub name: String,
+    /// The node's index in the file.
+    pub gltf_node: usize,
+    /// An index into [`LevelFile::nodes`].
+    pub parent: Option<usize>,
+    /// Relative to the parent.
+    pub local: Placement,
+    /// Relative to the scene, without shear.
+    pub world: Placement,
+    /// Custom properties, or null. Their text is as in the file, control characters included.
+    pub extras: Value,
+    /// The node's light.
+    pub light: Option<LevelLight>,
+    /// The node's mesh in the node's own space. Nodes with the same mesh share one model.
+    pub model: Option<Model>,
+}
+
+/// A `KHR_lights_punctual` light. It shines along its node's -Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelLight {
+    /// Its shape.
+    pub kind: LevelLightKind,
+    /// Its colour.
+    pub color: Color,
+    /// Candela, or lux for a directional light.
+    pub intensity: f32,
+    /// Metres; `None` has no end.
+    pub range: Option<f32>,
+}
+
+/// The shape of a [`LevelLight`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LevelLightKind {
+    /// Parallel rays.
+    Directional,
+    /// Every way from a point.
+    Point,
+    /// A cone.
+    Spot {
+        /// Radians from the axis, where the light starts to fade.
+        inner: f32,
+        /// Radians from the axis, where it ends.
+        outer: f32,
+    },
+}
+
+impl LevelFile {
+    /// Reads a `.glb` or `.gltf` file under the rules of [`Model::load`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ModelError> {
+        Self::load_with(&ModelLoader::new(), path)
+    }
+
+    /// Reads a file under a loader's rules.
+    pub fn load_with(loader: &ModelLoader, path: impl AsRef<Path>) -> Result<Self, ModelError> {
+        loader.read_path(path.as_ref(), read_level)
+    }
+
+    /// Reads a file that is in memory, under a loader's rules.
+    pub fn from_bytes(loader: &ModelLoader, name: &str, bytes: &[u8]) -> Result<Self, ModelError> {
+        loader.read_bytes(name, bytes, read_level)
+    }
+}
+
+struct Reader<'a> {
+    document: &'a Document<'a>,
+    forest: &'a Forest,
+    /// By glTF node.
+    locals: Vec<Placement>,
+    worlds: Vec<Affine3A>,
+    materials: Materials,
+    /// By glTF mesh.
+    models: HashMap<usize, Model>,
+    nodes: Vec<LevelNode>,
+}
+
+fn read_level(document: &Document) -> Result<LevelFile, Fault> {
+    let forest = &Forest::of(document)?;
+    let count = forest.order.len();
+    let (mut locals, mut worlds) =
+        (vec![Placement::IDENTITY; count], vec![Affine3A::IDENTITY; count]);
+    for &node in &forest.order {
+        let local = nodes::placement(&document.root.nodes.all[node]);
+        locals[node] = local.map_err(|fault| fault.at(nodes::place(document, node)))?;
+        let above = forest.parents[node].map_or(Affine3A::IDENTITY, |parent| worlds[parent]);
+        worlds[node] = above * locals[node].to_affine();
+    }
+    let (materials, models, nodes) = Default::default();
+    let mut reader = Reader { document, forest, locals, worlds, materials, models, nodes };
+    let mut slots = vec![None; count];
+    for node in forest.shown_in_order() {
+        slots[node] = Some(reader.nodes.len());
+        let parent = forest.parents[node].and_then(|parent| slots[parent]);
+        reader.add(node, parent).map_err(|fault| fault.at(nodes::place(document, node)))?;
+    }
+    let (name, warnings) = (document.name.clone(), document.take_warnings());
+    Ok(LevelFile { name, nodes: reader.nodes, warnings })
+}
+
+impl Reader<'_> {
+    fn add(&mut self, index: usize, parent: Option<usize>) -> Result<(), Fault> {
+        let (document, matrix) = (self.document, self.worlds[index]);
+        let json = &document.root.nodes.all[index];
+        let light = json.extensions.as_ref().and_then(|it| it.khr_lights_punctual.as_ref());
+        let light = light.map(|it| document.root.lights.read(it.light.value(), convert_light));
+        let model = json.mesh.map(|mesh| self.model(index, mesh.value())).transpose()?;
+        let instances = if model.is_some() { nodes::instances(document, json)? } else { None };
+        let (name, slot, local) = (nodes::name(json), self.nodes.len(), self.locals[index]);
+        let above = parent.map_or(Placement::IDENTITY, |parent| self.nodes[parent].world);
+        let world = world_placement(matrix, above.then(&local))?;
+        self.nodes.push(LevelNode {
+            name: name.clone(),
+            gltf_node: index,
+            parent,
+            local,
+            world,
+            extras: json.extras.as_deref().map_or(Ok(Value::Null), schema::parse)?,
+            light: light.transpose()?,
+            model: model.clone().filter(|_| instances.is_none()),
+        });
+        let instances = instances.unwrap_or_default();
+        document.budget.data(instances.len(), size_of::<LevelNode>() + name.len())?;
+        for local in instances {
+            self.nodes.push(LevelNode {
+                name: name.clone(),
+                gltf_node: index,
+                parent: Some(slot),
+                local,
+                world: world_placement(matrix * local.to_affine(), world.then(&local))?,
+                extras: Value::Null,
+                light: None,
+                model: model.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    /// A skinned mesh stands still in its rest pose.
+    fn model(&mut self, index: usize, mesh: usize) -> Result<Model, Fault> {
+        let node = &self.document.root.nodes.all[index];
+        let shareable = node.skin.is_none() && node.weights.is_none();
+        if let Some(model) = self.models.get(&mesh).filter(|_| shareable) {
+            return Ok(model.clone());
+        }
+        let name = part_name(self.document, self.forest, index);
+        let root =
+            Bone { name: "root".to_owned(), parent: None, rest: Placement::IDENTITY, source: None };
+        let mut model = ModelData { name: name.clone(), bones: vec![root], ..ModelData::default() };
+        let mut skin = None;
+        if let Some(joints) = node.skin.map(|skin| skin_joints(self.document, skin.value())) {
+            let into_node = Some(self.worlds[index].inverse()).filter(Affine3A::is_finite);
+            let into_node = into_node.unwrap_or(Affine3A::IDENTITY);
+            let slots = joints?
+                .into_iter()
+                .map(|(joint, bind)| model.push_joint(0, into_node * self.worlds[joint] * bind));
+            skin = Some(slots.collect::<Result<Vec<u16>, _>>()?);
+        }
+        let mut assembly = Assembly::new(self.document, &mut self.materials, model);
+        let carrier = Carrier { bone: 0, skin: skin.as_deref(), instances: &[Affine3A::IDENTITY] };
+        assembly.add_part(name, node, mesh, &carrier)?;
+        assembly.model.ensure_joint();
+        let model = Model(Arc::new(assembly.model.measured()?));
+        if shareable {
+            self.models.insert(mesh, model.clone());
+        }
+        Ok(model)
+    }
+}
+
+/// Composing placements keeps the signs of scales as they were authored, but is wrong for a turned
+/// child of an unevenly scaled parent.
+fn world_placement(matrix: Affine3A, composed: Placement) -> Result<Placement, Fault> {
+    let slack = 1e-4 * composed.scale.abs().max_element();
+    let agrees = composed.to_affine().matrix3.abs_diff_eq(matrix.matrix3, slack);
+    let world = if agrees { composed } else { nodes::decompose(matrix.into()) };
+    let world = Placement { translation: matrix.translation.into(), ..world };
+    if world.is_finite() { Ok(world) } else { Err(Fault::invalid("its transform is too large")) }
+}
+
+fn convert_light(json: &punctual::Light) -> Result<LevelLight, Fault> {
+    let cone = json.spot.as_ref().map(|spot| (spot.inner_cone_angle, spot.outer_cone_angle));
+    let (inner, outer) = cone.unwrap_or((0.0, std::f32::consts::FRAC_PI_4));
+    let [red, green, blue] = json.color;
+    let numbers = [red, green, blue, json.intensity, json.range.unwrap_or(0.0), inner, outer];
+    if !numbers.iter().all(|number| (0.0..f32::INFINITY).contains(number)) {
+        return Err(Fault::invalid("the light holds a negative or infinite number"));
+    }
+    Ok(LevelLight {
+        kind: match known(&json.type_, "type")? {
+            punctual::Type::Directional => LevelLightKind::Directional,
+            punctual::Type::Point => LevelLightKind::Point,
+            punctual::Type::Spot => LevelLightKind::Spot { inner: inner.min(outer), outer },
+        },
+        color: Color::linear(red, green, blue),
+        intensity: json.intensity,
+        range: json.range.filter(|&range| range > 0.0),
+    })
+}

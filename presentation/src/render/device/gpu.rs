@@ -1,0 +1,237 @@
+//! Opening a GPU.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pollster::block_on;
+
+use crate::render::error::RenderError;
+
+/// An open wgpu device and its queue. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    adapter: Option<wgpu::Adapter>,
+    info: Arc<wgpu::AdapterInfo>,
+    lost: Arc<AtomicBool>,
+}
+
+impl Gpu {
+    /// Opens the fastest GPU, or a software one if there is no other.
+    pub fn new() -> Result<Self, RenderError> {
+        Self::open(&Self::instance(), None, None)
+    }
+
+    /// Opens a GPU by its index in [`adapters`](Self::adapters), or by part of its name in any case.
+    pub fn with_adapter(name_or_index: &str) -> Result<Self, RenderError> {
+        Self::open(&Self::instance(), None, Some(name_or_index))
+    }
+
+    /// Opens a GPU that can present to a surface made from `instance`. `adapter` chooses one as in
+    /// [`with_adapter`](Self::with_adapter).
+    pub fn for_surface(
+        instance: &wgpu::Instance,
+        surface: &wgpu::Surface<'_>,
+        adapter: Option<&str>,
+    ) -> Result<Self, RenderError> {
+        Self::open(instance, Some(surface), adapter)
+    }
+
+    /// Opens wgpu's noop backend, on which all the CPU's work is done and nothing is drawn.
+    pub fn noop() -> Result<Self, RenderError> {
+        let mut descriptor = descriptor(wgpu::Backends::NOOP);
+        descriptor.backend_options.noop.enable = true;
+        descriptor.backend_options.noop.limits = Some(wgpu::Limits::default());
+        Self::open(&wgpu::Instance::new(descriptor), None, None)
+    }
+
+    /// Draws on your own device, which needs WebGPU's default limits and no optional feature. With
+    /// `TIMESTAMP_QUERY`, [`Stats`](crate::Stats) has GPU times. Your device-lost callback is kept.
+    pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let info = Arc::new(device.adapter_info());
+        Self { device, queue, adapter: None, info, lost: Arc::default() }
+    }
+
+    /// A wgpu instance like the one that [`new`](Self::new) uses, to make a surface from. It
+    /// validates only in debug builds, and heeds wgpu's environment variables.
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(descriptor(wgpu::Backends::PRIMARY).with_env())
+    }
+
+    /// A line for each GPU: its name, kind and API.
+    pub fn adapters() -> Vec<String> {
+        every_adapter(&Self::instance()).iter().map(describe).collect()
+    }
+
+    /// The wgpu device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// Its queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// The adapter that it was opened on, unless it came from [`from_device`](Self::from_device).
+    pub fn adapter(&self) -> Option<&wgpu::Adapter> {
+        self.adapter.as_ref()
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// Whether it draws on the CPU, hundreds of times slower than a graphics card.
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu && self.info.backend != wgpu::Backend::Noop
+    }
+
+    /// Whether the device is gone. Open another, and make a new renderer on it.
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    /// Blocks until everything submitted is done.
+    pub fn wait(&self) {
+        self.wait_for(None);
+    }
+
+    pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
+        if self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).is_err() {
+            self.lose();
+        }
+    }
+
+    /// Whether the renderer can work here. It uses less than WebGPU's defaults offer.
+    pub(crate) fn check(&self) -> Result<(), RenderError> {
+        let limits = self.device.limits();
+        let needs = [
+            ("max_texture_dimension_2d", limits.max_texture_dimension_2d.into(), 4096),
+            (
+                "max_storage_buffers_per_shader_stage",
+                limits.max_storage_buffers_per_shader_stage.into(),
+                8,
+            ),
+            (
+                "max_storage_textures_per_shader_stage",
+                limits.max_storage_textures_per_shader_stage.into(),
+                2,
+            ),
+            ("max_storage_buffer_binding_size", limits.max_storage_buffer_binding_size, 128 << 20),
+        ];
+        match needs.iter().find(|(_, has, needs)| has < needs) {
+            Some((limit, has, needs)) => Err(RenderError::Unsuitable {
+                name: self.name().to_owned(),
+                cause: format!("its device was opened with a {limit} of {has}, not {needs}"),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// Turns what wgpu would panic over into an error. A device that is lost in the middle of
+    /// `work` makes its later calls invalid.
+    pub(crate) fn guard<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        if self.is_lost() {
+            return Err(RenderError::Lost);
+        }
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let validity = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let outcome = work();
+        let invalid = block_on(validity.pop());
+        match block_on(memory.pop()).or(invalid) {
+            _ if self.is_lost() => Err(RenderError::Lost),
+            Some(_) if !self.responds() => Err(self.lose()),
+            Some(error) => Err(RenderError::Refused(error.to_string())),
+            None => outcome,
+        }
+    }
+
+    /// Tells a lost device by trying it, since the callback of the user's own device is theirs.
+    fn responds(&self) -> bool {
+        let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 8,
+            usage: wgpu::BufferUsages::MAP_WRITE,
+            mapped_at_creation: true,
+        });
+        probe.get_mapped_range_mut(..).is_ok()
+    }
+
+    pub(crate) fn lose(&self) -> RenderError {
+        self.lost.store(true, Ordering::Relaxed);
+        RenderError::Lost
+    }
+
+    fn open(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+        wanted: Option<&str>,
+    ) -> Result<Self, RenderError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = match wanted {
+            Some(wanted) => choose(every_adapter(instance), wanted)?,
+            None => block_on(instance.request_adapter(&options))
+                .map_err(|error| RenderError::NoGpu(error.to_string()))?,
+        };
+        let unsuitable =
+            |cause: String| RenderError::Unsuitable { name: describe(&adapter), cause };
+        if surface.is_some_and(|surface| !adapter.is_surface_supported(surface)) {
+            return Err(unsuitable("it cannot present to this window".to_owned()));
+        }
+        let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("throng"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: wgpu::Limits::default().using_resolution(adapter.limits()),
+            ..Default::default()
+        }))
+        .map_err(|error| unsuitable(error.to_string()))?;
+
+        let gpu = Self { adapter: Some(adapter), ..Self::from_device(device, queue) };
+        let lost = Arc::clone(&gpu.lost);
+        gpu.device.set_device_lost_callback(move |_, _| lost.store(true, Ordering::Relaxed));
+        Ok(gpu)
+    }
+}
+
+fn descriptor(backends: wgpu::Backends) -> wgpu::InstanceDescriptor {
+    let flags = if cfg!(debug_assertions) {
+        wgpu::InstanceFlags::debugging()
+    } else {
+        wgpu::InstanceFlags::DISCARD_HAL_LABELS
+    };
+    let plain = wgpu::InstanceDescriptor::new_without_display_handle();
+    wgpu::InstanceDescriptor { backends, flags, ..plain }
+}
+
+fn every_adapter(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+}
+
+fn describe(adapter: &wgpu::Adapter) -> String {
+    let info = adapter.get_info();
+    format!("{} ({:?}, {:?})", info.name, info.device_type, info.backend)
+}
+
+fn choose(mut adapters: Vec<wgpu::Adapter>, wanted: &str) -> Result<wgpu::Adapter, RenderError> {
+    let known: Vec<String> = adapters.iter().map(describe).collect();
+    let lower = wanted.to_lowercase();
+    let by_index = wanted.parse().ok().filter(|&index: &usize| index < known.len());
+    // One digit is an index, but a longer number may be part of a name, as in "4090".
+    let by_name =
+        || known.iter().position(|name| wanted.len() > 1 && name.to_lowercase().contains(&lower));
+    match by_index.or_else(by_name) {
+        Some(index) => Ok(adapters.swap_remove(index)),
+        None if known.is_empty() => Err(RenderError::NoGpu("no driver lists one".to_owned())),
+        None => Err(RenderError::UnknownAdapter { wanted: wanted.to_owned(), known }),
+    }
+}

@@ -1,0 +1,6 @@
+//! Opening a GPU, and moving data to and from it.
+
+pub(crate) mod binding;
+pub(crate) mod gpu;
+pub(crate) mod queries;
+pub(crate) mod staging;

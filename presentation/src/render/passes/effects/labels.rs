@@ -1,0 +1,179 @@
+//! Lays out the labels that are in view, and lists their letters.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use ab_glyph::Font as _;
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+use super::atlas::{Atlas, LINE, Tile};
+use super::field::SPREAD;
+use super::marks::fade_of;
+use super::view::{View, faded};
+use crate::scene::Scene;
+use crate::scene::components::ui::label::{Font, Label};
+
+/// Lines that are fewer pixels tall than this cannot be read. They fade over the next two.
+const LEAST_PIXELS: f32 = 5.0;
+/// Texels.
+const OUTLINE: f32 = 2.6;
+/// Texels by which the built-in font, a light one, is thickened.
+const BUILT_IN_WEIGHT: f32 = 0.75;
+/// Hides the seams of fonts whose contours overlap.
+const OTHER_WEIGHT: f32 = 0.2;
+
+static BUILT_IN: LazyLock<Font> = LazyLock::new(|| {
+    Font::from_bytes("the built-in font", epaint_default_fonts::UBUNTU_LIGHT).expect("it is whole")
+});
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Letter {
+    pub offset: Vec3,
+    pub pixels_per_texel: f32,
+    pub place: Vec2,
+    pub texel: [u16; 2],
+    pub size: [u16; 2],
+    pub color: u32,
+    pub growth: f32,
+    pub unused: [u32; 2],
+}
+
+/// A text in one font. Each tile's corner is counted from the middle of the text's bottom edge.
+struct Layout {
+    tiles: Vec<Tile>,
+    /// Keeps the font's address from being reused.
+    _font: Font,
+    is_used: bool,
+}
+
+/// A label in view.
+struct Sighted {
+    index: usize,
+    offset: Vec3,
+    depth: f32,
+    /// The height of a line.
+    pixels: f32,
+    fade: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Labels {
+    pub letters: Vec<Letter>,
+    atlas: Option<Atlas>,
+    /// By the font's address and the text.
+    layouts: HashMap<(usize, Arc<str>), Layout>,
+    sighted: Vec<Sighted>,
+}
+
+impl Labels {
+    pub fn texture(&self) -> Option<&wgpu::TextureView> {
+        self.atlas.as_ref().map(|atlas| &atlas.view)
+    }
+
+    pub fn gather(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+    ) {
+        let (rows, labels) = scene.store::<Label>();
+        self.letters.clear();
+        self.sighted.clear();
+        let sight = |index| sight(scene, view, index, rows[index], &labels[index]);
+        self.sighted.extend((0..rows.len()).filter_map(sight));
+        if self.sighted.is_empty() {
+            return;
+        }
+        self.sighted.sort_unstable_by(|one, other| other.depth.total_cmp(&one.depth));
+        let mut atlas = self.atlas.take().unwrap_or_else(|| Atlas::new(device));
+        if !atlas.is_full {
+            self.spell(labels, &mut atlas, queue);
+        }
+        if atlas.is_full {
+            atlas.clear(queue);
+            self.layouts.clear();
+            self.letters.clear();
+            self.spell(labels, &mut atlas, queue);
+        }
+        self.atlas = Some(atlas);
+        if self.layouts.len() > 2 * self.sighted.len() + 256 {
+            self.layouts.retain(|_, layout| std::mem::take(&mut layout.is_used));
+        }
+    }
+
+    fn spell(&mut self, labels: &[Label], atlas: &mut Atlas, queue: &wgpu::Queue) {
+        for sighted in &self.sighted {
+            let label = &labels[sighted.index];
+            let (font, weight) = label
+                .font
+                .as_ref()
+                .map_or((&*BUILT_IN, BUILT_IN_WEIGHT), |font| (font, OTHER_WEIGHT));
+            let key = (Arc::as_ptr(&font.0).addr(), Arc::clone(&label.text));
+            let layout = self.layouts.entry(key).or_insert_with(|| Layout {
+                tiles: lay_out(&label.text, font, weight, atlas, queue),
+                _font: font.clone(),
+                is_used: true,
+            });
+            layout.is_used = true;
+            let pixels_per_texel = sighted.pixels / LINE;
+            let outline = (weight + OUTLINE.max(0.9 / pixels_per_texel)).min(0.7 * SPREAD);
+            for (color, growth) in [(label.outline, outline), (label.color, weight)] {
+                if color[3] > 0 {
+                    self.letters.extend(layout.tiles.iter().map(|tile| Letter {
+                        offset: sighted.offset,
+                        pixels_per_texel,
+                        place: tile.corner,
+                        texel: tile.texel,
+                        size: tile.size,
+                        color: faded(color, sighted.fade),
+                        growth,
+                        unused: [0; 2],
+                    }));
+                }
+            }
+        }
+    }
+}
+
+fn sight(scene: &Scene, view: &View, index: usize, row: u32, label: &Label) -> Option<Sighted> {
+    let offset = scene.instances.placement(row).translation - view.eye + Vec3::Y * label.above;
+    let depth = offset.dot(view.forward);
+    let pixel = view.pixel_at(depth);
+    let pixels = if label.in_pixels { label.size } else { label.size / pixel };
+    let legibility = Some(0.5 * (pixels - LEAST_PIXELS)).filter(|&share| share > 0.0)?.min(1.0);
+    // No byte of text takes up more than a line's height, across or up.
+    view.sight(offset, pixels * pixel * label.text.len() as f32).filter(|_| depth > view.near)?;
+    let fade = (f32::from(fade_of(scene, row)?) * legibility) as u8;
+    Some(Sighted { index, offset, depth, pixels, fade })
+}
+
+fn lay_out(
+    text: &str,
+    font: &Font,
+    weight: f32,
+    atlas: &mut Atlas,
+    queue: &wgpu::Queue,
+) -> Vec<Tile> {
+    let face = &*font.0;
+    let scale = LINE / face.height_unscaled();
+    let mut tiles = Vec::with_capacity(text.len());
+    for (lines_below, line) in text.lines().rev().enumerate() {
+        let first = tiles.len();
+        let mut pen = Vec2::new(0.0, lines_below as f32 * LINE - face.descent_unscaled() * scale);
+        let mut previous = None;
+        for character in line.chars() {
+            let glyph = face.glyph_id(if character.is_control() { ' ' } else { character });
+            pen.x +=
+                previous.replace(glyph).map_or(0.0, |previous| face.kern_unscaled(previous, glyph))
+                    * scale;
+            let tile = atlas.tile(queue, font, glyph);
+            tiles.extend(tile.map(|tile| Tile { corner: tile.corner + pen, ..tile }));
+            pen.x += face.h_advance_unscaled(glyph) * scale + weight;
+        }
+        tiles[first..].iter_mut().for_each(|tile| tile.corner.x -= 0.5 * pen.x);
+    }
+    tiles
+}

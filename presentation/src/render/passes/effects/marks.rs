@@ -1,0 +1,140 @@
+//! Lists the bars, rings and lines that are in view.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::view::{View, faded};
+use crate::scene::Scene;
+use crate::scene::components::ui::bar::{Bar, STEPS_PER_METRE};
+use crate::scene::components::ui::shapes::{Line, Ring};
+
+/// A bar that is narrower than this many pixels cannot be read.
+const LEAST_BAR_PIXELS: f32 = 4.0;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct BarQuad {
+    pub offset: Vec3,
+    pub fill: f32,
+    pub size: [u16; 2],
+    pub empty: u32,
+    pub full: u32,
+    pub background: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct RingQuad {
+    pub offset: Vec3,
+    pub radius: f32,
+    pub width: f32,
+    pub color: [u8; 4],
+    pub inside: [u8; 4],
+    pub opacity: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct LineQuad {
+    pub start: Vec3,
+    pub width: f32,
+    pub end: Vec3,
+    pub color: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Marks {
+    pub bars: Vec<BarQuad>,
+    pub rings: Vec<RingQuad>,
+    pub lines: Vec<LineQuad>,
+}
+
+impl Marks {
+    pub fn gather(&mut self, scene: &Scene, view: &View) {
+        self.bars.clear();
+        self.rings.clear();
+        self.lines.clear();
+        self.gather_bars(scene, view);
+        let (rows, rings) = scene.store();
+        self.rings.extend(
+            rows.iter().zip(rings).filter_map(|(&row, ring)| ring_quad(scene, view, row, ring)),
+        );
+        let (rows, lines) = scene.store();
+        self.lines.extend(
+            rows.iter().zip(lines).filter_map(|(&row, line)| line_quad(scene, view, row, line)),
+        );
+    }
+
+    /// Most bars of a crowd are full, too far or behind the camera. They are sifted out a block at
+    /// a time with no branch, since which ones they are cannot be predicted.
+    fn gather_bars(&mut self, scene: &Scene, view: &View) {
+        let (rows, bars) = scene.store::<Bar>();
+        let spots = scene.instances.transforms.values.as_slice();
+        let offset_of = |row: u32, bar: &Bar| {
+            let [x, y, z] = spots[row as usize].translation;
+            Vec3::new(x, y + f32::from(bar.above) / STEPS_PER_METRE, z) - view.eye
+        };
+        let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
+        for (rows, bars) in rows.chunks(64).zip(bars.chunks(64)) {
+            let shown = (0..).zip(bars).fold(0, |bits, (index, bar)| {
+                bits | u64::from(!bar.hidden_when_full | (bar.fill < 1.0)) << index
+            });
+            let legible = set_bits(shown).fold(0, |bits, index| {
+                let depth = offset_of(rows[index], &bars[index]).dot(view.forward);
+                let is_wide = width_of(&bars[index]) >= LEAST_BAR_PIXELS * view.pixel_at(depth);
+                bits | u64::from((depth > view.near) & is_wide) << index
+            });
+            for (row, bar) in set_bits(legible).map(|index| (rows[index], &bars[index])) {
+                let offset = offset_of(row, bar);
+                if view.sight(offset, width_of(bar)).is_some()
+                    && let Some(fade) = fade_of(scene, row)
+                {
+                    self.bars.push(BarQuad {
+                        offset,
+                        fill: bar.fill,
+                        size: bar.size,
+                        empty: faded(bar.empty, fade),
+                        full: faded(bar.full, fade),
+                        background: faded(bar.background, fade),
+                    });
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// The node's fade, unless nothing of it shows.
+#[inline]
+pub(super) fn fade_of(scene: &Scene, row: u32) -> Option<u8> {
+    let style = scene.instances.style(row);
+    (style.is_visible() && style.fade > 0).then_some(style.fade)
+}
+
+#[inline]
+fn ring_quad(scene: &Scene, view: &View, row: u32, ring: &Ring) -> Option<RingQuad> {
+    let Ring { radius, width, above, color, inside } = *ring;
+    let offset = scene.instances.placement(row).translation - view.eye + Vec3::Y * above;
+    view.sight(offset, radius).filter(|seen| radius > 0.5 * seen.pixel)?;
+    let opacity = f32::from(fade_of(scene, row)?) / 255.0;
+    Some(RingQuad { offset, radius, width, color, inside, opacity })
+}
+
+fn line_quad(scene: &Scene, view: &View, row: u32, line: &Line) -> Option<LineQuad> {
+    let color = faded(line.color, fade_of(scene, row)?);
+    let ends = [scene.instances.placement(row).transform_point(line.offset), line.end]
+        .map(|end| end - view.eye);
+    view.sight(ends[0].midpoint(ends[1]), 0.5 * ends[0].distance(ends[1]) + line.width)?;
+    let ahead = ends.map(|end| end.dot(view.forward) - 1.01 * view.near);
+    let crossing = ends[0].lerp(ends[1], ahead[0] / (ahead[0] - ahead[1]));
+    let [start, end] = [0, 1].map(|side| if ahead[side] > 0.0 { ends[side] } else { crossing });
+    (ahead[0] > 0.0 || ahead[1] > 0.0).then_some(LineQuad { start, width: line.width, end, color })
+}

@@ -1,0 +1,131 @@
+//! Materials and their textures on the GPU, each held once while any outfit uses it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Affine2;
+use image::RgbaImage;
+use wgpu::BindingResource;
+
+use super::mipmaps;
+use crate::lod::surface;
+use crate::lod::surface::SOLID_ALPHA;
+use crate::model::material::{Alpha, Filter, Material, Sampler, Wrap};
+use crate::render::device::binding;
+use crate::render::device::gpu::Gpu;
+use crate::render::layout;
+
+/// Which of a material's maps hold colours.
+const SRGB: [bool; 5] = [true, false, false, false, true];
+/// Texels across the smallest mipmap of an atlas that is read.
+const SMALLEST_ATLAS: u32 = 64;
+
+pub(crate) struct Materials {
+    pub layout: wgpu::BindGroupLayout,
+    groups: Vec<((Material, bool), Arc<wgpu::BindGroup>)>,
+    /// By the image's address, which stays its own while a material in `groups` holds it.
+    images: HashMap<(usize, bool), wgpu::TextureView>,
+    /// By their settings and the last mipmap that they read.
+    samplers: HashMap<(Sampler, u32), wgpu::Sampler>,
+    /// Bound in place of a map that the shader does not read.
+    blank: (wgpu::TextureView, wgpu::Sampler),
+}
+
+impl Materials {
+    pub fn new(gpu: &Gpu) -> Self {
+        let texture = binding::sampled(wgpu::TextureSampleType::Float { filterable: true });
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let types = [&[binding::UNIFORM][..], &[texture, sampler].repeat(SRGB.len())].concat();
+        Self {
+            layout: binding::layout(gpu.device(), wgpu::ShaderStages::FRAGMENT, &types),
+            groups: Vec::new(),
+            images: HashMap::new(),
+            samplers: HashMap::new(),
+            blank: (
+                mipmaps::upload(gpu, &RgbaImage::new(1, 1), false),
+                gpu.device().create_sampler(&wgpu::SamplerDescriptor::default()),
+            ),
+        }
+    }
+
+    pub fn group(&mut self, gpu: &Gpu, material: &Material, atlas: bool) -> Arc<wgpu::BindGroup> {
+        let key = (material.clone(), atlas);
+        if let Some((_, group)) = self.groups.iter().find(|(known, _)| *known == key) {
+            return Arc::clone(group);
+        }
+        let maps = surface::maps(material).into_iter().zip(SRGB).map(|(map, srgb)| {
+            let Some(map) = map else { return self.blank.clone() };
+            let image = self.images.entry((Arc::as_ptr(&map.image).addr(), srgb));
+            let side = map.image.width().max(map.image.height());
+            let last = (side / if atlas { SMALLEST_ATLAS } else { 1 }).max(1).ilog2();
+            let sampler = self.samplers.entry((map.sampler, last));
+            (
+                image.or_insert_with(|| mipmaps::upload(gpu, &map.image, srgb)).clone(),
+                sampler.or_insert_with(|| sampler_for(gpu, map.sampler, last)).clone(),
+            )
+        });
+        let maps: Vec<_> = maps.collect();
+        let uniform =
+            binding::filled(gpu, "material", &[factors(material)], wgpu::BufferUsages::UNIFORM);
+        let maps = maps.iter().flat_map(|(view, sampler)| {
+            [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+        });
+        let resources = [uniform.as_entire_binding()].into_iter().chain(maps);
+        let group = Arc::new(binding::group(gpu.device(), &self.layout, resources));
+        self.groups.push((key, Arc::clone(&group)));
+        group
+    }
+
+    pub fn free_unused(&mut self) {
+        self.groups.retain(|(_, group)| Arc::strong_count(group) > 1);
+        let maps =
+            self.groups.iter().flat_map(|((material, _), _)| surface::maps(material)).flatten();
+        let used: Vec<usize> = maps.map(|map| Arc::as_ptr(&map.image).addr()).collect();
+        self.images.retain(|(address, _), _| used.contains(address));
+    }
+}
+
+fn factors(material: &Material) -> layout::Material {
+    layout::Material {
+        emissive: material.emissive.into(),
+        cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { SOLID_ALPHA },
+        normal_scale: material.normal_scale,
+        occlusion_strength: material.occlusion_strength,
+        unused: [0; 2],
+        transforms: surface::maps(material).map(|map| {
+            let (transform, set) =
+                map.map_or((Affine2::IDENTITY, 0), |map| (map.transform, map.uv_set));
+            let [u, v, shift] = transform.to_cols_array_2d();
+            [[u[0], v[0], shift[0], f32::from(set)], [u[1], v[1], shift[1], 0.0]]
+        }),
+    }
+}
+
+fn sampler_for(gpu: &Gpu, sampler: Sampler, last_mipmap: u32) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+    });
+    let [mag_filter, min_filter] = [sampler.magnify, sampler.minify].map(|filter| match filter {
+        Filter::Nearest => wgpu::FilterMode::Nearest,
+        Filter::Linear => wgpu::FilterMode::Linear,
+    });
+    let blends_levels = sampler.mipmap == Some(Filter::Linear);
+    let is_smooth = blends_levels && [sampler.magnify, sampler.minify] == [Filter::Linear; 2];
+    gpu.device().create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter,
+        min_filter,
+        mipmap_filter: if blends_levels {
+            wgpu::MipmapFilterMode::Linear
+        } else {
+            wgpu::MipmapFilterMode::Nearest
+        },
+        // A limit of exactly 0 would make every pixel count as magnified.
+        lod_max_clamp: sampler.mipmap.map_or(0.0, |_| last_mipmap as f32).max(0.25),
+        anisotropy_clamp: if is_smooth && !gpu.is_software() { 8 } else { 1 },
+        ..Default::default()
+    })
+}

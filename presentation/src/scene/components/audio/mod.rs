@@ -1,0 +1,4 @@
+//! Positional sound: the samples, and the choice of which voices are heard.
+
+pub(crate) mod sound;
+pub(crate) mod voices;

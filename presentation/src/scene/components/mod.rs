@@ -1,0 +1,7 @@
+//! The built-in node components: lights, particles, sounds and world-space UI. None of it needs a GPU.
+
+pub(crate) mod audio;
+pub(crate) mod light;
+pub(crate) mod particles;
+pub(super) mod store;
+pub(crate) mod ui;

@@ -1,0 +1,92 @@
+//! Health bars.
+
+use crate::color::Color;
+
+/// The unit of a bar's lengths is a metre over this, so that they fit 16 bits.
+pub(crate) const STEPS_PER_METRE: f32 = 256.0;
+
+/// A node component: a bar above the node that faces the camera, such as for health.
+///
+/// It takes 24 bytes. Its lengths are metres whatever the node's scale, up to 127 m. One that would
+/// be under four pixels wide is not drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bar {
+    pub(crate) fill: f32,
+    pub(crate) size: [u16; 2],
+    pub(crate) above: i16,
+    pub(crate) hidden_when_full: bool,
+    /// sRGB, as are the next two.
+    pub(crate) full: [u8; 4],
+    pub(crate) empty: [u8; 4],
+    pub(crate) background: [u8; 4],
+}
+
+impl Bar {
+    /// A full bar of 0.8 by 0.11 m, 2.1 m above its node, that goes from green to red as it empties.
+    pub fn new() -> Self {
+        let bar = Self {
+            fill: 1.0,
+            size: [0; 2],
+            above: 0,
+            hidden_when_full: false,
+            full: [88, 214, 92, 255],
+            empty: [240, 56, 40, 255],
+            background: [42, 44, 52, 225],
+        };
+        bar.size(0.8, 0.11).above(2.1)
+    }
+
+    /// Its width and height in metres.
+    #[must_use]
+    pub fn size(self, width: f32, height: f32) -> Self {
+        Self { size: [width, height].map(|side| (side * STEPS_PER_METRE + 0.5) as u16), ..self }
+    }
+
+    /// How far straight above the node its middle is, in metres.
+    #[must_use]
+    pub fn above(self, metres: f32) -> Self {
+        Self { above: (metres * STEPS_PER_METRE).round() as i16, ..self }
+    }
+
+    /// One colour for the filled part.
+    #[must_use]
+    pub fn color(self, color: Color) -> Self {
+        self.colors(color, color)
+    }
+
+    /// The filled part goes from one colour to the other as it fills.
+    #[must_use]
+    pub fn colors(self, empty: Color, full: Color) -> Self {
+        Self { empty: empty.to_bytes(), full: full.to_bytes(), ..self }
+    }
+
+    /// The colour of the unfilled part and the border.
+    #[must_use]
+    pub fn background(self, color: Color) -> Self {
+        Self { background: color.to_bytes(), ..self }
+    }
+
+    /// It is not drawn while it is full, so that only the wounded show one.
+    #[must_use]
+    pub fn hidden_when_full(self) -> Self {
+        Self { hidden_when_full: true, ..self }
+    }
+
+    /// How full it is, from 0 to 1.
+    #[inline]
+    pub fn fill(&self) -> f32 {
+        self.fill
+    }
+
+    /// Sets how full it is. The share is kept between 0 and 1, and NaN is taken as 0.
+    #[inline]
+    pub fn set_fill(&mut self, share: f32) {
+        self.fill = if share > 0.0 { share.min(1.0) } else { 0.0 };
+    }
+}
+
+impl Default for Bar {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,120 @@
+//! Text in the world.
+
+use std::sync::Arc;
+
+use crate::color::Color;
+
+/// A node component: outlined text above the node that faces the camera.
+///
+/// Lines are centred, and run left to right with kerning but no shaping. Text that would be under
+/// five pixels tall is not drawn. Cloning a label shares its text.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub(crate) text: Arc<str>,
+    #[cfg(feature = "render")]
+    pub(crate) font: Option<Font>,
+    /// The height of a line.
+    pub(crate) size: f32,
+    pub(crate) in_pixels: bool,
+    pub(crate) above: f32,
+    /// sRGB, as is the next.
+    pub(crate) color: [u8; 4],
+    pub(crate) outline: [u8; 4],
+}
+
+impl Label {
+    /// White text with a dark outline, in lines 0.3 m tall, 2.2 m above its node.
+    pub fn new(text: impl Into<Arc<str>>) -> Self {
+        Self {
+            text: text.into(),
+            #[cfg(feature = "render")]
+            font: None,
+            size: 0.3,
+            in_pixels: false,
+            above: 2.2,
+            color: [255; 4],
+            outline: [12, 13, 18, 235],
+        }
+    }
+
+    /// The height of a line in metres, whatever the node's scale.
+    #[must_use]
+    pub fn size(self, metres: f32) -> Self {
+        Self { size: metres, in_pixels: false, ..self }
+    }
+
+    /// The height of a line in pixels, the same at any distance.
+    #[must_use]
+    pub fn pixels(self, pixels: f32) -> Self {
+        Self { size: pixels, in_pixels: true, ..self }
+    }
+
+    /// How far straight above the node the bottom of the text is, in metres.
+    #[must_use]
+    pub fn above(self, metres: f32) -> Self {
+        Self { above: metres, ..self }
+    }
+
+    /// The colour of the letters.
+    #[must_use]
+    pub fn color(self, color: Color) -> Self {
+        Self { color: color.to_bytes(), ..self }
+    }
+
+    /// The colour around the letters. [`Color::CLEAR`] gives no outline.
+    #[must_use]
+    pub fn outline(self, color: Color) -> Self {
+        Self { outline: color.to_bytes(), ..self }
+    }
+
+    /// Another font than the built-in one, which covers Latin, Greek and Cyrillic.
+    #[cfg(feature = "render")]
+    #[must_use]
+    pub fn font(self, font: &Font) -> Self {
+        Self { font: Some(font.clone()), ..self }
+    }
+
+    /// What it says.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Changes what it says. It allocates only when the text differs.
+    pub fn set_text(&mut self, text: &str) {
+        if *self.text != *text {
+            self.text = text.into();
+        }
+    }
+
+    /// Changes the colour of the letters.
+    pub fn set_color(&mut self, color: Color) {
+        self.color = color.to_bytes();
+    }
+}
+
+/// A typeface for labels. Cloning one shares it.
+#[cfg(feature = "render")]
+#[derive(Clone, Debug)]
+pub struct Font(pub(crate) Arc<ab_glyph::FontVec>);
+
+#[cfg(feature = "render")]
+impl Font {
+    /// Reads the bytes of a TrueType or OpenType file. `name` is for the error.
+    pub fn from_bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self, FontError> {
+        ab_glyph::FontVec::try_from_vec(bytes.into())
+            .ok()
+            .filter(|font| ab_glyph::Font::height_unscaled(font) > 0.0)
+            .map(|font| Self(Arc::new(font)))
+            .ok_or_else(|| FontError { name: name.to_owned() })
+    }
+}
+
+/// Some bytes were not a font.
+#[cfg(feature = "render")]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(
+    "{name} is not a font that can be read. Use a whole TrueType (.ttf) or OpenType (.otf) file."
+)]
+pub struct FontError {
+    name: String,
+}

@@ -1,0 +1,126 @@
+//! Giving nodes parents, and transform propagation: a child's world placement, visibility and fade
+//! follow from its parent's.
+
+use super::Scene;
+use super::graph::NodeId;
+use super::hierarchy::ChildEntry;
+use crate::error::SceneError;
+use crate::instances::layout::Style;
+use crate::placement::Placement;
+
+impl Scene {
+    /// Gives a node a parent, or none. It keeps its own placement, which is now relative to that
+    /// parent. A child moves, hides, fades and is destroyed with its parent.
+    pub fn set_parent(&mut self, child: NodeId, parent: Option<NodeId>) -> Result<(), SceneError> {
+        let parent = parent.map(|parent| self.row(parent).ok_or(SceneError::Gone)).transpose()?;
+        self.reparent(child, parent, None)
+    }
+
+    /// Makes a node ride on a bone of a figure, in metres on the bone's axes. The CPU samples that
+    /// bone's chain every frame, so to carry a model an [`Attachment`](crate::Attachment) is cheaper.
+    pub fn set_parent_bone(
+        &mut self,
+        child: NodeId,
+        parent: NodeId,
+        bone: &str,
+    ) -> Result<(), SceneError> {
+        let parent = self.row(parent).ok_or(SceneError::Gone)?;
+        let bone = self.require_outfit(parent)?.model.bone_index(bone)?;
+        self.reparent(child, Some(parent), Some(bone as u32))
+    }
+
+    fn reparent(
+        &mut self,
+        child: NodeId,
+        parent: Option<u32>,
+        bone: Option<u32>,
+    ) -> Result<(), SceneError> {
+        let row = self.row(child).ok_or(SceneError::Gone)?;
+        if let Some(parent) = parent {
+            // A node with no children can close a cycle only with itself, so building a chain stays linear.
+            let depth =
+                if self.graph.hierarchy.first_child(row).is_some() { usize::MAX } else { 1 };
+            if self
+                .graph
+                .hierarchy
+                .self_and_ancestors(parent)
+                .take(depth)
+                .any(|ancestor| ancestor == row)
+            {
+                return Err(SceneError::Cycle(self.graph.describe(row)));
+            }
+            if self.instances.style(row).is_live_companion() {
+                return Err(SceneError::Invalid(format!(
+                    "{} is a live companion, which its entity places; give the entity a parent instead",
+                    self.graph.describe(row)
+                )));
+            }
+        }
+        let local = self.local_placement(row);
+        self.graph.hierarchy.detach(row);
+        match parent {
+            Some(parent) => self.graph.hierarchy.attach(parent, row, bone, local),
+            None => {
+                self.instances.set_flag(row, Style::PARENT_HIDDEN, false);
+                if !self.instances.has_flag(row, Style::COMPANION) {
+                    self.instances.style_mut(row).fade = u8::MAX;
+                }
+            }
+        }
+        self.set_local_placement(row, local);
+        Ok(())
+    }
+
+    pub(super) fn local_placement(&self, row: u32) -> Placement {
+        self.graph
+            .hierarchy
+            .entry(row)
+            .map_or_else(|| self.instances.placement(row), |child| child.local)
+    }
+
+    pub(super) fn set_local_placement(&mut self, row: u32, placement: Placement) {
+        if let Some(local) = self.graph.hierarchy.local_mut(row) {
+            *local = placement;
+            self.inherit_from_parent(row);
+        } else {
+            self.instances.place(row, placement);
+        }
+        self.propagate_from(row);
+    }
+
+    /// Brings every child up to date with its ancestors, whose poses may have changed.
+    pub(super) fn propagate_all(&mut self) {
+        for position in 0..self.graph.hierarchy.parents().len() {
+            let row = self.graph.hierarchy.parents()[position];
+            if self.graph.hierarchy.parent(row).is_none() {
+                self.propagate_from(row);
+            }
+        }
+    }
+
+    /// Passes the placement, visibility and fade of `root` down to all its descendants.
+    pub(super) fn propagate_from(&mut self, root: u32) {
+        let mut row = root;
+        while let Some(next) = self.graph.hierarchy.next_in_preorder(row, root) {
+            self.inherit_from_parent(next);
+            row = next;
+        }
+    }
+
+    fn inherit_from_parent(&mut self, row: u32) {
+        let Some(&ChildEntry { parent, bone, local, .. }) = self.graph.hierarchy.entry(row) else {
+            return;
+        };
+        let parent_style = *self.instances.style(parent);
+        let origin = bone
+            .and_then(|bone| self.bone_placement(parent, bone))
+            .unwrap_or_else(|| self.instances.placement(parent));
+        self.instances.place(row, origin.then(&local));
+        self.instances.set_flag(row, Style::PARENT_HIDDEN, !parent_style.is_visible());
+        if self.instances.style(row).fade != parent_style.fade
+            && !self.instances.has_flag(row, Style::COMPANION)
+        {
+            self.instances.style_mut(row).fade = parent_style.fade;
+        }
+    }
+}

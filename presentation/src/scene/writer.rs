@@ -1,0 +1,273 @@
+//! The bridge's way into a scene: access by row, bulk writes, and changes dated from a tick.
+//!
+//! This is not part of the public API. It serves the `throng` crate of the same version alone.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use super::Scene;
+use super::graph::NodeId;
+use super::node::NodeMut;
+use crate::color::unit_byte;
+use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
+pub use crate::instances::indices::{Row, Slot};
+use crate::instances::layout::Style;
+use crate::look::registry::LookId;
+use crate::placement::Placement;
+
+/// Tells one scene from every other scene of the process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SceneId(u64);
+
+impl SceneId {
+    /// The id of this scene.
+    pub fn of(scene: &Scene) -> Self {
+        Self(scene.instances.serial)
+    }
+}
+
+impl Row {
+    /// The row of a node, if the node still exists.
+    #[inline]
+    pub fn of(scene: &Scene, node: NodeId) -> Option<Self> {
+        scene.row(node).map(Self)
+    }
+
+    /// The node in this row, which must be in use.
+    #[inline]
+    pub fn node(self, scene: &Scene) -> NodeId {
+        scene.id(self.0)
+    }
+
+    /// Whether this row holds the companion of `owner`, with neither of them gone.
+    #[inline]
+    pub fn is_live_companion(self, scene: &Scene, owner: u64) -> bool {
+        scene.graph.owner(self.0) == Some(owner)
+            && scene.instances.style(self.0).is_live_companion()
+    }
+}
+
+/// The names that a look's animator responds to.
+#[derive(Debug, Default)]
+pub struct AnimatorNames {
+    /// The names of its parameters.
+    pub parameters: Vec<String>,
+    /// The names of its cues.
+    pub cues: Vec<String>,
+}
+
+impl AnimatorNames {
+    /// Lists the names of a registered look. A look with no animator has none.
+    pub fn of(scene: &Scene, look: LookId) -> Self {
+        let Some(animator) = scene.looks.get(look).and_then(|look| look.animator) else {
+            return Self::default();
+        };
+        let animator = scene.animations.animator(animator);
+        Self {
+            parameters: animator.parameters.clone(),
+            cues: animator.cues.iter().map(|(cue, _)| cue.clone()).collect(),
+        }
+    }
+}
+
+/// Where a new child node hangs.
+#[derive(Clone, Copy, Debug)]
+pub struct Socket {
+    /// The parent's row.
+    pub parent: Row,
+    /// The index of the parent's bone that the child rides on, if it rides on one.
+    pub bone: Option<u32>,
+}
+
+/// Changes a scene as of one moment, which is usually a capture's stamp and not the scene's own
+/// time. It also gives access to the scene's public methods.
+#[derive(Debug)]
+pub struct SceneWriter<'a> {
+    scene: &'a mut Scene,
+    time: f64,
+}
+
+impl<'a> SceneWriter<'a> {
+    /// A writer whose changes take effect at `time` on the presentation clock.
+    #[inline]
+    pub fn new(scene: &'a mut Scene, time: f64) -> Self {
+        Self { scene, time }
+    }
+
+    /// The moment at which this writer's changes take effect.
+    #[inline]
+    pub fn effective_time(&self) -> f64 {
+        self.time
+    }
+
+    /// Announces that the next `advance_to` will set this writer's time, so that sounds which will
+    /// be over by then take no voice.
+    pub fn announce_advance(&mut self) {
+        self.scene.voices.expect_step(self.time);
+    }
+
+    /// Makes room for this many nodes in all. Growing step by step would leave the smaller arrays
+    /// behind as holes in the heap.
+    pub fn reserve(&mut self, nodes: usize) {
+        self.scene.graph.reserve(nodes);
+        self.scene.instances.reserve(nodes);
+    }
+
+    /// Adds the companion of the entity whose id is `owner`.
+    pub fn spawn_companion(
+        &mut self,
+        look: Option<LookId>,
+        placement: Placement,
+        owner: u64,
+    ) -> Row {
+        let row = self.scene.spawn_row(placement);
+        self.scene.instances.set_flag(row, Style::COMPANION, true);
+        self.scene.graph.set_owner(row, owner);
+        self.assign_look(row, look, owner);
+        Row(row)
+    }
+
+    /// Adds a node that is not a companion. With a socket, `placement` is relative to it.
+    pub fn spawn_node(
+        &mut self,
+        look: Option<LookId>,
+        placement: Placement,
+        socket: Option<Socket>,
+    ) -> NodeId {
+        let row = self.scene.spawn_row(placement);
+        let mut seed = self.time.to_bits();
+        if let Some(Socket { parent, bone }) = socket {
+            self.scene.graph.hierarchy.attach(parent.0, row, bone, placement);
+            seed = self.scene.graph.owner(parent.0).unwrap_or(seed);
+        }
+        self.assign_look(row, look, seed);
+        self.scene.id(row)
+    }
+
+    fn assign_look(&mut self, row: u32, look: Option<LookId>, seed: u64) {
+        if let Some(look) = look {
+            self.scene.assign_look(row, look, seed, self.time);
+        }
+    }
+
+    /// Names a node by sharing the text, so that nothing is allocated.
+    pub fn set_shared_name(&mut self, node: NodeId, name: &Arc<str>) {
+        if let Some(row) = self.scene.row(node) {
+            self.scene.graph.set_name(row, name.clone());
+        }
+    }
+
+    /// Gives the node in a row that is in use, with its changes dated from this writer's time.
+    #[inline]
+    pub fn row_mut(&mut self, row: Row) -> NodeMut<'_> {
+        NodeMut::new(self.scene, row.0, self.time)
+    }
+
+    /// Like [`row_mut`](Self::row_mut), for a handle that outlives the writer.
+    #[inline]
+    pub fn into_row_mut(self, row: Row) -> NodeMut<'a> {
+        NodeMut::new(self.scene, row.0, self.time)
+    }
+
+    /// Places one row that has no parent. A placement that is not finite hides it.
+    #[inline]
+    pub fn place(&mut self, row: Row, placement: Placement) {
+        self.scene.instances.place(row.0, placement);
+    }
+
+    /// Places each row that has a slot in `slot_of_row` where `placement` says for that slot, which
+    /// must be finite. Rows that stay put are not marked as changed.
+    pub fn place_all(
+        &mut self,
+        slot_of_row: &[Slot],
+        placement: impl Fn(Slot) -> Option<Placement> + Sync + Send,
+    ) {
+        let instances = &mut self.scene.instances;
+        let (revision, extent) = (instances.revision(), instances.extent());
+        let column = &mut instances.transforms;
+        let chunks = column.values[..extent]
+            .chunks_mut(CHUNK)
+            .zip(column.changes.chunks_mut(CHUNK / BLOCK))
+            .zip(slot_of_row.chunks(CHUNK));
+        for_each_chunk(extent, chunks, |((transforms, changes), slots)| {
+            for ((transforms, changes), slots) in
+                transforms.chunks_exact_mut(BLOCK).zip(changes).zip(slots.chunks(BLOCK))
+            {
+                let mut changed = 0;
+                for bit in bits(mask_of(slots.iter().map(|&slot| slot != Slot::NONE))) {
+                    if let Some(new) = placement(slots[bit]) {
+                        changed |= u64::from(transforms[bit].replace(&new)) << bit;
+                    }
+                }
+                changes.mark(changed, revision);
+            }
+        });
+    }
+
+    /// Sets the parameter `name` on every figure that has it, to the element of `values` at the
+    /// figure's slot. NaN changes nothing.
+    pub fn set_parameter_of_all(&mut self, name: &str, slot_of_row: &[Slot], values: &[f32]) {
+        self.scene.animations.set_parameter_of_all(name, slot_of_row, values, self.time);
+    }
+
+    /// Marks a companion as having no entity any more.
+    pub fn set_leaving(&mut self, row: Row) {
+        self.scene.instances.set_flag(row.0, Style::LEAVING, true);
+    }
+
+    /// Sets the opacity that exits own, from 0 to 1.
+    #[inline]
+    pub fn set_fade(&mut self, row: Row, opacity: f32) {
+        if self.scene.instances.style(row.0).fade != unit_byte(opacity) {
+            self.scene.instances.style_mut(row.0).fade = unit_byte(opacity);
+        }
+    }
+
+    /// Marks a row for destruction. It raises no markers after this writer's time.
+    pub fn destroy_row(&mut self, row: Row) {
+        if let Some(mut figure) = self.scene.animations.commands(row.0, self.time) {
+            figure.set_speed(0.0);
+        }
+        self.scene.destroy(self.scene.id(row.0));
+    }
+
+    /// Takes a component off a node and runs its destroy hook.
+    pub fn destroy_component<T: Send + Sync + 'static>(&mut self, node: NodeId) {
+        if let Some(row) = self.scene.row(node) {
+            self.scene.destroy_component::<T>(row);
+        }
+    }
+
+    /// Marks for destruction each child of a row that has a component of type `T`.
+    pub fn destroy_children_with<T: 'static>(&mut self, row: Row) {
+        let mut next = self.scene.graph.hierarchy.first_child(row.0);
+        while let Some(child) = next {
+            next = self.scene.graph.hierarchy.next_sibling(child);
+            if self.scene.components.get::<T>(child).is_some() {
+                self.scene.destroy(self.scene.id(child));
+            }
+        }
+    }
+
+    /// Destroys what is marked. Then it reports the row of each companion that has been destroyed
+    /// since the last call, and whether that companion was leaving.
+    pub fn drain_destroyed_companions(&mut self, mut report: impl FnMut(Row, bool)) {
+        self.scene.destroy_pending();
+        let destroyed = self.scene.destroy_queue.destroyed_companions.drain(..);
+        destroyed.for_each(|(row, leaving)| report(Row(row), leaving));
+    }
+}
+
+impl Deref for SceneWriter<'_> {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        self.scene
+    }
+}
+
+impl DerefMut for SceneWriter<'_> {
+    fn deref_mut(&mut self) -> &mut Scene {
+        self.scene
+    }
+}
