@@ -1,4 +1,4 @@
-//! The point of view.
+//! The camera, its projections, and the conversions between pixels and the world.
 
 use glam::camera::rh::proj::directx;
 use glam::camera::rh::view;
@@ -8,9 +8,9 @@ use glam::{Mat4, Quat, Vec2, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
-    /// Metres.
+    /// The position of the camera in the world, in metres.
     pub eye: Vec3,
-    /// From the camera's axes to the world's.
+    /// The rotation that takes the camera's axes to the world's.
     pub rotation: Quat,
     /// How the view is flattened.
     pub projection: Projection,
@@ -24,14 +24,14 @@ pub enum Projection {
     Perspective {
         /// The vertical angle of view, in radians.
         angle: f32,
-        /// Nothing nearer is drawn. Metres, above 0.
+        /// Nothing nearer than this many metres is drawn. It must be above 0.
         near: f32,
     },
     /// Size does not change with distance.
     Orthographic {
         /// Metres from the bottom of the picture to the top.
         height: f32,
-        /// Nothing farther from the eye is drawn. Metres.
+        /// Nothing farther from the eye than this many metres is drawn.
         far: f32,
     },
 }
@@ -39,9 +39,9 @@ pub enum Projection {
 /// A half-line in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
-    /// Where it starts.
+    /// The point at which the ray starts.
     pub origin: Vec3,
-    /// A unit vector.
+    /// The direction of the ray, as a unit vector.
     pub direction: Vec3,
 }
 
@@ -80,15 +80,15 @@ impl Camera {
         self.rotation * Vec3::NEG_Z
     }
 
-    /// From world space to clip space, for drawing your own things against the renderer's depth.
+    /// The matrix from world space to clip space, for drawing your own things against the renderer's depth.
     /// `aspect` is width over height.
     pub fn clip_from_world(&self, aspect: f32) -> Mat4 {
         self.clip_from_offset(aspect) * Mat4::from_translation(-self.eye)
     }
 
-    /// From offsets from the eye, on the world's axes, to clip space.
+    /// Gives the matrix from offsets from the eye, on the world's axes, to clip space.
     pub(crate) fn clip_from_offset(&self, aspect: f32) -> Mat4 {
-        let flatten = match self.projection {
+        let projection = match self.projection {
             Projection::Perspective { angle, near } => {
                 directx::perspective_infinite_reverse(angle, aspect, near)
             }
@@ -97,29 +97,32 @@ impl Camera {
                 directx::orthographic(-top * aspect, top * aspect, -top, top, far, 0.0)
             }
         };
-        flatten * Mat4::from_quat(self.rotation.conjugate())
+        projection * Mat4::from_quat(self.rotation.conjugate())
     }
 
     /// The pixel, counted from the top left of a picture of `size`, where a point is seen. It may
     /// lie outside the picture. A point behind the camera has none.
+    #[doc(alias = "world_to_screen")]
     pub fn project(&self, point: Vec3, size: [u32; 2]) -> Option<Vec2> {
-        let seen = self.rotation.conjugate() * (point - self.eye);
+        let in_view = self.rotation.conjugate() * (point - self.eye);
         let size = Vec2::new(size[0] as f32, size[1] as f32);
-        (seen.z < 0.0)
-            .then(|| 0.5 * size + Vec2::new(seen.x, -seen.y) * size.y / self.height_at(-seen.z))
+        (in_view.z < 0.0).then(|| {
+            0.5 * size + Vec2::new(in_view.x, -in_view.y) * size.y / self.height_at(-in_view.z)
+        })
     }
 
     /// The ray through a pixel, counted from the top left of a picture of `size`.
+    #[doc(alias = "screen_to_ray", alias = "unproject")]
     pub fn ray(&self, pixel: Vec2, size: [u32; 2]) -> Ray {
         let size = Vec2::new(size[0] as f32, size[1] as f32);
-        let aside = (pixel - 0.5 * size) / size.y.max(1.0);
+        let offset = (pixel - 0.5 * size) / size.y.max(1.0);
         let at = |depth: f32| {
-            self.rotation * (Vec2::new(aside.x, -aside.y) * self.height_at(depth)).extend(-depth)
+            self.rotation * (Vec2::new(offset.x, -offset.y) * self.height_at(depth)).extend(-depth)
         };
         Ray { origin: self.eye + at(0.0), direction: (at(1.0) - at(0.0)).normalize() }
     }
 
-    /// Metres from the bottom of the picture to the top, `depth` metres ahead.
+    /// Gives the metres from the bottom of the picture to the top, `depth` metres ahead.
     pub(crate) fn height_at(&self, depth: f32) -> f32 {
         match self.projection {
             Projection::Perspective { angle, .. } => 2.0 * depth * (0.5 * angle).tan(),

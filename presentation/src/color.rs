@@ -11,23 +11,23 @@ pub struct Color {
 impl Color {
     /// As a tint, it changes nothing.
     pub const WHITE: Self = Self::linear(1.0, 1.0, 1.0);
-    /// No light.
+    /// The colour of no light at all.
     pub const BLACK: Self = Self::linear(0.0, 0.0, 0.0);
     /// Black with no opacity.
     pub const CLEAR: Self = Self::BLACK.with_alpha(0.0);
 
-    /// From sRGB channels between 0 and 1, as a colour picker gives them.
+    /// Makes a colour from sRGB channels between 0 and 1, as a colour picker gives them.
     pub fn srgb(red: f32, green: f32, blue: f32) -> Self {
-        Self::linear(decode(red), decode(green), decode(blue))
+        Self::linear(srgb_to_linear(red), srgb_to_linear(green), srgb_to_linear(blue))
     }
 
-    /// From sRGB written as `0xRRGGBB`.
+    /// Makes a colour from sRGB written as `0xRRGGBB`.
     pub fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
         Self::from_bytes([red, green, blue, 255])
     }
 
-    /// From linear channels. Values above 1 make lights and emissive surfaces brighter.
+    /// Makes a colour from linear channels. Values above 1 make lights and emissive surfaces brighter.
     pub const fn linear(red: f32, green: f32, blue: f32) -> Self {
         Self { linear: [red, green, blue, 1.0] }
     }
@@ -45,18 +45,18 @@ impl Color {
         Self { linear: self.to_linear().lerp(other.to_linear(), share).into() }
     }
 
-    /// Linear red, green and blue, then opacity.
+    /// Gives linear red, green and blue, then opacity.
     pub const fn to_linear(self) -> Vec4 {
         Vec4::from_array(self.linear)
     }
 
-    /// sRGB red, green and blue, then opacity.
+    /// Gives sRGB red, green and blue, then opacity.
     pub fn to_bytes(self) -> [u8; 4] {
         let [red, green, blue, alpha] = self.linear;
-        [encode(red), encode(green), encode(blue), alpha].map(unit_byte)
+        [linear_to_srgb(red), linear_to_srgb(green), linear_to_srgb(blue), alpha].map(unit_byte)
     }
 
-    /// From sRGB red, green and blue, then opacity.
+    /// Makes a colour from sRGB red, green and blue, then opacity.
     pub fn from_bytes(bytes: [u8; 4]) -> Self {
         let [red, green, blue, alpha] = bytes.map(|byte| f32::from(byte) / 255.0);
         Self::srgb(red, green, blue).with_alpha(alpha)
@@ -69,10 +69,10 @@ pub(crate) fn unit_byte(share: f32) -> u8 {
     (share * 255.0 + 0.5) as u8
 }
 
-fn decode(channel: f32) -> f32 {
+fn srgb_to_linear(channel: f32) -> f32 {
     if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) }
 }
 
-fn encode(channel: f32) -> f32 {
+fn linear_to_srgb(channel: f32) -> f32 {
     if channel <= 0.003_130_8 { channel * 12.92 } else { 1.055 * channel.powf(1.0 / 2.4) - 0.055 }
 }

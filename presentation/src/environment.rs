@@ -1,4 +1,4 @@
-//! The sun, the sky and the air.
+//! The light and the background of a whole scene: the sun, the sky and fog.
 
 use glam::Vec3;
 
@@ -7,6 +7,7 @@ use crate::color::Color;
 /// The light that falls on everything, and what is seen behind it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Skybox", alias = "AmbientLight", alias = "DirectionalLight")]
 pub struct Environment {
     /// The way that sunlight travels. Its length does not matter.
     pub sun_direction: Vec3,
@@ -20,7 +21,7 @@ pub struct Environment {
     pub zenith: Color,
     /// The background at and below the horizon, and the colour of fog.
     pub horizon: Color,
-    /// Haze with distance.
+    /// Haze that grows with distance. There is none by default.
     pub fog: Option<Fog>,
 }
 
@@ -55,7 +56,7 @@ impl Environment {
         }
     }
 
-    /// Moonlight.
+    /// A clear night, lit by the moon.
     pub fn night() -> Self {
         Self {
             sun: Color::linear(0.045, 0.06, 0.11),

@@ -11,10 +11,6 @@
 mod animation;
 mod camera;
 mod color;
-#[cfg_attr(
-    not(feature = "render"),
-    allow(dead_code, reason = "only the renderer reads much of it")
-)]
 mod environment;
 mod error;
 mod instances;
@@ -23,6 +19,7 @@ mod lod;
 mod look;
 mod model;
 mod names;
+mod noise;
 mod orbit;
 mod placement;
 mod ramp;
@@ -30,7 +27,6 @@ mod ramp;
 mod render;
 mod scene;
 mod slab;
-#[cfg_attr(not(feature = "sound"), allow(dead_code, reason = "only the mixer reads some of it"))]
 #[cfg(feature = "sound")]
 mod sound;
 mod time;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-const MOST_SUGGESTIONS: usize = 5;
+const MAX_SUGGESTIONS: usize = 5;
 
 /// A clip, bone, part or parameter was asked for by a name that does not exist.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -26,7 +26,7 @@ impl UnknownName {
         let words =
             wanted.split_inclusive(|letter: char| !letter.is_alphabetic()).flat_map(camel_words);
         let words: Vec<String> = words.filter(|word| word.len() > 2).take(8).collect();
-        let likeness = |name: &str| {
+        let similarity = |name: &str| {
             // Comparing is quadratic in the names' lengths, and a file chooses them.
             let name: String = name.chars().take(128).flat_map(char::to_lowercase).collect();
             let tail = name.rsplit(['|', ':']).next().unwrap_or(&name);
@@ -37,12 +37,12 @@ impl UnknownName {
         let mut ranked: Vec<(f64, &str)> = known
             .into_iter()
             .filter(|name| !name.is_empty())
-            .map(|name| (likeness(name), name))
+            .map(|name| (similarity(name), name))
             .collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
         ranked.dedup_by_key(|(_, name)| *name);
         let nearest =
-            ranked.iter().take(MOST_SUGGESTIONS).map(|(_, name)| (*name).to_owned()).collect();
+            ranked.iter().take(MAX_SUGGESTIONS).map(|(_, name)| (*name).to_owned()).collect();
         Self { owner: owner.to_owned(), kind, wanted: wanted.to_owned(), nearest }
     }
 
@@ -57,7 +57,7 @@ impl UnknownName {
     }
 }
 
-/// The lower-case words of a run of letters such as `RightHand`.
+/// Splits a run of letters such as `RightHand` into lower-case words.
 fn camel_words(text: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     for letter in text.chars().filter(|letter| letter.is_alphabetic()) {

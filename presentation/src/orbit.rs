@@ -12,6 +12,7 @@ use crate::camera::{Camera, Projection};
 /// something, write its position to `target` each frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "OrbitControls", alias = "Arcball")]
 pub struct Orbit {
     /// What the camera looks at.
     pub target: Vec3,

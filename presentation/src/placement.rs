@@ -4,17 +4,18 @@ use glam::{Affine3A, Quat, Vec3};
 
 /// A translation, a rotation and a scale, applied in reverse order.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "Transform", alias = "TRS")]
 pub struct Placement {
-    /// Metres.
+    /// The position, in metres.
     pub translation: Vec3,
-    /// A unit quaternion.
+    /// The orientation, as a unit quaternion.
     pub rotation: Quat,
-    /// A factor for each axis.
+    /// The factor on the size along each axis.
     pub scale: Vec3,
 }
 
 impl Placement {
-    /// Changes nothing.
+    /// The placement that changes nothing.
     pub const IDENTITY: Self =
         Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
@@ -39,6 +40,7 @@ impl Placement {
     /// unevenly scaled parent would have, is left out.
     #[inline]
     #[must_use]
+    #[doc(alias = "mul_transform", alias = "compose")]
     pub fn then(&self, child: &Self) -> Self {
         Self {
             translation: self.transform_point(child.translation),
@@ -50,12 +52,13 @@ impl Placement {
     /// This placement as seen from `parent`: the reverse of [`then`](Self::then).
     #[must_use]
     pub fn relative_to(&self, parent: &Self) -> Self {
-        let unturn = parent.rotation.conjugate();
-        let shrink = Vec3::select(parent.scale.cmpeq(Vec3::ZERO), Vec3::ONE, parent.scale.recip());
+        let inverse_rotation = parent.rotation.conjugate();
+        let inverse_scale =
+            Vec3::select(parent.scale.cmpeq(Vec3::ZERO), Vec3::ONE, parent.scale.recip());
         Self {
-            translation: unturn * (self.translation - parent.translation) * shrink,
-            rotation: unturn * self.rotation,
-            scale: self.scale * shrink,
+            translation: inverse_rotation * (self.translation - parent.translation) * inverse_scale,
+            rotation: inverse_rotation * self.rotation,
+            scale: self.scale * inverse_scale,
         }
     }
 

@@ -6,6 +6,7 @@ use crate::color::Color;
 
 /// Colours along a scale, mixed between their stops and held beyond the ends.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "Gradient", alias = "Colormap")]
 pub struct ColorRamp {
     stops: Arc<[(f32, Color)]>,
 }

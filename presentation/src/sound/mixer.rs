@@ -9,7 +9,7 @@ use crate::scene::Scene;
 ///
 /// Call [`update`](Self::update) once a frame, after the scene has advanced. Sound runs 40 ms behind
 /// the clock, pauses while the clock stands still, and keeps its pitch at any speed of the clock.
-pub struct Mixer(Playback<Samples>);
+pub struct Mixer(Playback<ManualBackend>);
 
 impl Mixer {
     /// A mixer that makes this many pairs of samples for each second.
@@ -48,9 +48,9 @@ impl std::fmt::Debug for Mixer {
 }
 
 /// A kira back end that mixes only when it is asked to.
-struct Samples(Option<Renderer>);
+struct ManualBackend(Option<Renderer>);
 
-impl Backend for Samples {
+impl Backend for ManualBackend {
     type Settings = u32;
     type Error = std::convert::Infallible;
 
@@ -66,6 +66,7 @@ impl Backend for Samples {
 
 /// A [`Mixer`] that plays on the default output, from a thread of its own.
 #[cfg(feature = "sound-device")]
+#[doc(alias = "AudioOutput")]
 pub struct Speakers(Playback<kira::backend::cpal::CpalBackend>);
 
 #[cfg(feature = "sound-device")]

@@ -11,32 +11,32 @@ use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Decibels, Panning, StartTime, Tween};
 
 use crate::camera::Camera;
+use crate::noise::hash_to_unit;
 use crate::scene::Scene;
 use crate::scene::components::audio::sound::Sound;
 use crate::scene::components::audio::voices::{Source, Voice};
-use crate::scene::components::particles::hash::unit;
 
-/// Seconds by which sound follows the clock. A sound is first seen up to a frame after it starts,
+/// Sound follows the clock by this many seconds. A sound is first seen up to a frame after it starts,
 /// and this keeps its first moments from being skipped.
 const LAG: f64 = 0.04;
-/// Long enough not to click.
+/// A change takes this long, so that it does not click.
 const EASE: Tween = Tween {
     start_time: StartTime::Immediate,
     duration: Duration::from_millis(20),
     easing: kira::Easing::Linear,
 };
-/// How far to one side a sound goes. All in one ear is tiring.
-const WIDEST_PAN: f32 = 0.85;
+/// A sound goes at most this far to one side. All in one ear is tiring.
+const MAX_PAN: f32 = 0.85;
 
-struct Playing {
+struct PlayingSound {
     source: Source,
     sound: Sound,
-    /// When it is over, on the scene's clock.
+    /// It is over at this time on the scene's clock.
     end: f64,
     handle: StaticSoundHandle,
 }
 
-impl Playing {
+impl PlayingSound {
     fn plays(&self, voice: &Voice) -> bool {
         self.source == voice.source
             && Arc::ptr_eq(&self.sound.frames, &voice.sound.frames)
@@ -47,9 +47,9 @@ impl Playing {
 pub(super) struct Playback<B: Backend> {
     pub kira: AudioManager<B>,
     pub volume: f32,
-    playing: Vec<Playing>,
-    /// The scene's serial and its voices' epoch, then its clock, at the last update.
-    seen: Option<((u64, u32), f64)>,
+    playing: Vec<PlayingSound>,
+    /// These were the scene's serial, its voices' epoch and its clock at the last update.
+    last_update: Option<((u64, u32), f64)>,
     is_paused: bool,
 }
 
@@ -70,12 +70,12 @@ impl<B: Backend> Playback<B> {
             internal_buffer_size: 128,
             backend_settings,
         })?;
-        Ok(Self { kira, volume: 1.0, playing: Vec::new(), seen: None, is_paused: false })
+        Ok(Self { kira, volume: 1.0, playing: Vec::new(), last_update: None, is_paused: false })
     }
 
     pub fn update(&mut self, scene: &Scene) {
         let (run, now) = ((scene.instances.serial, scene.voices.epoch), scene.time());
-        let before = self.seen.replace((run, now));
+        let before = self.last_update.replace((run, now));
         let is_same_run = before.is_some_and(|(earlier, _)| earlier == run);
         let is_paused = before.is_some_and(|(_, earlier)| earlier == now);
         let was_paused = std::mem::replace(&mut self.is_paused, is_paused);
@@ -121,7 +121,7 @@ impl<B: Backend> Playback<B> {
             }
             // Each node's loop has a phase of its own, or a row of torches would sound like one.
             Source::Loop(row) => {
-                let laps = now / sound.seconds() + f64::from(unit(row));
+                let laps = now / sound.seconds() + f64::from(hash_to_unit(row));
                 let frame = (laps.rem_euclid(1.0) * (sound.frames.len() - 1) as f64) as usize;
                 let position = kira::sound::PlaybackPosition::Samples(frame);
                 (
@@ -138,7 +138,12 @@ impl<B: Backend> Playback<B> {
         };
         // With no room, it is tried again at the next update.
         if let Ok(handle) = self.kira.play(data) {
-            self.playing.push(Playing { source: voice.source, sound: sound.clone(), end, handle });
+            self.playing.push(PlayingSound {
+                source: voice.source,
+                sound: sound.clone(),
+                end,
+                handle,
+            });
         }
     }
 }
@@ -149,5 +154,5 @@ fn panning(voice: &Voice, camera: &Camera) -> Panning {
     }
     let offset = camera.rotation.conjugate() * (voice.position - camera.eye);
     // What passes within a metre crosses over smoothly.
-    Panning(WIDEST_PAN * offset.x / offset.length().max(1.0))
+    Panning(MAX_PAN * offset.x / offset.length().max(1.0))
 }

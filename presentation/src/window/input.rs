@@ -6,9 +6,9 @@ use glam::Vec2;
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
-/// Pixels that the cursor may move between the press and the release of a click.
-const CLICK_SLACK: f32 = 4.0;
-/// Pixels of a touchpad's scrolling that count as one notch of a wheel.
+/// The cursor may move this many pixels between the press and the release of a click.
+const DRAG_THRESHOLD: f32 = 4.0;
+/// This many pixels of a touchpad's scrolling count as one notch of a wheel.
 const PIXELS_PER_NOTCH: f32 = 50.0;
 
 /// The keyboard, the mouse and dropped files, for one frame. Positions are the picture's own
@@ -153,7 +153,7 @@ impl Input {
     fn move_to(&mut self, position: Vec2) {
         for press in &mut self.presses {
             let from = if press.is_drag { self.position } else { press.start };
-            press.is_drag |= position.distance(press.start) > CLICK_SLACK;
+            press.is_drag |= position.distance(press.start) > DRAG_THRESHOLD;
             if press.is_drag {
                 self.moves.push((press.button, position - from));
             }

@@ -3,6 +3,6 @@
 pub(crate) mod error;
 pub(crate) mod host;
 pub(crate) mod input;
+mod orbit_controls;
 pub(crate) mod runner;
-mod screen;
-mod steering;
+mod surface;

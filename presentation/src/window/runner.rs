@@ -11,14 +11,14 @@ use winit::window::WindowId;
 use super::error::WindowError;
 use super::host::{Frame, Host};
 use super::input::Input;
-use super::screen::{Options, Screen};
+use super::surface::{Options, WindowSurface};
 use crate::render::settings::Settings;
 
-/// The time between frames while nothing is drawn.
-const UNSEEN_PERIOD: Duration = Duration::from_millis(33);
+/// This is the time between frames while nothing is drawn.
+const HIDDEN_FRAME_PERIOD: Duration = Duration::from_millis(33);
 /// Wayland says that a window is hidden only by no longer asking for pictures. After this long
 /// with no request, it is taken to be.
-const PATIENCE: Duration = Duration::from_millis(100);
+const REDRAW_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// A window that draws a [`Host`]'s scene until it is closed.
 ///
@@ -69,10 +69,10 @@ impl Window {
     /// to draw a picture instead after [`WindowError::NoDisplay`].
     pub fn run(self, host: impl Host) -> Result<(), WindowError> {
         let mut runner = Runner {
-            wanted: self,
+            config: self,
             host,
             window: None,
-            screen: None,
+            surface: None,
             input: Input::default(),
             is_occluded: false,
             awaits_redraw: false,
@@ -80,13 +80,13 @@ impl Window {
             deadline: Instant::now(),
             outcome: Ok(()),
         };
-        let ended = connect()?.run_app(&mut runner);
+        let ended = create_event_loop()?.run_app(&mut runner);
         runner.outcome?;
         ended.map_err(WindowError::system)
     }
 }
 
-fn connect() -> Result<EventLoop<()>, WindowError> {
+fn create_event_loop() -> Result<EventLoop<()>, WindowError> {
     // winit panics when a library that it loads at run time is missing.
     let built = std::panic::catch_unwind(|| {
         let mut builder = EventLoop::builder();
@@ -117,60 +117,66 @@ fn connect() -> Result<EventLoop<()>, WindowError> {
 }
 
 struct Runner<H> {
-    wanted: Window,
+    config: Window,
     host: H,
-    screen: Option<Screen>,
+    surface: Option<WindowSurface>,
     window: Option<Arc<winit::window::Window>>,
     input: Input,
     is_occluded: bool,
     /// A deadline has passed, and the picture asked for then has not been granted.
     awaits_redraw: bool,
     last_frame: Option<Instant>,
-    /// When the host is called even if no picture has been asked for.
+    /// The host is called at this time even if no picture has been asked for.
     deadline: Instant,
     outcome: Result<(), WindowError>,
 }
 
 impl<H: Host> Runner<H> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<(), WindowError> {
-        let [width, height] = self.wanted.size;
+        let [width, height] = self.config.size;
         let attributes = winit::window::Window::default_attributes()
-            .with_title(&self.wanted.title)
+            .with_title(&self.config.title)
             .with_inner_size(winit::dpi::LogicalSize::new(width, height));
         let window = Arc::new(events.create_window(attributes).map_err(WindowError::system)?);
-        self.screen = Some(Screen::new(&window, &self.wanted.options, &self.wanted.settings)?);
+        self.surface =
+            Some(WindowSurface::new(&window, &self.config.options, &self.config.settings)?);
         window.request_redraw();
         self.window = Some(window);
-        self.deadline = Instant::now() + PATIENCE;
+        self.deadline = Instant::now() + REDRAW_TIMEOUT;
         Ok(())
     }
 
-    fn turn(&mut self, events: &ActiveEventLoop, is_asked_for: bool) -> Result<(), WindowError> {
+    /// Calls the host once, and draws its scene if a picture was asked for and can be shown.
+    fn run_frame(
+        &mut self,
+        events: &ActiveEventLoop,
+        is_asked_for: bool,
+    ) -> Result<(), WindowError> {
         let Some(window) = self.window.as_ref().filter(|_| !events.exiting()) else {
             return Ok(());
         };
         // The old surface must be gone before the window gets another.
-        if self.screen.take_if(|screen| screen.is_lost()).is_some() {
+        if self.surface.take_if(|surface| surface.is_lost()).is_some() {
             tracing::warn!("the GPU was lost; starting again with a new device");
-            self.screen =
-                Some(Screen::recover(window, &self.wanted.options, &self.wanted.settings)?);
+            self.surface =
+                Some(WindowSurface::recover(window, &self.config.options, &self.config.settings)?);
             self.host.overlay().into_iter().for_each(|overlay| overlay.device_replaced());
         }
-        let Some(screen) = &mut self.screen else { return Ok(()) };
+        let Some(surface) = &mut self.surface else { return Ok(()) };
         let is_shown = !self.is_occluded
             && window.is_minimized() != Some(true)
             && window.is_visible() != Some(false);
-        let picture = if is_asked_for && is_shown { screen.acquire()? } else { None };
+        let picture = if is_asked_for && is_shown { surface.acquire()? } else { None };
 
         let now = Instant::now();
         let mut frame = Frame {
             elapsed: self.last_frame.replace(now).map_or(Duration::ZERO, |last| now - last),
             input: &self.input,
-            size: screen.size(),
+            size: surface.size(),
             is_drawn: picture.is_some(),
-            stats: &screen.stats,
-            settings: &mut self.wanted.settings,
-            gpu: &screen.gpu,
+            stats: &surface.stats,
+            settings: &mut self.config.settings,
+            gpu: &surface.gpu,
             window,
             quits: false,
         };
@@ -181,16 +187,16 @@ impl<H: Host> Runner<H> {
         self.input.end_frame();
 
         if let Some(picture) = picture {
-            screen.draw(picture, &mut self.host, &self.wanted.settings)?;
+            surface.draw(picture, &mut self.host, &self.config.settings)?;
             window.request_redraw();
-            self.deadline = Instant::now() + PATIENCE;
+            self.deadline = Instant::now() + REDRAW_TIMEOUT;
         } else {
-            self.deadline = now + UNSEEN_PERIOD;
+            self.deadline = now + HIDDEN_FRAME_PERIOD;
         }
         Ok(())
     }
 
-    fn settle(&mut self, events: &ActiveEventLoop, outcome: Result<(), WindowError>) {
+    fn exit_on_error(&mut self, events: &ActiveEventLoop, outcome: Result<(), WindowError>) {
         if outcome.is_err() {
             self.outcome = outcome;
             events.exit();
@@ -202,7 +208,7 @@ impl<H: Host> ApplicationHandler for Runner<H> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.window.is_none() {
             let outcome = self.open(events);
-            self.settle(events, outcome);
+            self.exit_on_error(events, outcome);
         }
     }
 
@@ -218,8 +224,8 @@ impl<H: Host> ApplicationHandler for Runner<H> {
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::RedrawRequested => {
                 self.awaits_redraw = false;
-                let outcome = self.turn(events, true);
-                self.settle(events, outcome);
+                let outcome = self.run_frame(events, true);
+                self.exit_on_error(events, outcome);
             }
             _ => {}
         }
@@ -229,10 +235,10 @@ impl<H: Host> ApplicationHandler for Runner<H> {
         if Instant::now() >= self.deadline {
             // A picture is asked for first. If that too goes unanswered, the host runs without one.
             if self.awaits_redraw {
-                let outcome = self.turn(events, false);
-                self.settle(events, outcome);
+                let outcome = self.run_frame(events, false);
+                self.exit_on_error(events, outcome);
             } else {
-                self.deadline = Instant::now() + UNSEEN_PERIOD;
+                self.deadline = Instant::now() + HIDDEN_FRAME_PERIOD;
             }
             self.awaits_redraw = true;
             self.window.iter().for_each(|window| window.request_redraw());
@@ -242,7 +248,7 @@ impl<H: Host> ApplicationHandler for Runner<H> {
 
     /// The surface and the window must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.screen = None;
+        self.surface = None;
         self.window = None;
     }
 }

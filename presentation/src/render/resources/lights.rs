@@ -55,7 +55,7 @@ impl Lamps {
     ) -> bool {
         let camera = scene.camera();
         self.seen.clear();
-        self.seen.extend(scene.lamps().filter_map(|lamp| {
+        self.seen.extend(scene.world_lights().filter_map(|lamp| {
             let offset = lamp.position - camera.eye;
             let reach = Reach::in_view(offset, lamp.range, camera, aspect)?;
             let packed = Lamp {

@@ -4,8 +4,8 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 
-use super::particles::hash::wander;
 use crate::color::Color;
+use crate::noise::value_noise;
 use crate::scene::Scene;
 
 /// A node component that lights what is around it. It casts no shadow.
@@ -15,11 +15,12 @@ use crate::scene::Scene;
 /// square of the distance, and eases to nothing at the *range*. A torch is about 3, with a range of
 /// 8 m. A hidden node gives no light, and a fading one gives less.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "PointLight", alias = "SpotLight")]
 pub struct Light {
     color: Color,
     intensity: f32,
     range: f32,
-    /// [`Lamp::cone`].
+    /// This means what [`WorldLight::cone`] does.
     cone: [f32; 2],
     offset: Vec3,
     flicker: f32,
@@ -62,7 +63,7 @@ impl Light {
         Self { flicker: share.clamp(0.0, 1.0), ..self }
     }
 
-    /// Its colour.
+    /// The colour of the light.
     pub fn color(&self) -> Color {
         self.color
     }
@@ -97,21 +98,21 @@ impl Light {
 ///
 /// At distance `d` it gives `color / d^2 * saturate(1 - (d / range)^4)`, times the cone's factor.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Lamp {
+pub(crate) struct WorldLight {
     pub position: Vec3,
-    /// Metres, above 0.
+    /// The range is in metres, and above 0.
     pub range: f32,
-    /// Linear, times intensity, flicker and fade.
+    /// This is the linear colour times the intensity, the flicker and the fade.
     pub color: Vec3,
-    /// The way that a spot light shines: a unit vector.
+    /// A spot light shines along this unit vector.
     pub direction: Vec3,
     /// The factor is `saturate(cosine * cone[0] + cone[1])^2`, which is 1 for a point light.
     pub cone: [f32; 2],
 }
 
 impl Scene {
-    /// Every light that gives any light now.
-    pub(crate) fn lamps(&self) -> impl Iterator<Item = Lamp> + '_ {
+    /// Lists every light that gives any light now.
+    pub(crate) fn world_lights(&self) -> impl Iterator<Item = WorldLight> + '_ {
         let (rows, lights) = self.store::<Light>();
         let time = self.time();
         rows.iter().zip(lights).filter_map(move |(&row, light)| {
@@ -121,18 +122,18 @@ impl Scene {
                 return None;
             }
             if light.flicker > 0.0 {
-                let dip = 0.6 * wander(row, time * 7.0) + 0.4 * wander(!row, time * 17.0);
+                let dip = 0.6 * value_noise(row, time * 7.0) + 0.4 * value_noise(!row, time * 17.0);
                 intensity *= 1.0 - light.flicker * dip;
             }
             let placement = self.instances.placement(row);
-            let lamp = Lamp {
+            let light = WorldLight {
                 position: placement.transform_point(light.offset),
                 range: light.range.min(1e6),
                 color: light.color.to_linear().truncate() * intensity,
                 direction: placement.rotation * Vec3::NEG_Z,
                 cone: light.cone,
             };
-            (lamp.position.is_finite() && lamp.color.is_finite()).then_some(lamp)
+            (light.position.is_finite() && light.color.is_finite()).then_some(light)
         })
     }
 }

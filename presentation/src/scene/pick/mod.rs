@@ -1,6 +1,7 @@
-//! Finds the figures under a pixel or within a rectangle, with no GPU.
+//! Picking on the CPU: finding the figures under a pixel or within a rectangle. Bounding spheres
+//! choose the candidates, and their posed triangles decide.
 
-mod lens;
+mod ray_space;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -11,25 +12,25 @@ use crate::look::outfit::Outfit;
 use crate::model::data::ModelData;
 use crate::model::pose::CpuPose;
 use crate::scene::graph::NodeId;
-use lens::{Hit, Lens, TOLERANCE};
+use ray_space::{Hit, RaySpace, TOLERANCE};
 
 /// A figure whose rest pose is under this many pixels across is taken as a dot.
 const DOT_PIXELS: f32 = 3.0;
-/// How many radii of its rest pose a clip may take a figure from that pose's middle.
+/// A clip may take a figure this many radii of its rest pose from that pose's middle.
 const CLIP_REACH: f32 = 3.0;
 /// Only so many figures are posed for one pick: those that are likeliest to be hit.
-const MOST_POSED: usize = 64;
+const MAX_POSED: usize = 64;
 
-/// The ball around an outfit's rest pose, in its node's space.
+/// The sphere around an outfit's rest pose, in its node's space.
 #[derive(Clone, Copy, Default)]
-struct Ball {
+struct BoundingSphere {
     centre: Vec3,
     radius: f32,
-    /// The radius that holds any pose, and what is carried.
+    /// This larger radius holds any pose, with the attachments.
     reach: f32,
 }
 
-impl Ball {
+impl BoundingSphere {
     fn around(outfit: &Outfit) -> Self {
         let measure = |model: &ModelData, to_node: Affine3A| {
             let axes = [to_node.x_axis, to_node.y_axis, to_node.z_axis];
@@ -43,20 +44,20 @@ impl Ball {
         let (centre, radius) = measure(model, outfit.base);
         let bones =
             if outfit.attachments.is_empty() { Vec::new() } else { model.bone_matrices(None, 0.0) };
-        let carried = outfit.attachments.iter().map(|carried| {
-            let grip = outfit.base * bones[carried.bone as usize];
-            let (middle, size) = measure(&carried.model.0, grip * carried.offset);
-            middle.distance(grip.translation.into()) + size
+        let attached = outfit.attachments.iter().map(|attachment| {
+            let socket = outfit.base * bones[attachment.bone as usize];
+            let (middle, size) = measure(&attachment.model.0, socket * attachment.offset);
+            middle.distance(socket.translation.into()) + size
         });
         let own = if model.clips.is_empty() && model.morphs.is_empty() { 1.0 } else { CLIP_REACH };
-        Self { centre, radius, reach: radius * own + carried.fold(0.0, f32::max) }
+        Self { centre, radius, reach: radius * own + attached.fold(0.0, f32::max) }
     }
 }
 
-/// A figure that may be picked, with its ball in the world.
-struct Figure {
+/// A figure that may be picked, with its sphere in the world.
+struct Candidate {
     row: u32,
-    ball: Ball,
+    sphere: BoundingSphere,
 }
 
 impl Scene {
@@ -65,6 +66,7 @@ impl Scene {
     /// It tests posed triangles, attachments included. With no direct hit it gives the figure that
     /// comes nearest within four pixels. Hidden and leaving figures are skipped. It walks every
     /// node once and poses at most 64, so call it for a click or once a frame.
+    #[doc(alias = "raycast")]
     pub fn pick(&self, pixel: Vec2, size: [u32; 2]) -> Option<NodeId> {
         self.pick_where(pixel, size, |_| true)
     }
@@ -76,23 +78,23 @@ impl Scene {
         size: [u32; 2],
         mut wanted: impl FnMut(Node<'_>) -> bool,
     ) -> Option<NodeId> {
-        let lens = Lens::new(self.camera(), pixel, size);
-        let slant = (lens.aim.length() * lens.spread).hypot(1.0);
+        let ray = RaySpace::new(self.camera(), pixel, size);
+        let slant = (ray.pixel.length() * ray.spread).hypot(1.0);
         let mut candidates = Vec::new();
-        self.for_each_pickable(|Figure { row, ball }| {
-            let centre = lens.aside(lens.seen_from_world.transform_point3(ball.centre));
-            let (off, slack) = (centre.xy().length(), TOLERANCE * lens.pixel_at(centre.z));
-            if off <= ball.reach * slant + slack
-                && centre.z + ball.reach > lens.near
+        self.for_each_pickable(|Candidate { row, sphere }| {
+            let centre = ray.ray_from_view(ray.view_from_world.transform_point3(sphere.centre));
+            let (off, slack) = (centre.xy().length(), TOLERANCE * ray.pixel_width_at(centre.z));
+            if off <= sphere.reach * slant + slack
+                && centre.z + sphere.reach > ray.near
                 && self.node(self.id(row)).is_some_and(&mut wanted)
             {
                 // Those whose rest pose the ray passes through come first, from the front.
-                let beyond = (off - ball.radius * slant).max(0.0);
+                let beyond = (off - sphere.radius * slant).max(0.0);
                 candidates.push((
-                    Hit { miss: beyond, depth: centre.z - ball.reach },
+                    Hit { miss: beyond, depth: centre.z - sphere.reach },
                     row,
                     centre,
-                    ball,
+                    sphere,
                 ));
             }
         });
@@ -100,16 +102,16 @@ impl Scene {
             .sort_by(|one, other| one.0.partial_cmp(&other.0).unwrap_or(std::cmp::Ordering::Equal));
 
         let (mut best, mut posed) = (None::<(Hit, u32)>, 0);
-        for (front, row, centre, ball) in candidates {
-            let pixel = lens.pixel_at(centre.z);
+        for (front, row, centre, sphere) in candidates {
+            let pixel = ray.pixel_width_at(centre.z);
             let hit = if best.is_some_and(|(best, _)| best < Hit { miss: 0.0, ..front }) {
                 None
-            } else if 2.0 * ball.radius < DOT_PIXELS * pixel {
-                let miss = ((centre.xy().length() - ball.radius) / pixel).max(0.0);
-                (miss <= TOLERANCE && centre.z < lens.far).then_some(Hit { miss, depth: centre.z })
-            } else if posed < MOST_POSED {
+            } else if 2.0 * sphere.radius < DOT_PIXELS * pixel {
+                let miss = ((centre.xy().length() - sphere.radius) / pixel).max(0.0);
+                (miss <= TOLERANCE && centre.z < ray.far).then_some(Hit { miss, depth: centre.z })
+            } else if posed < MAX_POSED {
                 posed += 1;
-                self.meet_figure(row, &lens)
+                self.intersect_figure(row, &ray)
             } else {
                 None
             };
@@ -122,14 +124,15 @@ impl Scene {
 
     /// The figures whose middles are seen between two opposite corners, in pixels, whether or not
     /// something stands in front of them. Hidden and leaving figures are skipped.
+    #[doc(alias = "box_select")]
     pub fn pick_rectangle(&self, corner: Vec2, opposite: Vec2, size: [u32; 2]) -> Vec<NodeId> {
-        let lens = Lens::new(self.camera(), corner.midpoint(opposite), size);
+        let ray = RaySpace::new(self.camera(), corner.midpoint(opposite), size);
         let half = 0.5 * (corner - opposite).abs();
         let mut picked = Vec::new();
-        self.for_each_pickable(|Figure { row, ball }| {
-            let centre = lens.aside(lens.seen_from_world.transform_point3(ball.centre));
-            if (lens.near..lens.far).contains(&centre.z)
-                && centre.xy().abs().cmple(half * lens.pixel_at(centre.z)).all()
+        self.for_each_pickable(|Candidate { row, sphere }| {
+            let centre = ray.ray_from_view(ray.view_from_world.transform_point3(sphere.centre));
+            if (ray.near..ray.far).contains(&centre.z)
+                && centre.xy().abs().cmple(half * ray.pixel_width_at(centre.z)).all()
             {
                 picked.push(self.id(row));
             }
@@ -137,64 +140,69 @@ impl Scene {
         picked
     }
 
-    fn for_each_pickable(&self, mut visit: impl FnMut(Figure)) {
-        let mut balls = Vec::new();
-        for (index, _, outfit, _) in self.looks.outfits.iter().filter(|&(.., wearers)| wearers > 0)
+    fn for_each_pickable(&self, mut visit: impl FnMut(Candidate)) {
+        let mut spheres = Vec::new();
+        for (index, _, outfit, _) in self.looks.outfits.iter().filter(|&(.., figures)| figures > 0)
         {
-            balls.resize(balls.len().max(index as usize + 1), Ball::default());
-            balls[index as usize] = Ball::around(outfit);
+            spheres.resize(spheres.len().max(index as usize + 1), BoundingSphere::default());
+            spheres[index as usize] = BoundingSphere::around(outfit);
         }
         for (row, style) in (0..).zip(&self.instances.styles.values[..self.instances.extent()]) {
             let shows = style.flags & (Style::INVISIBLE | Style::LEAVING) == 0
                 && style.fade > 0
                 && style.tint[3] > 0;
-            if let Some(ball) = balls.get(style.outfit as usize).filter(|_| shows) {
+            if let Some(sphere) = spheres.get(style.outfit as usize).filter(|_| shows) {
                 let placement = self.instances.placement(row);
                 let (centre, scale) =
-                    (placement.transform_point(ball.centre), placement.scale.abs().max_element());
-                visit(Figure {
+                    (placement.transform_point(sphere.centre), placement.scale.abs().max_element());
+                visit(Candidate {
                     row,
-                    ball: Ball { centre, radius: ball.radius * scale, reach: ball.reach * scale },
+                    sphere: BoundingSphere {
+                        centre,
+                        radius: sphere.radius * scale,
+                        reach: sphere.reach * scale,
+                    },
                 });
             }
         }
     }
 
-    fn meet_figure(&self, row: u32, lens: &Lens) -> Option<Hit> {
+    fn intersect_figure(&self, row: u32, ray: &RaySpace) -> Option<Hit> {
         let (outfit, posed) = (self.outfit(row)?, self.posed(row)?);
         let model = &*outfit.model.0;
         let mut bones = Vec::new();
         self.bone_matrices(row, &mut bones);
         let morphs = (0..model.morphs.len() as u32).map(|morph| posed.morph(morph)).collect();
-        let to_seen =
-            lens.seen_from_world * self.instances.placement(row).to_affine() * outfit.base;
-        let own = meet_model(
+        let view_from_model =
+            ray.view_from_world * self.instances.placement(row).to_affine() * outfit.base;
+        let own = intersect_model(
             model,
             &CpuPose::of_bones(model, &bones, morphs),
             &outfit.hidden,
-            to_seen,
-            lens,
+            view_from_model,
+            ray,
         );
-        let carried = outfit.attachments.iter().filter_map(|carried| {
-            let to_seen = to_seen * bones[carried.bone as usize] * carried.offset;
-            meet_model(
-                &carried.model.0,
-                &CpuPose::new(&carried.model.0, None, 0.0),
+        let attached = outfit.attachments.iter().filter_map(|attachment| {
+            let view_from_model =
+                view_from_model * bones[attachment.bone as usize] * attachment.offset;
+            intersect_model(
+                &attachment.model.0,
+                &CpuPose::new(&attachment.model.0, None, 0.0),
                 &[],
-                to_seen,
-                lens,
+                view_from_model,
+                ray,
             )
         });
-        carried.chain(own).reduce(Hit::better)
+        attached.chain(own).reduce(Hit::better)
     }
 }
 
-fn meet_model(
+fn intersect_model(
     model: &ModelData,
     pose: &CpuPose,
     hidden: &[bool],
-    to_seen: Affine3A,
-    lens: &Lens,
+    view_from_model: Affine3A,
+    ray: &RaySpace,
 ) -> Option<Hit> {
     let shown = model
         .primitives
@@ -202,11 +210,13 @@ fn meet_model(
         .filter(|primitive| hidden.get(primitive.part as usize) != Some(&true));
     let hits = shown.filter_map(|primitive| {
         let points: Vec<Vec3> = (0..primitive.positions.len())
-            .map(|vertex| lens.aside(to_seen.transform_point3(pose.vertex(primitive, vertex))))
+            .map(|vertex| {
+                ray.ray_from_view(view_from_model.transform_point3(pose.vertex(primitive, vertex)))
+            })
             .collect();
         let triangles = primitive.indices.as_chunks::<3>().0.iter();
         triangles
-            .filter_map(|corners| lens.meet(corners.map(|index| points[index as usize])))
+            .filter_map(|corners| ray.intersect(corners.map(|index| points[index as usize])))
             .reduce(Hit::better)
     });
     hits.reduce(Hit::better)

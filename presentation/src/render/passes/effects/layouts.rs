@@ -42,8 +42,8 @@ fn every_program_is_valid_and_agrees_with_our_structs() {
     check!(Rings, "Ring", RingQuad: offset radius width color inside opacity);
     check!(Lines, "Line", LineQuad: start width end color);
     check!(Labels, "Letter", Letter: offset pixels_per_texel place texel size color growth unused);
-    check!(Particles, "Spray", SprayRecord: offset age drift interval axis scale seed recipe
+    check!(Particles, "ParticleBatch", SprayRecord: offset age drift interval axis scale seed recipe
         opacity stride);
-    check!(Particles, "Recipe", RecipeRecord: gravity drag life speed cone_cosine radius stretch
+    check!(Particles, "EmitterParams", RecipeRecord: gravity drag life speed cone_cosine radius stretch
         glows last_size last_color cover inherit sizes colors);
 }

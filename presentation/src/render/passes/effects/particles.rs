@@ -9,8 +9,8 @@ use glam::{Vec2, Vec3};
 
 use super::view::View;
 use crate::scene::Scene;
-use crate::scene::components::particles::emitter::{KEYS, Recipe};
-use crate::scene::components::particles::pool::Spray;
+use crate::scene::components::particles::params::{EmitterParams, KEYS};
+use crate::scene::components::particles::pool::ParticleBatch;
 
 /// Particles that are under this many pixels across at their largest are not drawn.
 const LEAST_PIXELS: f32 = 0.08;
@@ -53,8 +53,8 @@ pub(super) struct RecipeRecord {
     pub colors: [[f32; 4]; KEYS],
 }
 
-impl From<&Recipe> for RecipeRecord {
-    fn from(recipe: &Recipe) -> Self {
+impl From<&EmitterParams> for RecipeRecord {
+    fn from(recipe: &EmitterParams) -> Self {
         let (last_size, last_color) = (recipe.sizes.len() - 1, recipe.colors.len() - 1);
         Self {
             gravity: recipe.gravity,
@@ -115,7 +115,7 @@ impl Lists {
         self.recipes.clear();
         self.known.clear();
         self.recent = Default::default();
-        for spray in scene.particles.slots.iter().flatten() {
+        for spray in scene.particles.batches.iter().flatten() {
             self.consider(spray, scene.time(), view);
         }
         // What glows hardly depends on its order, and goes over the rest.
@@ -126,15 +126,18 @@ impl Lists {
         }
     }
 
-    fn consider(&mut self, spray: &Spray, now: f64, view: &View) {
-        let known = self.know(&spray.recipe);
+    fn consider(&mut self, spray: &ParticleBatch, now: f64, view: &View) {
+        let known = self.know(&spray.params);
         let living = spray.living(now);
         let (first, count) = (f32::from(living.start), living.len() as u32);
-        let offset = spray.origin - view.eye + spray.drift * (first * spray.interval);
+        let offset = spray.origin - view.eye + spray.source_velocity * (first * spray.interval);
         let half_seconds = 0.5 * count as f32 * spray.interval;
-        let carried = spray.recipe.inherit * spray.recipe.life[1];
-        let radius = spray.drift.length() * (half_seconds + carried) + known.reach * spray.scale;
-        let Some(seen) = view.sight(offset + spray.drift * half_seconds, radius) else { return };
+        let carried = spray.params.inherit * spray.params.life[1];
+        let radius =
+            spray.source_velocity.length() * (half_seconds + carried) + known.reach * spray.scale;
+        let Some(seen) = view.sight(offset + spray.source_velocity * half_seconds, radius) else {
+            return;
+        };
         let pixels = known.largest * spray.scale / view.pixel_at(seen.depth - radius);
         // Thinning goes by seed, so that the same particles are kept as a stream moves on.
         let stride = ((THINNING_PIXELS / pixels) as u32).clamp(1, MOST_STRIDE).next_power_of_two();
@@ -143,12 +146,12 @@ impl Lists {
         if pixels < LEAST_PIXELS || particles.is_empty() {
             return;
         }
-        let runs = if spray.recipe.glows { &mut self.glowing } else { &mut self.blended };
+        let runs = if spray.params.glows { &mut self.glowing } else { &mut self.blended };
         runs.push(Run { depth: seen.depth, spray: self.sprays.len() as u32, particles, stride });
         self.sprays.push(SprayRecord {
             offset,
             age: (now - spray.born) as f32 - first * spray.interval,
-            drift: spray.drift,
+            drift: spray.source_velocity,
             interval: spray.interval,
             axis: spray.axis,
             scale: spray.scale,
@@ -159,7 +162,7 @@ impl Lists {
         });
     }
 
-    fn know(&mut self, recipe: &Arc<Recipe>) -> Known {
+    fn know(&mut self, recipe: &Arc<EmitterParams>) -> Known {
         let address = Arc::as_ptr(recipe).addr();
         let recent = &mut self.recent[(address / 16) % RECENT];
         if recent.address != address {

@@ -3,7 +3,7 @@
 #[cfg(feature = "sound")]
 use std::sync::Arc;
 
-/// Samples a second of a synthesised sound.
+/// A synthesised sound has this many samples a second.
 const SYNTHESIS_RATE: u32 = 44_100;
 
 /// A mono sound. Play it once with [`Scene::play_sound`](crate::Scene::play_sound), or add it to a
@@ -12,12 +12,13 @@ const SYNTHESIS_RATE: u32 = 44_100;
 /// It is at full volume within a tenth of its range. From there it falls with distance, and is
 /// silent at the range. Cloning one shares its samples.
 #[derive(Clone)]
+#[doc(alias = "AudioSource", alias = "AudioClip")]
 pub struct Sound {
     #[cfg(feature = "sound")]
     pub(crate) frames: Arc<[kira::Frame]>,
     #[cfg(feature = "sound")]
     pub(crate) sample_rate: u32,
-    /// At a pitch of 1.
+    /// This is its length in seconds at a pitch of 1.
     pub(crate) length: f64,
     pub(crate) volume: f32,
     pub(crate) range: f32,
@@ -25,7 +26,7 @@ pub struct Sound {
 }
 
 impl Sound {
-    /// From mono samples between -1 and 1. One that is not finite is taken as silence.
+    /// Makes a sound from mono samples between -1 and 1. One that is not finite is taken as silence.
     ///
     /// # Panics
     /// If `sample_rate` is 0.
@@ -88,7 +89,7 @@ impl Sound {
         self.length / f64::from(self.pitch)
     }
 
-    /// The factor on its samples when it is heard from this far away.
+    /// Gives the factor on its samples when it is heard from this far away.
     #[inline]
     pub(crate) fn gain(&self, distance_squared: f32) -> f32 {
         if distance_squared < self.range * self.range {

@@ -1,4 +1,4 @@
-//! Which sounds are heard now: the loudest, up to a cap.
+//! Voice limiting: of all the sounds in a scene, only the loudest are heard, up to a cap.
 
 use glam::Vec3;
 
@@ -8,9 +8,9 @@ use crate::scene::Scene;
 /// What a voice is known by from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
-    /// A one-off, by its serial number.
+    /// A sound that plays once is known by its serial number.
     Once(u64),
-    /// The loop on the node in this row.
+    /// A loop is known by the row of its node.
     Loop(u32),
 }
 
@@ -19,25 +19,25 @@ pub(crate) struct Voice {
     pub source: Source,
     pub sound: Sound,
     pub position: Vec3,
-    /// When a one-off starts, on the scene's clock.
+    /// A one-off starts at this time on the scene's clock.
     pub start: f64,
-    /// Above 0.
+    /// The gain is above 0.
     pub gain: f32,
 }
 
 #[derive(Debug)]
 pub(crate) struct Voices {
     pub(crate) heard: Vec<Voice>,
-    /// Changes when all is cleared, so that a mixer knows to fall silent.
+    /// This changes when all is cleared, so that a mixer knows to fall silent.
     pub(crate) epoch: u32,
     cap: usize,
-    /// A newcomer must be louder than this: the quietest voice's gain, or 0 while there is room.
+    /// A new sound must be louder than this: the quietest voice's gain, or 0 while there is room.
     threshold: f32,
     serial: u64,
-    /// The clock at the last advance.
+    /// This was the clock at the last advance.
     time: f64,
-    /// Until the next advance: the time that it will set, if that is known.
-    horizon: f64,
+    /// This is the time that the next advance will set, if that is known.
+    next_time: f64,
 }
 
 impl Default for Voices {
@@ -49,7 +49,7 @@ impl Default for Voices {
             threshold: 0.0,
             serial: 0,
             time: 0.0,
-            horizon: f64::MIN,
+            next_time: f64::MIN,
         }
     }
 }
@@ -67,7 +67,7 @@ impl Voices {
 
     /// Makes room for the sounds of a step that will end at `time`: those over by then take no voice.
     pub fn expect_step(&mut self, time: f64) {
-        self.horizon = time;
+        self.next_time = time;
         self.heard.retain(|voice| {
             matches!(voice.source, Source::Loop(_)) || time < voice.start + voice.sound.seconds()
         });
@@ -107,7 +107,7 @@ impl Scene {
         let gain = sound.gain(position.distance_squared(self.camera().eye));
         if gain > self.voices.threshold
             && at_seconds.is_finite()
-            && self.voices.horizon.max(self.time()) < at_seconds + sound.seconds()
+            && self.voices.next_time.max(self.time()) < at_seconds + sound.seconds()
         {
             self.voices.serial += 1;
             let source = Source::Once(self.voices.serial);
@@ -134,7 +134,7 @@ impl Scene {
         if now < voices.time {
             voices.clear();
         }
-        (voices.time, voices.horizon) = (now, f64::MIN);
+        (voices.time, voices.next_time) = (now, f64::MIN);
         voices.heard.retain_mut(|voice| {
             voice.gain = voice.sound.gain(voice.position.distance_squared(eye));
             matches!(voice.source, Source::Once(_))

@@ -1,17 +1,12 @@
-//! What particles look like and how they move.
+//! The public builder that says what particles look like and how they move.
 
 use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::continuous::Trail;
+use super::params::{EmitterParams, KEYS, LAYERS, StreamState};
 use crate::color::Color;
-
-/// The most keys of size or colour over a life.
-pub(crate) const KEYS: usize = 8;
-/// The most kinds of particle from one emitter.
-pub(crate) const LAYERS: usize = 4;
 
 /// A source of particles: a stream when it is a node's component, or a one-off through
 /// [`Scene::burst`](crate::Scene::burst).
@@ -19,44 +14,20 @@ pub(crate) const LAYERS: usize = 4;
 /// Particles belong to the scene. They stay behind when their node moves, and live out their time
 /// when it is hidden or destroyed. Building an emitter allocates; cloning one does not.
 #[derive(Clone, Debug)]
+#[doc(alias = "ParticleSystem")]
 pub struct Emitter {
-    /// Never empty. Builder methods change the last.
-    pub(crate) layers: Arc<Vec<Arc<Recipe>>>,
+    /// There is at least one layer, and builder methods change the last.
+    pub(crate) layers: Arc<Vec<Arc<EmitterParams>>>,
     pub(crate) flow: f32,
     pub(crate) on: bool,
-    pub(crate) trail: Trail,
-}
-
-/// One kind of particle. Every number in it is finite.
-#[derive(Clone, Debug)]
-pub(crate) struct Recipe {
-    pub rate: f32,
-    pub count: u16,
-    /// The least and the most, in seconds above 0.
-    pub life: [f32; 2],
-    pub speed: [f32; 2],
-    pub direction: Vec3,
-    pub cone: f32,
-    pub offset: Vec3,
-    pub radius: f32,
-    pub gravity: Vec3,
-    pub drag: f32,
-    pub inherit: f32,
-    pub stretch: f32,
-    pub sizes: Vec<f32>,
-    pub colors: Vec<Color>,
-    /// Whether it gives its own light.
-    pub glows: bool,
-    /// How much of what is behind it an opaque particle hides.
-    pub cover: f32,
-    pub warm: bool,
+    pub(super) stream: StreamState,
 }
 
 impl Emitter {
     /// White dots of 10 cm that fly every way at 1 m/s and fade in a second: 20 a second as a
     /// stream, or 20 in a burst.
     pub fn new() -> Self {
-        let recipe = Recipe {
+        let params = EmitterParams {
             rate: 20.0,
             count: 20,
             life: [1.0; 2],
@@ -73,13 +44,13 @@ impl Emitter {
             colors: vec![Color::WHITE, Color::WHITE.with_alpha(0.0)],
             glows: false,
             cover: 1.0,
-            warm: false,
+            prewarm: false,
         };
-        let layers = Arc::new(vec![Arc::new(recipe)]);
-        Self { layers, flow: 1.0, on: true, trail: Trail::default() }
+        let layers = Arc::new(vec![Arc::new(params)]);
+        Self { layers, flow: 1.0, on: true, stream: StreamState::default() }
     }
 
-    fn edit(mut self, change: impl FnOnce(&mut Recipe)) -> Self {
+    fn edit(mut self, change: impl FnOnce(&mut EmitterParams)) -> Self {
         if let Some(last) = Arc::make_mut(&mut self.layers).last_mut() {
             change(Arc::make_mut(last));
         }
@@ -89,40 +60,40 @@ impl Emitter {
     /// How many particles a stream makes each second.
     #[must_use]
     pub fn rate(self, per_second: f32) -> Self {
-        self.edit(|recipe| recipe.rate = within(per_second, 0.0, 1e6))
+        self.edit(|params| params.rate = clamp_or_least(per_second, 0.0, 1e6))
     }
 
     /// How many particles a burst makes.
     #[must_use]
     pub fn count(self, count: u16) -> Self {
-        self.edit(|recipe| recipe.count = count)
+        self.edit(|params| params.count = count)
     }
 
     /// Each particle lives for a time between these, in seconds up to 600.
     #[must_use]
     pub fn life(self, least: f32, most: f32) -> Self {
-        self.edit(|recipe| recipe.life = ordered(least, most, 0.001, 600.0))
+        self.edit(|params| params.life = ordered(least, most, 0.001, 600.0))
     }
 
     /// Each particle starts at a speed between these, in metres a second.
     #[must_use]
     pub fn speed(self, least: f32, most: f32) -> Self {
-        self.edit(|recipe| recipe.speed = ordered(least, most, 0.0, 1e6))
+        self.edit(|params| params.speed = ordered(least, most, 0.0, 1e6))
     }
 
     /// Particles start within `angle` radians of `direction`, which is on the node's axes.
     #[must_use]
     pub fn cone(self, direction: Vec3, angle: f32) -> Self {
-        self.edit(|recipe| {
-            recipe.direction = direction.normalize_or(Vec3::Y);
-            recipe.cone = within(angle, 0.0, PI);
+        self.edit(|params| {
+            params.direction = direction.normalize_or(Vec3::Y);
+            params.cone = clamp_or_least(angle, 0.0, PI);
         })
     }
 
     /// Particles start anywhere in a ball of this radius, in metres.
     #[must_use]
     pub fn radius(self, metres: f32) -> Self {
-        self.edit(|recipe| recipe.radius = within(metres, 0.0, 1e6))
+        self.edit(|params| params.radius = clamp_or_least(metres, 0.0, 1e6))
     }
 
     /// Moves the source from its node's origin, along the node's axes. Unlike the other builder
@@ -139,40 +110,40 @@ impl Emitter {
     /// smoke, or sideways for wind.
     #[must_use]
     pub fn gravity(self, acceleration: Vec3) -> Self {
-        self.edit(|recipe| recipe.gravity = finite(acceleration))
+        self.edit(|params| params.gravity = finite(acceleration))
     }
 
     /// Air resistance: in `1 / drag` seconds a particle loses 63% of its speed.
     #[must_use]
     pub fn drag(self, drag: f32) -> Self {
-        self.edit(|recipe| recipe.drag = within(drag, 0.0, 1e3))
+        self.edit(|params| params.drag = clamp_or_least(drag, 0.0, 1e3))
     }
 
     /// Particles keep this share of the velocity that their node had at their birth, from 0 to 1.
     /// It shortens the trail behind a moving node.
     #[must_use]
     pub fn inherit(self, share: f32) -> Self {
-        self.edit(|recipe| recipe.inherit = within(share, 0.0, 1.0))
+        self.edit(|params| params.inherit = clamp_or_least(share, 0.0, 1.0))
     }
 
     /// Draws each particle as a streak, as long as the way it goes in this many seconds.
     #[must_use]
     pub fn stretch(self, seconds: f32) -> Self {
-        self.edit(|recipe| recipe.stretch = within(seconds, 0.0, 10.0))
+        self.edit(|params| params.stretch = clamp_or_least(seconds, 0.0, 10.0))
     }
 
     /// A particle's diameter in metres, at 1 to 8 even steps from its birth to its end.
     #[must_use]
     pub fn sizes<const N: usize>(self, metres: [f32; N]) -> Self {
         const { assert!(N >= 1 && N <= KEYS, "give 1 to 8 sizes") };
-        self.edit(|recipe| recipe.sizes = metres.map(|size| within(size, 0.0, 1e6)).into())
+        self.edit(|params| params.sizes = metres.map(|size| clamp_or_least(size, 0.0, 1e6)).into())
     }
 
     /// A particle's colour and opacity, at 1 to 8 even steps from its birth to its end.
     #[must_use]
     pub fn colors<const N: usize>(self, colors: [Color; N]) -> Self {
         const { assert!(N >= 1 && N <= KEYS, "give 1 to 8 colours") };
-        self.edit(|recipe| recipe.colors = colors.into())
+        self.edit(|params| params.colors = colors.into())
     }
 
     /// Particles glow: they add their light to what is behind them. Otherwise they cover it, and
@@ -186,13 +157,13 @@ impl Emitter {
     /// them, from 0 to 1. That keeps fire orange against a bright sky.
     #[must_use]
     pub fn glowing(self, cover: f32) -> Self {
-        self.edit(|recipe| (recipe.glows, recipe.cover) = (true, within(cover, 0.0, 1.0)))
+        self.edit(|params| (params.glows, params.cover) = (true, clamp_or_least(cover, 0.0, 1.0)))
     }
 
     /// A stream is in full flow from its first frame, as if it had always been running.
     #[must_use]
     pub fn warm(self) -> Self {
-        self.edit(|recipe| recipe.warm = true)
+        self.edit(|params| params.prewarm = true)
     }
 
     /// Also makes `other`'s particles, such as smoke over a flame. Builder methods called after
@@ -225,7 +196,7 @@ impl Emitter {
 
     /// Multiplies the rate and the count, with no allocation. It starts at 1.
     pub fn set_flow(&mut self, factor: f32) {
-        self.flow = within(factor, 0.0, 1e3);
+        self.flow = clamp_or_least(factor, 0.0, 1e3);
     }
 }
 
@@ -236,12 +207,12 @@ impl Default for Emitter {
 }
 
 /// Clamps, and takes NaN as the least.
-fn within(value: f32, least: f32, most: f32) -> f32 {
+fn clamp_or_least(value: f32, least: f32, most: f32) -> f32 {
     value.max(least).min(most)
 }
 
 fn ordered(one: f32, other: f32, least: f32, most: f32) -> [f32; 2] {
-    [one.min(other), one.max(other)].map(|value| within(value, least, most))
+    [one.min(other), one.max(other)].map(|value| clamp_or_least(value, least, most))
 }
 
 fn finite(vector: Vec3) -> Vec3 {

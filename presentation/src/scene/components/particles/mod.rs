@@ -2,6 +2,6 @@
 
 mod continuous;
 pub(crate) mod emitter;
-pub(crate) mod hash;
+pub(crate) mod params;
 pub(crate) mod pool;
 mod presets;

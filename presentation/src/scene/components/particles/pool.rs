@@ -1,17 +1,18 @@
-//! The scene's particles, kept as records of their births. Where each one is follows from its
-//! record and the clock, so nothing is simulated.
+//! The scene's particles, kept as batches of births. Where each one is follows from its
+//! batch and the clock, so nothing is simulated.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::emitter::{Emitter, Recipe};
-use super::hash::scramble;
+use super::emitter::Emitter;
+use super::params::EmitterParams;
+use crate::noise::hash_word;
 use crate::placement::Placement;
 use crate::scene::Scene;
 
-/// The most records at once. The renderer numbers them in 16 bits.
-pub(crate) const MAX_SPRAYS: usize = 1 << 16;
+/// A scene holds at most this many batches. The renderer numbers them in 16 bits.
+pub(crate) const MAX_BATCHES: usize = 1 << 16;
 
 impl Emitter {
     /// The most particles that a scene holds. From half of this on, new ones are left out, those
@@ -21,27 +22,27 @@ impl Emitter {
 
 /// Particles born at even intervals along a straight path: a burst, or a stretch of a stream.
 #[derive(Clone, Debug)]
-pub(crate) struct Spray {
-    pub recipe: Arc<Recipe>,
-    /// When the first particle is born, on the scene's clock.
+pub(crate) struct ParticleBatch {
+    pub params: Arc<EmitterParams>,
+    /// The first particle is born at this time, on the scene's clock.
     pub born: f64,
-    /// Seconds from one birth to the next. It is 0 for a burst.
+    /// This many seconds pass from one birth to the next. It is 0 for a burst.
     pub interval: f32,
     pub count: u16,
     /// A particle's own seed is this plus its index.
     pub seed: u32,
-    /// Where the first particle is born.
+    /// The first particle is born at this point.
     pub origin: Vec3,
-    /// The source's velocity.
-    pub drift: Vec3,
-    /// The middle of the cone: a unit vector.
+    /// The source moves at this velocity from one birth to the next.
+    pub source_velocity: Vec3,
+    /// This unit vector is the middle of the cone.
     pub axis: Vec3,
     pub scale: f32,
     pub opacity: u8,
 }
 
-impl Spray {
-    /// The indices of the particles that are born and have not passed the longest life.
+impl ParticleBatch {
+    /// Gives the indices of the particles that are born and have not passed the longest life.
     #[inline]
     pub fn living(&self, now: f64) -> std::ops::Range<u16> {
         let born_within = |age: f32| {
@@ -54,31 +55,31 @@ impl Spray {
             }
         };
         let age = (now - self.born) as f32;
-        born_within(age - self.recipe.life[1])..born_within(age)
+        born_within(age - self.params.life[1])..born_within(age)
     }
 }
 
-/// Every spray of a scene. A spray keeps its slot until its last particle ends.
+/// Every batch of a scene. A batch keeps its index until its last particle ends.
 #[derive(Debug, Default)]
 pub(crate) struct Particles {
-    pub slots: Vec<Option<Spray>>,
+    pub batches: Vec<Option<ParticleBatch>>,
     free: Vec<u32>,
-    /// Particles that have not ended, born or not.
+    /// This counts the particles that have not ended, born or not.
     held: usize,
-    /// Changes when all is cleared, so that streams know to start afresh.
+    /// This changes when all is cleared, so that streams know to start afresh.
     pub epoch: u32,
-    /// The clock at the last advance.
+    /// This was the clock at the last advance.
     pub time: f64,
 }
 
 impl Particles {
-    /// How many particles are alive or waiting for their time.
+    /// Counts the particles that are alive or waiting for their time.
     pub fn count(&self) -> usize {
         self.held
     }
 
     pub fn clear(&mut self) {
-        self.slots.clear();
+        self.batches.clear();
         self.free.clear();
         self.held = 0;
         self.epoch = self.epoch.wrapping_add(1);
@@ -92,49 +93,49 @@ impl Particles {
         self.time = now;
         self.held = 0;
         self.free.clear();
-        // Backwards, so that the lowest slots are taken first and the tail can be cut.
-        for (index, slot) in self.slots.iter_mut().enumerate().rev() {
-            let left = slot.as_ref().map_or(0, |spray| spray.count - spray.living(now).start);
+        // The walk goes backwards, so that the lowest indices are taken first and the tail can be cut.
+        for (index, entry) in self.batches.iter_mut().enumerate().rev() {
+            let left = entry.as_ref().map_or(0, |batch| batch.count - batch.living(now).start);
             self.held += usize::from(left);
             if left == 0 {
-                *slot = None;
+                *entry = None;
                 self.free.push(index as u32);
             }
         }
-        let kept = self.slots.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        self.free.drain(..self.slots.len() - kept);
-        self.slots.truncate(kept);
+        let kept = self.batches.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        self.free.drain(..self.batches.len() - kept);
+        self.batches.truncate(kept);
     }
 
-    /// Whether there is room for `count` more particles at this offset from the eye.
+    /// Says whether there is room for `count` more particles at this offset from the eye.
     #[inline]
-    pub(crate) fn admits(&self, count: u16, offset: Vec3) -> bool {
+    pub(crate) fn has_room_for(&self, count: u16, offset: Vec3) -> bool {
         let particles = (self.held + usize::from(count)) as f32 / Emitter::MAX_PARTICLES as f32;
-        let sprays = (self.slots.len() - self.free.len() + 1) as f32 / MAX_SPRAYS as f32;
-        let fullness = particles.max(sprays);
+        let batches = (self.batches.len() - self.free.len() + 1) as f32 / MAX_BATCHES as f32;
+        let fullness = particles.max(batches);
         // The reach shrinks from endless at half full, through 200 m, to nothing when full.
         fullness <= 0.5 || offset.length() * (fullness - 0.5) < 200.0 * (1.0 - fullness)
     }
 
-    /// Returns the spray's slot.
-    pub(crate) fn insert(&mut self, spray: Spray) -> u32 {
-        self.held += usize::from(spray.count);
-        if let Some(slot) = self.free.pop() {
-            self.slots[slot as usize] = Some(spray);
-            return slot;
+    /// Adds a batch, and returns its index in the pool.
+    pub(crate) fn insert(&mut self, batch: ParticleBatch) -> u32 {
+        self.held += usize::from(batch.count);
+        if let Some(index) = self.free.pop() {
+            self.batches[index as usize] = Some(batch);
+            return index;
         }
-        if self.slots.len() == self.slots.capacity() {
-            self.slots.reserve(4096);
-            self.free.reserve(self.slots.capacity());
+        if self.batches.len() == self.batches.capacity() {
+            self.batches.reserve(4096);
+            self.free.reserve(self.batches.capacity());
         }
-        self.slots.push(Some(spray));
-        self.slots.len() as u32 - 1
+        self.batches.push(Some(batch));
+        self.batches.len() as u32 - 1
     }
 
-    /// Adds `count` particles to the end of the spray in `slot`.
-    pub(crate) fn lengthen(&mut self, slot: u32, count: u16) {
-        if let Some(spray) = &mut self.slots[slot as usize] {
-            spray.count += count;
+    /// Adds `count` particles to the end of the batch at `index`.
+    pub(crate) fn extend_batch(&mut self, index: u32, count: u16) {
+        if let Some(batch) = &mut self.batches[index as usize] {
+            batch.count += count;
             self.held += usize::from(count);
         }
     }
@@ -153,24 +154,24 @@ impl Scene {
         }
         let (age, eye) = (self.time() - at_seconds, self.camera().eye);
         let [x, y, z] = place.translation.to_array().map(f32::to_bits);
-        let mut seed = scramble(x ^ y.rotate_left(11) ^ z.rotate_left(22));
+        let mut seed = hash_word(x ^ y.rotate_left(11) ^ z.rotate_left(22));
         seed ^= (at_seconds * 1000.0).round() as i64 as u32;
-        for recipe in emitter.layers.iter() {
-            seed = scramble(seed);
-            let count = (f32::from(recipe.count) * emitter.flow + 0.5) as u16;
+        for params in emitter.layers.iter() {
+            seed = hash_word(seed);
+            let count = (f32::from(params.count) * emitter.flow + 0.5) as u16;
             if count > 0
-                && age < f64::from(recipe.life[1])
-                && self.particles.admits(count, place.translation - eye)
+                && age < f64::from(params.life[1])
+                && self.particles.has_room_for(count, place.translation - eye)
             {
-                self.particles.insert(Spray {
-                    recipe: Arc::clone(recipe),
+                self.particles.insert(ParticleBatch {
+                    params: Arc::clone(params),
                     born: at_seconds,
                     interval: 0.0,
                     count,
                     seed,
-                    origin: place.transform_point(recipe.offset),
-                    drift: Vec3::ZERO,
-                    axis: place.rotation * recipe.direction,
+                    origin: place.transform_point(params.offset),
+                    source_velocity: Vec3::ZERO,
+                    axis: place.rotation * params.direction,
                     scale: place.scale.abs().max_element(),
                     opacity: u8::MAX,
                 });

@@ -1,4 +1,4 @@
-//! Health bars.
+//! The component that shows a health bar, or any other share, above a node.
 
 use crate::color::Color;
 
@@ -10,12 +10,13 @@ pub(crate) const STEPS_PER_METRE: f32 = 256.0;
 /// It takes 24 bytes. Its lengths are metres whatever the node's scale, up to 127 m. One that would
 /// be under four pixels wide is not drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "HealthBar")]
 pub struct Bar {
     pub(crate) fill: f32,
     pub(crate) size: [u16; 2],
     pub(crate) above: i16,
     pub(crate) hidden_when_full: bool,
-    /// sRGB, as are the next two.
+    /// The colours are in sRGB.
     pub(crate) full: [u8; 4],
     pub(crate) empty: [u8; 4],
     pub(crate) background: [u8; 4],

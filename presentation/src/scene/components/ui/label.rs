@@ -1,4 +1,4 @@
-//! Text in the world.
+//! The component that shows text above a node, and the fonts that it can use.
 
 use std::sync::Arc;
 
@@ -9,15 +9,16 @@ use crate::color::Color;
 /// Lines are centred, and run left to right with kerning but no shaping. Text that would be under
 /// five pixels tall is not drawn. Cloning a label shares its text.
 #[derive(Clone, Debug)]
+#[doc(alias = "Text", alias = "Billboard")]
 pub struct Label {
     pub(crate) text: Arc<str>,
     #[cfg(feature = "render")]
     pub(crate) font: Option<Font>,
-    /// The height of a line.
+    /// This is the height of a line, in metres or in pixels.
     pub(crate) size: f32,
     pub(crate) in_pixels: bool,
     pub(crate) above: f32,
-    /// sRGB, as is the next.
+    /// The colours are in sRGB.
     pub(crate) color: [u8; 4],
     pub(crate) outline: [u8; 4],
 }
@@ -74,7 +75,7 @@ impl Label {
         Self { font: Some(font.clone()), ..self }
     }
 
-    /// What it says.
+    /// The text that the label shows.
     pub fn text(&self) -> &str {
         &self.text
     }

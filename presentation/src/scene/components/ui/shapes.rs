@@ -11,7 +11,7 @@ pub struct Ring {
     pub(crate) radius: f32,
     pub(crate) width: f32,
     pub(crate) above: f32,
-    /// sRGB, as is the next.
+    /// The colours are in sRGB.
     pub(crate) color: [u8; 4],
     pub(crate) inside: [u8; 4],
 }
@@ -40,7 +40,7 @@ impl Ring {
         Self { inside: color.to_bytes(), ..self }
     }
 
-    /// Its outer radius.
+    /// The outer radius of the ring, in metres.
     pub fn radius(&self) -> f32 {
         self.radius
     }
@@ -62,7 +62,7 @@ pub struct Line {
     pub(crate) end: Vec3,
     pub(crate) offset: Vec3,
     pub(crate) width: f32,
-    /// sRGB.
+    /// The colour is in sRGB.
     pub(crate) color: [u8; 4],
 }
 
@@ -72,7 +72,7 @@ impl Line {
         Self { end, offset: Vec3::ZERO, width: 0.05, color: color.to_bytes() }
     }
 
-    /// Its width. It is never drawn thinner than a pixel.
+    /// Sets the width of the line. It is never drawn thinner than a pixel.
     #[must_use]
     pub fn width(self, metres: f32) -> Self {
         Self { width: metres, ..self }

@@ -9,11 +9,11 @@ use winit::keyboard::KeyCode;
 use super::input::Input;
 use crate::orbit::Orbit;
 
-/// Radians for a drag over the picture's height.
+/// A drag over the picture's height turns by this many radians.
 const TURN: f32 = 3.0;
-/// The factor on the distance for one notch of the wheel.
+/// One notch of the wheel multiplies the distance by this.
 const ZOOM: f32 = 0.87;
-/// Distances that the arrow keys cover in a second.
+/// In a second, the arrow keys slide by this share of the distance to the target.
 const SLIDE: f32 = 0.9;
 
 impl Orbit {

@@ -19,7 +19,7 @@ use crate::render::stats::Stats;
 const RECOVERY_TRIES: u32 = 20;
 const RECOVERY_PAUSE: Duration = Duration::from_millis(250);
 /// A surface that fails for this many frames in a row is not going to mend.
-const MOST_FAILURES: u32 = 150;
+const MAX_FAILURES: u32 = 150;
 
 #[derive(Clone, Debug)]
 pub(super) struct Options {
@@ -27,14 +27,14 @@ pub(super) struct Options {
     pub vsync: bool,
 }
 
-pub(super) struct Screen {
-    /// `None` from when it is lost until the next frame.
+pub(super) struct WindowSurface {
+    /// There is no surface from when it is lost until the next frame.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     failures: u32,
-    /// Why the surface last refused its configuration.
-    fault: Option<String>,
+    /// This says why the surface last refused its configuration.
+    error_message: Option<String>,
     renderer: Renderer,
     pub gpu: Gpu,
     pub stats: Stats,
@@ -42,7 +42,7 @@ pub(super) struct Screen {
     window: Arc<Window>,
 }
 
-impl Screen {
+impl WindowSurface {
     pub fn new(
         window: &Arc<Window>,
         options: &Options,
@@ -61,7 +61,7 @@ impl Screen {
             configuration,
             is_configured: false,
             failures: 0,
-            fault: None,
+            error_message: None,
             renderer: Renderer::new(&gpu, *settings)?,
             gpu,
             stats: Stats::default(),
@@ -70,7 +70,7 @@ impl Screen {
         })
     }
 
-    /// [`new`](Self::new), with patience.
+    /// Calls [`new`](Self::new) again and again until the driver is back, or the tries run out.
     pub fn recover(
         window: &Arc<Window>,
         options: &Options,
@@ -78,7 +78,7 @@ impl Screen {
     ) -> Result<Self, WindowError> {
         for _ in 1..RECOVERY_TRIES {
             match Self::new(window, options, settings) {
-                Ok(screen) => return Ok(screen),
+                Ok(surface) => return Ok(surface),
                 Err(_) => std::thread::sleep(RECOVERY_PAUSE),
             }
         }
@@ -90,12 +90,12 @@ impl Screen {
         self.gpu.device().poll(wgpu::PollType::Poll).is_err() || self.gpu.is_lost()
     }
 
-    /// The last size that was not empty.
+    /// Gives the last size that was not empty.
     pub fn size(&self) -> [u32; 2] {
         [self.configuration.width, self.configuration.height]
     }
 
-    /// The next picture to draw on, unless none can be shown now.
+    /// Gives the next picture to draw on, unless none can be shown now.
     pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>, WindowError> {
         let most = self.gpu.device().limits().max_texture_dimension_2d;
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(most));
@@ -111,7 +111,7 @@ impl Screen {
             Acquired::Outdated | Acquired::Lost => self.try_to_acquire(),
             acquired => acquired,
         };
-        let fault = pollster::block_on(scope.pop()).map(|error| error.to_string());
+        let error_message = pollster::block_on(scope.pop()).map(|error| error.to_string());
         match acquired {
             Acquired::Success(picture) | Acquired::Suboptimal(picture) => {
                 self.failures = 0;
@@ -119,11 +119,11 @@ impl Screen {
             }
             Acquired::Lost | Acquired::Validation => {
                 self.failures += 1;
-                if self.failures < MOST_FAILURES {
+                if self.failures < MAX_FAILURES {
                     return Ok(None);
                 }
-                let fault = fault.or(self.fault.take());
-                Err(WindowError::system(fault.as_deref().unwrap_or("its surface is gone")))
+                let error_message = error_message.or(self.error_message.take());
+                Err(WindowError::system(error_message.as_deref().unwrap_or("its surface is gone")))
             }
             Acquired::Timeout | Acquired::Occluded | Acquired::Outdated => Ok(None),
         }
@@ -138,11 +138,11 @@ impl Screen {
         if !self.is_configured {
             let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(self.gpu.device(), &self.configuration);
-            self.fault = pollster::block_on(scope.pop()).map(|error| error.to_string());
+            self.error_message = pollster::block_on(scope.pop()).map(|error| error.to_string());
             // A destroyed device is reported only once its queue is idle.
             self.gpu.wait();
             // wgpu panics if it is asked for a picture from a surface that it never configured.
-            if self.fault.is_some() || self.gpu.is_lost() {
+            if self.error_message.is_some() || self.gpu.is_lost() {
                 self.surface = None;
                 return Acquired::Lost;
             }
@@ -164,14 +164,14 @@ impl Screen {
         settings: &Settings,
     ) -> Result<(), WindowError> {
         let texture = picture.texture.clone();
-        let outcome = self.paint(picture, host, settings);
+        let outcome = self.render_and_present(picture, host, settings);
         // A lost device neither presents nor discards its picture, and wgpu panics on dropping a
         // surface that still has one out. After a present this does nothing.
         texture.destroy();
         outcome
     }
 
-    fn paint(
+    fn render_and_present(
         &mut self,
         picture: wgpu::SurfaceTexture,
         host: &mut impl Host,

@@ -1,17 +1,18 @@
-//! Measures how near points and triangles come to one pixel.
+//! Ray-triangle tests for picking. Points are sheared into a space in which the pixel's ray is the
+//! depth axis, so that a near miss is measured in two dimensions.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use crate::camera::{Camera, Projection};
 
-/// Pixels by which a pick may miss a figure.
+/// A pick may miss a figure by this many pixels.
 pub(super) const TOLERANCE: f32 = 4.0;
 
-/// Flattens points around the picked pixel.
-pub(super) struct Lens {
-    pub seen_from_world: Affine3A,
-    /// The picked pixel from the middle of the picture, with y up.
-    pub aim: Vec2,
+/// Takes points into the space of the picked pixel's ray.
+pub(super) struct RaySpace {
+    pub view_from_world: Affine3A,
+    /// This is the picked pixel, counted from the middle of the picture, with y up.
+    pub pixel: Vec2,
     pub near: f32,
     pub far: f32,
     /// A pixel is `width + spread * depth` metres wide.
@@ -19,7 +20,7 @@ pub(super) struct Lens {
     pub spread: f32,
 }
 
-impl Lens {
+impl RaySpace {
     pub fn new(camera: &Camera, pixel: Vec2, size: [u32; 2]) -> Self {
         let size = Vec2::from(size.map(|side| side.max(1) as f32));
         let (near, far) = match camera.projection {
@@ -28,9 +29,9 @@ impl Lens {
         };
         let width = camera.height_at(0.0) / size.y;
         Self {
-            seen_from_world: Affine3A::from_scale(Vec3::new(1.0, 1.0, -1.0))
+            view_from_world: Affine3A::from_scale(Vec3::new(1.0, 1.0, -1.0))
                 * Affine3A::from_rotation_translation(camera.rotation, camera.eye).inverse(),
-            aim: (pixel - 0.5 * size) * Vec2::new(1.0, -1.0),
+            pixel: (pixel - 0.5 * size) * Vec2::new(1.0, -1.0),
             near,
             far,
             width,
@@ -38,30 +39,30 @@ impl Lens {
         }
     }
 
-    pub fn pixel_at(&self, depth: f32) -> f32 {
+    pub fn pixel_width_at(&self, depth: f32) -> f32 {
         self.width + self.spread * depth.max(self.near)
     }
 
-    /// Metres right of and above the picked pixel's ray, then depth.
-    pub fn aside(&self, seen: Vec3) -> Vec3 {
-        (seen.xy() - self.aim * (self.width + self.spread * seen.z)).extend(seen.z)
+    /// Takes a point in view space to metres right of and above the picked pixel's ray, then depth.
+    pub fn ray_from_view(&self, view: Vec3) -> Vec3 {
+        (view.xy() - self.pixel * (self.width + self.spread * view.z)).extend(view.z)
     }
 
-    /// How near a triangle comes to the picked pixel, given its corners [`aside`](Self::aside).
-    pub fn meet(&self, corners: [Vec3; 3]) -> Option<Hit> {
+    /// Says how near a triangle comes to the picked pixel, given its corners in [ray space](Self::ray_from_view).
+    pub fn intersect(&self, corners: [Vec3; 3]) -> Option<Hit> {
         let [a, b, c] = corners.map(Vec3::xy);
-        let shares = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
-        let shares = shares / shares.element_sum();
+        let barycentric = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
+        let barycentric = barycentric / barycentric.element_sum();
         let in_view = |depth: f32| (self.near..self.far).contains(&depth);
-        if shares.cmpge(Vec3::ZERO).all() && shares.is_finite() {
-            let depth = shares.dot(corners.map(|corner| corner.z).into());
+        if barycentric.cmpge(Vec3::ZERO).all() && barycentric.is_finite() {
+            let depth = barycentric.dot(corners.map(|corner| corner.z).into());
             return in_view(depth).then_some(Hit { miss: 0.0, depth });
         }
         let edges = (0..3).filter_map(|index| {
             let (from, edge) = (corners[index], corners[(index + 1) % 3] - corners[index]);
             let along = -from.xy().dot(edge.xy()) / edge.xy().length_squared().max(1e-20);
             let point = from + edge * along.clamp(0.0, 1.0);
-            let miss = point.xy().length() / self.pixel_at(point.z);
+            let miss = point.xy().length() / self.pixel_width_at(point.z);
             (miss <= TOLERANCE && in_view(point.z)).then_some(Hit { miss, depth: point.z })
         });
         edges.reduce(Hit::better)
@@ -71,7 +72,7 @@ impl Lens {
 /// The lesser is the better: a direct hit beats a near miss, and then the nearer wins.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct Hit {
-    /// Pixels.
+    /// The ray misses by this many pixels.
     pub miss: f32,
     pub depth: f32,
 }
