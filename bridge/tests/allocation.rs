@@ -1,10 +1,10 @@
 //! At a steady population with churn, capturing, presenting and animating allocate nothing.
 
-mod heap;
 mod soldier;
 
 use std::collections::VecDeque;
 
+use counting_allocator::allocation_count;
 use throng::glam::Vec3;
 use throng::{
     Absent, Animator, Attachment, Bar, Bridge, Child, Color, ColorRamp, Component, Effect, Emitter,
@@ -56,7 +56,7 @@ fn assert_steady(bridge: &mut Bridge, mut tick: impl FnMut(&mut Bridge, u64) -> 
     let (mut allocations, mut markers, mut deaths, mut voices) = (Vec::new(), 0, 0, 0);
     for index in 0..900 {
         let captured = tick(bridge, index);
-        let before = heap::allocations();
+        let before = allocation_count();
         // From no frame in a tick to three.
         for frame in 0..index % 4 {
             bridge.present((frame + 1) as f64 / 3.0);
@@ -64,7 +64,7 @@ fn assert_steady(bridge: &mut Bridge, mut tick: impl FnMut(&mut Bridge, u64) -> 
             voices += bridge.scene().counts().voices;
             deaths += bridge.deaths().len();
         }
-        let presented = heap::allocations() - before;
+        let presented = allocation_count() - before;
         if index >= 300 && captured + presented > 0 {
             allocations.push((index, captured, presented));
         }
@@ -117,10 +117,10 @@ fn a_world_with_churn_is_shown_with_no_allocation() {
         world.teleport(crowd[50], Transform::IDENTITY);
         world.cue_at(Vec3::X, "blast");
         world.advance();
-        let before = heap::allocations();
+        let before = allocation_count();
         bridge.follow(Follow::new(crowd[100], Vec3::ONE));
         bridge.after_tick(&mut world);
-        heap::allocations() - before
+        allocation_count() - before
     });
 }
 
@@ -129,7 +129,7 @@ fn a_feed_whose_ids_only_rise_is_shown_with_no_allocation() {
     let mut feed = Feed::new(RATE, Absent::Gone(Removal::Died));
     let [orc, hit] = ["orc", "hit"].map(Name::new);
     assert_steady(&mut bridge(), |bridge, tick| {
-        let (before, first) = (heap::allocations(), tick * DEATHS_A_TICK);
+        let (before, first) = (allocation_count(), tick * DEATHS_A_TICK);
         for id in first..first + CROWD {
             feed.set(id, orc, place(id, tick));
             feed.set_value(id, "speed", speed(id, tick));
@@ -141,6 +141,6 @@ fn a_feed_whose_ids_only_rise_is_shown_with_no_allocation() {
         feed.teleport(first + 50, Transform::IDENTITY);
         feed.cue_at(Vec3::X, "blast");
         bridge.receive(feed.finish());
-        heap::allocations() - before
+        allocation_count() - before
     });
 }

@@ -1,10 +1,10 @@
 //! Cut and mutated bytes give an error or a sound scene: never a panic, a hang or a huge allocation.
 
-use throng::WireError;
+use counting_allocator::{measure, usage_of};
 
+use crate::repair;
 use crate::story::{encode, open, picture, record, roll, tale};
 use crate::viewer::{assert_sound, viewer};
-use crate::{heap, repair};
 
 /// The most that reading and showing under 1 kB may hold. The scene's first particles take most of it.
 const MOST_BYTES: usize = 2 << 20;
@@ -32,7 +32,8 @@ fn a_cut_or_mutated_capture_is_refused_and_the_stream_goes_on_unharmed() {
         let cuts = (0..packet.len()).map(|length| packet[..length].to_vec());
         let mutations = (0..1000).map(|seed| mutated(packet, seed));
         for bytes in cuts.chain(mutations).filter(|bytes| bytes != packet) {
-            assert!(heap::peak(|| _ = bridge.inbox().send_bytes(&bytes).unwrap_err()) < 1024);
+            let usage = usage_of(|| _ = bridge.inbox().send_bytes(&bytes).unwrap_err());
+            assert!(usage.peak_bytes < 1024);
         }
         bridge.present(1.0);
         assert_eq!(picture(&bridge), picture(&untouched));
@@ -52,7 +53,7 @@ fn a_damaged_capture_with_a_mended_checksum_is_refused_or_shown_soundly() {
         for mut bytes in cuts.chain((0..1500).map(|seed| mutated(packet, seed))) {
             repair::captures(&mut bytes);
             let mut bridge = viewer();
-            let held = heap::peak(|| {
+            let usage = usage_of(|| {
                 packets[..victim]
                     .iter()
                     .for_each(|sound| bridge.inbox().send_bytes(sound).unwrap());
@@ -73,7 +74,7 @@ fn a_damaged_capture_with_a_mended_checksum_is_refused_or_shown_soundly() {
                 }
                 assert_sound(&bridge);
             });
-            assert!(held < MOST_BYTES, "{held} bytes");
+            assert!(usage.peak_bytes < MOST_BYTES, "{usage:?}");
         }
     }
     assert!(outcomes.iter().all(|&count| count > 1000), "{outcomes:?}");
@@ -88,7 +89,7 @@ fn a_damaged_recording_is_refused_or_played_soundly_with_or_without_mended_check
             repair::recording(&mut bytes);
         }
         let mut bridge = viewer();
-        let held = heap::peak(|| {
+        let usage = usage_of(|| {
             let Ok(mut replay) = open(&bytes) else { return };
             for position in [0.0, 0.25, 1.0, 0.15, 0.35] {
                 let before = (bridge.census(), bridge.scene().time());
@@ -100,7 +101,7 @@ fn a_damaged_recording_is_refused_or_played_soundly_with_or_without_mended_check
                 assert_sound(&bridge);
             }
         });
-        assert!(held < MOST_BYTES, "{held} bytes with seed {seed}");
+        assert!(usage.peak_bytes < MOST_BYTES, "{usage:?} with seed {seed}");
     }
     assert!(failures > 1000, "{failures}");
 }
@@ -127,8 +128,8 @@ fn a_foreign_newer_or_oversized_capture_is_refused_with_the_cause_and_no_allocat
         if mend {
             repair::captures(&mut bytes);
         }
-        let mut outcome: Result<(), WireError> = Ok(());
-        assert!(heap::peak(|| outcome = inbox.read_from(bytes.as_slice())) < 16 << 10);
+        let (outcome, usage) = measure(|| inbox.read_from(bytes.as_slice()));
+        assert!(usage.peak_bytes < 16 << 10);
         let error = outcome.unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }

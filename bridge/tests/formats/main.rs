@@ -3,8 +3,6 @@
 mod damage;
 mod delivery;
 mod fixtures;
-#[path = "../heap/mod.rs"]
-mod heap;
 mod levels;
 mod recordings;
 mod repair;

@@ -3,8 +3,6 @@
 mod animation;
 mod birth_and_death;
 mod exits;
-#[path = "../heap/mod.rs"]
-mod heap;
 mod mirror;
 mod motion;
 mod oracle;

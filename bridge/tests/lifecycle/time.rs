@@ -2,10 +2,10 @@
 
 use std::sync::Barrier;
 
+use counting_allocator::live_bytes;
 use throng::glam::Vec3;
 use throng::{Capturer, Effect, Emitter, Entity, Exit, Transform, Visual, World, secs};
 
-use crate::heap;
 use crate::rig::{Rig, Route, assert_near, each_route, each_route_at, idler};
 
 fn march(world: &mut World, entity: Entity) {
@@ -25,7 +25,7 @@ fn case_29_after_an_hour_with_no_frame_memory_is_flat_and_the_next_frame_shows_t
             world.cue(veteran, "hit");
             world.despawn(recruit);
             recruit = world.spawn((Transform::IDENTITY, Visual::new("orc")));
-            held[tick as usize / 3000] = heap::held();
+            held[tick as usize / 3000] = live_bytes();
         });
         assert!(held[1..].iter().all(|later| later - held[0] < 16 << 10), "{held:?}");
         rig.frame();
@@ -98,7 +98,7 @@ fn case_29_a_large_backlog_gives_up_old_transforms_and_keeps_every_event() {
             if tick == 5 {
                 late = world.spawn((Transform::at(0.0, 0.0, 7.0), Visual::new("orc")));
             }
-            held[usize::from(tick > 0)] = heap::held();
+            held[usize::from(tick > 0)] = live_bytes();
         });
         assert!(held[1] - held[0] < 70 << 20, "{held:?}");
         rig.frame();

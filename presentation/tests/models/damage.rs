@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::Path;
 
+use counting_allocator::measure;
 use image::ImageFormat;
 use serde_json::{Value, json};
 use throng_presentation::level_file::LevelFile;
 use throng_presentation::{Model, ModelLoader};
 
 use crate::fixture::{File, picture};
-use crate::heap;
 
 /// What the limits let a tiny file decode to, as data and images together.
 const MOST_BYTES: usize = 200 << 20;
@@ -25,11 +25,11 @@ fn good_files() -> Vec<File> {
 
 /// Returns whether it loaded.
 fn survive(bytes: &[u8]) -> bool {
-    let (model, peak) = heap::peak(|| {
+    let (model, usage) = measure(|| {
         drop(LevelFile::from_bytes(&ModelLoader::new(), "damaged.glb", bytes));
         Model::from_bytes("damaged.glb", bytes)
     });
-    assert!(peak < MOST_BYTES, "{peak} bytes for {}", String::from_utf8_lossy(bytes));
+    assert!(usage.peak_bytes < MOST_BYTES, "{usage:?} for {}", String::from_utf8_lossy(bytes));
     match &model {
         Ok(model) => {
             assert!(model.bounds().0.is_finite() && model.bounds().1.is_finite());

@@ -1,19 +1,19 @@
 //! The stated limits, and small files that claim or repeat a great deal.
 
+use counting_allocator::measure;
 use image::ImageFormat;
 use serde_json::{Value, json};
 use throng_presentation::Model;
 use throng_presentation::ModelErrorKind::{self, Invalid, Limit};
 
 use crate::fixture::{File, assert_fails, picture};
-use crate::heap;
 
 #[track_caller]
 fn assert_refused(file: &File, kind: ModelErrorKind, word: &str, mebibytes: usize) {
     let bytes = file.glb();
-    let (result, peak) = heap::peak(|| Model::from_bytes("big.glb", &bytes));
+    let (result, usage) = measure(|| Model::from_bytes("big.glb", &bytes));
     assert_fails(result, kind, &["big.glb", word]);
-    assert!(peak < mebibytes << 20, "it took {peak} bytes");
+    assert!(usage.peak_bytes < mebibytes << 20, "it took {usage:?}");
 }
 
 /// An accessor with no view, which is all zeros and costs the file nothing.
@@ -25,9 +25,9 @@ fn zeros(file: &mut File, kind: &str, component: u32, count: usize) -> usize {
 fn a_huge_file_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((1 << 30) + 1).unwrap();
-    let (result, peak) = heap::peak(|| Model::load(file.path()));
+    let (result, usage) = measure(|| Model::load(file.path()));
     assert_fails(result, Limit, &["\"file size\" limit"]);
-    assert!(peak < 1 << 20);
+    assert!(usage.peak_bytes < 1 << 20);
 }
 
 #[test]
@@ -133,9 +133,9 @@ fn channels_and_images_that_share_data_store_it_once() {
     file.json["meshes"][0]["primitives"] =
         each(|index| json!({"attributes": {"POSITION": 0}, "material": index}));
     let bytes = file.glb();
-    let (model, peak) = heap::peak(|| Model::from_bytes("a.glb", &bytes).unwrap());
+    let (model, usage) = measure(|| Model::from_bytes("a.glb", &bytes).unwrap());
     assert_eq!((model.clips().len(), model.materials().len()), (1_000, 100));
-    assert!(peak < 6 << 20, "it took {peak} bytes");
+    assert!(usage.peak_bytes < 6 << 20, "it took {usage:?}");
 }
 
 #[test]

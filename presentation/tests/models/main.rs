@@ -6,7 +6,6 @@ mod builder;
 mod damage;
 mod fixture;
 mod geometry;
-mod heap;
 mod levels;
 mod limits;
 mod materials;

@@ -1,48 +1,7 @@
-#![allow(unsafe_code, reason = "counting allocations needs a global allocator")]
-
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-};
-
+use counting_allocator::{Usage, usage_of};
 use throng_sim::{Cause, Commands, CueCursor, Entity, Transform, Visual, World};
 
 use crate::parts::{Burning, Link, Mass, Score, Wet, registered};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Allocated {
-    pub bytes: usize,
-    pub freed: usize,
-}
-
-thread_local!(static TOTAL: Cell<Allocated> = const { Cell::new(Allocated { bytes: 0, freed: 0 }) });
-
-struct Counting;
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        TOTAL.set(Allocated { bytes: TOTAL.get().bytes + layout.size(), ..TOTAL.get() });
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        TOTAL.set(Allocated { freed: TOTAL.get().freed + layout.size(), ..TOTAL.get() });
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-/// What this thread allocates and frees during `action`.
-pub fn allocated_by(action: impl FnOnce()) -> Allocated {
-    TOTAL.take();
-    action();
-    TOTAL.take()
-}
 
 #[test]
 fn steady_churn_allocates_nothing() {
@@ -70,12 +29,12 @@ fn steady_churn_allocates_nothing() {
         assert!(world.cues_since(&mut cursor).len() >= 100 && world.is_empty());
     };
     (0..3).for_each(|_| tick());
-    assert_eq!(allocated_by(|| (0..20).for_each(|_| tick())), Allocated::default());
+    assert_eq!(usage_of(|| (0..20).for_each(|_| tick())), Usage::default());
 }
 
 #[test]
 fn an_entity_costs_twenty_bytes_beside_its_components() {
     let mut world = World::new();
-    let Allocated { bytes, freed } = allocated_by(|| _ = world.spawn_batch((0..100_000).map(Mass)));
-    assert_eq!((bytes - freed) / 100_000, 20 + size_of::<Mass>());
+    let usage = usage_of(|| _ = world.spawn_batch((0..100_000).map(Mass)));
+    assert_eq!((usage.usage_oftes - usage.freed_bytes) / 100_000, 20 + size_of::<Mass>());
 }

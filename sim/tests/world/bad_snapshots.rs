@@ -1,6 +1,7 @@
+use counting_allocator::usage_of;
 use throng_sim::{Entity, Snapshot, SnapshotError};
 
-use crate::{allocation::allocated_by, parts::village};
+use crate::parts::village;
 
 const HEADER: usize = 24;
 
@@ -32,7 +33,8 @@ fn every_flipped_bit_and_a_newer_version_are_refused() {
     for bit in 0..bytes.len() * 8 {
         let mut damaged = bytes.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
-        let allocated = allocated_by(|| assert!(Snapshot::from_bytes(&damaged).is_err())).bytes;
+        let allocated =
+            usage_of(|| assert!(Snapshot::from_bytes(&damaged).is_err())).allocated_bytes;
         assert!(allocated < 10_000);
     }
     bytes[8] = 2;
@@ -58,7 +60,7 @@ fn damage_behind_a_good_checksum_gives_an_error_or_a_sound_world() {
             }
         }
         let (snapshot, mut world, mut result) = (resealed(damaged), village(), Ok(()));
-        assert!(allocated_by(|| result = world.restore(&snapshot)).bytes < 100_000);
+        assert!(usage_of(|| result = world.restore(&snapshot)).allocated_bytes < 100_000);
         if result.is_err() {
             assert_eq!(world.snapshot().unwrap().as_bytes(), bytes);
             continue;
