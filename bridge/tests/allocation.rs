@@ -1,6 +1,7 @@
-//! At a steady population with churn, capturing, presenting and animating allocate nothing.
+//! These tests check that capturing, presenting and animating allocate nothing while the population
+//! is steady and entities keep being born and dying.
 
-mod soldier;
+mod test_model;
 
 use std::collections::VecDeque;
 
@@ -12,7 +13,7 @@ use throng::{
     Visual, World, secs,
 };
 
-/// Few enough that one thread does all the work.
+/// The crowd is small enough that one thread does all the work, so that thread's count sees it all.
 const CROWD: u64 = 300;
 const DEATHS_A_TICK: u64 = 10;
 const RATE: u32 = 10;
@@ -34,9 +35,9 @@ fn bridge() -> Bridge {
         );
     let torch = Child::on_bone("hand", Vec3::ZERO).named("torch").with(Emitter::flame());
     let fall = Exit::play("Death").hold(secs(1)).fade(secs(0.5)).sink(1.0, secs(0.5));
-    let prefab = Prefab::new(soldier::soldier())
+    let prefab = Prefab::new(test_model::test_model())
         .animator(animator)
-        .attach(Attachment::new(soldier::soldier(), "hand"))
+        .attach(Attachment::new(test_model::test_model(), "hand"))
         .bar("health", Bar::new())
         .tint_by("health", ColorRamp::new([(0.0, Color::hex(0xff0000)), (1.0, Color::WHITE)]))
         .with(Label::new("orc"))
@@ -51,13 +52,14 @@ fn bridge() -> Bridge {
     bridge
 }
 
-/// `tick` captures one tick, and gives the allocations that the bridge made for it.
+/// Checks that the bridge stops allocating once it has warmed up. `tick` captures one tick, and
+/// returns the number of allocations that the bridge made for it.
 fn assert_steady(bridge: &mut Bridge, mut tick: impl FnMut(&mut Bridge, u64) -> usize) {
     let (mut allocations, mut markers, mut deaths, mut voices) = (Vec::new(), 0, 0, 0);
     for index in 0..900 {
         let captured = tick(bridge, index);
         let before = allocation_count();
-        // From no frame in a tick to three.
+        // The number of frames in a tick cycles from none to three.
         for frame in 0..index % 4 {
             bridge.present((frame + 1) as f64 / 3.0);
             markers += bridge.scene().marker_events().len();
@@ -86,7 +88,7 @@ fn health(id: u64, tick: u64) -> f32 {
     ((id + tick) % 10) as f32 / 9.0
 }
 
-fn place(id: u64, tick: u64) -> Transform {
+fn transform(id: u64, tick: u64) -> Transform {
     Transform::at((id % 20) as f32, 0.0, (tick % 10) as f32)
 }
 
@@ -109,7 +111,9 @@ fn a_world_with_churn_is_shown_with_no_allocation() {
             crowd.push_back(orc);
         }
         for (id, &orc) in (tick * DEATHS_A_TICK..).zip(&crowd) {
-            world.insert(orc, (place(id, tick), Stats(speed(id, tick), health(id, tick)))).unwrap();
+            world
+                .insert(orc, (transform(id, tick), Stats(speed(id, tick), health(id, tick))))
+                .unwrap();
             if (id + tick) % 5 == 0 {
                 world.cue(orc, "hit");
             }
@@ -131,7 +135,7 @@ fn a_feed_whose_ids_only_rise_is_shown_with_no_allocation() {
     assert_steady(&mut bridge(), |bridge, tick| {
         let (before, first) = (allocation_count(), tick * DEATHS_A_TICK);
         for id in first..first + CROWD {
-            feed.set(id, orc, place(id, tick));
+            feed.set(id, orc, transform(id, tick));
             feed.set_value(id, "speed", speed(id, tick));
             feed.set_value(id, "health", health(id, tick));
             if (id + tick) % 5 == 0 {

@@ -1,13 +1,15 @@
-//! Files of version 1, which every later release must open. They hold [`tale`].
+//! These tests check that files of version 1 open, as they must in every later release. The files
+//! hold [`fixture_captures`].
 
 use throng::glam::Vec3;
 use throng::{Bridge, Name};
 
-use crate::story::{encode, open, record, tale};
+use crate::encoding::{encode, open, record};
+use crate::sample_captures::fixture_captures;
 use crate::viewer::viewer;
 
-/// `show` presents the given tick.
-fn assert_tells_the_tale(mut show: impl FnMut(&mut Bridge, u32)) {
+/// Checks each tick of [`fixture_captures`] on a new bridge. `show` must present the given tick.
+fn assert_shows_the_fixture(mut show: impl FnMut(&mut Bridge, u32)) {
     let bridge = &mut viewer();
     show(bridge, 1);
     let nodes: Vec<_> = bridge.births().iter().map(|birth| birth.node).collect();
@@ -38,8 +40,8 @@ fn assert_tells_the_tale(mut show: impl FnMut(&mut Bridge, u32)) {
     assert_eq!((bridge.census().live, bridge.census().leaving), (3, 1));
 }
 
-fn assert_stream_tells_the_tale(stream: &[u8]) {
-    assert_tells_the_tale(|bridge, tick| {
+fn assert_stream_shows_the_fixture(stream: &[u8]) {
+    assert_shows_the_fixture(|bridge, tick| {
         if tick == 1 {
             bridge.inbox().read_from(stream).unwrap();
         }
@@ -47,26 +49,26 @@ fn assert_stream_tells_the_tale(stream: &[u8]) {
     });
 }
 
-fn assert_recording_tells_the_tale(recording: &[u8]) {
+fn assert_recording_shows_the_fixture(recording: &[u8]) {
     let mut replay = open(recording).unwrap();
     assert_eq!((replay.note(), replay.warning(), replay.seconds()), ("a note", None, 0.4));
-    assert_tells_the_tale(|bridge, tick| {
+    assert_shows_the_fixture(|bridge, tick| {
         replay.play_to(bridge, f64::from(tick - 1) / 10.0).unwrap()
     });
 }
 
 #[test]
-fn what_is_written_today_tells_the_same_tale() {
-    assert_stream_tells_the_tale(&encode(&tale()).concat());
-    assert_recording_tells_the_tale(&record(&tale()));
+fn captures_and_recordings_written_today_show_the_same_as_the_fixtures() {
+    assert_stream_shows_the_fixture(&encode(&fixture_captures()).concat());
+    assert_recording_shows_the_fixture(&record(&fixture_captures()));
 }
 
 #[test]
 fn captures_of_version_1_open() {
-    assert_stream_tells_the_tale(include_bytes!("fixtures/captures-v1.bin"));
+    assert_stream_shows_the_fixture(include_bytes!("fixtures/captures-v1.bin"));
 }
 
 #[test]
 fn a_recording_of_version_1_opens() {
-    assert_recording_tells_the_tale(include_bytes!("fixtures/recording-v1.bin"));
+    assert_recording_shows_the_fixture(include_bytes!("fixtures/recording-v1.bin"));
 }

@@ -1,4 +1,4 @@
-//! A glTF scene as entities and scenery.
+//! These tests check that a glTF scene becomes a level's entities and scenery.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,7 +15,8 @@ struct Guard {
 }
 impl Component for Guard {}
 
-/// Two rocks, a captain with a stand-in mesh, a page and a torch under him, a lamp, and the sun.
+/// Returns a scene with two rocks, a lamp, the sun, and a captain who has a placeholder mesh and
+/// whose children are a page and a torch.
 fn camp() -> Value {
     let light = |index: u32| json!({"KHR_lights_punctual": {"light": index}});
     json!({

@@ -1,11 +1,14 @@
-//! Captures as bytes, recordings, levels and the simulation loop.
+//! These tests cover captures as bytes, recordings, levels and the simulation loop.
 
 mod damage;
 mod delivery;
+mod encoding;
 mod fixtures;
 mod levels;
+mod random;
 mod recordings;
 mod repair;
+mod sample_captures;
+mod scene_state;
 mod simulation;
-mod story;
 mod viewer;

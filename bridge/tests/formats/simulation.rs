@@ -1,15 +1,16 @@
-//! The fixed-step loop, on the caller's thread and on its own. Waits are for messages, never for a time.
+//! These tests check the fixed-step loop, both on the caller's thread and on its own. They wait for
+//! messages and never for a time.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 
 use throng::{Bridge, Entity, Phase, Prefab, Schedule, Simulation, Transform, Visual, World, secs};
 
-use crate::story::picture;
+use crate::scene_state::describe_scene;
 use crate::viewer::viewer;
 
-/// At 10 ticks a second, an orc moves 1 m a tick.
-fn marching() -> (Simulation, Entity) {
+/// Returns a simulation at 10 ticks a second, and its one orc, which moves 1 m in each tick.
+fn one_moving_orc() -> (Simulation, Entity) {
     let (mut world, mut schedule) = (World::with_rate(10), Schedule::new());
     let orc = world.spawn((Transform::IDENTITY, Visual::new("orc")));
     schedule.add(Phase::Simulation, |world: &mut World| {
@@ -24,13 +25,13 @@ fn x(bridge: &Bridge, orc: Entity) -> f32 {
 
 #[test]
 fn pause_step_and_speed_govern_ticks_and_animation() {
-    let ((mut simulation, orc), mut bridge) = (marching(), viewer());
+    let ((mut simulation, orc), mut bridge) = (one_moving_orc(), viewer());
     simulation.advance(&mut bridge, secs(0.25));
     assert_eq!(x(&bridge, orc), 1.5);
-    let held = picture(&bridge);
+    let held = describe_scene(&bridge);
     simulation.set_paused(true);
     simulation.advance(&mut bridge, secs(0.25));
-    assert_eq!(picture(&bridge), held);
+    assert_eq!(describe_scene(&bridge), held);
     simulation.step();
     simulation.advance(&mut bridge, secs(0.25));
     assert_eq!(x(&bridge, orc), 2.5);
@@ -43,7 +44,7 @@ fn pause_step_and_speed_govern_ticks_and_animation() {
 #[test]
 fn channels_captures_and_life_sync_work_on_either_thread() {
     for own_thread in [false, true] {
-        let ((mut simulation, orc), mut bridge) = (marching(), Bridge::new());
+        let ((mut simulation, orc), mut bridge) = (one_moving_orc(), Bridge::new());
         bridge.prefab("orc", Prefab::empty().life_sync()).unwrap();
         if own_thread {
             simulation = simulation.on_own_thread();
@@ -59,7 +60,8 @@ fn channels_captures_and_life_sync_work_on_either_thread() {
             simulation.step();
             simulation.advance(bridge, secs(0));
             let report = reports.recv().unwrap();
-            // An order runs between ticks, so its answer comes after the capture has been sent.
+            // A `with_world` closure runs between ticks, so it answers after the capture has been
+            // sent.
             let (done, wait) = mpsc::channel();
             simulation.with_world(move |_| done.send(()).unwrap());
             wait.recv().unwrap();
@@ -82,7 +84,7 @@ fn channels_captures_and_life_sync_work_on_either_thread() {
 
 #[test]
 fn on_its_own_thread_it_ticks_with_no_frames_and_frames_go_on_while_it_is_busy() {
-    let ((simulation, orc), mut bridge) = (marching(), viewer());
+    let ((simulation, orc), mut bridge) = (one_moving_orc(), viewer());
     let mut simulation = simulation.on_own_thread();
     let ticks = simulation.output(|world| Some(world.tick()));
     simulation.set_speed(100.0);
@@ -112,8 +114,8 @@ fn a_panic_on_its_own_thread_is_passed_on() {
 }
 
 #[test]
-fn one_that_starts_paused_shows_its_world_without_ticking() {
-    let ((mut simulation, orc), mut bridge) = (marching(), viewer());
+fn a_simulation_that_starts_paused_shows_its_world_without_ticking() {
+    let ((mut simulation, orc), mut bridge) = (one_moving_orc(), viewer());
     simulation.set_paused(true);
     simulation.advance(&mut bridge, secs(1));
     assert_eq!((x(&bridge, orc), simulation.into_world().tick()), (0.0, 0));

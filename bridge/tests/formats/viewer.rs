@@ -1,4 +1,5 @@
-//! A bridge that has a use for everything in the fixtures. The fuzz targets use this file too.
+//! This module builds a bridge that has a use for everything in the fixtures. The fuzz targets use
+//! it too.
 
 use throng::glam::Vec3;
 use throng::{
@@ -6,7 +7,7 @@ use throng::{
     ModelBuilder, Prefab, secs,
 };
 
-/// Shows "orc" and "elf", whose bodies last 1.5 s.
+/// Returns a bridge with the prefabs "orc" and "elf", whose bodies last 1.5 s.
 pub fn viewer() -> Bridge {
     let mut model = ModelBuilder::new("orc");
     let root = model.bone("root", None, Vec3::ZERO);
@@ -30,7 +31,7 @@ pub fn viewer() -> Bridge {
     bridge
 }
 
-/// Checks what must hold whatever the bridge was sent.
+/// Checks the invariants that must hold whatever the bridge was sent.
 pub fn assert_sound(bridge: &Bridge) {
     let (mut live, mut leaving) = (0, 0);
     for node in bridge.scene().all_nodes() {

@@ -1,14 +1,15 @@
-//! The lifecycle of companions. Numbered cases run by every route that a capture can take.
+//! These tests cover the lifecycle of companions. Most of them run once for each route that a
+//! capture can take to the bridge.
 
 mod animation;
 mod birth_and_death;
 mod exits;
-mod mirror;
+mod feed_adapter;
+mod harness;
 mod motion;
-mod oracle;
-mod random;
-mod rig;
-mod signals;
-#[path = "../soldier/mod.rs"]
-mod soldier;
+mod random_operations;
+mod reference_model;
+#[path = "../test_model/mod.rs"]
+mod test_model;
 mod time;
+mod values_and_cues;

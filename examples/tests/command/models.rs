@@ -1,14 +1,17 @@
-use crate::run::{Folder, THRONG, errors};
+//! These tests check how the command inspects, views and uses model files, and how it reports bad
+//! ones.
+
+use crate::harness::{THRONG, WorkDir, stderr_of};
 
 const LEVEL: &str = include_str!("../../examples/level/gate.gltf");
 
 #[test]
 fn a_missing_or_broken_model_is_named_with_status_1() {
-    let folder = Folder::new();
-    std::fs::write(folder.join("broken.gltf"), &LEVEL[..LEVEL.len() / 2]).unwrap();
+    let work_dir = WorkDir::new();
+    std::fs::write(work_dir.join("broken.gltf"), &LEVEL[..LEVEL.len() / 2]).unwrap();
     for command in ["inspect", "view", "battle --model", "bench --model"] {
         for file in ["missing.glb", "broken.gltf"] {
-            assert!(folder.fail(&format!("{command} {file}"), 1).contains(file));
+            assert!(work_dir.fail(&format!("{command} {file}"), 1).contains(file));
         }
     }
 }
@@ -16,17 +19,17 @@ fn a_missing_or_broken_model_is_named_with_status_1() {
 #[test]
 fn an_unknown_clip_lists_the_nearest_right_ones() {
     for line in ["view --clip Wlak", "battle --walk Wlak", "bench --clip Wlak"] {
-        assert!(Folder::new().fail(line, 1).contains("the nearest are \"Walk\""), "{line}");
+        assert!(WorkDir::new().fail(line, 1).contains("the nearest are \"Walk\""), "{line}");
     }
 }
 
 #[test]
 fn names_from_a_file_reach_the_terminal_as_plain_text() {
-    let folder = Folder::new();
-    std::fs::write(folder.join("odd.gltf"), LEVEL.replace("Lintel", "\\u001b[2JLintel")).unwrap();
-    let listing = String::from_utf8(folder.succeed("inspect odd.gltf").stdout).unwrap();
+    let work_dir = WorkDir::new();
+    std::fs::write(work_dir.join("odd.gltf"), LEVEL.replace("Lintel", "\\u001b[2JLintel")).unwrap();
+    let listing = String::from_utf8(work_dir.succeed("inspect odd.gltf").stdout).unwrap();
     assert!(listing.contains("Lintel") && !listing.contains('\u{1b}'));
-    let report = folder.json("inspect odd.gltf --json");
+    let report = work_dir.json("inspect odd.gltf --json");
     assert_eq!(report["triangles"], 48);
     assert!(
         report["parts"]
@@ -39,12 +42,12 @@ fn names_from_a_file_reach_the_terminal_as_plain_text() {
 
 #[test]
 fn a_bare_still_has_the_clips_pose_on_a_transparent_background() {
-    let folder = Folder::new();
+    let work_dir = WorkDir::new();
     let top_row = |pose: &str| {
-        folder.succeed(&format!(
+        work_dir.succeed(&format!(
             "view {pose} --bare --size 96x96 --eye=5,1,0 --target=0,1,0 --screenshot out.png"
         ));
-        folder.picture("out.png").enumerate_pixels().find(|(.., pixel)| pixel[3] > 0).unwrap().1
+        work_dir.picture("out.png").enumerate_pixels().find(|(.., pixel)| pixel[3] > 0).unwrap().1
     };
     assert!(top_row("") < 32, "standing");
     assert!(top_row("--clip Death --time 5") > 52, "lying");
@@ -69,8 +72,11 @@ fn the_battle_finds_a_real_characters_clips_and_says_which() {
     for (file, clips) in cases {
         let line = ["battle", "--count", "50", "--ticks", "200", "--no-gpu", "--model"];
         let output =
-            Folder::new().command(THRONG).args(line).arg(characters.join(file)).output().unwrap();
-        let said = errors(&output);
-        assert!(output.status.success() && clips.iter().all(|clip| said.contains(clip)), "{said}");
+            WorkDir::new().command(THRONG).args(line).arg(characters.join(file)).output().unwrap();
+        let stderr = stderr_of(&output);
+        assert!(
+            output.status.success() && clips.iter().all(|clip| stderr.contains(clip)),
+            "{stderr}"
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! How events become a frame's input.
+//! These tests check how window events become a frame's input.
 
 use std::time::Duration;
 

@@ -1,20 +1,20 @@
-//! Lights, particles, sound, world-space UI, picking and the window, through the public API.
+//! These tests cover lights, particles, sound, world-space UI, picking and the window.
 
 #[cfg(feature = "window")]
 mod input;
 #[cfg(feature = "render")]
-mod interface;
-#[cfg(feature = "render")]
 mod lights;
+#[cfg(feature = "sound")]
+mod mixer;
 mod orbit;
+#[cfg(feature = "render")]
+mod particle_rendering;
 mod particles;
 mod picking;
-#[cfg(feature = "sound")]
-mod samples;
-#[cfg(feature = "render")]
-mod sprays;
 #[cfg(feature = "render")]
 mod stage;
 mod voices;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;
+#[cfg(feature = "render")]
+mod world_ui;

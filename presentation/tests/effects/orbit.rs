@@ -1,4 +1,4 @@
-//! The orbiting camera.
+//! These tests check how the orbiting camera pans, turns and zooms.
 
 use throng_presentation::glam::{Vec2, Vec3};
 use throng_presentation::{Camera, Orbit};

@@ -1,4 +1,4 @@
-//! Particles' births and ends, which need no GPU.
+//! These tests check when particles are born and when they end, which needs no GPU.
 
 use throng_presentation::glam::Vec3;
 use throng_presentation::{Emitter, NodeId, Scene};

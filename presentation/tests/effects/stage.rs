@@ -1,4 +1,4 @@
-//! A dark scene that is seen at 20 pixels to the metre, and ways to measure its pictures.
+//! This module renders a dark scene at 20 pixels to the metre, and measures its pictures.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,8 @@ pub const SIDE: u32 = 200;
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
 
-/// The origin is in the middle of the picture, with +X to the right and +Y up.
+/// This holds a dark scene and its renderer. The origin is in the middle of the picture, with +X to
+/// the right and +Y up.
 pub struct Stage {
     pub scene: Scene,
     pub renderer: Renderer,
@@ -36,23 +37,23 @@ impl Stage {
         node
     }
 
-    pub fn shoot(&mut self) -> Shot {
+    pub fn shoot(&mut self) -> Screenshot {
         let target = Offscreen::new(&GPU, SIDE, SIDE).unwrap();
         self.renderer.render(&self.scene, target.view()).unwrap();
-        Shot(target.read().unwrap())
+        Screenshot(target.read().unwrap())
     }
 }
 
-pub struct Shot(pub Picture);
+pub struct Screenshot(pub Picture);
 
-impl Shot {
-    /// The colour at a point, in metres from the middle.
+impl Screenshot {
+    /// Returns the colour at a point, which is given in metres from the middle.
     pub fn at(&self, x: f32, y: f32) -> [u8; 3] {
         let index = (100.0 - 20.0 * y) as usize * SIDE as usize + (100.0 + 20.0 * x) as usize;
         std::array::from_fn(|channel| self.0.rgba()[4 * index + channel])
     }
 
-    /// Where the pixels are whose colour passes a test, in metres from the middle.
+    /// Returns the positions of the pixels whose colour passes `test`, in metres from the middle.
     pub fn find(&self, test: impl Fn([u8; 3]) -> bool) -> Vec<Vec2> {
         let pixels = (0..).zip(self.0.rgba().as_chunks::<4>().0);
         let found = pixels.filter(|&(_, &[red, green, blue, _])| test([red, green, blue]));
@@ -60,12 +61,12 @@ impl Shot {
         found.map(|(index, _)| Vec2::new(metres(index % SIDE), -metres(index / SIDE))).collect()
     }
 
-    /// Where the pixels are that are clearly not black.
+    /// Returns the positions of the pixels that are clearly not black.
     pub fn lit(&self) -> Vec<Vec2> {
         self.find(|color| color.iter().any(|&channel| channel > 100))
     }
 
-    /// The corners of the box around the lit pixels.
+    /// Returns the corners of the box around the lit pixels.
     pub fn bounds(&self) -> [Vec2; 2] {
         [Vec2::min, Vec2::max]
             .map(|pick| self.lit().into_iter().reduce(pick).expect("nothing is lit"))

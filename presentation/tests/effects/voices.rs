@@ -1,4 +1,4 @@
-//! Which sounds a scene holds, with nothing mixing them.
+//! These tests check which sounds a scene holds as voices, with no mixer.
 
 use throng_presentation::glam::Vec3;
 use throng_presentation::{Scene, Sound};

@@ -1,4 +1,5 @@
-//! The real window. A process gets one event loop, so each test runs again in a process of its own.
+//! These tests check the real window. A process gets only one event loop, so each test runs itself
+//! again in a process of its own.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -10,12 +11,12 @@ use throng_presentation::{
     Canvas, Emitter, Frame, Host, Overlay, Scene, Window, WindowError, winit,
 };
 
-const INSIDE: &str = "THRONG_TEST_INSIDE";
+const CHILD_PROCESS_VARIABLE: &str = "THRONG_TEST_CHILD_PROCESS";
 
-/// Whether the test passes in a new process with only this display.
+/// Returns whether the test passes in a new process that has only this display.
 fn passes_with(display: Option<&str>, test: &str) -> bool {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args([test, "--exact", "--include-ignored"]).env(INSIDE, "1");
+    command.args([test, "--exact", "--include-ignored"]).env(CHILD_PROCESS_VARIABLE, "1");
     for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
         command.env_remove(name);
     }
@@ -37,9 +38,10 @@ enum Step {
     Done,
 }
 
-/// Goes to its next step once the last has had its effect for three frames.
+/// This host goes through each [`Step`] in turn. It moves on once a step has had its effect for
+/// three frames.
 #[derive(Default)]
-struct Ordeal {
+struct ScriptedHost {
     scene: Scene,
     step: Step,
     frames: u32,
@@ -50,7 +52,7 @@ struct Ordeal {
     destroys_device: bool,
 }
 
-impl Host for Ordeal {
+impl Host for ScriptedHost {
     fn frame(&mut self, frame: &mut Frame<'_>) {
         self.frames += 1;
         assert!(self.frames < 2000, "stuck at {:?}", self.step);
@@ -106,7 +108,7 @@ impl Host for Ordeal {
     }
 }
 
-impl Overlay for Ordeal {
+impl Overlay for ScriptedHost {
     fn event(&mut self, _: &winit::window::Window, event: &WindowEvent) -> bool {
         self.saw_resize |= *event == WindowEvent::Resized(PhysicalSize::new(123, 77));
         false
@@ -126,13 +128,13 @@ impl Overlay for Ordeal {
 
 #[test]
 fn no_display_is_an_error_that_can_be_told_from_others() {
-    if std::env::var_os(INSIDE).is_none() {
+    if std::env::var_os(CHILD_PROCESS_VARIABLE).is_none() {
         return assert!(passes_with(
             None,
             "window::no_display_is_an_error_that_can_be_told_from_others"
         ));
     }
-    let mut host = Ordeal::default();
+    let mut host = ScriptedHost::default();
     let error = Window::new("none").run(&mut host).unwrap_err();
     assert!(matches!(error, WindowError::NoDisplay { .. }), "{error}");
     assert!(!error.to_string().contains(".rs"), "{error}");
@@ -142,7 +144,7 @@ fn no_display_is_an_error_that_can_be_told_from_others() {
 #[test]
 #[ignore = "needs Xvfb"]
 fn the_window_survives_resizing_hiding_and_lost_devices() {
-    if std::env::var_os(INSIDE).is_none() {
+    if std::env::var_os(CHILD_PROCESS_VARIABLE).is_none() {
         let mut server = Command::new("Xvfb")
             .args([
                 "-displayfd",
@@ -166,9 +168,9 @@ fn the_window_survives_resizing_hiding_and_lost_devices() {
         server.kill().and_then(|()| server.wait()).unwrap();
         return assert!(passed);
     }
-    let mut host = Ordeal::default();
+    let mut host = ScriptedHost::default();
     let torch = host.scene.spawn(Vec3::Y);
     host.scene.add(torch, Emitter::torch());
-    Window::new("ordeal").size(320, 200).run(&mut host).unwrap();
+    Window::new("scripted").size(320, 200).run(&mut host).unwrap();
     assert_eq!((host.step, host.replacements), (Step::Done, 2));
 }

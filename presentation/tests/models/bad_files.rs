@@ -1,10 +1,10 @@
-//! What is said about files that are not models, or are broken.
+//! These tests check the errors for files that are broken or are not models.
 
 use serde_json::json;
 use throng_presentation::Model;
 use throng_presentation::ModelErrorKind::{Invalid, NotGltf, Unreadable, Unsupported};
 
-use crate::fixture::{File, assert_fails};
+use crate::fixture::{GltfFile, assert_fails};
 
 #[test]
 fn other_kinds_of_file_are_named_with_a_way_out() {
@@ -39,7 +39,7 @@ fn a_folder_and_a_missing_file_are_named() {
 
 #[test]
 fn an_unknown_extension_warns_unless_it_is_required() {
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.json["extensionsUsed"] = json!(["ACME_fur", "KHR_materials_unlit"]);
     assert_eq!(
         Vec::from_iter(file.model().warnings()),
@@ -78,24 +78,24 @@ fn a_broken_entry_is_named_with_its_place() {
         ("/animations/0/samplers/2/interpolation", json!("STEP"), ["channels[2]", "6 values"]),
     ];
     for (place, value, words) in cases {
-        let mut file = File::rich();
+        let mut file = GltfFile::with_every_feature();
         *file.json.pointer_mut(place).unwrap() = value;
         assert_fails(file.load(), Invalid, &["test.glb: ", words[0], words[1]]);
     }
 }
 
 #[test]
-fn bad_numbers_are_named() {
-    let mut file = File::triangle();
+fn a_bad_index_position_key_or_scale_is_named_in_the_error() {
+    let mut file = GltfFile::triangle();
     file.primitive()["indices"] = json!(file.accessor("SCALAR", 5121, 3, &[0, 1, 3]));
     assert_fails(file.load(), Invalid, &["an index is 3", "3 vertices"]);
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.attribute("POSITION", "VEC3", &[f32::NAN; 9]);
     assert_fails(file.load(), Invalid, &["positions", "NaN", "vertex 0"]);
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.animate(0, "scale", "LINEAR", &[1.0, 0.5], &[1.0; 6]);
     assert_fails(file.load(), Invalid, &["animations[0]", "key 1 is earlier"]);
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.json["nodes"] =
         json!([{"scale": [1e30, 1, 1], "children": [1]}, {"scale": [1e30, 1, 1], "mesh": 0}]);
     assert_fails(file.load(), Invalid, &["too large"]);
@@ -109,18 +109,21 @@ fn broken_json_gives_its_line_and_column() {
 
 #[test]
 fn names_come_out_as_plain_text() {
-    let (wild, tame) = ("é\u{1b}[2J\n\u{202e}", r"é\u{1b}[2J\n\u{202e}");
-    let mut file = File::rich();
+    let (raw, escaped) = ("é\u{1b}[2J\n\u{202e}", r"é\u{1b}[2J\n\u{202e}");
+    let mut file = GltfFile::with_every_feature();
     for list in ["nodes", "materials", "animations"] {
-        file.json[list][0]["name"] = json!(wild);
+        file.json[list][0]["name"] = json!(raw);
     }
-    file.json["meshes"][0]["extras"] = json!({"targetNames": [wild]});
-    file.json["extensionsUsed"] = json!([wild]);
-    let model = Model::from_bytes(wild, &file.glb()).unwrap();
-    assert!(model.bone_index(tame).is_ok() && model.clip_index(tame).is_ok());
-    assert_eq!([model.parts().next(), model.morphs().next(), Some(model.name())], [Some(tame); 3]);
-    assert_eq!(model.materials().next().unwrap().name(), tame);
-    assert!(model.warnings().any(|warning| warning.contains(tame)));
+    file.json["meshes"][0]["extras"] = json!({"targetNames": [raw]});
+    file.json["extensionsUsed"] = json!([raw]);
+    let model = Model::from_bytes(raw, &file.glb()).unwrap();
+    assert!(model.bone_index(escaped).is_ok() && model.clip_index(escaped).is_ok());
+    assert_eq!(
+        [model.parts().next(), model.morphs().next(), Some(model.name())],
+        [Some(escaped); 3]
+    );
+    assert_eq!(model.materials().next().unwrap().name(), escaped);
+    assert!(model.warnings().any(|warning| warning.contains(escaped)));
     file.json["nodes"][0]["mesh"] = json!(9);
-    assert_fails(file.load(), Invalid, &[tame]);
+    assert_fails(file.load(), Invalid, &[escaped]);
 }

@@ -1,4 +1,4 @@
-//! Models made in code.
+//! These tests check models that are built in code.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -14,7 +14,7 @@ fn triangle() -> Mesh {
     Mesh::new([Vec3::ZERO, Vec3::X, Vec3::Y], 0..3)
 }
 
-/// Positive only for a closed shape whose fronts face out.
+/// Returns the signed volume, which is positive only for a closed shape whose triangles face out.
 fn volume(mesh: Mesh) -> f32 {
     let triangles = Model::shape(mesh, Color::WHITE).triangles_at(None, 0.0);
     triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum()
@@ -37,7 +37,7 @@ fn shapes_are_closed_face_out_and_have_their_volumes() {
     }
     let ground = Model::ground(5.0, Color::WHITE);
     assert_eq!(ground.bounds().1, Vec3::new(5.0, 0.0, 5.0));
-    assert_eq!(crate::fixture::front(ground.triangles_at(None, 0.0)[0]), Vec3::Y);
+    assert_eq!(crate::fixture::face_normal(ground.triangles_at(None, 0.0)[0]), Vec3::Y);
 }
 
 #[test]
@@ -45,9 +45,10 @@ fn a_skinned_part_stays_put_at_rest_and_follows_its_bones_and_morphs() {
     let mut arm = ModelBuilder::new("arm");
     let upper = arm.bone("upper", None, Vec3::Z);
     let lower = arm.bone("lower", Some(upper), Vec3::NEG_Z);
-    let pulls = [vec![(upper, 1.0)], vec![(lower, 5.0)], vec![(upper, 2.0), (lower, 2.0)]];
-    let mesh =
-        triangle().with_influences(pulls).with_morph("push", [Vec3::Z, Vec3::ZERO, Vec3::ZERO]);
+    let influences = [vec![(upper, 1.0)], vec![(lower, 5.0)], vec![(upper, 2.0), (lower, 2.0)]];
+    let mesh = triangle()
+        .with_influences(influences)
+        .with_morph("push", [Vec3::Z, Vec3::ZERO, Vec3::ZERO]);
     arm.skinned_part("skin", mesh, Color::WHITE);
     let bend = Keys::step([(0.0, Quat::from_rotation_z(FRAC_PI_2))]);
     let push = Keys::spline([(0.0, [0.0; 3]), (2.0, [0.0, 4.0, 0.0])]);
@@ -73,7 +74,7 @@ fn meshes_share_parts_by_name_and_materials_by_value() {
 }
 
 #[test]
-fn mistakes_are_named() {
+fn a_mistake_in_building_a_model_is_named_in_the_error() {
     let check = |words: [&str; 2], mistake: &dyn Fn(&mut ModelBuilder)| {
         let mut builder = ModelBuilder::new("toy");
         builder.bone("root", None, Vec3::ZERO);

@@ -1,4 +1,5 @@
-//! Good files, damaged in every way that is cheap to try: no panic and no runaway allocation.
+//! These tests damage good files in every way that is cheap to try, and check that loading neither
+//! panics nor allocates without bound.
 
 use std::fs;
 use std::path::Path;
@@ -9,27 +10,31 @@ use serde_json::{Value, json};
 use throng_presentation::level_file::LevelFile;
 use throng_presentation::{Model, ModelLoader};
 
-use crate::fixture::{File, picture};
+use crate::fixture::{GltfFile, encoded_image};
 
-/// What the limits let a tiny file decode to, as data and images together.
-const MOST_BYTES: usize = 200 << 20;
+/// The limits let a tiny file decode to at most this many bytes of data and images together.
+const MAX_PEAK_BYTES: usize = 200 << 20;
 
-fn good_files() -> Vec<File> {
+fn good_files() -> Vec<GltfFile> {
     let textured = [ImageFormat::Jpeg, ImageFormat::WebP].map(|format| {
-        let mut file = File::triangle();
-        file.texture(&picture(format, [10, 200, 30]));
+        let mut file = GltfFile::triangle();
+        file.texture(&encoded_image(format, [10, 200, 30]));
         file
     });
-    [File::rich(), File::meshopt(), File::draco()].into_iter().chain(textured).collect()
+    [GltfFile::with_every_feature(), GltfFile::meshopt(), GltfFile::draco()]
+        .into_iter()
+        .chain(textured)
+        .collect()
 }
 
-/// Returns whether it loaded.
-fn survive(bytes: &[u8]) -> bool {
+/// Loads the bytes as a level and as a model, checks the result and the memory used, and returns
+/// whether the model loaded.
+fn load_and_check(bytes: &[u8]) -> bool {
     let (model, usage) = measure(|| {
         drop(LevelFile::from_bytes(&ModelLoader::new(), "damaged.glb", bytes));
         Model::from_bytes("damaged.glb", bytes)
     });
-    assert!(usage.peak_bytes < MOST_BYTES, "{usage:?} for {}", String::from_utf8_lossy(bytes));
+    assert!(usage.peak_bytes < MAX_PEAK_BYTES, "{usage:?} for {}", String::from_utf8_lossy(bytes));
     match &model {
         Ok(model) => {
             assert!(model.bounds().0.is_finite() && model.bounds().1.is_finite());
@@ -46,14 +51,14 @@ fn survive(bytes: &[u8]) -> bool {
     model.is_ok()
 }
 
-/// Also leaves them in `target/tmp/model-seeds`, where the fuzzer starts from.
+/// This test also leaves the files in `target/tmp/model-seeds`, where the fuzzer starts from.
 #[test]
 fn the_undamaged_files_load() {
     let seeds = Path::new(env!("CARGO_TARGET_TMPDIR")).join("model-seeds");
     fs::create_dir_all(&seeds).unwrap();
     for (index, file) in good_files().iter().enumerate() {
         for (kind, bytes) in [("glb", file.glb()), ("gltf", file.text().into_bytes())] {
-            assert!(survive(&bytes), "{}", Model::from_bytes(kind, &bytes).unwrap_err());
+            assert!(load_and_check(&bytes), "{}", Model::from_bytes(kind, &bytes).unwrap_err());
             fs::write(seeds.join(format!("{index}.{kind}")), bytes).unwrap();
         }
     }
@@ -63,7 +68,7 @@ fn the_undamaged_files_load() {
 fn every_truncation_is_an_error() {
     for file in good_files() {
         for bytes in [file.glb(), file.text().into_bytes()] {
-            assert!((0..bytes.len()).all(|length| !survive(&bytes[..length])));
+            assert!((0..bytes.len()).all(|length| !load_and_check(&bytes[..length])));
         }
     }
 }
@@ -74,7 +79,7 @@ fn every_truncation_of_a_view_is_survived() {
         let view = file.json["bufferViews"].as_array().unwrap().len() - 1;
         for length in (0..file.json["bufferViews"][view]["byteLength"].as_u64().unwrap()).rev() {
             file.json["bufferViews"][view]["byteLength"] = json!(length);
-            survive(&file.glb());
+            load_and_check(&file.glb());
         }
     }
 }
@@ -82,7 +87,7 @@ fn every_truncation_of_a_view_is_survived() {
 #[test]
 fn seeded_changes_to_the_bytes_are_survived() {
     let mut state = 0x2545_f491_4f6c_dd1d_u64;
-    let mut below = |bound: usize| {
+    let mut random_below = |bound: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % bound
     };
@@ -92,11 +97,11 @@ fn seeded_changes_to_the_bytes_are_survived() {
         for round in 0..2_000 {
             let mut bytes = good.clone();
             let reach = if round % 2 == 0 { good.len() } else { file.binary.len() };
-            for _ in 0..=below(3) {
-                bytes[good.len() - 1 - below(reach)] =
-                    [below(256), 0, 255, 48 + below(10)][below(4)] as u8;
+            for _ in 0..=random_below(3) {
+                bytes[good.len() - 1 - random_below(reach)] =
+                    [random_below(256), 0, 255, 48 + random_below(10)][random_below(4)] as u8;
             }
-            loaded += usize::from(survive(&bytes));
+            loaded += usize::from(load_and_check(&bytes));
         }
         assert!((1..2_000).contains(&loaded), "the changes should reach past the first check");
     }
@@ -107,24 +112,24 @@ fn every_json_value_replaced_by_a_wrong_one_is_survived() {
     let wrong =
         json!([null, 0, 1, 2, -1, 255, 65536, 4294967295_u32, u64::MAX, 1e30, 1e300, "", [], {}]);
     for good in good_files() {
-        let mut places = Vec::new();
-        list_places(&good.json, "", &mut places);
-        for place in places {
+        let mut pointers = Vec::new();
+        list_json_pointers(&good.json, "", &mut pointers);
+        for pointer in pointers {
             for value in wrong.as_array().unwrap() {
                 let mut file = good.clone();
-                *file.json.pointer_mut(&place).unwrap() = value.clone();
-                survive(&file.glb());
+                *file.json.pointer_mut(&pointer).unwrap() = value.clone();
+                load_and_check(&file.glb());
             }
         }
     }
 }
 
-fn list_places(value: &Value, place: &str, places: &mut Vec<String>) {
-    places.push(place.to_owned());
+fn list_json_pointers(value: &Value, pointer: &str, pointers: &mut Vec<String>) {
+    pointers.push(pointer.to_owned());
     for (key, field) in value.as_object().into_iter().flatten() {
-        list_places(field, &format!("{place}/{key}"), places);
+        list_json_pointers(field, &format!("{pointer}/{key}"), pointers);
     }
     for (index, entry) in value.as_array().into_iter().flatten().enumerate() {
-        list_places(entry, &format!("{place}/{index}"), places);
+        list_json_pointers(entry, &format!("{pointer}/{index}"), pointers);
     }
 }

@@ -1,4 +1,4 @@
-//! Small glTF files, written by the tests.
+//! This module writes small glTF files for the tests, and has the assertions that they share.
 
 use std::io::Cursor;
 
@@ -11,17 +11,17 @@ use throng_presentation::{Model, ModelError, ModelErrorKind};
 
 pub const CORNERS: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 
-/// An octahedron of radius 1 with normals, in Draco's edgebreaker coding.
+/// This is an octahedron of radius 1 with normals, in Draco's edgebreaker coding.
 const DRACO_OCTAHEDRON: &str = "RFJBQ08CAgEBAAAABggBBwAAAm8VAQEQ/wLMQAL/AAAAAAABAAkDAAACAQEJAwABAwEBAQAMKwFAAQD//z8AAPD//////wD4//8BAID/97//APg/AAAAAP8HAAAAAIC/AACAvwAAgL8AAABACwYDAQEBAQFAAQD/AAAAfwAAAP8CZkAI";
 
 #[derive(Clone)]
-pub struct File {
+pub struct GltfFile {
     pub json: Value,
     pub binary: Vec<u8>,
 }
 
-impl File {
-    /// One node that shows one triangle, whose front is +Z.
+impl GltfFile {
+    /// Returns a file with one node that shows one triangle, whose front is +Z.
     pub fn triangle() -> Self {
         let json = json!({
             "asset": {"version": "2.0"},
@@ -33,10 +33,11 @@ impl File {
         file
     }
 
-    /// The triangle with a skin, a morph, a texture, a light, instances and a clip of every kind.
-    pub fn rich() -> Self {
+    /// Returns the triangle with a skin, a morph, a texture, a light, instances and a clip of every
+    /// kind.
+    pub fn with_every_feature() -> Self {
         let mut file = Self::triangle();
-        file.texture(&picture(ImageFormat::Png, [200, 100, 50]));
+        file.texture(&encoded_image(ImageFormat::Png, [200, 100, 50]));
         let mut offsets = json!({"componentType": 5126, "count": 3, "type": "VEC3"});
         offsets["sparse"] = json!({
             "count": 1,
@@ -71,7 +72,7 @@ impl File {
         file
     }
 
-    /// The triangle, with its positions and indices compressed by meshopt.
+    /// Returns the triangle, with its positions and indices compressed by meshopt.
     pub fn meshopt() -> Self {
         let mut file = Self::triangle();
         let positions = meshopt::encode_vertex_buffer(CORNERS.as_chunks::<3>().0).unwrap();
@@ -179,14 +180,14 @@ impl File {
             .concat()
     }
 
-    /// glTF text whose buffer is at this URI.
+    /// Returns glTF text whose buffer is at this URI.
     pub fn text_with(&self, uri: &str) -> String {
         let mut json = self.json.clone();
         json["buffers"][0]["uri"] = json!(uri);
         json.to_string()
     }
 
-    /// glTF text with the buffer in it.
+    /// Returns glTF text with the buffer embedded as a data URI.
     pub fn text(&self) -> String {
         self.text_with(&format!(
             "data:application/gltf-buffer;base64,{}",
@@ -212,14 +213,14 @@ fn append(list: &mut Value, entry: Value) -> usize {
     list.len() - 1
 }
 
-/// An image of 2 by 2 pixels of one colour.
-pub fn picture(format: ImageFormat, color: [u8; 3]) -> Vec<u8> {
+/// Returns an image file of 2 by 2 pixels of one colour.
+pub fn encoded_image(format: ImageFormat, color: [u8; 3]) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     RgbImage::from_pixel(2, 2, Rgb(color)).write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
 
-pub fn front([a, b, c]: [Vec3; 3]) -> Vec3 {
+pub fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a).normalize()
 }
 
@@ -228,7 +229,7 @@ pub fn assert_near(ours: Vec3, expected: [f32; 3]) {
     assert!(ours.distance(expected.into()) < 1e-4, "{ours} is not {expected:?}");
 }
 
-/// The error is of this kind, and its message holds all these words.
+/// Checks that the error is of this kind, and its message holds all these words.
 #[track_caller]
 pub fn assert_fails<T>(result: Result<T, ModelError>, kind: ModelErrorKind, words: &[&str]) {
     let Err(error) = result else { panic!("no error, though one with {words:?} is due") };

@@ -1,19 +1,19 @@
-//! A scene read as separate nodes.
+//! These tests check that a glTF scene is read as the separate nodes of a level.
 
 use serde_json::json;
 use throng_presentation::glam::{Quat, Vec3};
 use throng_presentation::level_file::{LevelFile, LevelLightKind};
 use throng_presentation::{ModelError, ModelErrorKind, ModelLoader};
 
-use crate::fixture::{File, assert_fails, assert_near};
+use crate::fixture::{GltfFile, assert_fails, assert_near};
 
-fn level(file: &File) -> Result<LevelFile, ModelError> {
+fn level(file: &GltfFile) -> Result<LevelFile, ModelError> {
     LevelFile::from_bytes(&ModelLoader::new(), "level.glb", &file.glb())
 }
 
 #[test]
 fn nodes_come_parents_first_with_their_places_properties_and_shared_models() {
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     let quarter = Quat::from_rotation_y(std::f32::consts::FRAC_PI_2);
     file.json["nodes"] = json!([
         {"name": "rock", "mesh": 0, "translation": [1, 0, 0], "extras": {"prefab": "orc", "health": 5}},
@@ -30,7 +30,7 @@ fn nodes_come_parents_first_with_their_places_properties_and_shared_models() {
 
 #[test]
 fn a_turned_child_is_stretched_along_its_parents_axis() {
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     let quarter = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
     file.json["nodes"] = json!([{"scale": [1, 5, 1], "children": [1]}, {"rotation": quarter}]);
     assert_near(level(&file).unwrap().nodes[1].world.transform_point(Vec3::X), [0.0, 5.0, 0.0]);
@@ -38,7 +38,7 @@ fn a_turned_child_is_stretched_along_its_parents_axis() {
 
 #[test]
 fn instances_are_children_and_skins_stand_at_rest() {
-    let mut file = File::rich();
+    let mut file = GltfFile::with_every_feature();
     file.json["nodes"][2]["translation"] = json!([0, 0, 4]);
     let nodes = level(&file).unwrap().nodes;
     assert_near(nodes[0].model.as_ref().unwrap().bounds().0, [0.0, 0.0, 2.0]);
@@ -50,7 +50,7 @@ fn instances_are_children_and_skins_stand_at_rest() {
 
 #[test]
 fn lights_are_read_and_checked() {
-    let mut file = File::rich();
+    let mut file = GltfFile::with_every_feature();
     let lights = "/extensions/KHR_lights_punctual/lights/0";
     *file.json.pointer_mut(lights).unwrap() =
         json!({"type": "spot", "intensity": 30, "range": 8, "spot": {"outerConeAngle": 0.5}});
@@ -63,7 +63,7 @@ fn lights_are_read_and_checked() {
 
 #[test]
 fn a_cycle_names_a_node_that_is_on_it() {
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.push("nodes", json!({"name": "loop", "children": [0, 1]}));
     assert_fails(level(&file), ModelErrorKind::Invalid, &["level.glb", "\"loop\"", "cycle"]);
 }

@@ -1,4 +1,4 @@
-//! Building and loading models, with no GPU.
+//! These tests build and load models, and need no GPU.
 
 mod animation;
 mod bad_files;

@@ -1,4 +1,4 @@
-//! Materials and images.
+//! These tests check that materials and their images are read from a file.
 
 use std::sync::LazyLock;
 
@@ -7,9 +7,10 @@ use serde_json::json;
 use throng_presentation::glam::{Affine2, Vec2};
 use throng_presentation::{Alpha, Color, Material, Model, ModelErrorKind, Texture};
 
-use crate::fixture::{File, assert_fails, picture};
+use crate::fixture::{GltfFile, assert_fails, encoded_image};
 
-static ORANGE: LazyLock<Vec<u8>> = LazyLock::new(|| picture(ImageFormat::Png, [200, 100, 50]));
+static ORANGE: LazyLock<Vec<u8>> =
+    LazyLock::new(|| encoded_image(ImageFormat::Png, [200, 100, 50]));
 
 fn base_map(model: &Model) -> Option<Texture> {
     model.materials().next().unwrap().base_color_map().cloned()
@@ -18,21 +19,24 @@ fn base_map(model: &Model) -> Option<Texture> {
 #[test]
 fn png_jpeg_and_webp_are_decoded_whatever_their_stated_type() {
     for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
-        let mut file = File::triangle();
-        file.texture(&picture(format, [200, 100, 50]));
+        let mut file = GltfFile::triangle();
+        file.texture(&encoded_image(format, [200, 100, 50]));
         file.json["images"][0]["mimeType"] = json!("image/png");
         let map = base_map(&file.model()).unwrap();
         assert_eq!(map.size(), [2, 2]);
         assert!(
-            map.rgba().iter().zip([200, 100, 50, 255]).all(|(ours, due)| ours.abs_diff(due) < 3)
+            map.rgba()
+                .iter()
+                .zip([200, 100, 50, 255])
+                .all(|(ours, expected)| ours.abs_diff(expected) < 3)
         );
     }
 }
 
 #[test]
 fn the_webp_extension_needs_no_fallback() {
-    let mut file = File::triangle();
-    file.texture(&picture(ImageFormat::WebP, [1, 2, 3]));
+    let mut file = GltfFile::triangle();
+    file.texture(&encoded_image(ImageFormat::WebP, [1, 2, 3]));
     file.json["textures"] = json!([{"extensions": {"EXT_texture_webp": {"source": 0}}}]);
     file.json["extensionsRequired"] = json!(["EXT_texture_webp"]);
     assert_eq!(base_map(&file.model()).unwrap().rgba()[..4], [1, 2, 3, 255]);
@@ -40,7 +44,7 @@ fn the_webp_extension_needs_no_fallback() {
 
 #[test]
 fn factors_samplers_and_extensions_are_read() {
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.texture(&ORANGE);
     file.json["textures"][0]["sampler"] = json!(0);
     file.json["samplers"] =
@@ -83,7 +87,7 @@ fn factors_samplers_and_extensions_are_read() {
 
 #[test]
 fn a_map_may_read_any_uv_set() {
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.texture(&ORANGE);
     file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["texCoord"] = json!(3);
     file.attribute("TEXCOORD_3", "VEC2", &[f32::NAN; 6]);
@@ -95,7 +99,7 @@ fn a_map_may_read_any_uv_set() {
 #[test]
 fn a_missing_texture_is_a_warning_and_a_plain_colour() {
     let folder = tempfile::tempdir().unwrap();
-    let mut file = File::triangle();
+    let mut file = GltfFile::triangle();
     file.texture_from(json!({"uri": "skin.png"}));
     std::fs::write(folder.path().join("a.glb"), file.glb()).unwrap();
     for model in [Model::load(folder.path().join("a.glb")).unwrap(), file.model()] {
@@ -107,7 +111,7 @@ fn a_missing_texture_is_a_warning_and_a_plain_colour() {
 #[test]
 fn a_broken_image_is_an_error() {
     for (bytes, word) in [(&ORANGE[..50], "broken"), (b"DDS 1234", "not a PNG")] {
-        let mut file = File::triangle();
+        let mut file = GltfFile::triangle();
         file.texture(bytes);
         assert_fails(file.load(), ModelErrorKind::Invalid, &["materials[0]", "images[0]", word]);
     }

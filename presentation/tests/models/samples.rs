@@ -1,4 +1,5 @@
-//! Real files by other people, and their poses as three.js computes them.
+//! These tests load real files by other people, and compare their poses with those that three.js
+//! computes.
 
 use std::collections::HashMap;
 use std::fs;
@@ -100,13 +101,13 @@ fn clips_from_another_file_put_bones_where_that_file_has_them() {
             let body = load(&format!("characters/{body}"));
             let both = body.with_clips_from(&clips).unwrap();
             for (index, clip) in clips.clips().enumerate() {
-                let borrowed = Some(body.clips().len() + index);
+                let retargeted = Some(body.clips().len() + index);
                 for name in ["hips", "head", "hand.r", "toes.l"] {
                     let at = |model: &Model, index| {
                         let bone = model.bone_index(name).unwrap();
                         model.bone_position(bone, index, 0.37 * clip.seconds())
                     };
-                    let (ours, theirs) = (at(&both, borrowed), at(&clips, Some(index)));
+                    let (ours, theirs) = (at(&both, retargeted), at(&clips, Some(index)));
                     let context = format!("{} {} {name}", body.name(), clip.name());
                     assert!(ours.distance(theirs) < 2e-3, "{context}: {ours} for {theirs}");
                 }

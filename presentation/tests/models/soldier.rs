@@ -1,9 +1,9 @@
-//! The built-in character keeps what its documentation promises.
+//! These tests check that the built-in character keeps what its documentation promises.
 
 use throng_presentation::Model;
 use throng_presentation::glam::Vec3;
 
-fn corners(clip: &str, time: f32) -> Vec<Vec3> {
+fn vertices(clip: &str, time: f32) -> Vec<Vec3> {
     let soldier = Model::soldier();
     soldier.triangles_at(Some(soldier.clip_index(clip).unwrap()), time).into_flattened()
 }
@@ -19,7 +19,7 @@ fn seconds(clip: &str) -> f32 {
 }
 
 #[test]
-fn he_is_a_small_model_of_human_height_with_cloth_to_tint() {
+fn the_soldier_is_a_small_model_of_human_height_with_cloth_to_tint() {
     let soldier = Model::soldier();
     let (min, max) = soldier.bounds();
     assert!(min.y.abs() < 1e-3 && (1.8..1.95).contains(&max.y), "{min} to {max}");
@@ -49,7 +49,7 @@ fn whatever_touches_the_ground_moves_back_at_the_gaits_speed() {
         let mut touches = 0;
         for frame in 0..(seconds(clip) / STEP).round() as u8 {
             let time = f32::from(frame) * STEP;
-            for (now, next) in corners(clip, time).into_iter().zip(corners(clip, time + STEP)) {
+            for (now, next) in vertices(clip, time).into_iter().zip(vertices(clip, time + STEP)) {
                 assert!(now.y > -0.01, "{clip} at {time} s is in the ground at {now}");
                 if now.y.max(next.y) < 0.001 {
                     let slide = (next + speed * STEP * Vec3::Z).distance(now);
@@ -73,9 +73,9 @@ fn the_left_foot_lands_first_and_the_right_half_way() {
 }
 
 #[test]
-fn all_but_the_deaths_end_as_they_start() {
+fn every_clip_but_the_deaths_ends_as_it_starts() {
     for clip in ["Idle", "Walk", "Run", "Attack", "Shoot", "Hit", "Jump"] {
-        let mut pairs = corners(clip, 0.0).into_iter().zip(corners(clip, seconds(clip)));
+        let mut pairs = vertices(clip, 0.0).into_iter().zip(vertices(clip, seconds(clip)));
         assert!(pairs.all(|(first, last)| first.distance(last) < 1e-3), "{clip}");
     }
 }
@@ -90,8 +90,8 @@ fn the_blow_comes_from_above_and_reaches_furthest_as_it_lands() {
 #[test]
 fn the_deaths_end_flat_on_the_ground_on_opposite_sides() {
     for (clip, way) in [("Death", -1.0), ("Death2", 1.0)] {
-        for corner in corners(clip, seconds(clip)) {
-            assert!((-0.11..0.4).contains(&corner.y), "{clip}: {corner}");
+        for vertex in vertices(clip, seconds(clip)) {
+            assert!((-0.11..0.4).contains(&vertex.y), "{clip}: {vertex}");
         }
         assert!(way * bone("head", clip, seconds(clip)).z > 1.0, "{clip}");
     }

@@ -1,4 +1,4 @@
-//! Which files a model may reach.
+//! These tests check which other files a model's URIs may reach.
 
 use std::fs;
 use std::path::PathBuf;
@@ -9,17 +9,17 @@ use tempfile::TempDir;
 use throng_presentation::ModelErrorKind::{NotGltf, Refused, Unreadable};
 use throng_presentation::{Model, ModelError, ModelLoader};
 
-use crate::fixture::{File, assert_fails, picture};
+use crate::fixture::{GltfFile, assert_fails, encoded_image};
 
-/// An asset pack whose model is `pack/models/a.gltf`.
+/// This is an asset pack in a temporary folder, whose model is `pack/models/a.gltf`.
 struct Pack(TempDir);
 
 impl Pack {
-    /// Each of these files holds the triangle's buffer.
+    /// Makes a pack in which each of these files holds the triangle's buffer.
     fn with(files: &[&str]) -> Self {
         let pack = Self(tempfile::tempdir().unwrap());
         for file in files {
-            pack.write(file, &File::triangle().binary);
+            pack.write(file, &GltfFile::triangle().binary);
         }
         pack
     }
@@ -36,11 +36,14 @@ impl Pack {
     }
 
     fn load(&self, uri: &str) -> Result<Model, ModelError> {
-        Model::load(self.write("pack/models/a.gltf", File::triangle().text_with(uri).as_bytes()))
+        Model::load(
+            self.write("pack/models/a.gltf", GltfFile::triangle().text_with(uri).as_bytes()),
+        )
     }
 
     fn load_confined(&self, uri: &str) -> Result<Model, ModelError> {
-        let model = self.write("pack/models/a.gltf", File::triangle().text_with(uri).as_bytes());
+        let model =
+            self.write("pack/models/a.gltf", GltfFile::triangle().text_with(uri).as_bytes());
         ModelLoader::new().confined_to(self.path("pack")).load(model)
     }
 }
@@ -67,8 +70,8 @@ fn relative_paths_load_however_they_are_spelled() {
 #[test]
 fn an_image_may_lie_beside_the_folder() {
     let pack = Pack::with(&[]);
-    pack.write("pack/textures/skin.png", &picture(ImageFormat::Png, [9; 3]));
-    let mut file = File::triangle();
+    pack.write("pack/textures/skin.png", &encoded_image(ImageFormat::Png, [9; 3]));
+    let mut file = GltfFile::triangle();
     file.texture_from(json!({"uri": "../textures/skin.png"}));
     let model = Model::load(pack.write("pack/models/a.glb", &file.glb())).unwrap();
     assert!(model.materials().next().unwrap().base_color_map().is_some());
@@ -97,7 +100,7 @@ fn addresses_are_refused_by_their_text_alone() {
         ("a%00.bin", "control character"),
     ];
     for (uri, reason) in cases {
-        let mut file = File::triangle();
+        let mut file = GltfFile::triangle();
         let text = file.text_with(uri);
         assert_fails(Model::from_bytes("a.gltf", text.as_bytes()), Refused, &[reason]);
         file.texture_from(json!({"uri": uri}));
@@ -112,7 +115,7 @@ fn a_confined_loader_stays_in_its_folder() {
     for uri in ["../../other/a.bin", "../../other/absent.bin"] {
         assert_fails(pack.load_confined(uri), Refused, &["confined"]);
     }
-    let outsider = pack.write("other/a.glb", &File::triangle().glb());
+    let outsider = pack.write("other/a.glb", &GltfFile::triangle().glb());
     let loader = ModelLoader::new().confined_to(pack.path("pack"));
     assert_fails(loader.load(outsider), Refused, &["confined"]);
 }
@@ -152,7 +155,7 @@ fn a_missing_or_stand_in_buffer_is_named() {
 
 #[test]
 fn bytes_reach_files_only_when_given_a_folder() {
-    let (pack, text) = (Pack::with(&["a.bin"]), File::triangle().text_with("a.bin"));
+    let (pack, text) = (Pack::with(&["a.bin"]), GltfFile::triangle().text_with("a.bin"));
     assert_fails(Model::from_bytes("a", text.as_bytes()), Unreadable, &["by its path"]);
     assert!(ModelLoader::new().with_folder(pack.0.path()).load_bytes("a", text.as_bytes()).is_ok());
 }

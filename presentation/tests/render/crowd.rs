@@ -1,4 +1,4 @@
-//! What must hold however many figures there are.
+//! These tests check the draw calls, uploads and shared poses of a crowd as it grows and changes.
 
 use throng_presentation::glam::Vec3;
 use throng_presentation::{
@@ -6,8 +6,8 @@ use throng_presentation::{
     Renderer, Scene, Settings, secs,
 };
 
-use crate::models::{BLUE, RED, card, chain, flat, limb, walker};
-use crate::stage::{GPU, Stage};
+use crate::harness::{GPU, Harness};
+use crate::test_models::{BLUE, RED, chain, limb, quad, unlit, walker};
 
 fn spawn(scene: &mut Scene, look: LookId, indices: std::ops::Range<usize>) -> Vec<NodeId> {
     let place = |index: usize| {
@@ -16,14 +16,14 @@ fn spawn(scene: &mut Scene, look: LookId, indices: std::ops::Range<usize>) -> Ve
     indices.map(|index| scene.spawn_figure(look, place(index))).collect()
 }
 
-fn on_noop(settings: Settings) -> (Renderer, Offscreen) {
+fn noop_renderer(settings: Settings) -> (Renderer, Offscreen) {
     let gpu = Gpu::noop().unwrap();
     (Renderer::new(&gpu, settings).unwrap(), Offscreen::new(&gpu, 64, 64).unwrap())
 }
 
 #[test]
 fn draw_calls_do_not_grow_with_the_crowd() {
-    let (mut renderer, target) = on_noop(Settings::default().with_shadows(true));
+    let (mut renderer, target) = noop_renderer(Settings::default().with_shadows(true));
     let mut scene = Scene::new();
     let look = scene.register(Look::new(walker())).unwrap();
     let calls = [0..1, 1..1000, 1000..300_000].map(|more| {
@@ -36,7 +36,7 @@ fn draw_calls_do_not_grow_with_the_crowd() {
 
 #[test]
 fn things_at_rest_are_not_uploaded_again() {
-    let (mut renderer, target) = on_noop(Settings::default().with_shadows(true));
+    let (mut renderer, target) = noop_renderer(Settings::default().with_shadows(true));
     let mut scene = Scene::new();
     let look = scene.register(Look::new(limb())).unwrap();
     let nodes = spawn(&mut scene, look, 0..10_000);
@@ -56,7 +56,7 @@ fn things_at_rest_are_not_uploaded_again() {
 
 #[test]
 fn slots_and_outfits_return_to_their_start() {
-    let (mut renderer, target) = on_noop(Settings::default());
+    let (mut renderer, target) = noop_renderer(Settings::default());
     let mut scene = Scene::new();
     let look = scene.register(Look::new(limb())).unwrap();
     let nodes = spawn(&mut scene, look, 0..1000);
@@ -71,30 +71,32 @@ fn slots_and_outfits_return_to_their_start() {
 
 #[test]
 fn a_rebuilt_renderer_gives_the_same_picture_after_growth_and_churn() {
-    let mut stage = Stage::facing(1.0);
-    *stage.scene.camera_mut() = Camera::looking_at(Vec3::new(0.0, 12.0, 14.0), Vec3::NEG_Z * 8.0);
-    let look = stage.scene.register(Look::new(walker())).unwrap();
-    let mut nodes = spawn(&mut stage.scene, look, 0..200);
-    stage.shot();
+    let mut harness = Harness::orthographic(1.0);
+    *harness.scene.camera_mut() = Camera::looking_at(Vec3::new(0.0, 12.0, 14.0), Vec3::NEG_Z * 8.0);
+    let look = harness.scene.register(Look::new(walker())).unwrap();
+    let mut nodes = spawn(&mut harness.scene, look, 0..200);
+    harness.screenshot();
     for round in 1..=6 {
         for node in nodes.drain(nodes.len().saturating_sub(round * 130)..) {
-            stage.scene.destroy(node);
+            harness.scene.destroy(node);
         }
-        stage.shot_at(round as f64);
+        harness.screenshot_at(round as f64);
         nodes.extend(spawn(
-            &mut stage.scene,
+            &mut harness.scene,
             look,
             nodes.len()..nodes.len() + [70, 2600][round % 2],
         ));
         for &node in nodes.iter().skip(round).step_by(7) {
-            stage.node(node).play(["walk", "fall"][round % 2]).unwrap();
-            stage.node(node).set_tint([RED, BLUE][round % 2]);
+            harness.node(node).play(["walk", "fall"][round % 2]).unwrap();
+            harness.node(node).set_tint([RED, BLUE][round % 2]);
         }
-        let worn = stage.shot_at(round as f64 + 0.1);
+        let after_churn = harness.screenshot_at(round as f64 + 0.1);
         if round >= 5 {
             let mut fresh = Renderer::new(&GPU, Settings::default()).unwrap();
-            fresh.render(&stage.scene, stage.target.view()).unwrap();
-            assert!(worn.area() > 2000 && stage.target.read().unwrap() == worn.picture);
+            fresh.render(&harness.scene, harness.target.view()).unwrap();
+            assert!(
+                after_churn.area() > 2000 && harness.target.read().unwrap() == after_churn.picture
+            );
         }
     }
 }
@@ -102,75 +104,75 @@ fn a_rebuilt_renderer_gives_the_same_picture_after_growth_and_churn() {
 #[test]
 fn one_renderer_can_draw_two_scenes_in_turn() {
     let [mut red, mut blue] = [RED, BLUE].map(|color| {
-        let mut stage = Stage::facing(1.0);
-        stage.show(Look::new(Model::shape(card(1.0), flat(color))), Placement::IDENTITY);
-        stage
+        let mut harness = Harness::orthographic(1.0);
+        harness.show(Look::new(Model::shape(quad(1.0), unlit(color))), Placement::IDENTITY);
+        harness
     });
     for color in [RED, BLUE, RED] {
-        assert_eq!(red.shot().at(Vec3::ZERO), color.to_bytes());
+        assert_eq!(red.screenshot().at(Vec3::ZERO), color.to_bytes());
         std::mem::swap(&mut red.scene, &mut blue.scene);
     }
 }
 
 #[test]
 fn figures_past_the_first_page_of_rows_are_posed_and_drawn() {
-    let mut stage = Stage::facing(2.0);
-    let first = stage.show(Look::new(limb()), Placement::at(0.0, -1.5, 0.0));
+    let mut harness = Harness::orthographic(2.0);
+    let first = harness.show(Look::new(limb()), Placement::at(0.0, -1.5, 0.0));
     for _ in 0..270_000 {
-        stage.scene.spawn(Placement::IDENTITY);
+        harness.scene.spawn(Placement::IDENTITY);
     }
-    let last = stage.show(Look::new(limb()), Placement::IDENTITY);
+    let last = harness.show(Look::new(limb()), Placement::IDENTITY);
     for (node, from, to) in [(first, "right", "left"), (last, "left", "right")] {
-        stage.node(node).play(Play::new(from).fade(secs(0))).unwrap();
-        stage.node(node).play(Play::new(to).fade(secs(1))).unwrap();
+        harness.node(node).play(Play::new(from).fade(secs(0))).unwrap();
+        harness.node(node).play(Play::new(to).fade(secs(1))).unwrap();
     }
-    let shot = stage.shot_at(0.95);
-    assert!(shot.covers(0.43, 0.25) && shot.covers(-0.43, -1.25));
-    assert_eq!(stage.renderer.stats().visible_figures, 2);
+    let screenshot = harness.screenshot_at(0.95);
+    assert!(screenshot.covers(0.43, 0.25) && screenshot.covers(-0.43, -1.25));
+    assert_eq!(harness.renderer.stats().visible_figures, 2);
 }
 
 #[test]
 fn more_poses_than_the_palettes_hold_are_shared_and_nobody_vanishes() {
     const COUNT: usize = 40 * 40;
     // A square on the first link shows each figure, and slivers keep the other joints in use.
-    let flag = Model::shape(card(0.5), flat(Color::WHITE));
+    let flag = Model::shape(quad(0.5), unlit(Color::WHITE));
     let look = Look::new(chain(1024, 1e-4)).attach(Attachment::new(flag, "link"));
-    let mut stage = Stage::facing(20.0);
-    stage.renderer.settings_mut().detail = 0.0;
-    let look = stage.scene.register(look).unwrap();
+    let mut harness = Harness::orthographic(20.0);
+    harness.renderer.settings_mut().detail = 0.0;
+    let look = harness.scene.register(look).unwrap();
     let place = |index: usize| [(index % 40) as f32 - 19.5, (index / 40) as f32 - 19.5];
     for index in 0..COUNT {
         let [x, y] = place(index);
-        let node = stage.scene.spawn_figure(look, Placement::at(x, y, 0.0));
+        let node = harness.scene.spawn_figure(look, Placement::at(x, y, 0.0));
         let play = Play::new("curl").from_phase(index as f32 / COUNT as f32).fade(secs(0));
-        stage.node(node).play(play).unwrap();
+        harness.node(node).play(play).unwrap();
     }
-    let shot = stage.shot();
-    assert!((1500..COUNT as u32).contains(&stage.renderer.stats().poses));
-    assert!((0..COUNT).map(place).all(|[x, y]| shot.covers(x, y)));
+    let screenshot = harness.screenshot();
+    assert!((1500..COUNT as u32).contains(&harness.renderer.stats().poses));
+    assert!((0..COUNT).map(place).all(|[x, y]| screenshot.covers(x, y)));
 }
 
 #[test]
 fn a_far_crowd_shares_its_poses() {
-    let mut stage = Stage::facing(200.0);
-    let look = stage.scene.register(Look::new(walker())).unwrap();
-    for (index, node) in spawn(&mut stage.scene, look, 0..600).into_iter().enumerate() {
-        stage.node(node).play(Play::new("walk").from_phase(index as f32 / 600.0)).unwrap();
+    let mut harness = Harness::orthographic(200.0);
+    let look = harness.scene.register(Look::new(walker())).unwrap();
+    for (index, node) in spawn(&mut harness.scene, look, 0..600).into_iter().enumerate() {
+        harness.node(node).play(Play::new("walk").from_phase(index as f32 / 600.0)).unwrap();
     }
-    stage.shot_at(1.0);
-    let stats = stage.renderer.stats();
+    harness.screenshot_at(1.0);
+    let stats = harness.renderer.stats();
     assert_eq!(stats.visible_figures, 600);
     assert!((8..40).contains(&stats.poses), "{} poses", stats.poses);
 }
 
 #[test]
 fn a_figure_far_from_the_origin_looks_as_it_does_there() {
-    let shots = [0.0, 65_536.0].map(|x| {
-        let mut stage = Stage::facing(1.0);
-        *stage.scene.camera_mut() =
+    let screenshots = [0.0, 65_536.0].map(|x| {
+        let mut harness = Harness::orthographic(1.0);
+        *harness.scene.camera_mut() =
             Camera::looking_at(Vec3::new(x, 1.0, 3.0), Vec3::new(x, 1.0, 0.0));
-        stage.show(Look::new(walker()), Placement::at(x, 0.0, 0.0));
-        stage.shot()
+        harness.show(Look::new(walker()), Placement::at(x, 0.0, 0.0));
+        harness.screenshot()
     });
-    assert!(shots[0].area() > 3000 && shots[0].picture == shots[1].picture);
+    assert!(screenshots[0].area() > 3000 && screenshots[0].picture == screenshots[1].picture);
 }

@@ -1,4 +1,5 @@
-//! What cannot be drawn is refused with its cause, and odd scenes are survived.
+//! These tests check that what cannot be drawn is refused with its cause, and that a degenerate
+//! scene is still drawn.
 
 use throng_presentation::glam::Vec3;
 use throng_presentation::{
@@ -6,8 +7,8 @@ use throng_presentation::{
     Scene, Settings, wgpu,
 };
 
-use crate::models::limb;
-use crate::stage::{GPU, Stage};
+use crate::harness::{GPU, Harness};
+use crate::test_models::limb;
 
 fn noop_with(required_limits: wgpu::Limits) -> Gpu {
     let (device, queue) =
@@ -24,10 +25,10 @@ fn an_unknown_adapter_lists_the_real_ones() {
 
 #[test]
 fn an_empty_target_gives_an_empty_picture_and_a_huge_one_an_error() {
-    let mut stage = Stage::facing(1.0);
+    let mut harness = Harness::orthographic(1.0);
     for size @ [width, height] in [[0, 5], [5, 0]] {
-        stage.target = Offscreen::new(&GPU, width, height).unwrap();
-        let picture = stage.shot().picture;
+        harness.target = Offscreen::new(&GPU, width, height).unwrap();
+        let picture = harness.screenshot().picture;
         assert_eq!((picture.size(), picture.rgba().len()), (size, 0));
     }
     assert!(matches!(Offscreen::new(&GPU, 1 << 20, 1), Err(RenderError::TargetTooLarge { .. })));
@@ -35,17 +36,17 @@ fn an_empty_target_gives_an_empty_picture_and_a_huge_one_an_error() {
 
 #[test]
 fn a_texture_that_cannot_be_drawn_into_is_refused() {
-    let mut stage = Stage::facing(1.0);
-    stage.shot();
-    let depth = stage.renderer.depth_view().unwrap().clone();
-    let refused = stage.renderer.render(&stage.scene, &depth);
+    let mut harness = Harness::orthographic(1.0);
+    harness.screenshot();
+    let depth = harness.renderer.depth_view().unwrap().clone();
+    let refused = harness.renderer.render(&harness.scene, &depth);
     assert!(matches!(refused, Err(RenderError::UnusableTarget(wgpu::TextureFormat::Depth32Float))));
 }
 
 #[test]
 fn a_picture_that_cannot_be_saved_names_the_path() {
     let folder = tempfile::tempdir().unwrap();
-    let picture = Stage::facing(1.0).shot().picture;
+    let picture = Harness::orthographic(1.0).screenshot().picture;
     let message = picture.save(folder.path().join("missing/out.png")).unwrap_err().to_string();
     assert!(message.contains("out.png"), "{message}");
 }
@@ -53,18 +54,18 @@ fn a_picture_that_cannot_be_saved_names_the_path() {
 #[test]
 fn a_lost_device_is_an_error_and_a_new_one_carries_on() {
     let gpu = Gpu::new().unwrap();
-    let mut stage = Stage::facing(1.0);
-    stage.show(Look::new(limb()), Placement::IDENTITY);
+    let mut harness = Harness::orthographic(1.0);
+    harness.show(Look::new(limb()), Placement::IDENTITY);
     let mut renderer = Renderer::new(&gpu, Settings::default()).unwrap();
     let target = Offscreen::new(&gpu, 256, 256).unwrap();
-    renderer.render(&stage.scene, target.view()).unwrap();
+    renderer.render(&harness.scene, target.view()).unwrap();
     let before = target.read().unwrap();
     gpu.device().destroy();
     gpu.wait();
     assert!(gpu.is_lost());
-    assert!(matches!(renderer.render(&stage.scene, target.view()), Err(RenderError::Lost)));
+    assert!(matches!(renderer.render(&harness.scene, target.view()), Err(RenderError::Lost)));
     assert!(matches!(target.read(), Err(RenderError::Lost)));
-    assert_eq!(stage.shot().picture, before);
+    assert_eq!(harness.screenshot().picture, before);
 }
 
 #[test]
@@ -105,22 +106,22 @@ fn a_scene_past_the_ceiling_is_refused() {
 
 #[test]
 fn degenerate_meshes_placements_and_cameras_leave_the_rest_drawn() {
-    let mut stage = Stage::facing(1.0);
+    let mut harness = Harness::orthographic(1.0);
     let shape = |mesh| Look::new(Model::shape(mesh, Color::WHITE));
-    stage.show(shape(Mesh::new([Vec3::ZERO; 3], [0, 1, 2].repeat(20))), Placement::IDENTITY);
+    harness.show(shape(Mesh::new([Vec3::ZERO; 3], [0, 1, 2].repeat(20))), Placement::IDENTITY);
     let line = (0..60).map(|index| Vec3::X * index as f32);
-    stage.show(shape(Mesh::new(line, 0..60)), Placement::IDENTITY);
-    stage.show(shape(Mesh::sphere(1e-20)), Placement::IDENTITY);
-    stage.show(shape(Mesh::sphere(1e18)), Vec3::splat(1e30));
-    stage.show(Look::new(limb()).hide(["limb"]), Placement::IDENTITY);
-    stage.show(Look::new(limb()), Placement::IDENTITY.with_scale(0.0));
-    stage.show(Look::new(limb()), Vec3::NAN);
-    let node = stage.show(Look::new(limb()), Placement::IDENTITY);
-    stage.scene.add(node, Light::point(Color::WHITE, 1.0, f32::INFINITY));
-    *stage.renderer.settings_mut() = Settings::default().with_shadows(true).with_detail(f32::NAN);
+    harness.show(shape(Mesh::new(line, 0..60)), Placement::IDENTITY);
+    harness.show(shape(Mesh::sphere(1e-20)), Placement::IDENTITY);
+    harness.show(shape(Mesh::sphere(1e18)), Vec3::splat(1e30));
+    harness.show(Look::new(limb()).hide(["limb"]), Placement::IDENTITY);
+    harness.show(Look::new(limb()), Placement::IDENTITY.with_scale(0.0));
+    harness.show(Look::new(limb()), Vec3::NAN);
+    let node = harness.show(Look::new(limb()), Placement::IDENTITY);
+    harness.scene.add(node, Light::point(Color::WHITE, 1.0, f32::INFINITY));
+    *harness.renderer.settings_mut() = Settings::default().with_shadows(true).with_detail(f32::NAN);
     let camera =
-        std::mem::replace(stage.scene.camera_mut(), Camera::looking_at(Vec3::NAN, Vec3::ZERO));
-    stage.shot();
-    *stage.scene.camera_mut() = camera;
-    assert!(stage.shot().covers(0.0, 0.5));
+        std::mem::replace(harness.scene.camera_mut(), Camera::looking_at(Vec3::NAN, Vec3::ZERO));
+    harness.screenshot();
+    *harness.scene.camera_mut() = camera;
+    assert!(harness.screenshot().covers(0.0, 0.5));
 }

@@ -8,56 +8,61 @@ use throng_presentation::{
     Placement, Play, Settings,
 };
 
-use crate::models::{stripes, walker};
-use crate::stage::{GPU, Shot, Stage, gap};
+use crate::harness::{GPU, Harness, Screenshot, max_channel_difference};
+use crate::test_models::{stripes, walker};
 
 /// Drivers differ at edges and in filtering, so a few pixels may be off.
-fn compare(name: &str, shot: &Shot) {
+fn compare(name: &str, screenshot: &Screenshot) {
     let file = format!("{name}.png");
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/render/golden").join(&file);
     if std::env::var_os("THRONG_BLESS").is_some() {
-        shot.picture.save(&path).unwrap();
+        screenshot.picture.save(&path).unwrap();
     }
     let golden = image::open(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let golden = golden.into_rgba8();
-    assert_eq!(<[u32; 2]>::from(golden.dimensions()), shot.picture.size());
-    let wrong = golden.pixels().zip(shot.pixels()).filter(|(a, b)| gap(a.0, **b) > 24).count();
-    if wrong > shot.pixels().len() / 100 {
+    assert_eq!(<[u32; 2]>::from(golden.dimensions()), screenshot.picture.size());
+    let wrong = golden
+        .pixels()
+        .zip(screenshot.pixels())
+        .filter(|(a, b)| max_channel_difference(a.0, **b) > 24)
+        .count();
+    if wrong > screenshot.pixels().len() / 100 {
         let drawn = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
-        shot.picture.save(&drawn).unwrap();
+        screenshot.picture.save(&drawn).unwrap();
         panic!("{wrong} pixels of {} differ from {}", drawn.display(), path.display());
     }
 }
 
-fn stage(environment: Environment, eye: Vec3, target: Vec3) -> Stage {
-    let mut stage = Stage::facing(1.0);
-    stage.target = Offscreen::new(&GPU, 480, 270).unwrap();
-    *stage.renderer.settings_mut() = Settings::default().with_shadows(true).with_samples(4);
-    *stage.scene.environment_mut() = environment;
-    *stage.scene.camera_mut() = Camera::looking_at(eye, target);
-    stage.show(Look::new(Model::ground(300.0, Color::hex(0x66804d))), Placement::IDENTITY);
-    stage
+fn harness_with_ground(environment: Environment, eye: Vec3, target: Vec3) -> Harness {
+    let mut harness = Harness::orthographic(1.0);
+    harness.target = Offscreen::new(&GPU, 480, 270).unwrap();
+    *harness.renderer.settings_mut() = Settings::default().with_shadows(true).with_samples(4);
+    *harness.scene.environment_mut() = environment;
+    *harness.scene.camera_mut() = Camera::looking_at(eye, target);
+    harness.show(Look::new(Model::ground(300.0, Color::hex(0x66804d))), Placement::IDENTITY);
+    harness
 }
 
 #[test]
-fn a_crowd_from_near_to_far_by_day() {
+fn a_crowd_from_near_to_far_by_day_matches_its_golden_image() {
     let hazy = Environment::day().with_fog(Fog::between(30.0, 220.0));
-    let mut stage = stage(hazy, Vec3::new(0.0, 4.0, 7.0), Vec3::NEG_Z * 8.0);
-    let look = stage.scene.register(Look::new(walker()).tint_parts(["tunic"])).unwrap();
+    let mut harness = harness_with_ground(hazy, Vec3::new(0.0, 4.0, 7.0), Vec3::NEG_Z * 8.0);
+    let look = harness.scene.register(Look::new(walker()).tint_parts(["tunic"])).unwrap();
     for index in 0..1600 {
         let at = Placement::at((index % 20) as f32 * 2.0 - 19.0, 0.0, (index / 20) as f32 * -2.0);
         let node =
-            stage.scene.spawn_figure(look, at.with_rotation(Quat::from_rotation_y(index as f32)));
+            harness.scene.spawn_figure(look, at.with_rotation(Quat::from_rotation_y(index as f32)));
         let play = if index % 7 == 0 { Play::new("fall").once() } else { Play::new("walk") };
-        stage.node(node).play(play.from_phase((index as f32 * 0.618).fract())).unwrap();
-        stage.node(node).set_tint(Color::hex(if index % 20 < 10 { 0xd03020 } else { 0x3050d0 }));
+        harness.node(node).play(play.from_phase((index as f32 * 0.618).fract())).unwrap();
+        harness.node(node).set_tint(Color::hex(if index % 20 < 10 { 0xd03020 } else { 0x3050d0 }));
     }
-    compare("crowd", &stage.shot_at(0.5));
+    compare("crowd", &harness.screenshot_at(0.5));
 }
 
 #[test]
-fn materials_by_lamplight() {
-    let mut stage = stage(Environment::night(), Vec3::new(0.0, 2.0, 5.5), Vec3::Y * 0.4);
+fn materials_under_point_and_spot_lights_match_their_golden_image() {
+    let mut harness =
+        harness_with_ground(Environment::night(), Vec3::new(0.0, 2.0, 5.5), Vec3::Y * 0.4);
     let clay = Material::new(Color::hex(0xc0a080));
     let materials = [
         clay.clone(),
@@ -69,12 +74,13 @@ fn materials_by_lamplight() {
     ];
     for (index, material) in materials.into_iter().enumerate() {
         let at = Vec3::new(index as f32 * 1.1 - 2.75, 0.5, 0.0);
-        stage.show(Look::new(Model::shape(Mesh::sphere(0.5), material)), at);
+        harness.show(Look::new(Model::shape(Mesh::sphere(0.5), material)), at);
     }
-    let torch = stage.scene.spawn(Vec3::new(-1.0, 2.0, 2.0));
-    stage.scene.add(torch, Light::point(Color::hex(0xffc080), 6.0, 8.0));
-    let beam =
-        stage.scene.spawn(Placement::at(1.8, 3.0, 2.0).with_rotation(Quat::from_rotation_x(-1.0)));
-    stage.scene.add(beam, Light::spot(Color::WHITE, 8.0, 10.0, 0.2, 0.35));
-    compare("materials", &stage.shot());
+    let torch = harness.scene.spawn(Vec3::new(-1.0, 2.0, 2.0));
+    harness.scene.add(torch, Light::point(Color::hex(0xffc080), 6.0, 8.0));
+    let beam = harness
+        .scene
+        .spawn(Placement::at(1.8, 3.0, 2.0).with_rotation(Quat::from_rotation_x(-1.0)));
+    harness.scene.add(beam, Light::spot(Color::WHITE, 8.0, 10.0, 0.2, 0.35));
+    compare("materials", &harness.screenshot());
 }

@@ -1,60 +1,60 @@
-//! Shadows, lamps, fog, and the formats that light is written in.
+//! These tests check shadows, lights, fog, multisampling and the colour formats of render targets.
 
 use throng_presentation::glam::{Quat, Vec3};
 use throng_presentation::{
     Camera, Color, Fog, Light, Look, Material, Mesh, Model, Offscreen, Placement, Projection, wgpu,
 };
 
-use crate::models::{BLUE, RED, card, flat, walker};
-use crate::stage::{GPU, SIDE, Stage, assert_color};
+use crate::harness::{GPU, Harness, SIDE, assert_color};
+use crate::test_models::{BLUE, RED, quad, unlit, walker};
 
-/// Looks down on white ground that reaches 500 m every way.
-fn field(eye: Vec3) -> Stage {
-    let mut stage = Stage::facing(1.0);
-    *stage.scene.camera_mut() = Camera::looking_at(eye, Vec3::ZERO);
-    stage.show(Look::new(Model::ground(500.0, Color::WHITE)), Placement::IDENTITY);
-    stage
+/// Makes a scene that looks down from `eye` on white ground, which reaches 500 m every way.
+fn white_ground(eye: Vec3) -> Harness {
+    let mut harness = Harness::orthographic(1.0);
+    *harness.scene.camera_mut() = Camera::looking_at(eye, Vec3::ZERO);
+    harness.show(Look::new(Model::ground(500.0, Color::WHITE)), Placement::IDENTITY);
+    harness
 }
 
 #[test]
 fn casters_out_of_view_and_far_away_cast_shadows_and_open_ground_has_none() {
-    let mut stage = field(Vec3::new(0.0, 6.0, 20.0));
+    let mut harness = white_ground(Vec3::new(0.0, 6.0, 20.0));
     let block = |size| Look::new(Model::shape(Mesh::cube(size), Color::WHITE));
-    let up_the_sun = -stage.scene.environment().sun_direction * 30.0;
+    let up_the_sun = -harness.scene.environment().sun_direction * 30.0;
     let (near, far, spared) = (Vec3::ZERO, Vec3::NEG_Z * 200.0, Vec3::X * -5.0);
-    stage.show(block(2.0), near + up_the_sun);
-    stage.show(block(60.0), far + 3.0 * up_the_sun);
-    stage.show(block(2.0).casts_shadow(false), spared + up_the_sun);
-    let plain = stage.shot();
-    assert_eq!(stage.renderer.stats().visible_figures, 1);
-    stage.renderer.settings_mut().shadows = true;
-    let shot = stage.shot();
-    assert!(shot.at(near)[0] < 170 && shot.at(far)[0] < 190 && plain.at(near)[0] > 240);
-    assert_eq!(shot.at(spared), plain.at(spared));
-    assert!(shot.differences(&plain, 2) < 2000);
+    harness.show(block(2.0), near + up_the_sun);
+    harness.show(block(60.0), far + 3.0 * up_the_sun);
+    harness.show(block(2.0).casts_shadow(false), spared + up_the_sun);
+    let plain = harness.screenshot();
+    assert_eq!(harness.renderer.stats().visible_figures, 1);
+    harness.renderer.settings_mut().shadows = true;
+    let screenshot = harness.screenshot();
+    assert!(screenshot.at(near)[0] < 170 && screenshot.at(far)[0] < 190 && plain.at(near)[0] > 240);
+    assert_eq!(screenshot.at(spared), plain.at(spared));
+    assert!(screenshot.differences(&plain, 2) < 2000);
 }
 
 #[test]
 fn shadows_hold_still_under_a_moving_camera() {
-    let mut stage = field(Vec3::Y * 30.0);
-    stage.scene.camera_mut().projection = Projection::Orthographic { height: 8.0, far: 100.0 };
-    stage.renderer.settings_mut().shadows = true;
-    stage.show(Look::new(walker()), Placement::IDENTITY);
-    let still = stage.shot();
+    let mut harness = white_ground(Vec3::Y * 30.0);
+    harness.scene.camera_mut().projection = Projection::Orthographic { height: 8.0, far: 100.0 };
+    harness.renderer.settings_mut().shadows = true;
+    harness.show(Look::new(walker()), Placement::IDENTITY);
+    let still = harness.screenshot();
     assert!(still.at([-0.5, 0.0, -0.5])[0] < 170);
-    // A whole number of pixels, which is no whole number of texels.
+    // The camera moves by a whole number of pixels, which is not a whole number of shadow texels.
     let shift = 7;
-    stage.scene.camera_mut().eye.x += shift as f32 * 8.0 / SIDE as f32;
-    let moved = stage.shot();
+    harness.scene.camera_mut().eye.x += shift as f32 * 8.0 / SIDE as f32;
+    let moved = harness.screenshot();
     let pairs = still.pixels()[shift..].iter().zip(moved.pixels());
     assert!(pairs.filter(|(still, moved)| still[0].abs_diff(moved[0]) > 3).count() < 4);
 }
 
 #[test]
-fn each_of_a_thousand_lamps_lights_its_own_spot_as_brightly_as_stated() {
-    let mut stage = field(Vec3::new(0.0, 90.0, 70.0));
-    stage.target = Offscreen::new(&GPU, 512, 512).unwrap();
-    let environment = stage.scene.environment_mut();
+fn each_of_a_thousand_spot_lights_lights_its_own_area_as_brightly_as_stated() {
+    let mut harness = white_ground(Vec3::new(0.0, 90.0, 70.0));
+    harness.target = Offscreen::new(&GPU, 512, 512).unwrap();
+    let environment = harness.scene.environment_mut();
     [environment.sun, environment.sky_light, environment.ground_light] = [Color::BLACK; 3];
     let spot =
         |index: usize| Vec3::new((index % 32) as f32 - 15.5, 0.0, (index / 32) as f32 - 15.5) * 2.2;
@@ -62,72 +62,77 @@ fn each_of_a_thousand_lamps_lights_its_own_spot_as_brightly_as_stated() {
     for index in 0..1024 {
         let color = [RED, BLUE][(index + index / 32) % 2];
         let node =
-            stage.scene.spawn(Placement::from(spot(index) + Vec3::Y * 2.0).with_rotation(down));
-        stage.scene.add(node, Light::spot(color, 2.0, 4.0, 0.2, 0.4));
+            harness.scene.spawn(Placement::from(spot(index) + Vec3::Y * 2.0).with_rotation(down));
+        harness.scene.add(node, Light::spot(color, 2.0, 4.0, 0.2, 0.4));
     }
-    let shot = stage.shot();
-    // 2 / 2^2, eased by (1 - (2 / 4)^4)^2.
+    let screenshot = harness.screenshot();
+    // An intensity of 2 at 2 m gives 2 / 2^2, and the range of 4 m scales that by (1 - (2 /
+    // 4)^4)^2.
     let expected = Color::linear(0.44, 0.0, 0.0).to_bytes()[0];
     for index in 0..1024 {
-        let (pixel, own) = (shot.at(spot(index)), 2 * ((index + index / 32) % 2));
+        let (pixel, own) = (screenshot.at(spot(index)), 2 * ((index + index / 32) % 2));
         assert!(pixel[own].abs_diff(expected) < 8 && pixel[2 - own] == 0, "{pixel:?} at {index}");
-        assert_eq!(shot.at(spot(index) + Vec3::new(1.1, 0.0, 1.1)), [0, 0, 0, 255]);
+        assert_eq!(screenshot.at(spot(index) + Vec3::new(1.1, 0.0, 1.1)), [0, 0, 0, 255]);
     }
 }
 
 #[test]
-fn a_point_light_reaches_far_levels_and_ends_at_its_range() {
-    let mut stage = Stage::facing(4.0);
-    let environment = stage.scene.environment_mut();
+fn a_point_light_reaches_far_lods_and_ends_at_its_range() {
+    let mut harness = Harness::orthographic(4.0);
+    let environment = harness.scene.environment_mut();
     [environment.sun, environment.sky_light, environment.ground_light] = [Color::BLACK; 3];
-    stage.renderer.settings_mut().detail = 3.0;
+    harness.renderer.settings_mut().detail = 3.0;
     for x in [-2.0, 2.5] {
-        stage.show(
+        harness.show(
             Look::new(Model::shape(Mesh::sphere(0.5), Material::new(Color::WHITE))),
             Vec3::X * x,
         );
     }
-    let lamp = stage.scene.spawn(Vec3::new(-2.0, 0.0, 2.0));
-    stage.scene.add(lamp, Light::point(RED, 3.0, 4.0));
-    let shot = stage.shot();
-    assert!(shot.at([-2.0, 0.0, 0.0])[0] > 200 && shot.at([2.5, 0.0, 0.0]) == [0, 0, 0, 255]);
+    let light = harness.scene.spawn(Vec3::new(-2.0, 0.0, 2.0));
+    harness.scene.add(light, Light::point(RED, 3.0, 4.0));
+    let screenshot = harness.screenshot();
+    assert!(
+        screenshot.at([-2.0, 0.0, 0.0])[0] > 200
+            && screenshot.at([2.5, 0.0, 0.0]) == [0, 0, 0, 255]
+    );
 }
 
 #[test]
 fn fog_takes_things_to_the_horizons_colour_under_a_graded_sky() {
-    let mut stage = Stage::facing(1.0);
-    *stage.scene.camera_mut() = Camera::looking_at(Vec3::ZERO, Vec3::NEG_Z);
-    let environment = stage.scene.environment_mut();
+    let mut harness = Harness::orthographic(1.0);
+    *harness.scene.camera_mut() = Camera::looking_at(Vec3::ZERO, Vec3::NEG_Z);
+    let environment = harness.scene.environment_mut();
     (environment.horizon, environment.zenith) = (BLUE, Color::BLACK);
     environment.fog = Some(Fog::between(10.0, 30.0));
     let places =
         [(-0.2, 5.0), (0.0, 20.0), (0.2, 40.0)].map(|(x, far)| Vec3::new(x, 0.0, -1.0) * far);
     for at in places {
-        stage.show(Look::new(Model::shape(card(0.1 * at.length()), flat(RED))), at);
+        harness.show(Look::new(Model::shape(quad(0.1 * at.length()), unlit(RED))), at);
     }
-    let shot = stage.shot();
+    let screenshot = harness.screenshot();
     for (at, share) in places.into_iter().zip([0.0, 0.5, 1.0]) {
-        assert_color(shot.at(at), RED.mix(BLUE, share));
+        assert_color(screenshot.at(at), RED.mix(BLUE, share));
     }
-    assert_color(shot.at([0.0, -0.3, -1.0]), BLUE);
-    assert!(shot.at([0.0, 0.4, -1.0])[2] < 150);
+    assert_color(screenshot.at([0.0, -0.3, -1.0]), BLUE);
+    assert!(screenshot.at([0.0, 0.4, -1.0])[2] < 150);
 }
 
 #[test]
 fn multisampling_gives_edges_their_share_of_alpha_and_keeps_their_colour() {
-    let mut stage = Stage::facing(1.0);
+    let mut harness = Harness::orthographic(1.0);
     let slanted = Placement::IDENTITY.with_rotation(Quat::from_rotation_z(0.3));
-    stage.show(Look::new(Model::shape(card(1.0), flat(Color::hex(0xc08040)))), slanted);
-    stage.renderer.settings_mut().samples = 4;
-    let shot = stage.shot();
-    let edge: Vec<_> = shot.pixels().iter().filter(|pixel| !matches!(pixel[3], 0 | 255)).collect();
+    harness.show(Look::new(Model::shape(quad(1.0), unlit(Color::hex(0xc08040)))), slanted);
+    harness.renderer.settings_mut().samples = 4;
+    let screenshot = harness.screenshot();
+    let edge: Vec<_> =
+        screenshot.pixels().iter().filter(|pixel| !matches!(pixel[3], 0 | 255)).collect();
     assert!(edge.len() > 200);
-    assert_eq!(stage.renderer.depth_view().unwrap().texture().sample_count(), 4);
+    assert_eq!(harness.renderer.depth_view().unwrap().texture().sample_count(), 4);
     assert!(edge.iter().all(|pixel| pixel[0] > pixel[1] && pixel[1] > pixel[2]));
 }
 
-/// The first texel of a picture drawn in `format`.
-fn first_texel(stage: &mut Stage, format: wgpu::TextureFormat) -> [u8; 8] {
+/// Returns the first texel of a picture drawn in `format`.
+fn first_texel(harness: &mut Harness, format: wgpu::TextureFormat) -> [u8; 8] {
     let (device, size) = (GPU.device(), wgpu::Extent3d::default());
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
@@ -139,7 +144,7 @@ fn first_texel(stage: &mut Stage, format: wgpu::TextureFormat) -> [u8; 8] {
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
     });
-    stage.renderer.render(&stage.scene, &texture.create_view(&Default::default())).unwrap();
+    harness.renderer.render(&harness.scene, &texture.create_view(&Default::default())).unwrap();
     let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
@@ -163,21 +168,21 @@ fn first_texel(stage: &mut Stage, format: wgpu::TextureFormat) -> [u8; 8] {
 #[test]
 fn eight_bit_targets_get_srgb_and_float_ones_get_linear_light() {
     let color = Color::linear(0.5, 0.25, 0.0);
-    let mut stage = Stage::facing(1.0);
-    *stage.scene.environment_mut() = stage.scene.environment().with_background(color);
+    let mut harness = Harness::orthographic(1.0);
+    *harness.scene.environment_mut() = harness.scene.environment().with_background(color);
     for _ in ["the background", "a figure"] {
         let [blue, green, red, alpha, ..] =
-            first_texel(&mut stage, wgpu::TextureFormat::Bgra8Unorm);
+            first_texel(&mut harness, wgpu::TextureFormat::Bgra8Unorm);
         assert_color([red, green, blue, alpha], color);
         let halves: [u16; 4] =
-            bytemuck::cast(first_texel(&mut stage, wgpu::TextureFormat::Rgba16Float));
+            bytemuck::cast(first_texel(&mut harness, wgpu::TextureFormat::Rgba16Float));
         assert!(
             halves
                 .iter()
                 .zip([0x3800, 0x3400, 0, 0x3c00])
                 .all(|(half, exact)| half.abs_diff(exact) <= 1)
         );
-        *stage.scene.environment_mut() = stage.scene.environment().with_background(BLUE);
-        stage.show(Look::new(Model::shape(card(4.0), flat(color))), Placement::IDENTITY);
+        *harness.scene.environment_mut() = harness.scene.environment().with_background(BLUE);
+        harness.show(Look::new(Model::shape(quad(4.0), unlit(color))), Placement::IDENTITY);
     }
 }

@@ -1,12 +1,13 @@
-//! The renderer, judged by its pixels. These tests need a GPU; a software one will do.
+//! These tests check the renderer by the pixels that it draws. They need a GPU, and a software one
+//! will do.
 #![cfg(feature = "render")]
 
 mod crowd;
 mod errors;
 mod golden;
-mod levels;
+mod harness;
 mod lighting;
+mod lod;
 mod materials;
-mod models;
 mod posing;
-mod stage;
+mod test_models;

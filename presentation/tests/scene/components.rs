@@ -1,4 +1,4 @@
-//! Users' components, and their destroy hooks.
+//! These tests check users' components on nodes, and their destroy hooks.
 
 use std::sync::mpsc::{self, Receiver};
 
@@ -10,8 +10,9 @@ use crate::graph::chain;
 #[derive(Debug, PartialEq)]
 struct Tag(usize);
 
-/// Tags the nodes by position. The receiver gets each tag as it is destroyed, before `hook` runs.
-fn watch(
+/// Tags each node with its index in `nodes`. The receiver gets each tag as it is destroyed, before
+/// `hook` runs.
+fn record_destroyed(
     scene: &mut Scene,
     nodes: &[NodeId],
     hook: impl Fn(&mut Scene, usize) + Send + Sync + 'static,
@@ -48,7 +49,7 @@ fn a_hook_runs_once_at_the_next_step_with_children_first() {
     for order in [[0, 1, 2, 0], [2, 0, 1, 2], [1, 1, 0, 0]] {
         let mut scene = Scene::new();
         let nodes = chain::<4>(&mut scene);
-        let destroyed = watch(&mut scene, &nodes, |_, _| {});
+        let destroyed = record_destroyed(&mut scene, &nodes, |_, _| {});
         order.iter().for_each(|&index| _ = scene.destroy(nodes[index]));
         assert_eq!(destroyed.try_iter().count(), 0);
         scene.advance_to(1.0);
@@ -61,7 +62,7 @@ fn a_hook_runs_once_at_the_next_step_with_children_first() {
 fn no_hook_runs_for_a_component_that_was_removed_or_a_scene_that_is_dropped() {
     let mut scene = Scene::new();
     let nodes = chain::<2>(&mut scene);
-    let destroyed = watch(&mut scene, &nodes, |_, _| {});
+    let destroyed = record_destroyed(&mut scene, &nodes, |_, _| {});
     scene.remove::<Tag>(nodes[1]);
     scene.destroy(nodes[1]);
     scene.advance_to(1.0);
@@ -73,7 +74,7 @@ fn no_hook_runs_for_a_component_that_was_removed_or_a_scene_that_is_dropped() {
 fn a_hook_may_destroy_spawn_and_step_the_scene() {
     let mut scene = Scene::new();
     let ([top, bottom], other) = (chain(&mut scene), scene.spawn(Vec3::ZERO));
-    let destroyed = watch(&mut scene, &[top, bottom, other], move |scene, tag| {
+    let destroyed = record_destroyed(&mut scene, &[top, bottom, other], move |scene, tag| {
         if tag == 1 {
             let late = scene.spawn(Vec3::ZERO);
             scene.add(late, Tag(3));
@@ -93,8 +94,9 @@ fn a_hook_may_destroy_spawn_and_step_the_scene() {
 fn a_hook_may_rescue_a_node_by_taking_it_from_its_parent() {
     let mut scene = Scene::new();
     let nodes = chain::<3>(&mut scene);
-    let destroyed =
-        watch(&mut scene, &nodes, move |scene, _| scene.set_parent(nodes[1], None).unwrap());
+    let destroyed = record_destroyed(&mut scene, &nodes, move |scene, _| {
+        scene.set_parent(nodes[1], None).unwrap()
+    });
     scene.destroy(nodes[0]);
     scene.advance_to(1.0);
     assert_eq!(destroyed.try_iter().collect::<Vec<_>>(), [2, 0]);

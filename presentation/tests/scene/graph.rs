@@ -1,11 +1,12 @@
-//! Handles, parents, visibility and listing.
+//! These tests check the scene graph's handles, parents, visibility and lists of nodes.
 
 use throng_presentation::glam::{Quat, Vec3};
 use throng_presentation::{Counts, NodeId, Placement, Scene, SceneError};
 
-use crate::puppet::{assert_at, puppet};
+use crate::harness::assert_at;
+use crate::test_model::test_model;
 
-/// Each node is 1 m along x from its parent, the one before it.
+/// Spawns a chain of nodes. Each is the child of the one before it, and 1 m along x from it.
 pub fn chain<const N: usize>(scene: &mut Scene) -> [NodeId; N] {
     let nodes = [(); N].map(|()| scene.spawn(Vec3::X));
     nodes.windows(2).for_each(|pair| scene.set_parent(pair[1], Some(pair[0])).unwrap());
@@ -19,26 +20,26 @@ fn position(scene: &Scene, node: NodeId) -> Vec3 {
 #[test]
 fn a_handle_works_until_the_next_step_and_is_then_stale_for_good() {
     let mut scene = Scene::new();
-    let old = scene.spawn_look(puppet(), Vec3::ZERO).unwrap();
+    let old = scene.spawn_look(test_model(), Vec3::ZERO).unwrap();
     scene.node_mut(old).unwrap().set_name("old");
     assert!(scene.add(old, 1_u8) && scene.destroy(old) && scene.destroy(old));
     assert!(!scene.node(old).unwrap().is_visible() && scene.get::<u8>(old).is_some());
     scene.advance_to(0.0);
     assert_eq!(scene.counts(), Counts::default());
 
-    let heir = scene.spawn(Vec3::ZERO);
+    let successor = scene.spawn(Vec3::ZERO);
     assert!(
         scene.node(old).is_none() && scene.node_mut(old).is_none() && scene.find("old").is_none()
     );
     assert!(!scene.add(old, 2_u8) && !scene.destroy(old) && scene.remove::<u8>(old).is_none());
-    assert_eq!(scene.set_parent(old, Some(heir)), Err(SceneError::Gone));
-    assert_eq!(scene.set_parent(heir, Some(old)), Err(SceneError::Gone));
-    let heir = scene.node(heir).unwrap();
+    assert_eq!(scene.set_parent(old, Some(successor)), Err(SceneError::Gone));
+    assert_eq!(scene.set_parent(successor, Some(old)), Err(SceneError::Gone));
+    let successor = scene.node(successor).unwrap();
     assert!(
-        heir.is_visible()
-            && heir.name().is_none()
-            && heir.model().is_none()
-            && heir.get::<u8>().is_none()
+        successor.is_visible()
+            && successor.name().is_none()
+            && successor.model().is_none()
+            && successor.get::<u8>().is_none()
     );
 }
 

@@ -1,10 +1,11 @@
-//! The scene graph, animation and looks, with no GPU.
+//! These tests cover the scene graph, animation and looks, and need no GPU.
 
 mod blends;
 mod components;
 mod graph;
+mod harness;
 mod looks;
 mod markers;
-mod puppet;
 mod samples;
+mod test_model;
 mod transitions;

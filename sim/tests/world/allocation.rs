@@ -1,12 +1,14 @@
+//! These tests check how much memory a world takes, and that steady churn allocates none.
+
 use counting_allocator::{Usage, usage_of};
 use throng_sim::{Cause, Commands, CueCursor, Entity, Transform, Visual, World};
 
-use crate::parts::{Burning, Link, Mass, Score, Wet, registered};
+use crate::components::{Burning, Link, Mass, Score, Wet, registered_world};
 
 #[test]
 fn steady_churn_allocates_nothing() {
     let (mut world, mut commands, mut cursor) =
-        (registered(), Commands::new(), CueCursor::default());
+        (registered_world(), Commands::new(), CueCursor::default());
     world.keep_last::<Link, Transform>();
     world.keep_last::<Link, Cause>();
     let mut tick = || {
@@ -36,5 +38,5 @@ fn steady_churn_allocates_nothing() {
 fn an_entity_costs_twenty_bytes_beside_its_components() {
     let mut world = World::new();
     let usage = usage_of(|| _ = world.spawn_batch((0..100_000).map(Mass)));
-    assert_eq!((usage.usage_oftes - usage.freed_bytes) / 100_000, 20 + size_of::<Mass>());
+    assert_eq!((usage.allocated_bytes - usage.freed_bytes) / 100_000, 20 + size_of::<Mass>());
 }

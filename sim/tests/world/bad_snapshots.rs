@@ -1,35 +1,38 @@
+//! These tests check that a truncated or damaged snapshot gives an error or a consistent world.
+
 use counting_allocator::usage_of;
 use throng_sim::{Entity, Snapshot, SnapshotError};
 
-use crate::parts::village;
+use crate::components::fixture_world;
 
 const HEADER: usize = 24;
 
-/// Mends the header, so that damage reaches the reader behind the checksum.
-pub fn resealed(mut bytes: Vec<u8>) -> Snapshot {
+/// Rewrites the length and the checksum in the header, so that damage reaches the reader behind
+/// them.
+pub fn with_valid_header(mut bytes: Vec<u8>) -> Snapshot {
     let (header, body) = bytes.split_at_mut(HEADER);
     header[12..20].copy_from_slice(&(body.len() as u64).to_le_bytes());
     header[20..].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
     Snapshot::from_bytes(&bytes).unwrap()
 }
 
-fn good() -> Vec<u8> {
-    village().snapshot().unwrap().as_bytes().to_vec()
+fn valid_bytes() -> Vec<u8> {
+    fixture_world().snapshot().unwrap().as_bytes().to_vec()
 }
 
 #[test]
 fn every_truncation_is_refused() {
-    let (bytes, mut world) = (good(), village());
+    let (bytes, mut world) = (valid_bytes(), fixture_world());
     for len in 0..bytes.len() {
         assert!(matches!(Snapshot::from_bytes(&bytes[..len]), Err(SnapshotError::Truncated)));
-        assert!(len < HEADER || world.restore(&resealed(bytes[..len].to_vec())).is_err());
+        assert!(len < HEADER || world.restore(&with_valid_header(bytes[..len].to_vec())).is_err());
     }
     assert_eq!(world.snapshot().unwrap().as_bytes(), bytes);
 }
 
 #[test]
 fn every_flipped_bit_and_a_newer_version_are_refused() {
-    let mut bytes = good();
+    let mut bytes = valid_bytes();
     for bit in 0..bytes.len() * 8 {
         let mut damaged = bytes.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
@@ -42,8 +45,8 @@ fn every_flipped_bit_and_a_newer_version_are_refused() {
 }
 
 #[test]
-fn damage_behind_a_good_checksum_gives_an_error_or_a_sound_world() {
-    let (bytes, mut state, mut accepted) = (good(), 1_u64, 0);
+fn damage_behind_a_good_checksum_gives_an_error_or_a_consistent_world() {
+    let (bytes, mut state, mut accepted) = (valid_bytes(), 1_u64, 0);
     let mut random = |below: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % below
@@ -59,7 +62,8 @@ fn damage_behind_a_good_checksum_gives_an_error_or_a_sound_world() {
                 _ => damaged[at] = random(7) as u8,
             }
         }
-        let (snapshot, mut world, mut result) = (resealed(damaged), village(), Ok(()));
+        let (snapshot, mut world, mut result) =
+            (with_valid_header(damaged), fixture_world(), Ok(()));
         assert!(usage_of(|| result = world.restore(&snapshot)).allocated_bytes < 100_000);
         if result.is_err() {
             assert_eq!(world.snapshot().unwrap().as_bytes(), bytes);

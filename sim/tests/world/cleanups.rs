@@ -1,6 +1,8 @@
+//! These tests check cleanup components, and the remains that they leave when their entities die.
+
 use throng_sim::{Cause, Entity, Reason, Transform, World};
 
-use crate::parts::{Link, Mass, Wet, panic_of, village};
+use crate::components::{Link, Mass, Wet, fixture_world, panic_message};
 
 #[test]
 fn remains_hold_the_facts_of_each_death_in_order() {
@@ -16,8 +18,8 @@ fn remains_hold_the_facts_of_each_death_in_order() {
     world.keep_last::<Link, Mass>();
     world.advance();
     world.despawn_with_cause(slain, "fire");
-    let heir = world.spawn(());
-    assert_eq!((heir.index(), world.cleanup::<Link>(heir)), (slain.index(), None));
+    let successor = world.spawn(());
+    assert_eq!((successor.index(), world.cleanup::<Link>(successor)), (slain.index(), None));
     assert_eq!(world.detach(spared), Some(Link(2)));
     world.despawn(spared);
     assert_eq!((world.cleanup_count::<Link>(), world.remains_count::<Link>()), (0, 2));
@@ -72,7 +74,7 @@ fn clearing_and_restoring_leave_remains_and_start_an_epoch() {
 
 #[test]
 fn cleanup_components_change_no_byte_of_the_state() {
-    let (mut watched, mut twin) = (village(), village());
+    let (mut watched, mut twin) = (fixture_world(), fixture_world());
     watched.keep_last::<Link, Cause>();
     watched.with_cleanups(|world, links| {
         world.query::<Entity>().for_each(|entity| _ = links.insert(entity, Link(0)));
@@ -91,9 +93,9 @@ fn a_panic_in_a_watcher_loses_nothing() {
     world.keep_last::<Link, Mass>();
     let entities = world.spawn_batch((0..3).map(Mass)).to_vec();
     entities.iter().for_each(|&entity| _ = world.attach(entity, Link(entity.index())));
-    panic_of(|| world.with_cleanups::<Link, ()>(|_, _| panic!("in the loop")));
+    panic_message(|| world.with_cleanups::<Link, ()>(|_, _| panic!("in the loop")));
     world.clear();
-    panic_of(|| world.drain_remains::<Link>(|_| panic!("in the drain")));
+    panic_message(|| world.drain_remains::<Link>(|_| panic!("in the drain")));
 
     let mut seen = Vec::new();
     world.drain_remains::<Link>(|r| seen.push((r.value().0, r.last::<Mass>().unwrap().0)));

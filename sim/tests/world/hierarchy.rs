@@ -1,3 +1,5 @@
+//! These tests check parents and children, and the transforms that they compose.
+
 use std::f32::consts::FRAC_PI_2;
 
 use throng_sim::{

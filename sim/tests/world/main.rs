@@ -1,11 +1,11 @@
-//! The simulation crate, through its public API.
+//! These tests cover the simulation crate through its public API.
 
 mod allocation;
 mod bad_snapshots;
 mod cleanups;
+mod components;
+mod differential;
 mod hierarchy;
-mod model;
-mod parts;
 mod queries;
 mod snapshots;
 mod ticks;

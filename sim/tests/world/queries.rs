@@ -1,26 +1,30 @@
+//! These tests check queries, their borrowing rules, bundles, parallel iteration and cloning.
+
 use std::{collections::HashSet, sync::Mutex, thread};
 
 use throng_sim::{
     Commands, Component, Entity, Error, Storage, Template, Transform, With, Without, World,
 };
 
-use crate::parts::{Burning, Mass, Score, Title, Wet, panic_of};
+use crate::components::{Burning, Mass, Score, Title, Wet, panic_message};
 
 #[test]
 fn conflicting_borrows_panic_with_the_components_name() {
     let mut world = World::new();
     let messages = [
-        panic_of(|| world.query_mut::<(&mut Mass, &Mass)>().count()),
-        panic_of(|| world.query_mut::<(&Wet, (Option<&mut Mass>, Entity), &mut Mass)>().count()),
-        panic_of(|| world.query_mut::<Option<(&mut Mass, &mut Mass)>>().count()),
-        panic_of(|| world.query_pair::<&mut Mass, (&Wet, &Mass)>().0.count()),
-        panic_of(|| world.query_pair::<&Wet, (&mut Mass, &Mass)>().0.count()),
+        panic_message(|| world.query_mut::<(&mut Mass, &Mass)>().count()),
+        panic_message(|| {
+            world.query_mut::<(&Wet, (Option<&mut Mass>, Entity), &mut Mass)>().count()
+        }),
+        panic_message(|| world.query_mut::<Option<(&mut Mass, &mut Mass)>>().count()),
+        panic_message(|| world.query_pair::<&mut Mass, (&Wet, &Mass)>().0.count()),
+        panic_message(|| world.query_pair::<&Wet, (&mut Mass, &Mass)>().0.count()),
         // An optional term excludes nobody.
-        panic_of(|| {
+        panic_message(|| {
             world.query_pair::<(&mut Mass, Option<&Wet>), (&Mass, Without<Wet>)>().0.count()
         }),
     ];
-    assert!(messages.iter().all(|message| message.contains("parts::Mass`")), "{messages:?}");
+    assert!(messages.iter().all(|message| message.contains("components::Mass`")), "{messages:?}");
 }
 
 #[test]
@@ -49,11 +53,11 @@ fn several_entities_can_be_changed_at_once_only_if_they_differ() {
 fn a_bad_bundle_or_group_panics_with_the_components_name_and_changes_nothing() {
     let mut world = World::new();
     let entity = world.spawn(());
-    assert!(panic_of(|| world.spawn((Mass(1), (Wet(1), Mass(2))))).contains("Mass"));
-    assert!(panic_of(|| world.insert(entity, (Wet(1), Wet(2)))).contains("Wet"));
-    assert!(panic_of(|| _ = world.group::<(Wet, Mass)>()).contains("Mass"));
+    assert!(panic_message(|| world.spawn((Mass(1), (Wet(1), Mass(2))))).contains("Mass"));
+    assert!(panic_message(|| world.insert(entity, (Wet(1), Wet(2)))).contains("Wet"));
+    assert!(panic_message(|| _ = world.group::<(Wet, Mass)>()).contains("Mass"));
     world.group::<(Wet, Burning)>().group::<(Burning, Wet)>();
-    assert!(panic_of(|| _ = world.group::<Wet>()).contains("Wet"));
+    assert!(panic_message(|| _ = world.group::<Wet>()).contains("Wet"));
     assert_eq!((world.len(), world.component_names(entity)), (1, Some(vec![])));
 }
 
@@ -61,7 +65,7 @@ fn a_bad_bundle_or_group_panics_with_the_components_name_and_changes_nothing() {
 fn a_batch_whose_iterator_panics_keeps_the_entities_before_it() {
     let mut world = World::new();
     let title = |n: u32| if n < 5 { Title(n.to_string()) } else { panic!("no title") };
-    panic_of(|| world.spawn_batch((0..9).map(title)).len());
+    panic_message(|| world.spawn_batch((0..9).map(title)).len());
     let titles: String = world.query::<&Title>().iter().map(|title| title.0.as_str()).collect();
     assert_eq!((titles.as_str(), world.len()), ("01234", 5));
 }
@@ -90,7 +94,7 @@ fn components_of_any_size_and_alignment_survive_every_move() {
             assert_eq!(world.remove(entity), (n % 3 != 0).then(|| make(n as u8)));
         }
     }
-    // One world, so that its signatures also outgrow a word.
+    // All the checks share one world, so that its component signatures also outgrow a machine word.
     let world = &mut World::new();
     macro_rules! sizes {
         ($($n:literal)*) => {$(
@@ -140,10 +144,13 @@ fn clones_and_templates_copy_components_and_name_what_they_cannot() {
     let template = Template::new((Mass(1), Score(2))).with((Mass(3), Wet(4)));
     let first = world.instantiate(&template);
     let names = world.component_names(first).unwrap();
-    assert_eq!(names, ["world::parts::Mass", "world::parts::Score", "world::parts::Wet"]);
+    assert_eq!(
+        names,
+        ["world::components::Mass", "world::components::Score", "world::components::Wet"]
+    );
 
     world.register_clone::<Mass>().register_clone::<Wet>();
-    assert_eq!(world.clone_entity(first), Err(Error::NotCloneable("world::parts::Score")));
+    assert_eq!(world.clone_entity(first), Err(Error::NotCloneable("world::components::Score")));
     let clone = world.register_clone::<Score>().clone_entity(first).unwrap();
     assert_eq!(
         world.query::<(&Mass, &Score, &Wet)>().get(clone),

@@ -1,27 +1,32 @@
+//! These tests check that snapshots save and restore the whole state, and that the state hash
+//! covers it.
+
 use serde::{Deserialize, Serialize};
 use throng_sim::{Component, Entity, Name, Snapshot, Transform, Visual, World};
 
-use crate::parts::{
-    Burning, Mass, Score, Shout, Title, Weather, Wet, panic_of, registered, village,
+use crate::components::{
+    Burning, Mass, Score, Shout, Title, Weather, Wet, fixture_world, panic_message,
+    registered_world,
 };
 
 type Change = fn(&mut World);
 
 #[test]
 fn the_stored_version_1_opens() {
-    let mut world = registered();
+    let mut world = registered_world();
     world.restore(&Snapshot::from_bytes(include_bytes!("fixtures/v1.snapshot")).unwrap()).unwrap();
     let (rider, title, score) = world.query::<(Entity, &Title, &Score)>().iter().next().unwrap();
     assert_eq!((title.0.as_str(), score.0, world.len(), world.tick()), ("Ada", 12, 5, 1));
     assert_eq!(world.world_transform(rider), Some(Transform::at(1.0, 1.5, 2.0)));
     assert_eq!(world.resource(), Some(&Weather("rain".into())));
     assert_eq!(world.previous_events::<Shout>(), [Shout(rider)]);
-    assert_eq!(world.state_hash().unwrap(), village().state_hash().unwrap());
+    assert_eq!(world.state_hash().unwrap(), fixture_world().state_hash().unwrap());
 }
 
 #[test]
 fn a_restored_world_continues_with_the_same_ids_and_order() {
-    // Another history, another order of registering, and a resource that is not its to keep.
+    // The other world has another history, another order of registering, and a resource that
+    // restoring must remove.
     let mut other = World::new();
     other.spawn((Score(1), Wet(1), Title("stranger".into())));
     other.group::<(Wet, Burning)>().register::<Wet>("wet").register::<Burning>("burning");
@@ -30,7 +35,7 @@ fn a_restored_world_continues_with_the_same_ids_and_order() {
     other.insert_resource(7_u8);
     other.insert_unsaved_resource(8_u16);
 
-    let mut original = village();
+    let mut original = fixture_world();
     other.restore(&original.snapshot().unwrap()).unwrap();
     assert_eq!(
         (other.resource::<u8>(), other.resource::<u16>(), other.rate()),
@@ -59,12 +64,12 @@ fn the_hash_notices_every_part_of_the_state() {
         |world| _ = world.insert_resource(Weather("snow".into())),
         |world| world.send(Shout(Entity::from_bits(1 << 32).unwrap())),
         |world| {
-            let passing = world.spawn(Mass(0));
-            world.despawn(passing);
+            let temporary = world.spawn(Mass(0));
+            world.despawn(temporary);
         },
     ];
     let hashes = changes.map(|change| {
-        let mut world = village();
+        let mut world = fixture_world();
         change(&mut world);
         world.state_hash().unwrap()
     });
@@ -72,7 +77,7 @@ fn the_hash_notices_every_part_of_the_state() {
 }
 
 #[test]
-fn nothing_is_left_out_silently() {
+fn a_snapshot_or_hash_of_an_unregistered_type_is_an_error() {
     let additions: [(Change, &str); 4] = [
         (|world| _ = world.spawn(Mass(1)), "Mass` is not registered; call `World::register`"),
         (|world| _ = world.spawn(Score(1)), "Score` is not registered"),
@@ -88,7 +93,7 @@ fn nothing_is_left_out_silently() {
         assert!(world.snapshot().unwrap_err().to_string().contains(expected));
         assert!(world.state_hash().is_err());
     }
-    assert!(panic_of(|| _ = registered().register::<Wet>("mass")).contains("Mass"));
+    assert!(panic_message(|| _ = registered_world().register::<Wet>("mass")).contains("Mass"));
 }
 
 #[test]
@@ -104,7 +109,7 @@ fn a_snapshot_of_other_types_is_refused_and_the_world_stays() {
         (|_| {}, "holds \"mass\", which is not registered"),
         (|world| _ = world.register::<Other>("mass"), "\"mass\" does not fit"),
         (|world| _ = world.register::<Score>("mass"), "another storage"),
-        (|world| *world = registered(), "groups []"),
+        (|world| *world = registered_world(), "groups []"),
     ];
     for (prepare, expected) in worlds {
         let mut world = World::new();
@@ -142,19 +147,19 @@ fn a_type_with_the_same_size_and_other_fields_is_refused() {
 fn a_snapshot_carries_the_texts_of_its_names() {
     let mut world = World::new();
     world.spawn(Visual::new("a text of this test A"));
-    // Another text in its place stands for a name that only another process has seen.
+    // Changing the text's last byte gives a name that only another process could have seen.
     let mut bytes = world.snapshot().unwrap().as_bytes().to_vec();
     *bytes.last_mut().unwrap() = b'B';
     let foreign = Name::from_static("a text of this test B");
     assert_eq!(foreign.text(), None);
-    world.restore(&crate::bad_snapshots::resealed(bytes)).unwrap();
+    world.restore(&crate::bad_snapshots::with_valid_header(bytes)).unwrap();
     assert_eq!(foreign.text(), Some("a text of this test B"));
 }
 
 #[test]
 fn saving_replaces_a_file_whole_and_errors_name_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, snapshot) = (folder.path().join("save"), village().snapshot().unwrap());
+    let (path, snapshot) = (folder.path().join("save"), fixture_world().snapshot().unwrap());
     std::fs::write(&path, "old").unwrap();
     assert!(
         Snapshot::load(&path)

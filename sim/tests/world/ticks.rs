@@ -1,10 +1,13 @@
+//! These tests check what happens from tick to tick: schedules, events, cues, lent resources and
+//! the fixed-step clock. They also check that names are stable.
+
 use std::time::Duration;
 
 use throng_sim::{
     Commands, Cue, CueCursor, FixedStep, Name, Phase, Schedule, Transform, World, glam::Vec3,
 };
 
-use crate::parts::{Mass, Weather, panic_of};
+use crate::components::{Mass, Weather, panic_message};
 
 #[test]
 fn systems_run_by_phase_and_commands_apply_between_phases() {
@@ -71,7 +74,7 @@ fn a_lent_resource_comes_back_even_after_a_panic() {
     let mut world = World::new();
     assert_eq!(world.with_resource(|_, _: &mut Weather| ()), None);
     world.insert_resource(Weather("sun".into()));
-    panic_of(|| {
+    panic_message(|| {
         world.with_resource(|world, weather: &mut Weather| {
             weather.0 = world.snapshot().unwrap_err().to_string();
             panic!("in the system")

@@ -1,9 +1,11 @@
+//! These tests check how the two armies move, fight and die, and what a watcher sees of them.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use throng_battle::{Ai, Battle, Field, Health, RATE, Stats, Team, Velocity};
 use throng_sim::{Cause, Cleanup, Cue, CueCursor, Entity, Transform, Visual, With, glam::Vec3};
 
-use crate::run;
+use crate::run_for_seconds;
 
 fn places(battle: &Battle) -> Vec<(Vec3, Team)> {
     let fighters = battle.world.query::<(&Transform, &Team)>();
@@ -16,7 +18,7 @@ fn the_first_deaths_come_within_five_seconds() {
         [2, 10, 50, 200, 1000].into_iter().flat_map(|n| (0..6).map(move |s| (n, s)))
     {
         let mut battle = Battle::new(count, seed);
-        run(&mut battle, 5);
+        run_for_seconds(&mut battle, 5);
         assert!(Stats::of(&battle.world).deaths > 0, "{count} fighters, seed {seed}");
     }
 }
@@ -31,7 +33,7 @@ fn any_count_is_met_exactly_and_stays_on_the_field() {
             assert_eq!((fighters, Stats::of(&battle.world).alive), (count.max(1), count.max(1)));
             let inside = |(at, _): &(Vec3, Team)| at.x.abs() <= bounds.x && at.z.abs() <= bounds.y;
             assert!(places(&battle).iter().all(inside));
-            run(&mut battle, 1);
+            run_for_seconds(&mut battle, 1);
         }
     }
 }
@@ -39,7 +41,7 @@ fn any_count_is_met_exactly_and_stays_on_the_field() {
 #[test]
 fn the_armies_form_a_front_and_not_a_pile() {
     let mut battle = Battle::new(1000, 3);
-    run(&mut battle, 40);
+    run_for_seconds(&mut battle, 40);
     let places = places(&battle);
     let crowded = |at: Vec3| places.iter().filter(|other| other.0.distance(at) < 0.6).count() > 1;
     assert!(places.iter().filter(|(at, _)| crowded(*at)).count() < 10);
@@ -52,7 +54,7 @@ fn the_armies_form_a_front_and_not_a_pile() {
 fn at_any_time_some_fight_some_run_some_walk_and_some_wait() {
     let mut battle = Battle::new(3000, 5);
     for _ in 0..4 {
-        run(&mut battle, 7);
+        run_for_seconds(&mut battle, 7);
         let mut shares = [0; 4];
         battle.world.query::<(&Ai, &Velocity)>().for_each(|(ai, velocity)| {
             shares[match (ai, velocity.0.length()) {
@@ -83,7 +85,7 @@ fn fighters_move_and_turn_smoothly() {
 #[test]
 fn a_fighter_lets_go_of_a_target_that_is_gone() {
     let mut battle = Battle::new(200, 4);
-    run(&mut battle, 4);
+    run_for_seconds(&mut battle, 4);
     let targets = |battle: &Battle| -> Vec<Entity> {
         battle.world.query::<&Ai>().iter().filter_map(Ai::target).collect()
     };

@@ -1,7 +1,9 @@
+//! These tests check how the hero follows input, picks up loot and recovers from defeat.
+
 use throng_battle::{Battle, Health, HeroInput, Inventory, Loot};
 use throng_sim::{Cue, CueCursor, Entity, Transform, glam::Vec2};
 
-use crate::run;
+use crate::run_for_seconds;
 
 fn hero_transform(battle: &Battle) -> Transform {
     *battle.world.get(battle.hero).unwrap()
@@ -11,12 +13,12 @@ fn hero_transform(battle: &Battle) -> Transform {
 fn the_hero_runs_where_the_input_says_and_ignores_nonsense() {
     let mut battle = Battle::new(1, 0);
     battle.world.insert_resource(HeroInput::new(Vec2::new(50.0, 0.0), false));
-    run(&mut battle, 1);
+    run_for_seconds(&mut battle, 1);
     let transform = hero_transform(&battle);
     assert!((3.4..4.0).contains(&transform.translation.x) && transform.forward().x > 0.99);
 
     battle.world.insert_resource(HeroInput::new(Vec2::NAN, false));
-    run(&mut battle, 1);
+    run_for_seconds(&mut battle, 1);
     assert!(hero_transform(&battle).translation.is_finite());
 }
 
@@ -32,7 +34,7 @@ fn the_hero_swings_when_told_even_at_nobody() {
 #[test]
 fn loot_that_the_hero_reaches_goes_into_the_inventory() {
     let mut battle = Battle::new(400, 1);
-    run(&mut battle, 8);
+    run_for_seconds(&mut battle, 8);
     let purses = battle.world.query::<(Entity, &Transform, &Loot)>();
     let (purse, &place, &loot) = purses.iter().last().unwrap();
     let before: Inventory = *battle.world.get(battle.hero).unwrap();

@@ -1,4 +1,5 @@
-//! Running a program in a folder of its own, with no display.
+//! This module runs a program in a temporary folder with no display, and measures the pictures that
+//! it writes.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -8,9 +9,9 @@ use serde_json::Value;
 
 pub const THRONG: &str = env!("CARGO_BIN_EXE_throng");
 
-pub struct Folder(tempfile::TempDir);
+pub struct WorkDir(tempfile::TempDir);
 
-impl Folder {
+impl WorkDir {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -29,14 +30,14 @@ impl Folder {
         command
     }
 
-    /// `line` is split at spaces.
+    /// Runs the `throng` command with the arguments in `line`, which is split at spaces.
     pub fn throng(&self, line: &str) -> Output {
         self.command(THRONG).args(line.split_whitespace()).output().unwrap()
     }
 
     pub fn succeed(&self, line: &str) -> Output {
         let output = self.throng(line);
-        assert!(output.status.success(), "{line}: {}", errors(&output));
+        assert!(output.status.success(), "{line}: {}", stderr_of(&output));
         output
     }
 
@@ -44,12 +45,12 @@ impl Folder {
         serde_json::from_slice(&self.succeed(line).stdout).unwrap()
     }
 
-    /// Gives the message of a run that must end with this status.
+    /// Checks that a run ends with this status, and returns its error message.
     pub fn fail(&self, line: &str, status: i32) -> String {
         let output = self.throng(line);
-        assert_eq!(output.status.code(), Some(status), "{line}: {}", errors(&output));
-        assert!(output.stdout.is_empty() && !errors(&output).contains("panicked"));
-        errors(&output)
+        assert_eq!(output.status.code(), Some(status), "{line}: {}", stderr_of(&output));
+        assert!(output.stdout.is_empty() && !stderr_of(&output).contains("panicked"));
+        stderr_of(&output)
     }
 
     pub fn picture(&self, name: &str) -> RgbaImage {
@@ -57,12 +58,12 @@ impl Folder {
     }
 }
 
-pub fn errors(output: &Output) -> String {
+pub fn stderr_of(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
 }
 
-/// The share of a picture's pixels that pass a test of red, green and blue.
-pub fn share(picture: &RgbaImage, test: impl Fn([i32; 3]) -> bool) -> f64 {
+/// Returns the fraction of a picture's pixels whose red, green and blue pass `test`.
+pub fn pixel_fraction(picture: &RgbaImage, test: impl Fn([i32; 3]) -> bool) -> f64 {
     let passing = picture
         .pixels()
         .filter(|pixel| test([pixel[0], pixel[1], pixel[2]].map(i32::from)))

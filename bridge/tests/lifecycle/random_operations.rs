@@ -1,4 +1,5 @@
-//! Every world operation, scene operation, tick and frame, interleaved at random.
+//! This property test interleaves every world operation, scene operation, tick and frame at random,
+//! and compares the bridge with a reference model.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -9,32 +10,32 @@ use throng::{
     Visual, World, secs,
 };
 
-use crate::oracle::{Oracle, Tick};
-use crate::rig::{ROUTES, Rig, Route, Speed};
-use crate::soldier::soldier;
+use crate::harness::{Harness, ROUTES, Route, Speed};
+use crate::reference_model::{ReferenceModel, TickRecord};
+use crate::test_model::test_model;
 
-/// The last has no prefab at first.
+/// The last of these visuals has no prefab at first.
 const VISUALS: [&str; 3] = ["orc", "elf", "late"];
 
-/// What to do, and two numbers that choose to what and how.
+/// The first number chooses an operation, and the other two choose its target and its argument.
 type Step = (u8, u8, u8);
 
 fn prefab(name: &str, variant: u8) -> Prefab {
-    let noise = Effect::new()
+    let effect = Effect::new()
         .burst(Emitter::sparks())
         .sound(Sound::from_samples(100, [0.5; 150]).range(1000.0))
         .flash(Color::WHITE, secs(0.3))
-        .show(Child::at(Vec3::Y).look(soldier()), secs(0.7));
+        .show(Child::at(Vec3::Y).look(test_model()), secs(0.7));
     let animator = Animator::blend("speed", [(0.0, "Idle"), (2.0, "Walk")]).on_cue("hit", "Chop");
-    let prefab = Prefab::new(soldier())
+    let prefab = Prefab::new(test_model())
         .animator(animator.marker("Walk", secs(0.5), "step"))
         .with(Name::new(name))
         .bar("speed", Bar::new())
         .child(Child::on_bone("hand", Vec3::ZERO).with(Emitter::flame()).while_alive())
-        .on_cue("hit", noise.clone());
+        .on_cue("hit", effect.clone());
     match variant % 4 {
         0 => prefab
-            .exit(Exit::play("Death").hold(secs(0.5)).fade(secs(0.5)).effect(noise))
+            .exit(Exit::play("Death").hold(secs(0.5)).fade(secs(0.5)).effect(effect))
             .body_cap(2),
         1 => prefab.exit(Exit::by_hand(secs(1))).exit_for("fire", Exit::play("Burn")),
         2 => prefab.exit(Exit::new().sink(1.0, secs(1))).exit(Exit::play("Slump")),
@@ -48,11 +49,12 @@ fn choose<T>(items: impl IntoIterator<Item = T>, which: u8) -> Option<T> {
     Some(items.swap_remove(index))
 }
 
-/// It reads nothing but its arguments, so a twin gets the same operations.
+/// Applies one step to a world. It reads nothing but its arguments, so an unwatched twin gets the
+/// same operations.
 fn change_world(
     world: &mut World,
     saved: &mut Option<Snapshot>,
-    tick: &mut Tick,
+    tick: &mut TickRecord,
     (what, a, b): Step,
 ) {
     let (place, visual) =
@@ -90,87 +92,89 @@ fn change_world(
                 (1, Some(snapshot)) => world.restore(snapshot).unwrap(),
                 _ => return *saved = Some(world.snapshot().unwrap()),
             }
-            *tick = Tick::default();
+            *tick = TickRecord::default();
             tick.reset = true;
         }
     }
 }
 
-fn change_scene(rig: &mut Rig, oracle: &mut Oracle, (what, a, b): Step) {
+fn change_scene(harness: &mut Harness, reference: &mut ReferenceModel, (what, a, b): Step) {
     let nodes =
-        rig.bridge.scene().all_nodes().map(|node| (node.id(), node.owner(), node.is_leaving()));
+        harness.bridge.scene().all_nodes().map(|node| (node.id(), node.owner(), node.is_leaving()));
     match (what, choose(nodes, a)) {
         (0 | 1, Some((node, owner, leaving))) => {
-            rig.bridge.scene_mut().destroy(node);
-            owner.filter(|_| !leaving).inspect(|&id| oracle.detach(Entity::from_bits(id).unwrap()));
+            harness.bridge.scene_mut().destroy(node);
+            owner
+                .filter(|_| !leaving)
+                .inspect(|&id| reference.detach(Entity::from_bits(id).unwrap()));
         }
         (2, Some((node, ..))) => {
-            rig.bridge.scene_mut().node_mut(node).unwrap().set_visible(b % 2 == 0)
+            harness.bridge.scene_mut().node_mut(node).unwrap().set_visible(b % 2 == 0)
         }
         (3, Some((node, ..))) => {
-            rig.bridge.scene_mut().node_mut(node).unwrap().set_placement(Vec3::splat(b.into()))
+            harness.bridge.scene_mut().node_mut(node).unwrap().set_placement(Vec3::splat(b.into()))
         }
         (4, Some((parent, ..))) => {
-            let child = rig.bridge.scene_mut().spawn(Vec3::Y);
-            rig.bridge.scene_mut().set_parent(child, Some(parent)).unwrap();
+            let child = harness.bridge.scene_mut().spawn(Vec3::Y);
+            harness.bridge.scene_mut().set_parent(child, Some(parent)).unwrap();
         }
         (5, _) => {
             let name = VISUALS[usize::from(a) % 3];
-            rig.prefab(name, prefab(name, b));
-            oracle.register(Name::new(name));
+            harness.prefab(name, prefab(name, b));
+            reference.register(Name::new(name));
         }
         (6, _) => {
-            oracle.budget = (a % 2 == 0).then_some(usize::from(b % 3));
-            rig.bridge.set_spawn_budget(oracle.budget);
+            reference.budget = (a % 2 == 0).then_some(usize::from(b % 3));
+            harness.bridge.set_spawn_budget(reference.budget);
         }
-        _ => rig.request_full(),
+        _ => harness.request_full(),
     }
 }
 
 fn run(route: Route, steps: &[Step]) {
-    let (rig, oracle) = (&mut Rig::new(route, 10), &mut Oracle::default());
+    let (harness, reference) = (&mut Harness::new(route, 10), &mut ReferenceModel::default());
     for (variant, name) in (0..2).zip(VISUALS) {
-        rig.prefab(name, prefab(name, variant));
-        oracle.register(Name::new(name));
+        harness.prefab(name, prefab(name, variant));
+        reference.register(Name::new(name));
     }
-    rig.bridge.effect("blast", Effect::new().show(Child::at(Vec3::Y), secs(1))).unwrap();
+    harness.bridge.effect("blast", Effect::new().show(Child::at(Vec3::Y), secs(1))).unwrap();
     let mut twin = World::with_rate(10);
     twin.register::<Speed>("speed");
     let mut saved = [None, None];
-    let tick = |rig: &mut Rig, oracle: &mut Oracle, twin: &mut World| {
-        rig.ticks(1);
+    let tick = |harness: &mut Harness, reference: &mut ReferenceModel, twin: &mut World| {
+        harness.ticks(1);
         twin.advance();
-        oracle.end_tick(&rig.world);
-        assert_eq!(rig.world.state_hash().unwrap(), twin.state_hash().unwrap());
+        reference.end_tick(&harness.world);
+        assert_eq!(harness.world.state_hash().unwrap(), twin.state_hash().unwrap());
     };
     for &(what, a, b) in steps {
         match what {
             0..28 => {
-                change_world(&mut rig.world, &mut saved[0], &mut oracle.next, (what, a, b));
-                change_world(&mut twin, &mut saved[1], &mut Tick::default(), (what, a, b));
+                change_world(&mut harness.world, &mut saved[0], &mut reference.next, (what, a, b));
+                change_world(&mut twin, &mut saved[1], &mut TickRecord::default(), (what, a, b));
             }
-            28..36 => change_scene(rig, oracle, (what - 28, a, b)),
-            36..48 => tick(rig, oracle, &mut twin),
+            28..36 => change_scene(harness, reference, (what - 28, a, b)),
+            36..48 => tick(harness, reference, &mut twin),
             _ => {
-                rig.frame_at(rig.now() + 0.025 * f64::from(a % 16));
-                oracle.check_frame(&rig.bridge);
+                harness.frame_at(harness.now() + 0.025 * f64::from(a % 16));
+                reference.check_frame(&harness.bridge);
             }
         }
-        oracle.check_companions(&rig.bridge);
+        reference.check_companions(&harness.bridge);
     }
 
-    for world in [&mut rig.world, &mut twin] {
+    for world in [&mut harness.world, &mut twin] {
         let everyone: Vec<Entity> = world.query::<Entity>().into_iter().collect();
         everyone.into_iter().for_each(|entity| _ = world.despawn(entity));
     }
     for _ in 0..4 {
-        (0..10).for_each(|_| tick(rig, oracle, &mut twin));
-        rig.frame();
-        oracle.check_frame(&rig.bridge);
+        (0..10).for_each(|_| tick(harness, reference, &mut twin));
+        harness.frame();
+        reference.check_frame(&harness.bridge);
     }
-    rig.assert_nothing_left();
-    assert_eq!(rig.bridge.resynchronisations(), 0);
-    assert_eq!(rig.world.snapshot().unwrap(), twin.snapshot().unwrap());
+    harness.assert_nothing_left();
+    assert_eq!(harness.bridge.resynchronisations(), 0);
+    assert_eq!(harness.world.snapshot().unwrap(), twin.snapshot().unwrap());
 }
 
 /// `PROPTEST_CASES` sets how many runs there are.

@@ -1,4 +1,5 @@
-//! A world and a bridge, joined by one of four routes.
+//! This module joins a world to a bridge by any of the four routes that a capture can take, and has
+//! methods that run and inspect both.
 
 use serde::{Deserialize, Serialize};
 use throng::glam::Vec3;
@@ -7,42 +8,47 @@ use throng::{
     Exit, Inbox, Link, MarkerEvent, Node, NodeId, Prefab, Transform, Visual, World,
 };
 
-use crate::mirror::{Mirror, Told};
-use crate::soldier::soldier;
+use crate::feed_adapter::{FeedAdapter, SentVisual};
+use crate::test_model::test_model;
 
+/// A route is a way for a capture to get from the world to the bridge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
+    /// The bridge captures the world itself.
     World,
+    /// The world is described to a `Feed`, as another simulation would be.
     Feed,
+    /// Another thread captures the world and sends the captures to the inbox.
     Thread,
+    /// The captures are encoded and sent to the inbox as bytes.
     Bytes,
 }
 
 pub const ROUTES: [Route; 4] = [Route::World, Route::Feed, Route::Thread, Route::Bytes];
 
-/// Bound as "speed".
+/// The harness binds this component to the value "speed".
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Speed(pub f32);
 impl Component for Speed {}
 
-/// Runs a case by each route, at 10 ticks a second.
-pub fn each_route(case: impl Fn(&mut Rig)) {
-    each_route_at(10, case);
+/// Runs a test once for each route, at 10 ticks a second.
+pub fn each_route(test: impl Fn(&mut Harness)) {
+    each_route_at(10, test);
 }
 
-pub fn each_route_at(rate: u32, case: impl Fn(&mut Rig)) {
+pub fn each_route_at(rate: u32, test: impl Fn(&mut Harness)) {
     for route in ROUTES {
         println!("by {route:?}");
-        case(&mut Rig::new(route, rate));
+        test(&mut Harness::new(route, rate));
     }
 }
 
-/// It idles from the start of the clip at birth, and has no exit.
-pub fn idler() -> Prefab {
-    Prefab::new(soldier()).animator(Animator::clip("Idle").in_step())
+/// Returns a prefab that plays "Idle" from the start of the clip at birth, and has no exit.
+pub fn idle_prefab() -> Prefab {
+    Prefab::new(test_model()).animator(Animator::clip("Idle").in_step())
 }
 
-/// What every frame so far has reported.
+/// This holds everything that the frames so far have reported.
 #[derive(Default)]
 pub struct Log {
     pub births: Vec<Birth>,
@@ -52,11 +58,11 @@ pub struct Log {
     pub warnings: Vec<String>,
 }
 
-/// The side of a route that is not the bridge's.
+/// This is the simulation's end of a route, which captures the world and sends it to the inbox.
 struct Sender {
     route: Route,
     capturer: Capturer,
-    mirror: Mirror,
+    feed_adapter: FeedAdapter,
     encoder: Encoder,
     inbox: Inbox,
 }
@@ -67,7 +73,7 @@ impl Sender {
             world.despawn(Entity::from_bits(id).unwrap());
         }
         let capture = match self.route {
-            Route::Feed => self.mirror.capture(world),
+            Route::Feed => self.feed_adapter.capture(world),
             _ => self.capturer.capture(world),
         };
         match self.route {
@@ -77,8 +83,9 @@ impl Sender {
     }
 }
 
-/// "orc" is registered: an idler that plays "Death" for 1 s and is gone.
-pub struct Rig {
+/// This holds a world and the bridge that shows it. The prefab "orc" is registered from the start:
+/// it idles while alive, and after death plays "Death" for 1 s and is gone.
+pub struct Harness {
     pub route: Route,
     pub world: World,
     pub bridge: Bridge,
@@ -86,18 +93,19 @@ pub struct Rig {
     sender: Sender,
 }
 
-impl Rig {
+impl Harness {
     pub fn new(route: Route, rate: u32) -> Self {
         let (mut world, mut bridge) = (World::with_rate(rate), Bridge::new());
         world.register::<Speed>("speed");
-        bridge.prefab("orc", idler().exit(Exit::play("Death"))).unwrap();
+        bridge.prefab("orc", idle_prefab().exit(Exit::play("Death"))).unwrap();
         bridge.bind("speed", |speed: &Speed| speed.0);
         let capturer = match route {
             Route::World => Capturer::new(),
             _ => std::mem::take(bridge.capturer()),
         };
-        let (mirror, encoder, inbox) = (Mirror::new(rate), Encoder::new(), bridge.inbox());
-        let sender = Sender { route, capturer, mirror, encoder, inbox };
+        let (feed_adapter, encoder, inbox) =
+            (FeedAdapter::new(rate), Encoder::new(), bridge.inbox());
+        let sender = Sender { route, capturer, feed_adapter, encoder, inbox };
         Self { route, world, bridge, log: Log::default(), sender }
     }
 
@@ -109,14 +117,14 @@ impl Rig {
         self.world.spawn((Transform::at(x, 0.0, 0.0), Visual::new(visual)))
     }
 
-    pub fn put(&mut self, entity: Entity, x: f32) {
+    pub fn set_x(&mut self, entity: Entity, x: f32) {
         self.world.get_mut::<Transform>(entity).unwrap().translation.x = x;
     }
 
     pub fn request_full(&mut self) {
         self.bridge.capturer().request_full();
         self.sender.capturer.request_full();
-        self.sender.mirror.feed.request_full();
+        self.sender.feed_adapter.feed.request_full();
     }
 
     /// Runs ticks with no frame. `rules` runs on the thread that captures.
@@ -142,7 +150,7 @@ impl Rig {
         self.ticks_with(count, |_, _| {});
     }
 
-    /// Presents in some way, and logs what that reports.
+    /// Calls `present` on the bridge, and logs what that frame reports.
     pub fn present(&mut self, present: impl FnOnce(&mut Bridge)) {
         present(&mut self.bridge);
         let Self { bridge, log, .. } = self;
@@ -164,7 +172,7 @@ impl Rig {
         self.present(|bridge| bridge.present_at(seconds + delay));
     }
 
-    /// Ticks, each with a frame that shows it.
+    /// Runs this many ticks, and presents a frame after each.
     pub fn run(&mut self, ticks: u32) {
         for _ in 0..ticks {
             self.ticks(1);
@@ -186,7 +194,7 @@ impl Rig {
         self.bridge.scene().node(node).expect("the node is in the scene")
     }
 
-    pub fn has(&self, node: NodeId) -> bool {
+    pub fn has_node(&self, node: NodeId) -> bool {
         self.bridge.scene().contains(node)
     }
 
@@ -195,13 +203,13 @@ impl Rig {
         self.node(node).world_placement().translation
     }
 
-    /// Where a bone is, from its figure's origin.
+    /// Returns a bone's position relative to its figure's origin.
     #[track_caller]
     pub fn bone(&self, node: NodeId, bone: &str) -> Vec3 {
         self.node(node).bone(bone).unwrap().translation - self.position(node)
     }
 
-    /// Pending, live, leaving and detached.
+    /// Returns the numbers of pending, live, leaving and detached companions.
     pub fn census(&self) -> [usize; 4] {
         let Census { pending, live, leaving, detached, .. } = self.bridge.census();
         [pending, live, leaving, detached]
@@ -213,11 +221,15 @@ impl Rig {
         assert_eq!(self.census(), [0; 4]);
         let world = &self.world;
         assert_eq!((world.cleanup_count::<Link>(), world.remains_count::<Link>()), (0, 0));
-        assert_eq!((world.cleanup_count::<Told>(), world.remains_count::<Told>()), (0, 0));
+        assert_eq!(
+            (world.cleanup_count::<SentVisual>(), world.remains_count::<SentVisual>()),
+            (0, 0)
+        );
     }
 }
 
-/// Within 2 mm or 2 ms, which allows for the rounding in bytes.
+/// Checks that two values are within 2 mm or 2 ms, which allows for the rounding in encoded
+/// captures.
 #[track_caller]
 pub fn assert_near(found: impl Into<f64>, wanted: impl Into<f64>) {
     let (found, wanted) = (found.into(), wanted.into());

@@ -1,9 +1,9 @@
-//! A model whose bones show its clips' times.
+//! This module builds a model whose bone positions show which clips play, and at what times.
 
 use throng::glam::Vec3;
 use throng::{ClipBuilder, Color, Keys, Mesh, Model, ModelBuilder};
 
-/// At rest its root and leg are at the origin, and its hand at (0, 1, 0).
+/// Returns the model. At rest its root and leg are at the origin, and its hand is at (0, 1, 0).
 ///
 /// | Clip | Seconds | Moves |
 /// |---|---|---|
@@ -15,8 +15,8 @@ use throng::{ClipBuilder, Color, Keys, Mesh, Model, ModelBuilder};
 /// | Death | 1 | the root from y = 0 to -1 |
 /// | Burn | 2 | the root from y = 0 to 2 |
 /// | Slump | 0 | the root, held at y = -1 |
-pub fn soldier() -> Model {
-    let mut model = ModelBuilder::new("soldier");
+pub fn test_model() -> Model {
+    let mut model = ModelBuilder::new("test model");
     let root = model.bone("root", None, Vec3::ZERO);
     let spine = model.bone("spine", Some(root), Vec3::Y);
     let hand = model.bone("hand", Some(spine), Vec3::ZERO);

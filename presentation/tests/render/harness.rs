@@ -1,4 +1,5 @@
-//! A scene, a renderer and a picture, and ways to measure what was drawn.
+//! This module holds a scene with a renderer and a target, and measures the pictures that they
+//! make.
 
 use std::sync::LazyLock;
 
@@ -11,16 +12,16 @@ use throng_presentation::{
 pub const SIDE: u32 = 256;
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
 
-pub struct Stage {
+pub struct Harness {
     pub scene: Scene,
     pub renderer: Renderer,
     pub target: Offscreen,
 }
 
-impl Stage {
-    /// A parallel view down -Z of the square that reaches `half` metres from the origin, with no
-    /// background.
-    pub fn facing(half: f32) -> Self {
+impl Harness {
+    /// Makes an empty scene with no background, and an orthographic camera that looks down -Z at
+    /// the square that reaches `half` metres from the origin.
+    pub fn orthographic(half: f32) -> Self {
         let mut scene = Scene::new();
         *scene.environment_mut() = Environment::day().with_background(Color::CLEAR);
         *scene.camera_mut() = Camera::looking_at(Vec3::Z * 50.0, Vec3::ZERO)
@@ -38,28 +39,28 @@ impl Stage {
         self.scene.node_mut(node).unwrap()
     }
 
-    pub fn shot_at(&mut self, seconds: f64) -> Shot {
+    pub fn screenshot_at(&mut self, seconds: f64) -> Screenshot {
         self.scene.advance_to(seconds);
         self.renderer.render(&self.scene, self.target.view()).unwrap();
-        Shot { picture: self.target.read().unwrap(), camera: *self.scene.camera() }
+        Screenshot { picture: self.target.read().unwrap(), camera: *self.scene.camera() }
     }
 
-    pub fn shot(&mut self) -> Shot {
-        self.shot_at(self.scene.time())
+    pub fn screenshot(&mut self) -> Screenshot {
+        self.screenshot_at(self.scene.time())
     }
 }
 
-pub struct Shot {
+pub struct Screenshot {
     pub picture: Picture,
     camera: Camera,
 }
 
-impl Shot {
+impl Screenshot {
     pub fn pixels(&self) -> &[[u8; 4]] {
         self.picture.rgba().as_chunks().0
     }
 
-    /// The pixel in which a point of the world is seen.
+    /// Returns the pixel in which a point of the world is seen.
     pub fn at(&self, point: impl Into<Vec3>) -> [u8; 4] {
         let pixel = self.camera.project(point.into(), self.picture.size()).unwrap().as_uvec2();
         self.pixels()[(pixel.y * self.picture.size()[0] + pixel.x) as usize]
@@ -69,7 +70,7 @@ impl Shot {
         self.at([x, y, 0.0])[3] > 127
     }
 
-    /// The world's x and y of every pixel drawn, in a view from [`Stage::facing`].
+    /// Returns the world's x and y for every pixel drawn, in a view from [`Harness::orthographic`].
     pub fn points(&self) -> impl Iterator<Item = Vec2> + '_ {
         let size @ [width, _] = self.picture.size();
         let drawn = (0..).zip(self.pixels()).filter(|(_, pixel)| pixel[3] > 127);
@@ -83,22 +84,27 @@ impl Shot {
         self.points().count()
     }
 
-    pub fn middle(&self) -> Vec2 {
+    pub fn centroid(&self) -> Vec2 {
         self.points().sum::<Vec2>() / self.area() as f32
     }
 
-    /// The pixels that differ from another shot's by more than `steps` in some channel.
+    /// Counts the pixels that differ from another screenshot's by more than `steps` in some
+    /// channel.
     pub fn differences(&self, other: &Self, steps: u8) -> usize {
-        self.pixels().iter().zip(other.pixels()).filter(|(a, b)| gap(**a, **b) > steps).count()
+        self.pixels()
+            .iter()
+            .zip(other.pixels())
+            .filter(|(a, b)| max_channel_difference(**a, **b) > steps)
+            .count()
     }
 }
 
-pub fn gap(one: [u8; 4], other: [u8; 4]) -> u8 {
+pub fn max_channel_difference(one: [u8; 4], other: [u8; 4]) -> u8 {
     one.into_iter().zip(other).map(|(a, b)| a.abs_diff(b)).max().unwrap()
 }
 
 #[track_caller]
 pub fn assert_color(drawn: [u8; 4], expected: Color) {
     let expected = expected.to_bytes();
-    assert!(gap(drawn, expected) <= 2, "drew {drawn:?}, not {expected:?}");
+    assert!(max_channel_difference(drawn, expected) <= 2, "drew {drawn:?}, not {expected:?}");
 }

@@ -1,4 +1,4 @@
-//! Where particles are drawn.
+//! These tests check where particles are drawn, and with what size and colour.
 
 use throng_presentation::glam::{Vec2, Vec3};
 use throng_presentation::{Color, Emitter, Fog, Mesh, Model, Renderer};
@@ -48,7 +48,7 @@ fn size_and_colour_change_over_a_life() {
 
 #[test]
 fn a_moving_stream_leaves_the_same_trail_at_any_frame_rate() {
-    let shots = [3, 144].map(|frames| {
+    let screenshots = [3, 144].map(|frames| {
         let mut stage = Stage::new();
         let node = stage.put(Vec3::ZERO, dots().rate(10.0).speed(0.2, 0.5));
         for frame in 0..=frames {
@@ -58,14 +58,14 @@ fn a_moving_stream_leaves_the_same_trail_at_any_frame_rate() {
         }
         stage.shoot()
     });
-    let [least, most] = shots[0].bounds();
+    let [least, most] = screenshots[0].bounds();
     assert!(least.x < -2.5 && most.x > 3.0, "{least} {most}");
     assert!(
-        shots[0]
+        screenshots[0]
             .0
             .rgba()
             .iter()
-            .zip(shots[1].0.rgba())
+            .zip(screenshots[1].0.rgba())
             .all(|(one, other)| one.abs_diff(*other) < 8)
     );
 }

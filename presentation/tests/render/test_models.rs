@@ -1,4 +1,4 @@
-//! The models that the tests draw.
+//! This module builds the models that the tests draw.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -11,29 +11,29 @@ pub const RED: Color = Color::linear(1.0, 0.0, 0.0);
 pub const GREEN: Color = Color::linear(0.0, 1.0, 0.0);
 pub const BLUE: Color = Color::linear(0.0, 0.0, 1.0);
 
-pub fn turned(degrees: f32) -> Quat {
+pub fn rotation_about_z(degrees: f32) -> Quat {
     Quat::from_rotation_z(degrees.to_radians())
 }
 
-/// A square that faces +Z, with the texture's top left at its top left.
-pub fn card(side: f32) -> Mesh {
+/// Returns a square that faces +Z, with the texture's top left at its top left.
+pub fn quad(side: f32) -> Mesh {
     let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(Vec2::from);
     Mesh::new(corners.map(|at| (0.5 * side * at).extend(0.0)), [0, 1, 2, 0, 2, 3])
         .with_normals([Vec3::Z; 4])
         .with_uvs(corners.map(|at| 0.5 + 0.5 * at * Vec2::new(1.0, -1.0)))
 }
 
-pub fn flat(color: Color) -> Material {
+pub fn unlit(color: Color) -> Material {
     Material::new(color).unlit()
 }
 
-/// One line of texels with hard edges.
+/// Returns a texture of one line of texels with hard edges.
 pub fn stripes(texels: &[[u8; 4]]) -> Texture {
     Texture::from_rgba(texels.len() as u32, 1, texels.concat()).unwrap().pixelated()
 }
 
-/// A limb that stands one metre up from the origin. Its clips hold it 60 degrees to either side,
-/// topple it to -X, and send it 10 m along X.
+/// Returns a limb that stands one metre up from the origin. Its clips hold it 60 degrees to either
+/// side, topple it to -X, and send it 10 m along X.
 pub fn limb() -> Model {
     let mut model = ModelBuilder::new("limb");
     let bone = model.bone("shoulder", None, Placement::IDENTITY);
@@ -41,7 +41,7 @@ pub fn limb() -> Model {
         .placed(Placement { scale: Vec3::new(0.3, 1.0, 0.3), ..Placement::at(0.0, 0.5, 0.0) });
     model.part("limb", bone, mesh, Color::WHITE);
     for (name, from, to) in [("left", 60.0, 60.0), ("right", -60.0, -60.0), ("fall", 0.0, 90.0)] {
-        let keys = Keys::linear([(0.0, turned(from)), (1.0, turned(to))]);
+        let keys = Keys::linear([(0.0, rotation_about_z(from)), (1.0, rotation_about_z(to))]);
         model.clip(ClipBuilder::new(name).rotation(bone, keys));
     }
     let away = Keys::linear([(0.0, Vec3::X * 10.0), (1.0, Vec3::X * 10.0)]);
@@ -49,7 +49,8 @@ pub fn limb() -> Model {
     model.build().unwrap()
 }
 
-/// A figure 1.7 m tall with a tunic, a head and two legs, which walks and falls on its back.
+/// Returns a figure 1.7 m tall with a tunic, a head and two legs, which walks and falls on its
+/// back.
 pub fn walker() -> Model {
     let mut model = ModelBuilder::new("walker");
     let root = model.bone("root", None, Placement::IDENTITY);
@@ -73,14 +74,15 @@ pub fn walker() -> Model {
     model.build().unwrap()
 }
 
-/// A chain of joints one metre long in all, with a small square on each, which curls up in a second.
+/// Returns a chain of joints one metre long in all, with a small square on each, which curls up in
+/// a second.
 pub fn chain(joints: usize, square: f32) -> Model {
     let mut model = ModelBuilder::new("chain");
     let (mut parent, mut curl) = (None, ClipBuilder::new("curl"));
     for _ in 0..joints {
         let bone = model.bone("link", parent, Placement::at(0.0, 1.0 / joints as f32, 0.0));
-        model.part("links", bone, card(square), flat(Color::WHITE));
-        let keys = [(0.0, Quat::IDENTITY), (1.0, turned(180.0 / joints as f32))];
+        model.part("links", bone, quad(square), unlit(Color::WHITE));
+        let keys = [(0.0, Quat::IDENTITY), (1.0, rotation_about_z(180.0 / joints as f32))];
         (parent, curl) = (Some(bone), curl.rotation(bone, Keys::linear(keys)));
     }
     model.clip(curl);

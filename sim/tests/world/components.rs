@@ -1,4 +1,5 @@
-//! Plain components, one for each storage, and a world that uses every feature.
+//! This module defines plain components for each storage, and builds a world that uses every
+//! feature.
 
 use serde::{Deserialize, Serialize};
 use throng_sim::{Cleanup, Component, Entity, Storage, Transform, Visual, World};
@@ -31,7 +32,7 @@ pub struct Weather(pub String);
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shout(pub Entity);
 
-pub fn registered() -> World {
+pub fn registered_world() -> World {
     let mut world = World::with_rate(20);
     world.register::<Mass>("mass").register::<Title>("title").register::<Score>("score");
     world.register::<Burning>("burning").register::<Wet>("wet").group::<(Burning, Wet)>();
@@ -39,9 +40,10 @@ pub fn registered() -> World {
     world
 }
 
-/// The stored fixture is a snapshot of this world, so it must not change.
-pub fn village() -> World {
-    let mut world = registered();
+/// Returns a world that uses every feature. The stored fixture is a snapshot of it, so it must not
+/// change.
+pub fn fixture_world() -> World {
+    let mut world = registered_world();
     let horse = world.spawn((Transform::at(1.0, 0.0, 2.0), Visual::new("horse"), Mass(500)));
     let rider = world.spawn((Transform::at(0.0, 1.5, 0.0), Title("Ada".into()), Score(12)));
     world.set_parent(rider, Some(horse)).unwrap();
@@ -55,8 +57,8 @@ pub fn village() -> World {
     world
 }
 
-/// The message of the panic that `action` ends in.
-pub fn panic_of<R>(action: impl FnOnce() -> R) -> String {
+/// Returns the message of the panic that `action` ends in.
+pub fn panic_message<R>(action: impl FnOnce() -> R) -> String {
     let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(action)).err().unwrap();
     let formatted = panic.downcast_ref::<String>().map(String::as_str);
     formatted.or(panic.downcast_ref::<&str>().copied()).unwrap().to_owned()

@@ -1,15 +1,17 @@
+//! This test checks that a long battle settles to a steady death rate, size and use of memory.
+
 use counting_allocator::allocation_count;
 use throng_battle::{Battle, Stats};
 
-use crate::run;
+use crate::run_for_seconds;
 
 #[test]
-fn a_long_battle_keeps_its_pace_its_size_and_its_memory() {
+fn a_long_battle_keeps_its_death_rate_its_size_and_its_memory() {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let mut battle = Battle::new(500, 1);
-        run(&mut battle, 120);
+        run_for_seconds(&mut battle, 120);
         let (early, allocations) = (Stats::of(&battle.world).deaths, allocation_count());
-        run(&mut battle, 120);
+        run_for_seconds(&mut battle, 120);
         let late = Stats::of(&battle.world).deaths - early;
 
         // In 3,600 ticks, a list or a table's few columns may grow for the busiest tick yet.

@@ -1,20 +1,21 @@
-//! Describes a world to a feed, as the owner of another ECS would.
+//! This module describes a world to a `Feed`, as the owner of another ECS would.
 
 use throng::sim::{Cleanup, Cue, CueCursor, Reason};
 use throng::{Absent, Capture, Cause, Entity, Feed, Name, Removal, Transform, Visual, World};
 
-use crate::rig::Speed;
+use crate::harness::Speed;
 
-pub struct Told(Name);
-impl Cleanup for Told {}
+/// This cleanup component marks an entity that the feed knows, and holds the visual last sent for it.
+pub struct SentVisual(Name);
+impl Cleanup for SentVisual {}
 
-pub struct Mirror {
+pub struct FeedAdapter {
     pub feed: Feed,
     cues: CueCursor,
     epoch: u64,
 }
 
-impl Mirror {
+impl FeedAdapter {
     pub fn new(rate: u32) -> Self {
         let feed = Feed::new(rate, Absent::Gone(Removal::Left));
         Self { feed, cues: CueCursor::default(), epoch: 0 }
@@ -22,8 +23,8 @@ impl Mirror {
 
     pub fn capture(&mut self, world: &mut World) -> Capture {
         let feed = &mut self.feed;
-        world.keep_last::<Told, Transform>();
-        world.keep_last::<Told, Cause>();
+        world.keep_last::<SentVisual, Transform>();
+        world.keep_last::<SentVisual, Cause>();
         let cleared = std::mem::replace(&mut self.epoch, world.epoch()) != world.epoch();
         if cleared {
             feed.clear();
@@ -33,14 +34,14 @@ impl Mirror {
             let (Some(visual), Some(transform)) =
                 (world.get::<Visual>(entity).map(Visual::name), world.world_transform(entity))
             else {
-                world.detach::<Told>(entity);
+                world.detach::<SentVisual>(entity);
                 continue;
             };
             feed.set(entity.into(), visual, transform);
             world
                 .get::<Speed>(entity)
                 .inspect(|speed| feed.set_value(entity.into(), "speed", speed.0));
-            world.attach(entity, Told(visual));
+            world.attach(entity, SentVisual(visual));
         }
         for cue in world.cues_since(&mut self.cues) {
             match cue {
@@ -50,7 +51,7 @@ impl Mirror {
                 _ => {}
             }
         }
-        world.drain_remains::<Told>(|remains| {
+        world.drain_remains::<SentVisual>(|remains| {
             if remains.reason() == Reason::Despawned && !cleared {
                 let id = remains.entity().into();
                 remains.world_transform().inspect(|&last| feed.set(id, remains.value().0, last));
@@ -63,7 +64,7 @@ impl Mirror {
 }
 
 fn teleport(feed: &mut Feed, world: &World, entity: Entity) {
-    // To mention one that has lost its visual would keep it in the feed.
+    // Teleporting an entity that has lost its visual would keep it in the feed, so it is skipped.
     if world.get::<Visual>(entity).is_some() || !world.contains(entity) {
         feed.teleport(entity.into(), world.world_transform(entity).unwrap_or_default());
     }

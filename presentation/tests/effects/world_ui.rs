@@ -1,4 +1,4 @@
-//! How bars, rings, lines and labels are drawn.
+//! These tests check how bars, rings, lines and labels are drawn.
 
 use throng_presentation::glam::{Vec2, Vec3};
 use throng_presentation::{Bar, Camera, Color, Font, Label, Line, Ring};
@@ -17,14 +17,14 @@ fn a_bar_fills_from_the_left_in_its_own_colours() {
     let node = stage.put(Vec3::ZERO, bar.hidden_when_full());
     assert!(stage.shoot().lit().is_empty());
     stage.scene.get_mut::<Bar>(node).unwrap().set_fill(0.25);
-    let shot = stage.shoot();
-    let [least, most] = shot.bounds();
+    let screenshot = stage.shoot();
+    let [least, most] = screenshot.bounds();
     assert!(
         least.abs_diff_eq(Vec2::new(-4.0, 1.75), 0.05)
             && most.abs_diff_eq(Vec2::new(4.0, 2.25), 0.05)
     );
-    assert!(matches!(shot.at(-2.1, 2.0), [230..=255, 0, 0]));
-    assert_eq!(shot.at(-1.9, 2.0), [0x30, 0x60, 0xc0]);
+    assert!(matches!(screenshot.at(-2.1, 2.0), [230..=255, 0, 0]));
+    assert_eq!(screenshot.at(-1.9, 2.0), [0x30, 0x60, 0xc0]);
     stage.scene.node_mut(node).unwrap().set_visible(false);
     assert!(stage.shoot().lit().is_empty());
 }
@@ -61,9 +61,9 @@ fn a_line_joins_its_ends_and_may_pass_behind_the_camera() {
     let mut stage = Stage::new();
     let node =
         stage.put(Vec3::new(-3.0, -3.0, 0.0), Line::to(Vec3::new(2.0, 2.0, 0.0), Color::WHITE));
-    let shot = stage.shoot();
-    assert!(shot.lit().iter().all(|point| (point.x - point.y).abs() < 0.11));
-    assert!(shot.bounds()[0].x < -2.9 && (1.9..2.1).contains(&shot.bounds()[1].x));
+    let screenshot = stage.shoot();
+    assert!(screenshot.lit().iter().all(|point| (point.x - point.y).abs() < 0.11));
+    assert!(screenshot.bounds()[0].x < -2.9 && (1.9..2.1).contains(&screenshot.bounds()[1].x));
 
     *stage.scene.camera_mut() = Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO);
     stage.scene.node_mut(node).unwrap().set_placement(Vec3::NEG_Y);
@@ -77,11 +77,11 @@ fn a_label_is_centred_outlined_and_follows_its_text() {
     let mut stage = Stage::new();
     let label = Label::new("HH").size(2.0).above(1.0).outline(Color::hex(0xff0000));
     let node = stage.put(Vec3::ZERO, label);
-    let shot = stage.shoot();
-    let [least, most] = shot.bounds();
+    let screenshot = stage.shoot();
+    let [least, most] = screenshot.bounds();
     assert!((least.x + most.x).abs() < 0.15 && least.y > 1.0 && most.y < 3.0, "{least} {most}");
-    assert!(shot.find(|color| color == [255; 3]).len() > 200);
-    assert!(shot.find(|color| color == [255, 0, 0]).len() > 200);
+    assert!(screenshot.find(|color| color == [255; 3]).len() > 200);
+    assert!(screenshot.find(|color| color == [255, 0, 0]).len() > 200);
     stage.scene.get_mut::<Label>(node).unwrap().set_text("HHHH\nH");
     let [_, larger] = stage.shoot().bounds();
     assert!(larger.abs_diff_eq(Vec2::new(2.0 * most.x, most.y + 2.0), 0.15), "{larger} {most}");

@@ -1,4 +1,4 @@
-//! Components that own heap data, count their drops, and can be made to panic.
+//! This module defines components that own heap data, count their drops, and can be made to panic.
 
 use std::{
     cell::{Cell, RefCell},
@@ -19,25 +19,26 @@ thread_local! {
     pub static CLONES_PANIC: Cell<bool> = const { Cell::new(false) };
 }
 
-pub const PLANTED: &str = "planted";
+pub const INJECTED_PANIC: &str = "injected panic";
 
-pub fn live() -> usize {
+pub fn live_values() -> usize {
     LIVE.with_borrow(BTreeSet::len)
 }
 
 /// Kinds 0 and 1 are kept in tables, 2 to 5 in sparse sets, and 6 and 7 in slots.
 pub const KINDS: usize = 8;
 
-/// The padding gives each kind another size.
+/// This component records that it is alive until it is dropped. The padding gives each kind another
+/// size.
 #[derive(Serialize, Deserialize)]
 #[serde(from = "u32", into = "u32")]
-pub struct Part<const K: usize> {
+pub struct Tracked<const K: usize> {
     pub value: Box<u32>,
     serial: u64,
     padding: [[u8; 11]; K],
 }
 
-impl<const K: usize> Component for Part<K> {
+impl<const K: usize> Component for Tracked<K> {
     const STORAGE: Storage = match K {
         0 | 1 => Storage::Table,
         2..6 => Storage::Sparse,
@@ -45,14 +46,14 @@ impl<const K: usize> Component for Part<K> {
     };
 }
 
-impl<const K: usize> Part<K> {
+impl<const K: usize> Tracked<K> {
     pub fn get(&self) -> u32 {
         assert_eq!(self.padding, [[self.serial as u8; 11]; K]);
         *self.value
     }
 }
 
-impl<const K: usize> From<u32> for Part<K> {
+impl<const K: usize> From<u32> for Tracked<K> {
     fn from(value: u32) -> Self {
         let serial = SERIAL.replace(SERIAL.get() + 1);
         LIVE.with_borrow_mut(|live| live.insert(serial));
@@ -60,41 +61,42 @@ impl<const K: usize> From<u32> for Part<K> {
     }
 }
 
-impl<const K: usize> From<Part<K>> for u32 {
-    fn from(part: Part<K>) -> u32 {
+impl<const K: usize> From<Tracked<K>> for u32 {
+    fn from(part: Tracked<K>) -> u32 {
         part.get()
     }
 }
 
-impl<const K: usize> Clone for Part<K> {
+impl<const K: usize> Clone for Tracked<K> {
     fn clone(&self) -> Self {
         if CLONES_PANIC.get() && self.value.is_multiple_of(3) {
-            resume_unwind(Box::new(PLANTED));
+            resume_unwind(Box::new(INJECTED_PANIC));
         }
         self.get().into()
     }
 }
 
-impl<const K: usize> Drop for Part<K> {
+impl<const K: usize> Drop for Tracked<K> {
     fn drop(&mut self) {
         if !LIVE.with_borrow_mut(|live| live.remove(&self.serial)) {
             DOUBLE_DROPS.set(DOUBLE_DROPS.get() + 1);
         }
         if DROPS_PANIC.get() && self.value.is_multiple_of(3) && !std::thread::panicking() {
-            resume_unwind(Box::new(PLANTED));
+            resume_unwind(Box::new(INJECTED_PANIC));
         }
     }
 }
 
-/// Evaluates the expression with the type `$part` standing for the part of a run-time kind.
+/// Evaluates the expression with `$component` standing for the component type of a kind that is
+/// known only at run time.
 macro_rules! with_kind {
-    ($kind:expr, $part:ident => $body:expr) => {
-        with_kind!($kind, $part, $body, 0 1 2 3 4 5 6 7)
+    ($kind:expr, $component:ident => $body:expr) => {
+        with_kind!($kind, $component, $body, 0 1 2 3 4 5 6 7)
     };
-    ($kind:expr, $part:ident, $body:expr, $($k:literal)*) => {
+    ($kind:expr, $component:ident, $body:expr, $($k:literal)*) => {
         match $kind {
             $($k => {
-                type $part = Part<$k>;
+                type $component = Tracked<$k>;
                 $body
             })*
             _ => unreachable!(),

@@ -1,42 +1,43 @@
-//! The plainest world there can be, and the comparison of a real one with it.
+//! This module holds the simplest possible world, and compares a real world with it.
 
 use std::collections::BTreeMap;
 
 use throng_sim::{Entity, Parent, ReadOnlyQuery, With, Without, World};
 
-use super::tracked::{KINDS, Part, with_kind};
-use crate::parts::Link;
+use super::tracked::{KINDS, Tracked, with_kind};
+use crate::components::Link;
 
 #[derive(Clone, Default)]
-pub struct Row {
-    pub parts: [Option<u32>; KINDS],
+pub struct NaiveEntity {
+    pub components: [Option<u32>; KINDS],
     pub parent: Option<Entity>,
     pub link: Option<u32>,
 }
 
 #[derive(Clone, Default)]
-pub struct Naive {
-    pub rows: BTreeMap<Entity, Row>,
-    /// Every id that was ever handed out, so that operations also meet dead ones.
+pub struct NaiveWorld {
+    pub entities: BTreeMap<Entity, NaiveEntity>,
+    /// This holds every id that was ever handed out, so that operations also meet dead ones.
     pub issued: Vec<Entity>,
 }
 
-impl Naive {
-    pub fn add(&mut self, entity: Entity, row: Row) {
+impl NaiveWorld {
+    pub fn add(&mut self, entity: Entity, record: NaiveEntity) {
         assert!(!self.issued.contains(&entity), "{entity} was handed out twice");
         self.issued.push(entity);
-        self.rows.insert(entity, row);
+        self.entities.insert(entity, record);
     }
 
     pub fn descends_from(&self, entity: Entity, ancestor: Entity) -> bool {
-        std::iter::successors(Some(entity), |one| self.rows[one].parent).any(|one| one == ancestor)
+        std::iter::successors(Some(entity), |one| self.entities[one].parent)
+            .any(|one| one == ancestor)
     }
 
     pub fn values(&self) -> usize {
-        self.rows.values().flat_map(|row| row.parts).flatten().count()
+        self.entities.values().flat_map(|record| record.components).flatten().count()
     }
 
-    /// Checks every way to use a query against what `expect` makes of each row.
+    /// Checks every way to use a query against what `expect` makes of each entity's components.
     fn query<Q: ReadOnlyQuery, T: Ord + std::fmt::Debug>(
         &self,
         world: &World,
@@ -53,36 +54,41 @@ impl Naive {
         assert_eq!(view.count(), stepped.len());
 
         stepped.sort();
-        let matches =
-            self.rows.iter().filter_map(|(&entity, row)| Some((entity, expect(row.parts)?)));
+        let matches = self
+            .entities
+            .iter()
+            .filter_map(|(&entity, record)| Some((entity, expect(record.components)?)));
         assert_eq!(stepped, matches.collect::<Vec<_>>());
         for entity in &self.issued {
-            let expected = self.rows.get(entity).and_then(|row| expect(row.parts));
+            let expected = self.entities.get(entity).and_then(|record| expect(record.components));
             assert_eq!(world.query::<Q>().get(*entity).map(&read), expected);
         }
     }
 
     pub fn compare(&self, world: &World) {
-        assert_eq!(world.len(), self.rows.len());
+        assert_eq!(world.len(), self.entities.len());
         for &entity in &self.issued {
-            let row = self.rows.get(&entity);
-            assert_eq!(world.contains(entity), row.is_some());
+            let record = self.entities.get(&entity);
+            assert_eq!(world.contains(entity), record.is_some());
             for kind in 0..KINDS {
                 let value = with_kind!(kind, P => world.get::<P>(entity).map(P::get));
-                assert_eq!(value, row.and_then(|row| row.parts[kind]));
+                assert_eq!(value, record.and_then(|record| record.components[kind]));
             }
-            assert_eq!(world.get(entity).map(Parent::entity), row.and_then(|row| row.parent));
+            assert_eq!(
+                world.get(entity).map(Parent::entity),
+                record.and_then(|record| record.parent)
+            );
             assert_eq!(
                 world.cleanup(entity).map(|link: &Link| link.0),
-                row.and_then(|row| row.link)
+                record.and_then(|record| record.link)
             );
             let mut children: Vec<Entity> = world.children(entity).collect();
             children.sort();
-            let expected = self.rows.iter().filter(|(_, row)| row.parent == Some(entity));
+            let expected = self.entities.iter().filter(|(_, record)| record.parent == Some(entity));
             assert!(children.iter().eq(expected.map(|(child, _)| child)));
         }
 
-        type P<const K: usize> = Part<K>;
+        type P<const K: usize> = Tracked<K>;
         let view = world.query::<(Entity, &P<0>, Option<&P<1>>)>();
         let sliced = view.into_slices().flat_map(|(entities, a, b)| {
             (0..a.len()).map(move |at| (entities[at], a[at].get(), b.map(|b| b[at].get())))

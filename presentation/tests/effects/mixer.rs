@@ -1,4 +1,4 @@
-//! What the mixer renders.
+//! These tests check the audio samples that the mixer renders for a scene.
 
 use std::f32::consts::TAU;
 
@@ -8,20 +8,20 @@ use throng_presentation::{Camera, Mixer, Scene, Sound};
 const RATE: usize = 48_000;
 const FRAME: usize = RATE / 100;
 
-/// A scene heard from the origin, facing -Z.
-struct Studio {
+/// This holds a mixer and a scene whose listener is at the origin, facing -Z.
+struct MixerHarness {
     scene: Scene,
     mixer: Mixer,
 }
 
-impl Studio {
+impl MixerHarness {
     fn new() -> Self {
         let mut scene = Scene::new();
         *scene.camera_mut() = Camera::looking_at(Vec3::ZERO, Vec3::NEG_Z);
         Self { scene, mixer: Mixer::new(RATE as u32) }
     }
 
-    /// Frames of 10 ms, with the clock running at `speed`.
+    /// Runs frames of 10 ms with the scene's clock at `speed`, and returns their samples.
     fn run(&mut self, frames: usize, speed: f64) -> Vec<[f32; 2]> {
         let mut samples = vec![[0.0; 2]; frames * FRAME];
         for frame in samples.chunks_mut(FRAME) {
@@ -32,7 +32,7 @@ impl Studio {
         samples
     }
 
-    /// A tenth of a second, once changes have taken effect.
+    /// Waits for changes to take effect, and then returns a tenth of a second of samples.
     fn listen(&mut self) -> Vec<[f32; 2]> {
         self.run(10, 1.0);
         self.run(10, 1.0)
@@ -47,8 +47,8 @@ fn peaks(samples: &[[f32; 2]]) -> [f32; 2] {
     [0, 1].map(|ear| samples.iter().map(|pair| pair[ear].abs()).fold(0.0, f32::max))
 }
 
-/// The amplitude of one frequency in the left ear.
-fn strength(samples: &[[f32; 2]], hertz: f32) -> f32 {
+/// Returns the amplitude of one frequency in the left ear.
+fn amplitude_at(samples: &[[f32; 2]], hertz: f32) -> f32 {
     let phases = (0..).map(|index| TAU * hertz * index as f32 / RATE as f32);
     let (sine, cosine) = samples.iter().zip(phases).fold((0.0, 0.0_f32), |sums, (pair, phase)| {
         (sums.0 + pair[0] * phase.sin(), sums.1 + pair[0] * phase.cos())
@@ -58,12 +58,12 @@ fn strength(samples: &[[f32; 2]], hertz: f32) -> f32 {
 
 #[test]
 fn a_sound_on_the_right_moves_to_the_left_ear_when_the_camera_turns_round() {
-    let mut studio = Studio::new();
-    studio.scene.play_sound(&tone(440.0), Vec3::X * 5.0, 0.0);
-    let [left, right] = peaks(&studio.listen());
+    let mut harness = MixerHarness::new();
+    harness.scene.play_sound(&tone(440.0), Vec3::X * 5.0, 0.0);
+    let [left, right] = peaks(&harness.listen());
     assert!(right > 3.0 * left && left > 0.0, "{left} {right}");
-    studio.scene.camera_mut().look_at(Vec3::Z);
-    let [left, right] = peaks(&studio.listen());
+    harness.scene.camera_mut().look_at(Vec3::Z);
+    let [left, right] = peaks(&harness.listen());
     assert!(left > 3.0 * right, "{left} {right}");
 }
 
@@ -72,35 +72,35 @@ fn sound_falls_with_distance_to_silence_at_its_range() {
     for (metres, expected) in
         [(2.0, 0.2), (10.0, 0.2), (25.0, 0.2 / 3.0), (50.0, 0.2 / 9.0), (100.0, 0.0)]
     {
-        let mut studio = Studio::new();
-        studio.scene.play_sound(&tone(440.0), Vec3::NEG_Z * metres, 0.0);
-        let [left, right] = peaks(&studio.listen());
+        let mut harness = MixerHarness::new();
+        harness.scene.play_sound(&tone(440.0), Vec3::NEG_Z * metres, 0.0);
+        let [left, right] = peaks(&harness.listen());
         assert!((left - expected).abs() < 0.002 && left == right, "{metres} m: {left} {right}");
     }
 }
 
 #[test]
 fn the_cap_keeps_the_loudest() {
-    let mut studio = Studio::new();
-    studio.scene.set_max_voices(2);
-    studio.scene.play_sound(&tone(300.0), Vec3::NEG_Z * 30.0, 0.0);
-    assert!(strength(&studio.listen(), 300.0) > 0.04);
+    let mut harness = MixerHarness::new();
+    harness.scene.set_max_voices(2);
+    harness.scene.play_sound(&tone(300.0), Vec3::NEG_Z * 30.0, 0.0);
+    assert!(amplitude_at(&harness.listen(), 300.0) > 0.04);
     for (hertz, metres) in [(500.0, 10.0), (700.0, 20.0), (900.0, 25.0)] {
-        studio.scene.play_sound(&tone(hertz), Vec3::NEG_Z * metres, 0.2);
+        harness.scene.play_sound(&tone(hertz), Vec3::NEG_Z * metres, 0.2);
     }
-    let samples = studio.listen();
-    let heard = [300.0, 500.0, 700.0, 900.0].map(|hertz| strength(&samples, hertz) > 0.005);
+    let samples = harness.listen();
+    let heard = [300.0, 500.0, 700.0, 900.0].map(|hertz| amplitude_at(&samples, hertz) > 0.005);
     assert_eq!(heard, [false, true, true, false]);
 }
 
 #[test]
 fn a_pause_is_silent_and_the_sound_goes_on_where_it_stopped() {
-    let mut studio = Studio::new();
+    let mut harness = MixerHarness::new();
     let ramp = Sound::synthesize(1.0, |time| 0.4 * time);
-    studio.scene.play_sound(&ramp, Vec3::NEG_Z, 0.0);
-    let before = studio.run(50, 1.0).last().unwrap()[0];
-    assert_eq!(peaks(&studio.run(200, 0.0)[5 * FRAME..]), [0.0; 2]);
-    let after = studio.run(5, 1.0).last().unwrap()[0];
+    harness.scene.play_sound(&ramp, Vec3::NEG_Z, 0.0);
+    let before = harness.run(50, 1.0).last().unwrap()[0];
+    assert_eq!(peaks(&harness.run(200, 0.0)[5 * FRAME..]), [0.0; 2]);
+    let after = harness.run(5, 1.0).last().unwrap()[0];
     assert!(
         (0.18..0.2).contains(&before) && (0.015..0.035).contains(&(after - before)),
         "{before} {after}"
@@ -109,46 +109,46 @@ fn a_pause_is_silent_and_the_sound_goes_on_where_it_stopped() {
 
 #[test]
 fn a_sound_is_heard_from_its_first_sample_to_its_last() {
-    let mut studio = Studio::new();
-    studio.scene.play_sound(&Sound::synthesize(0.1, |_| 0.25), Vec3::NEG_Z, 0.003);
-    let loud = studio.run(30, 1.0).iter().filter(|pair| pair[0] > 0.2).count();
+    let mut harness = MixerHarness::new();
+    harness.scene.play_sound(&Sound::synthesize(0.1, |_| 0.25), Vec3::NEG_Z, 0.003);
+    let loud = harness.run(30, 1.0).iter().filter(|pair| pair[0] > 0.2).count();
     assert!(loud.abs_diff(RATE / 10) < 8, "{loud}");
 }
 
 #[test]
 fn a_sound_from_the_past_starts_part_way() {
-    let mut studio = Studio::new();
-    studio.scene.play_sound(&Sound::synthesize(1.0, |time| 0.4 * time), Vec3::NEG_Z, -0.53);
-    let first = studio.run(1, 1.0)[10][0];
+    let mut harness = MixerHarness::new();
+    harness.scene.play_sound(&Sound::synthesize(1.0, |time| 0.4 * time), Vec3::NEG_Z, -0.53);
+    let first = harness.run(1, 1.0)[10][0];
     assert!((first - 0.2).abs() < 0.002, "{first}");
 }
 
 #[test]
 fn a_loop_follows_its_node_and_stops_with_it() {
-    let mut studio = Studio::new();
-    let node = studio.scene.spawn(Vec3::X * 5.0);
-    studio.scene.add(node, tone(440.0));
-    studio.run(250, 1.0);
-    studio.scene.node_mut(node).unwrap().set_placement(Vec3::X * -5.0);
-    let [left, right] = peaks(&studio.listen());
+    let mut harness = MixerHarness::new();
+    let node = harness.scene.spawn(Vec3::X * 5.0);
+    harness.scene.add(node, tone(440.0));
+    harness.run(250, 1.0);
+    harness.scene.node_mut(node).unwrap().set_placement(Vec3::X * -5.0);
+    let [left, right] = peaks(&harness.listen());
     assert!(left > 0.2 && right < 0.1, "{left} {right}");
-    studio.scene.destroy(node);
-    assert_eq!(peaks(&studio.listen()), [0.0; 2]);
+    harness.scene.destroy(node);
+    assert_eq!(peaks(&harness.listen()), [0.0; 2]);
 }
 
 #[test]
 fn a_seek_backwards_is_silent() {
-    let mut studio = Studio::new();
-    studio.scene.play_sound(&tone(440.0), Vec3::NEG_Z, 0.0);
-    assert!(peaks(&studio.listen())[0] > 0.1);
-    studio.scene.advance_to(0.1);
-    assert_eq!(peaks(&studio.listen()), [0.0; 2]);
+    let mut harness = MixerHarness::new();
+    harness.scene.play_sound(&tone(440.0), Vec3::NEG_Z, 0.0);
+    assert!(peaks(&harness.listen())[0] > 0.1);
+    harness.scene.advance_to(0.1);
+    assert_eq!(peaks(&harness.listen()), [0.0; 2]);
 }
 
 #[test]
 fn thirty_two_loud_voices_do_not_clip() {
-    let mut studio = Studio::new();
-    (0..32).for_each(|_| studio.scene.play_sound(&tone(440.0).volume(2.0), Vec3::NEG_Z, 0.0));
-    let [left, _] = peaks(&studio.listen());
+    let mut harness = MixerHarness::new();
+    (0..32).for_each(|_| harness.scene.play_sound(&tone(440.0).volume(2.0), Vec3::NEG_Z, 0.0));
+    let [left, _] = peaks(&harness.listen());
     assert!((0.5..0.99).contains(&left), "{left}");
 }
