@@ -1,36 +1,34 @@
-//! Whole pictures, against the ones in `golden/`. Run with `THRONG_BLESS=1` to replace those.
+//! These tests compare whole pictures with the golden images in `golden/`. Each leaves the picture
+//! that it drew in `target/tmp`. Run them with `THRONG_BLESS=1` to replace the golden images.
 
 use std::path::Path;
 
+use image::RgbaImage;
 use throng_presentation::glam::{Quat, Vec3};
 use throng_presentation::{
     Alpha, Camera, Color, Environment, Fog, Light, Look, Material, Mesh, Model, Offscreen,
     Placement, Play, Settings,
 };
 
-use crate::harness::{GPU, Harness, Screenshot, max_channel_difference};
+use crate::harness::{GPU, Harness, Screenshot};
+use crate::image_comparison::compare;
 use crate::test_models::{stripes, walker};
 
-/// Drivers differ at edges and in filtering, so a few pixels may be off.
-fn compare(name: &str, screenshot: &Screenshot) {
+fn assert_matches_golden(name: &str, screenshot: &Screenshot) {
     let file = format!("{name}.png");
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/render/golden").join(&file);
+    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/render/golden").join(&file);
+    let drawn = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&file);
+    screenshot.picture.save(&drawn).unwrap();
     if std::env::var_os("THRONG_BLESS").is_some() {
-        screenshot.picture.save(&path).unwrap();
+        screenshot.picture.save(&golden).unwrap();
     }
-    let golden = image::open(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    let golden = golden.into_rgba8();
-    assert_eq!(<[u32; 2]>::from(golden.dimensions()), screenshot.picture.size());
-    let wrong = golden
-        .pixels()
-        .zip(screenshot.pixels())
-        .filter(|(a, b)| max_channel_difference(a.0, **b) > 24)
-        .count();
-    if wrong > screenshot.pixels().len() / 100 {
-        let drawn = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
-        screenshot.picture.save(&drawn).unwrap();
-        panic!("{wrong} pixels of {} differ from {}", drawn.display(), path.display());
+    if let Err(mismatch) = compare(&load(&golden), &load(&drawn)) {
+        panic!("{} does not match {}: {mismatch}", drawn.display(), golden.display());
     }
+}
+
+fn load(path: &Path) -> RgbaImage {
+    image::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display())).into_rgba8()
 }
 
 fn harness_with_ground(environment: Environment, eye: Vec3, target: Vec3) -> Harness {
@@ -56,7 +54,7 @@ fn a_crowd_from_near_to_far_by_day_matches_its_golden_image() {
         harness.node(node).play(play.from_phase((index as f32 * 0.618).fract())).unwrap();
         harness.node(node).set_tint(Color::hex(if index % 20 < 10 { 0xd03020 } else { 0x3050d0 }));
     }
-    compare("crowd", &harness.screenshot_at(0.5));
+    assert_matches_golden("crowd", &harness.screenshot_at(0.5));
 }
 
 #[test]
@@ -82,5 +80,5 @@ fn materials_under_point_and_spot_lights_match_their_golden_image() {
         .scene
         .spawn(Placement::at(1.8, 3.0, 2.0).with_rotation(Quat::from_rotation_x(-1.0)));
     harness.scene.add(beam, Light::spot(Color::WHITE, 8.0, 10.0, 0.2, 0.35));
-    compare("materials", &harness.screenshot());
+    assert_matches_golden("materials", &harness.screenshot());
 }

@@ -6,6 +6,7 @@ mod crowd;
 mod errors;
 mod golden;
 mod harness;
+mod image_comparison;
 mod lighting;
 mod lod;
 mod materials;
