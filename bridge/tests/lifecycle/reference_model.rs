@@ -27,7 +27,7 @@ pub struct TickRecord {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum CompanionState {
+enum Status {
     Pending,
     /// It was born within this frame under a spawn budget, so it may be pending or live.
     PendingOrLive,
@@ -51,10 +51,10 @@ enum Event {
 struct ExpectedEvents(BTreeMap<Event, [usize; 2]>);
 
 impl ExpectedEvents {
-    fn add(&mut self, event: Event, state: CompanionState) {
+    fn add(&mut self, event: Event, status: Status) {
         let [least, most] = self.0.entry(event).or_default();
-        *least += usize::from(state == CompanionState::Live);
-        *most += usize::from(matches!(state, CompanionState::Live | CompanionState::PendingOrLive));
+        *least += usize::from(status == Status::Live);
+        *most += usize::from(matches!(status, Status::Live | Status::PendingOrLive));
     }
 }
 
@@ -68,7 +68,7 @@ pub struct ReferenceModel {
     prefabs: BTreeSet<Name>,
     ticks: Vec<TickRecord>,
     ticks_applied: usize,
-    companions: BTreeMap<Entity, (Name, CompanionState)>,
+    companions: BTreeMap<Entity, (Name, Status)>,
     /// These are the bodies that may still be there, with their times of death.
     bodies: BTreeMap<NodeId, f64>,
 }
@@ -89,53 +89,44 @@ impl ReferenceModel {
 
     pub fn register(&mut self, prefab: Name) {
         self.prefabs.insert(prefab);
-        let replaced = self
-            .companions
-            .values_mut()
-            .filter(|companion| **companion == (prefab, CompanionState::Live));
-        replaced.for_each(|companion| companion.1 = CompanionState::Replaced);
+        let replaced =
+            self.companions.values_mut().filter(|companion| **companion == (prefab, Status::Live));
+        replaced.for_each(|companion| companion.1 = Status::Replaced);
     }
 
     pub fn detach(&mut self, entity: Entity) {
-        self.companions.get_mut(&entity).unwrap().1 = CompanionState::Detached;
+        self.companions.get_mut(&entity).unwrap().1 = Status::Detached;
     }
 
     /// Checks the frame that the bridge has just presented.
     pub fn check_frame(&mut self, bridge: &Bridge) {
         let (mut expected, mut replacements) = (ExpectedEvents::default(), 0);
-        for (&entity, companion) in self
-            .companions
-            .iter_mut()
-            .filter(|(_, companion)| companion.1 == CompanionState::Replaced)
+        for (&entity, companion) in
+            self.companions.iter_mut().filter(|(_, companion)| companion.1 == Status::Replaced)
         {
-            (companion.1, replacements) = (CompanionState::Live, replacements + 1);
-            expected.add(Event::Removal(entity.into()), CompanionState::Live);
-            expected.add(Event::Birth(entity.into()), CompanionState::Live);
+            (companion.1, replacements) = (Status::Live, replacements + 1);
+            expected.add(Event::Removal(entity.into()), Status::Live);
+            expected.add(Event::Birth(entity.into()), Status::Live);
         }
         while self.ticks_applied < tick_at(bridge.scene().time()) {
             replacements += self.apply_next_tick(&mut expected);
         }
-        for (&entity, (visual, state)) in &mut self.companions {
-            if *state == CompanionState::Pending && self.prefabs.contains(visual) {
-                *state = if self.budget.is_some() {
-                    CompanionState::PendingOrLive
-                } else {
-                    CompanionState::Live
-                };
-                expected.add(Event::Birth(entity.into()), *state);
+        for (&entity, (visual, status)) in &mut self.companions {
+            if *status == Status::Pending && self.prefabs.contains(visual) {
+                *status = if self.budget.is_some() { Status::PendingOrLive } else { Status::Live };
+                expected.add(Event::Birth(entity.into()), *status);
             }
-            if *state == CompanionState::PendingOrLive {
-                *state = bridge
-                    .companion(entity)
-                    .map_or(CompanionState::Pending, |_| CompanionState::Live);
+            if *status == Status::PendingOrLive {
+                *status = bridge.companion(entity).map_or(Status::Pending, |_| Status::Live);
             }
         }
         assert!(
             bridge.births().len() <= self.budget.map_or(usize::MAX, |most| most + replacements)
         );
-        let waiting = self.companions.values().any(|companion| {
-            companion.1 == CompanionState::Pending && self.prefabs.contains(&companion.0)
-        });
+        let waiting = self
+            .companions
+            .values()
+            .any(|companion| companion.1 == Status::Pending && self.prefabs.contains(&companion.0));
         assert!(!waiting || Some(bridge.births().len()) >= self.budget, "the budget was not spent");
         self.check_events(bridge, expected);
         self.check_companions(bridge);
@@ -147,26 +138,25 @@ impl ReferenceModel {
         let tick = &self.ticks[self.ticks_applied];
         self.ticks_applied += 1;
         let mut changed = BTreeMap::new();
-        self.companions.retain(|&entity, &mut (visual, state)| {
+        self.companions.retain(|&entity, &mut (visual, status)| {
             let now = tick.entities.get(&entity).filter(|_| !tick.reset).map(|seen| seen.visual);
             let stays = now == Some(visual) || tick.died.contains(&entity);
             if !stays {
-                expected.add(Event::Removal(entity.into()), state);
-                changed.extend(now.map(|_| (entity, state)));
+                expected.add(Event::Removal(entity.into()), status);
+                changed.extend(now.map(|_| (entity, status)));
             }
             stays
         });
         for (&entity, seen) in &tick.entities {
             self.companions.entry(entity).or_insert_with(|| {
-                let sure =
-                    self.budget.is_none() || changed.get(&entity) == Some(&CompanionState::Live);
-                let state = match self.prefabs.contains(&seen.visual) {
-                    true if sure => CompanionState::Live,
-                    true => CompanionState::PendingOrLive,
-                    false => CompanionState::Pending,
+                let sure = self.budget.is_none() || changed.get(&entity) == Some(&Status::Live);
+                let status = match self.prefabs.contains(&seen.visual) {
+                    true if sure => Status::Live,
+                    true => Status::PendingOrLive,
+                    false => Status::Pending,
                 };
-                expected.add(Event::Birth(entity.into()), state);
-                (seen.visual, state)
+                expected.add(Event::Birth(entity.into()), status);
+                (seen.visual, status)
             });
         }
         for &(entity, name) in &tick.cues {
@@ -222,18 +212,20 @@ impl ReferenceModel {
             assert_eq!(bridge.companion(entity), Some(node.id()));
             assert_eq!(bridge.entity(node.id()), Some(entity));
         }
-        assert!(self.companions.iter().all(|(entity, companion)| companion.1
-            != CompanionState::Live
-            || live.contains(entity)));
+        assert!(
+            self.companions
+                .iter()
+                .all(|(entity, companion)| companion.1 != Status::Live || live.contains(entity))
+        );
     }
 
     fn check_census_and_positions(&self, bridge: &Bridge) {
         let (scene, census) = (bridge.scene(), bridge.census());
         let count =
-            |state| self.companions.values().filter(|companion| companion.1 == state).count();
+            |status| self.companions.values().filter(|companion| companion.1 == status).count();
         assert_eq!(
             [census.pending, census.live, census.detached],
-            [CompanionState::Pending, CompanionState::Live, CompanionState::Detached].map(count)
+            [Status::Pending, Status::Live, Status::Detached].map(count)
         );
         let bodies: Vec<NodeId> =
             scene.all_nodes().filter(|node| node.is_leaving()).map(|node| node.id()).collect();

@@ -66,8 +66,8 @@ fn each_of_a_thousand_spot_lights_lights_its_own_area_as_brightly_as_stated() {
         harness.scene.add(node, Light::spot(color, 2.0, 4.0, 0.2, 0.4));
     }
     let screenshot = harness.screenshot();
-    // An intensity of 2 at 2 m gives 2 / 2^2, and the range of 4 m scales that by (1 - (2 /
-    // 4)^4)^2.
+    // An intensity of 2 at 2 m gives 2 / 2^2.
+    // The range of 4 m scales that by (1 - (2 / 4)^4)^2.
     let expected = Color::linear(0.44, 0.0, 0.0).to_bytes()[0];
     for index in 0..1024 {
         let (pixel, own) = (screenshot.at(spot(index)), 2 * ((index + index / 32) % 2));

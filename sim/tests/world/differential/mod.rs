@@ -79,7 +79,8 @@ macro_rules! bundle {
     ($value:expr; $($kind:literal)*) => {{
         let kinds: &[usize] = &[$($kind),*];
         let components = std::array::from_fn(|k| kinds.contains(&k).then_some($value + k as u32));
-        (($(Tracked::<$kind>::from($value + $kind),)*), NaiveEntity { components, ..NaiveEntity::default() })
+        let record = NaiveEntity { components, ..NaiveEntity::default() };
+        (($(Tracked::<$kind>::from($value + $kind),)*), record)
     }};
 }
 
