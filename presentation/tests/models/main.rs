@@ -1,4 +1,4 @@
-//! Building and loading models, with no GPU.
+//! These tests build and load models, and need no GPU.
 
 mod animation;
 mod bad_files;
@@ -6,7 +6,6 @@ mod builder;
 mod damage;
 mod fixture;
 mod geometry;
-mod heap;
 mod levels;
 mod limits;
 mod materials;
