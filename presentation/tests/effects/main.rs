@@ -1,5 +1,7 @@
 //! These tests cover lights, particles, sound, world-space UI, picking and the window.
 
+#[cfg(feature = "render")]
+mod harness;
 #[cfg(feature = "window")]
 mod input;
 #[cfg(feature = "render")]
@@ -11,8 +13,6 @@ mod orbit;
 mod particle_rendering;
 mod particles;
 mod picking;
-#[cfg(feature = "render")]
-mod stage;
 mod voices;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

@@ -3,7 +3,7 @@
 use throng_presentation::glam::{Vec2, Vec3};
 use throng_presentation::{Color, Emitter, Fog, Mesh, Model, Renderer};
 
-use crate::stage::Stage;
+use crate::harness::Harness;
 
 fn dots() -> Emitter {
     Emitter::new()
@@ -19,26 +19,26 @@ fn dots() -> Emitter {
 fn a_particle_follows_gravity_and_drag_from_its_true_age() {
     let thrown = dots().cone(Vec3::X, 0.0).speed(3.0, 3.0).gravity(Vec3::NEG_Y * 4.0);
     let coast = 1.0 - (-1.0_f32).exp();
-    let mut stage = Stage::new();
-    stage.scene.advance_to(43_200.0);
+    let mut harness = Harness::new();
+    harness.scene.advance_to(43_200.0);
     for (drag, expected) in
         [(0.0, Vec2::new(3.0, -2.0)), (1.0, Vec2::new(3.0 * coast, -4.0 * (1.0 - coast)))]
     {
-        stage.scene.clear_effects();
-        stage.scene.burst(&thrown.clone().drag(drag), Vec3::ZERO, 43_199.0);
-        let [least, most] = stage.shoot().bounds();
+        harness.scene.clear_effects();
+        harness.scene.burst(&thrown.clone().drag(drag), Vec3::ZERO, 43_199.0);
+        let [least, most] = harness.screenshot().bounds();
         assert!(least.midpoint(most).abs_diff_eq(expected, 0.05), "{least} {most}");
     }
 }
 
 #[test]
 fn size_and_colour_change_over_a_life() {
-    let mut stage = Stage::new();
+    let mut harness = Harness::new();
     let colors = [Color::hex(0xff0000), Color::hex(0x00ff00), Color::hex(0x0000ff)];
-    stage.scene.burst(&dots().sizes([2.0, 6.0]).colors(colors), Vec3::ZERO, 0.0);
-    let young = stage.shoot();
-    stage.scene.advance_to(2.0);
-    let older = stage.shoot();
+    harness.scene.burst(&dots().sizes([2.0, 6.0]).colors(colors), Vec3::ZERO, 0.0);
+    let young = harness.screenshot();
+    harness.scene.advance_to(2.0);
+    let older = harness.screenshot();
     assert!(matches!(
         (young.at(0.0, 0.0), older.at(0.0, 0.0)),
         ([250..=255, 0, 0], [0, 250..=255, 0])
@@ -49,14 +49,14 @@ fn size_and_colour_change_over_a_life() {
 #[test]
 fn a_moving_stream_leaves_the_same_trail_at_any_frame_rate() {
     let screenshots = [3, 144].map(|frames| {
-        let mut stage = Stage::new();
-        let node = stage.put(Vec3::ZERO, dots().rate(10.0).speed(0.2, 0.5));
+        let mut harness = Harness::new();
+        let node = harness.put(Vec3::ZERO, dots().rate(10.0).speed(0.2, 0.5));
         for frame in 0..=frames {
             let seconds = frame as f32 / frames as f32;
-            stage.scene.node_mut(node).unwrap().set_placement(Vec3::X * (8.0 * seconds - 4.0));
-            stage.scene.advance_to(seconds.into());
+            harness.scene.node_mut(node).unwrap().set_placement(Vec3::X * (8.0 * seconds - 4.0));
+            harness.scene.advance_to(seconds.into());
         }
-        stage.shoot()
+        harness.screenshot()
     });
     let [least, most] = screenshots[0].bounds();
     assert!(least.x < -2.5 && most.x > 3.0, "{least} {most}");
@@ -72,43 +72,43 @@ fn a_moving_stream_leaves_the_same_trail_at_any_frame_rate() {
 
 #[test]
 fn a_teleport_leaves_nothing_on_the_way() {
-    let mut stage = Stage::new();
-    let node = stage.put(Vec3::X * -4.0, dots().rate(1000.0));
-    stage.scene.advance_to(0.0);
-    stage.scene.advance_to(0.01);
-    stage.scene.node_mut(node).unwrap().set_placement(Vec3::X * 4.0);
-    stage.scene.advance_to(0.02);
-    let lit = stage.shoot().lit();
+    let mut harness = Harness::new();
+    let node = harness.put(Vec3::X * -4.0, dots().rate(1000.0));
+    harness.scene.advance_to(0.0);
+    harness.scene.advance_to(0.01);
+    harness.scene.node_mut(node).unwrap().set_placement(Vec3::X * 4.0);
+    harness.scene.advance_to(0.02);
+    let lit = harness.screenshot().lit();
     assert!(lit.iter().all(|point| point.x.abs() > 3.7));
     assert!(lit.iter().any(|point| point.x < 0.0) && lit.iter().any(|point| point.x > 0.0));
 }
 
 #[test]
 fn geometry_and_fog_hide_particles() {
-    let mut stage = Stage::new();
-    stage.scene.spawn_look(Model::shape(Mesh::cube(2.0), Color::BLACK), Vec3::ZERO).unwrap();
-    stage.scene.environment_mut().fog = Some(Fog::between(20.0, 30.0));
+    let mut harness = Harness::new();
+    harness.scene.spawn_look(Model::shape(Mesh::cube(2.0), Color::BLACK), Vec3::ZERO).unwrap();
+    harness.scene.environment_mut().fog = Some(Fog::between(20.0, 30.0));
     for place in [Vec3::new(-0.5, 0.0, 3.0), Vec3::new(0.5, 0.0, -3.0), Vec3::new(3.0, 0.0, -19.9)]
     {
-        stage.scene.burst(&dots(), place, 0.0);
+        harness.scene.burst(&dots(), place, 0.0);
     }
-    let [least, most] = stage.shoot().bounds();
+    let [least, most] = harness.screenshot().bounds();
     assert!(least.x > -0.8 && most.x < -0.2, "{least} {most}");
 }
 
 #[test]
 fn every_emitter_shares_one_draw_call_and_a_new_renderer_draws_the_same() {
-    let mut stage = Stage::new();
-    stage.shoot();
-    let bare = stage.renderer.stats().draw_calls;
+    let mut harness = Harness::new();
+    harness.screenshot();
+    let bare = harness.renderer.stats().draw_calls;
     for index in 0..300 {
         let place = Vec3::X * (index as f32 / 40.0 - 4.0);
-        stage.put(place, Emitter::torch());
-        stage.scene.burst(&Emitter::sparks(), place, -0.1);
+        harness.put(place, Emitter::torch());
+        harness.scene.burst(&Emitter::sparks(), place, -0.1);
     }
-    stage.scene.advance_to(0.0);
-    let first = stage.shoot();
-    assert_eq!(stage.renderer.stats().draw_calls, bare + 1);
-    stage.renderer = Renderer::new(stage.renderer.gpu(), *stage.renderer.settings()).unwrap();
-    assert!(first.lit().len() > 1000 && first.0.rgba() == stage.shoot().0.rgba());
+    harness.scene.advance_to(0.0);
+    let first = harness.screenshot();
+    assert_eq!(harness.renderer.stats().draw_calls, bare + 1);
+    harness.renderer = Renderer::new(harness.renderer.gpu(), *harness.renderer.settings()).unwrap();
+    assert!(first.lit().len() > 1000 && first.0.rgba() == harness.screenshot().0.rgba());
 }

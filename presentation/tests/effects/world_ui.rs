@@ -3,21 +3,21 @@
 use throng_presentation::glam::{Vec2, Vec3};
 use throng_presentation::{Bar, Camera, Color, Font, Label, Line, Ring};
 
-use crate::stage::Stage;
+use crate::harness::Harness;
 
 #[test]
 fn a_bar_fills_from_the_left_in_its_own_colours() {
-    let mut stage = Stage::new();
-    stage.renderer.settings_mut().samples = 4;
+    let mut harness = Harness::new();
+    harness.renderer.settings_mut().samples = 4;
     let bar = Bar::new()
         .size(8.0, 0.5)
         .above(2.0)
         .color(Color::hex(0xff0000))
         .background(Color::hex(0x3060c0));
-    let node = stage.put(Vec3::ZERO, bar.hidden_when_full());
-    assert!(stage.shoot().lit().is_empty());
-    stage.scene.get_mut::<Bar>(node).unwrap().set_fill(0.25);
-    let screenshot = stage.shoot();
+    let node = harness.put(Vec3::ZERO, bar.hidden_when_full());
+    assert!(harness.screenshot().lit().is_empty());
+    harness.scene.get_mut::<Bar>(node).unwrap().set_fill(0.25);
+    let screenshot = harness.screenshot();
     let [least, most] = screenshot.bounds();
     assert!(
         least.abs_diff_eq(Vec2::new(-4.0, 1.75), 0.05)
@@ -25,84 +25,85 @@ fn a_bar_fills_from_the_left_in_its_own_colours() {
     );
     assert!(matches!(screenshot.at(-2.1, 2.0), [230..=255, 0, 0]));
     assert_eq!(screenshot.at(-1.9, 2.0), [0x30, 0x60, 0xc0]);
-    stage.scene.node_mut(node).unwrap().set_visible(false);
-    assert!(stage.shoot().lit().is_empty());
+    harness.scene.node_mut(node).unwrap().set_visible(false);
+    assert!(harness.screenshot().lit().is_empty());
 }
 
 #[test]
 fn the_nearer_of_two_bars_is_on_top_and_tiny_ones_cost_no_draw() {
-    let mut stage = Stage::new();
-    stage.shoot();
-    let bare = stage.renderer.stats().draw_calls;
-    stage.put(Vec3::ZERO, Bar::new().size(0.15, 0.05));
-    stage.shoot();
-    assert_eq!(stage.renderer.stats().draw_calls, bare);
+    let mut harness = Harness::new();
+    harness.screenshot();
+    let bare = harness.renderer.stats().draw_calls;
+    harness.put(Vec3::ZERO, Bar::new().size(0.15, 0.05));
+    harness.screenshot();
+    assert_eq!(harness.renderer.stats().draw_calls, bare);
     for (z, color) in [(-1.0, 0xff0000), (1.0, 0x00ff00), (0.0, 0x0000ff)] {
-        stage.put(Vec3::Z * z, Bar::new().size(4.0, 1.0).above(0.0).color(Color::hex(color)));
+        harness.put(Vec3::Z * z, Bar::new().size(4.0, 1.0).above(0.0).color(Color::hex(color)));
     }
-    assert!(matches!(stage.shoot().at(0.0, 0.0), [0, 230..=255, 0]));
-    assert_eq!(stage.renderer.stats().draw_calls, bare + 1);
+    assert!(matches!(harness.screenshot().at(0.0, 0.0), [0, 230..=255, 0]));
+    assert_eq!(harness.renderer.stats().draw_calls, bare + 1);
 }
 
 #[test]
 fn a_ring_lies_level_around_its_node() {
-    let mut stage = Stage::new();
-    let camera = stage.scene.camera_mut();
+    let mut harness = Harness::new();
+    let camera = harness.scene.camera_mut();
     camera.eye = Vec3::Y * 10.0;
     camera.look_at(Vec3::ZERO);
-    stage.put(Vec3::X, Ring::new(3.0, Color::WHITE).width(0.5));
-    let lit = stage.shoot().lit();
+    harness.put(Vec3::X, Ring::new(3.0, Color::WHITE).width(0.5));
+    let lit = harness.screenshot().lit();
     assert!(lit.iter().all(|point| (2.45..3.05).contains(&point.distance(Vec2::X))));
     assert!((3400..3700).contains(&lit.len()), "{}", lit.len());
 }
 
 #[test]
 fn a_line_joins_its_ends_and_may_pass_behind_the_camera() {
-    let mut stage = Stage::new();
+    let mut harness = Harness::new();
     let node =
-        stage.put(Vec3::new(-3.0, -3.0, 0.0), Line::to(Vec3::new(2.0, 2.0, 0.0), Color::WHITE));
-    let screenshot = stage.shoot();
+        harness.put(Vec3::new(-3.0, -3.0, 0.0), Line::to(Vec3::new(2.0, 2.0, 0.0), Color::WHITE));
+    let screenshot = harness.screenshot();
     assert!(screenshot.lit().iter().all(|point| (point.x - point.y).abs() < 0.11));
     assert!(screenshot.bounds()[0].x < -2.9 && (1.9..2.1).contains(&screenshot.bounds()[1].x));
 
-    *stage.scene.camera_mut() = Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO);
-    stage.scene.node_mut(node).unwrap().set_placement(Vec3::NEG_Y);
-    stage.scene.get_mut::<Line>(node).unwrap().set_end(Vec3::new(0.0, -1.0, 50.0));
-    let [least, most] = stage.shoot().bounds();
+    *harness.scene.camera_mut() = Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO);
+    harness.scene.node_mut(node).unwrap().set_placement(Vec3::NEG_Y);
+    harness.scene.get_mut::<Line>(node).unwrap().set_end(Vec3::new(0.0, -1.0, 50.0));
+    let [least, most] = harness.screenshot().bounds();
     assert!(least.y < -4.9 && most.y < -1.0 && most.x < 0.3, "{least} {most}");
 }
 
 #[test]
 fn a_label_is_centred_outlined_and_follows_its_text() {
-    let mut stage = Stage::new();
+    let mut harness = Harness::new();
     let label = Label::new("HH").size(2.0).above(1.0).outline(Color::hex(0xff0000));
-    let node = stage.put(Vec3::ZERO, label);
-    let screenshot = stage.shoot();
+    let node = harness.put(Vec3::ZERO, label);
+    let screenshot = harness.screenshot();
     let [least, most] = screenshot.bounds();
     assert!((least.x + most.x).abs() < 0.15 && least.y > 1.0 && most.y < 3.0, "{least} {most}");
     assert!(screenshot.find(|color| color == [255; 3]).len() > 200);
     assert!(screenshot.find(|color| color == [255, 0, 0]).len() > 200);
-    stage.scene.get_mut::<Label>(node).unwrap().set_text("HHHH\nH");
-    let [_, larger] = stage.shoot().bounds();
+    harness.scene.get_mut::<Label>(node).unwrap().set_text("HHHH\nH");
+    let [_, larger] = harness.screenshot().bounds();
     assert!(larger.abs_diff_eq(Vec2::new(2.0 * most.x, most.y + 2.0), 0.15), "{larger} {most}");
 }
 
 #[test]
 fn a_users_font_is_drawn_and_letters_survive_a_full_atlas() {
-    let mut stage = Stage::new();
+    let mut harness = Harness::new();
     let fixed_width = || Font::from_bytes("hack.ttf", epaint_default_fonts::HACK_REGULAR).unwrap();
-    stage.put(Vec3::ZERO, Label::new("iiii").size(2.0).font(&fixed_width()));
-    let first = stage.shoot();
+    harness.put(Vec3::ZERO, Label::new("iiii").size(2.0).font(&fixed_width()));
+    let first = harness.screenshot();
     assert!(first.bounds()[1].x > 1.8);
     // Each font that is read is a new one, whose letters take room of their own.
     for _ in 0..3 {
-        let nodes: Vec<_> =
-            (0..600).map(|_| stage.put(Vec3::ZERO, Label::new("█").font(&fixed_width()))).collect();
-        stage.shoot();
-        nodes.into_iter().for_each(|node| assert!(stage.scene.destroy(node)));
-        stage.scene.advance_to(0.0);
+        let nodes: Vec<_> = (0..600)
+            .map(|_| harness.put(Vec3::ZERO, Label::new("█").font(&fixed_width())))
+            .collect();
+        harness.screenshot();
+        nodes.into_iter().for_each(|node| assert!(harness.scene.destroy(node)));
+        harness.scene.advance_to(0.0);
     }
-    let last = stage.shoot();
+    let last = harness.screenshot();
     assert!(first.0.rgba().iter().zip(last.0.rgba()).all(|(one, other)| one.abs_diff(*other) < 8));
 }
 

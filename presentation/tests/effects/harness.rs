@@ -14,12 +14,12 @@ static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
 
 /// This holds a dark scene and its renderer. The origin is in the middle of the picture, with +X to
 /// the right and +Y up.
-pub struct Stage {
+pub struct Harness {
     pub scene: Scene,
     pub renderer: Renderer,
 }
 
-impl Stage {
+impl Harness {
     pub fn new() -> Self {
         let mut scene = Scene::new();
         let mut dark = Environment::day().with_background(Color::BLACK);
@@ -37,7 +37,7 @@ impl Stage {
         node
     }
 
-    pub fn shoot(&mut self) -> Screenshot {
+    pub fn screenshot(&mut self) -> Screenshot {
         let target = Offscreen::new(&GPU, SIDE, SIDE).unwrap();
         self.renderer.render(&self.scene, target.view()).unwrap();
         Screenshot(target.read().unwrap())
