@@ -1,44 +1,47 @@
-//! The names by which a watcher chooses how an entity looks and how it goes.
+//! Defines the components by which a watcher chooses an entity's prefab and its exit.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{component::Component, name::Name};
+use crate::component::Component;
+use crate::name::Name;
 
-/// What an entity looks like: the name of the prefab that a watcher shows it with.
+/// A `Visual` names the prefab that a watcher shows its entity with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[doc(alias = "prefab", alias = "appearance")]
 pub struct Visual(Name);
 
 impl Component for Visual {}
 
 impl Visual {
-    /// The visual of this name.
+    /// Returns the visual of this name.
     #[inline]
     pub fn new(name: impl Into<Name>) -> Self {
         Self(name.into())
     }
 
-    /// The prefab's name.
+    /// Returns the prefab's name.
     #[inline]
     pub const fn name(&self) -> Name {
         self.0
     }
 }
 
-/// Why an entity died. [`World::despawn_with_cause`](crate::World::despawn_with_cause) is the
-/// cheap way to give one.
+/// A `Cause` says why an entity died.
+/// [`World::despawn_with_cause`](crate::World::despawn_with_cause) is the cheap way to give one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[doc(alias = "death_reason")]
 pub struct Cause(Name);
 
 impl Component for Cause {}
 
 impl Cause {
-    /// The cause of this name.
+    /// Returns the cause of this name.
     #[inline]
     pub fn new(name: impl Into<Name>) -> Self {
         Self(name.into())
     }
 
-    /// The cause's name.
+    /// Returns the cause's name.
     #[inline]
     pub const fn name(&self) -> Name {
         self.0

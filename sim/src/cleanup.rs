@@ -1,22 +1,22 @@
-//! Components that outlive their entity.
+//! Stores cleanup components, which outlive their entity so that whatever they refer to can be
+//! released. The technique is that of Unity ECS's cleanup (system state) components.
 
 use std::{
     any::{Any, TypeId},
     collections::VecDeque,
 };
 
-use crate::{
-    component::Component,
-    entity::Entity,
-    hierarchy::{Parent, world_transform},
-    raw::Store,
-    remains::{Death, LastValues, Reason, Record, Remains, values_of},
-    transform::Transform,
-    type_map::TypeMap,
-    unwind::{Unwind, finally},
-};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::hierarchy::{Parent, world_transform};
+use crate::raw::store::Store;
+use crate::remains::{Death, DeathRecord, LastValues, Reason, Remains, values_of};
+use crate::transform::Transform;
+use crate::type_map::TypeMap;
+use crate::unwind::{DeferredPanic, finally};
 
-/// A value that is attached to an entity and becomes [`Remains`] when the entity ends.
+/// A cleanup component is a value that is attached to an entity and becomes [`Remains`] when the
+/// entity ends.
 ///
 /// Cleanup components are kept beside the tables. They are outside queries, clones, hashes and
 /// snapshots, and using them changes no id and no order.
@@ -36,9 +36,10 @@ use crate::{
 /// world.drain_remains::<Connection>(|remains| closed.push(remains.value().0));
 /// assert_eq!(closed, [7]);
 /// ```
+#[doc(alias = "SystemStateComponent", alias = "on_remove", alias = "RemovedComponents")]
 pub trait Cleanup: Send + Sync + 'static {}
 
-/// The cleanup components of one type, by entity index.
+/// `Cleanups` holds the cleanup components of one type, by entity index.
 ///
 /// It checks no generations, which makes a look-up one indexed load: give it only entities that
 /// are alive in its world, such as those from a query.
@@ -50,13 +51,13 @@ pub struct Cleanups<C> {
 impl<C> Cleanups<C> {
     pub(crate) const EMPTY: Self = Self { slots: Vec::new(), len: 0 };
 
-    /// The entity's cleanup component.
+    /// Returns the entity's cleanup component.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<&C> {
         self.slots.get(entity.index as usize)?.as_ref()
     }
 
-    /// The entity's cleanup component, to change.
+    /// Returns the entity's cleanup component mutably.
     #[inline(always)]
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut C> {
         self.slots.get_mut(entity.index as usize)?.as_mut()
@@ -82,108 +83,121 @@ impl<C> Cleanups<C> {
         old
     }
 
-    /// How many entities hold one.
+    /// Returns how many entities hold one.
     #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Whether no entity holds one.
+    /// Returns whether no entity holds one.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 }
 
-/// The living values and the remains of one cleanup type.
-pub(crate) struct Ledger<C> {
+/// Holds the cleanup components of one type: those of living entities, and the remains of the dead.
+pub(crate) struct CleanupStore<C> {
     pub(crate) living: Cleanups<C>,
-    pub(crate) remains: VecDeque<Record<C>>,
+    pub(crate) remains: VecDeque<DeathRecord<C>>,
     last: Vec<Box<dyn LastValues>>,
-    /// The world transform of each of the remains that `was_child`.
+    /// This holds the world transform of each of the remains that `was_child`.
     child_transforms: VecDeque<Transform>,
 }
 
-impl<C: Cleanup> Ledger<C> {
+impl<C: Cleanup> CleanupStore<C> {
     pub(crate) fn keep_last<T: Component + Clone>(&mut self) {
         if values_of::<T>(&self.last).is_none() {
             self.last.push(Box::new(vec![None::<T>; self.remains.len()]));
         }
     }
 
-    /// If `visit` panics, the remains that it has not seen stay.
+    /// Visits and removes the remains. If `visit` panics, those that it has not seen stay.
     pub(crate) fn drain(&mut self, mut visit: impl FnMut(Remains<'_, C>)) {
         let before = self.remains.len();
-        let visit_all = |ledger: &mut &mut Self| {
-            while let Some(record) = ledger.remains.pop_front() {
-                let position = before - ledger.remains.len() - 1;
+        let visit_all = |cleanups: &mut &mut Self| {
+            while let Some(record) = cleanups.remains.pop_front() {
+                let position = before - cleanups.remains.len() - 1;
                 let child_transform =
-                    if record.was_child { ledger.child_transforms.pop_front() } else { None };
-                visit(Remains { record, last: &ledger.last, position, child_transform });
+                    if record.was_child { cleanups.child_transforms.pop_front() } else { None };
+                visit(Remains { record, last: &cleanups.last, position, child_transform });
             }
         };
-        finally(self, visit_all, |ledger| {
-            let (seen, mut unwind) = (before - ledger.remains.len(), Unwind::default());
-            for list in &mut ledger.last {
-                unwind.catch(|| list.forget_first(seen));
+        finally(self, visit_all, |cleanups| {
+            let (seen, mut deferred) = (before - cleanups.remains.len(), DeferredPanic::default());
+            for list in &mut cleanups.last {
+                deferred.catch(|| list.remove_first(seen));
             }
-            unwind.resume_in_drop();
+            deferred.resume_in_drop();
         });
     }
 }
 
-trait AnyLedger: Any + Send + Sync {
-    fn bury(&mut self, store: &Store, death: &Death, unwind: &mut Unwind);
-    fn bury_all(&mut self, store: &Store, tick: u64, reason: Reason, unwind: &mut Unwind);
+/// Erases the type of a `CleanupStore`, so that a despawn can reach all of them.
+trait AnyCleanupStore: Any + Send + Sync {
+    fn record_death(&mut self, store: &Store, death: &Death, deferred: &mut DeferredPanic);
+    fn record_all_deaths(
+        &mut self,
+        store: &Store,
+        tick: u64,
+        reason: Reason,
+        deferred: &mut DeferredPanic,
+    );
 }
 
-impl<C: Cleanup> AnyLedger for Ledger<C> {
-    fn bury(&mut self, store: &Store, death: &Death, unwind: &mut Unwind) {
+impl<C: Cleanup> AnyCleanupStore for CleanupStore<C> {
+    fn record_death(&mut self, store: &Store, death: &Death, deferred: &mut DeferredPanic) {
         let &Death { entity, tick, reason, .. } = death;
         let Some(value) = self.living.remove(entity) else { return };
         let placed = store.get::<Parent>(entity).and(values_of::<Transform>(&self.last));
         let child_transform = placed.and_then(|_| world_transform(store, entity));
         self.child_transforms.extend(child_transform);
         let was_child = child_transform.is_some();
-        self.remains.push_back(Record { value, entity, tick, reason, was_child });
+        self.remains.push_back(DeathRecord { value, entity, tick, reason, was_child });
         for list in &mut self.last {
-            if unwind.catch(|| list.keep(store, death)).is_none() {
+            if deferred.catch(|| list.keep(store, death)).is_none() {
                 list.resize(self.remains.len());
             }
         }
     }
 
-    fn bury_all(&mut self, store: &Store, tick: u64, reason: Reason, unwind: &mut Unwind) {
+    fn record_all_deaths(
+        &mut self,
+        store: &Store,
+        tick: u64,
+        reason: Reason,
+        deferred: &mut DeferredPanic,
+    ) {
         for entity in (0..self.living.slots.len() as u32).filter_map(|at| store.entity_at(at)) {
-            self.bury(store, &Death { entity, tick, reason, cause: None }, unwind);
+            self.record_death(store, &Death { entity, tick, reason, cause: None }, deferred);
         }
     }
 }
 
-/// A ledger for each cleanup type that a world has seen.
+/// Holds a `CleanupStore` for each cleanup type that a world has seen.
 #[derive(Default)]
-pub(crate) struct Ledgers {
+pub(crate) struct CleanupStores {
     ids: TypeMap,
-    list: Vec<Box<dyn AnyLedger>>,
+    list: Vec<Box<dyn AnyCleanupStore>>,
 }
 
-impl Ledgers {
+impl CleanupStores {
     #[inline]
     pub(crate) fn is_unused(&self) -> bool {
         self.list.is_empty()
     }
 
     #[inline]
-    pub(crate) fn get<C: Cleanup>(&self) -> Option<&Ledger<C>> {
+    pub(crate) fn get<C: Cleanup>(&self) -> Option<&CleanupStore<C>> {
         (&*self.list[self.ids.get(TypeId::of::<C>())? as usize] as &dyn Any).downcast_ref()
     }
 
     #[inline]
-    pub(crate) fn get_or_add<C: Cleanup>(&mut self) -> &mut Ledger<C> {
+    pub(crate) fn get_or_add<C: Cleanup>(&mut self) -> &mut CleanupStore<C> {
         let id = self.ids.get(TypeId::of::<C>()).unwrap_or_else(|| {
             let id = self.list.len() as u32;
             self.ids.insert(TypeId::of::<C>(), id);
-            self.list.push(Box::new(Ledger::<C> {
+            self.list.push(Box::new(CleanupStore::<C> {
                 living: Cleanups::EMPTY,
                 remains: VecDeque::new(),
                 last: Vec::new(),
@@ -191,16 +205,29 @@ impl Ledgers {
             }));
             id
         });
-        let ledger = &mut *self.list[id as usize] as &mut dyn Any;
-        ledger.downcast_mut().expect("a ledger is filed under its type")
+        let cleanups = &mut *self.list[id as usize] as &mut dyn Any;
+        cleanups.downcast_mut().expect("a cleanup store is filed under its type")
     }
 
     /// Turns the cleanup components of an entity that is still alive into remains.
-    pub(crate) fn bury(&mut self, store: &Store, death: &Death, unwind: &mut Unwind) {
-        self.list.iter_mut().for_each(|ledger| ledger.bury(store, death, unwind));
+    pub(crate) fn record_death(
+        &mut self,
+        store: &Store,
+        death: &Death,
+        deferred: &mut DeferredPanic,
+    ) {
+        self.list.iter_mut().for_each(|cleanups| cleanups.record_death(store, death, deferred));
     }
 
-    pub(crate) fn bury_all(&mut self, store: &Store, tick: u64, why: Reason, unwind: &mut Unwind) {
-        self.list.iter_mut().for_each(|ledger| ledger.bury_all(store, tick, why, unwind));
+    pub(crate) fn record_all_deaths(
+        &mut self,
+        store: &Store,
+        tick: u64,
+        why: Reason,
+        deferred: &mut DeferredPanic,
+    ) {
+        self.list
+            .iter_mut()
+            .for_each(|cleanups| cleanups.record_all_deaths(store, tick, why, deferred));
     }
 }

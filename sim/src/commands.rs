@@ -1,45 +1,47 @@
-//! Changes to a world that wait until nothing borrows it.
+//! Defers changes to a world until nothing borrows it, by recording them in a command buffer.
 
 use glam::Vec3;
 
-use crate::{
-    component::Component,
-    entity::Entity,
-    name::Name,
-    raw::{Bundle, Query, Queue, View},
-    template::Template,
-    transform::Transform,
-    unwind::{Unwind, finally},
-    world::World,
-};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::name::Name;
+use crate::raw::bundle::Bundle;
+use crate::raw::closure_queue::ClosureQueue;
+use crate::raw::fetch::Query;
+use crate::raw::view::View;
+use crate::template::Template;
+use crate::transform::Transform;
+use crate::unwind::{DeferredPanic, finally};
+use crate::world::World;
 
-/// A list of changes, applied in the order in which they were made.
+/// `Commands` is a list of changes, applied in the order in which they were made.
 ///
 /// A command for an entity that is dead by then does nothing. Entities get their ids when the
 /// list is applied; [`run`](Self::run) is the way to use one at once. The list reuses its memory.
 #[derive(Default)]
+#[doc(alias = "CommandBuffer", alias = "EntityCommandBuffer", alias = "deferred")]
 pub struct Commands {
-    queue: Queue<World>,
-    /// Empty lists for the pieces of a parallel loop.
-    pieces: Vec<Commands>,
+    queue: ClosureQueue<World>,
+    /// These empty lists are kept for the tasks of a parallel loop to reuse.
+    tasks: Vec<Commands>,
 }
 
 impl Commands {
-    /// An empty list.
+    /// Returns an empty list.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Whether no command waits.
+    /// Returns whether no command waits.
     pub fn is_empty(&self) -> bool {
         self.queue.is_empty()
     }
 
     /// Carries out the commands and empties the list. A panic in one goes on after the rest ran.
     pub fn apply(&mut self, world: &mut World) {
-        let mut unwind = Unwind::default();
-        self.queue.drain(Some(world), &mut unwind);
-        unwind.resume();
+        let mut deferred = DeferredPanic::default();
+        self.queue.drain(Some(world), &mut deferred);
+        deferred.resume();
     }
 
     /// Defers any change.
@@ -104,20 +106,21 @@ impl Commands {
 }
 
 impl<'w, Q: Query> View<'w, Q> {
-    /// As [`par_for_each`](Self::par_for_each), with commands. They end up in `commands` in the
-    /// order that [`for_each`](Self::for_each) would give, whatever the number of threads.
+    /// Works like [`par_for_each`](Self::par_for_each), and also records commands. They end up in
+    /// `commands` in the order that [`for_each`](Self::for_each) would give, whatever the number of
+    /// threads.
     pub fn par_for_each_with(
         self,
         commands: &mut Commands,
         action: impl Fn(Q::Item<'w>, &mut Commands) + Sync,
     ) {
-        let pieces = std::mem::take(&mut commands.pieces);
+        let tasks = std::mem::take(&mut commands.tasks);
         finally(
-            (commands, pieces),
-            |(commands, pieces)| self.par_for_each_local(*commands, pieces, action),
-            |(commands, pieces)| {
-                pieces.iter_mut().for_each(|piece| commands.queue.append(&mut piece.queue));
-                commands.pieces = std::mem::take(pieces);
+            (commands, tasks),
+            |(commands, tasks)| self.par_for_each_local(*commands, tasks, action),
+            |(commands, tasks)| {
+                tasks.iter_mut().for_each(|task| commands.queue.append(&mut task.queue));
+                commands.tasks = std::mem::take(tasks);
             },
         );
     }

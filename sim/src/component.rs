@@ -1,6 +1,6 @@
-//! The trait that makes a type a component, and the choice of where it is kept.
+//! Defines the trait that makes a type a component, and the choice of where it is stored.
 
-/// Data that an entity can hold, one value of a type.
+/// A component is data that an entity can hold. An entity holds at most one value of each type.
 ///
 /// ```
 /// use throng_sim::{Component, Storage};
@@ -14,26 +14,30 @@
 /// }
 /// ```
 pub trait Component: Send + Sync + Sized + 'static {
-    /// Where values of this type are kept.
+    /// This chooses where values of this type are kept.
     const STORAGE: Storage = Storage::Table;
 
-    /// Whether only the world may write this component, because it keeps an index of it.
+    /// This says whether only the world may write this component, because it keeps an index of it.
     #[doc(hidden)]
     const MANAGED: bool = false;
 }
 
-/// Where a component type is kept. One query can mix all of them.
+/// `Storage` says where a component type is kept. One query can mix all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "StorageType")]
 pub enum Storage {
-    /// A column of the table shared by entities with the same components. The fastest to iterate,
-    /// spawn and despawn; adding or removing one moves the entity's whole row.
+    /// Values are a column of the archetype table that entities with the same components share.
+    /// This is the fastest to iterate, spawn and despawn; adding or removing one moves the entity's
+    /// whole row.
+    #[doc(alias = "archetype")]
     Table,
-    /// A packed array of its own. The choice for components that come and go, if you iterate
-    /// their holders.
+    /// Values are in a sparse set, a packed array of their own. Choose it for components that come
+    /// and go, if you iterate their holders.
+    #[doc(alias = "SparseSet")]
     Sparse,
-    /// One slot for each entity index. The fastest to read, add and remove by id, at the price of
-    /// a slot for entities that do not hold it.
+    /// There is one slot for each entity index. This is the fastest to read, add and remove by id,
+    /// at the price of a slot for entities that do not hold it.
     Slots,
 }
 

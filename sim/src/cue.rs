@@ -1,44 +1,49 @@
-//! One-shot signals from the simulation to whoever watches it.
+//! Carries cues, the one-shot signals from the simulation to whoever watches it, in a log that each
+//! watcher reads with its own cursor.
 
 use glam::Vec3;
 
-use crate::{entity::Entity, name::Name};
+use crate::entity::Entity;
+use crate::name::Name;
 
-/// Something that happened once, for a watcher to show. Cues are outside snapshots and hashes.
+/// A cue is something that happened once, for a watcher to show. Cues are outside snapshots and
+/// hashes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "trigger", alias = "signal")]
 pub enum Cue {
     /// An entity did something, such as starting a swing.
     Entity {
-        /// The entity, which was alive when the cue was sent.
+        /// This entity acted. It was alive when the cue was sent.
         entity: Entity,
-        /// What it did.
+        /// This names what the entity did.
         name: Name,
     },
     /// Something happened at a place, such as sparks flying.
     At {
-        /// The place, in world space.
+        /// The position is in world space.
         position: Vec3,
-        /// What happened.
+        /// This names what happened.
         name: Name,
     },
     /// An entity jumped to its transform, and must not be drawn on the way.
     Teleport {
-        /// The entity, which was alive when it jumped.
+        /// This entity jumped. It was alive at the time.
         entity: Entity,
     },
 }
 
-/// How far one watcher has read a world's cues.
+/// A `CueCursor` remembers how far one watcher has read a world's cues.
 #[derive(Clone, Debug, Default)]
 pub struct CueCursor(u64);
 
+/// Holds the cues of this tick and the one before.
 #[derive(Default)]
 pub(crate) struct CueLog {
     cues: Vec<Cue>,
-    /// How many cues came before those in the list.
+    /// This many cues came before those in the list.
     expired: u64,
-    /// How many of the list were there when the last tick ended.
+    /// This many of the list's cues were there when the last tick ended.
     old: usize,
 }
 

@@ -1,8 +1,8 @@
-//! What can go wrong in an operation on entities.
+//! Defines the errors of operations on entities.
 
 use crate::entity::Entity;
 
-/// Why an operation on entities was refused. The world is as it was.
+/// An `Error` says why an operation on entities was refused. The world is as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -12,9 +12,9 @@ pub enum Error {
     /// The new parent is the child itself or one of its descendants.
     #[error("making {parent} the parent of {child} would form a cycle; detach {parent} first")]
     Cycle {
-        /// The entity that was to get a parent.
+        /// This entity was to get a parent.
         child: Entity,
-        /// The parent it was to get.
+        /// This entity was to become the parent.
         parent: Entity,
     },
     /// The entity holds a component of the named type, which the world cannot clone.

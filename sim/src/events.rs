@@ -1,24 +1,25 @@
-//! Messages between systems, which expire on tick boundaries.
+//! Carries events between systems in double-buffered queues, which are swapped when a tick ends.
 
 use std::any::{Any, TypeId, type_name};
 
-use crate::{type_map::TypeMap, unwind::Unwind};
+use crate::type_map::TypeMap;
+use crate::unwind::DeferredPanic;
 
-/// The events of one type.
-pub(crate) struct Channel<E> {
+/// Holds the events of one type that were sent in this tick and in the one before.
+pub(crate) struct EventQueue<E> {
     pub(crate) previous: Vec<E>,
     pub(crate) current: Vec<E>,
 }
 
-pub(crate) trait AnyChannel: Any + Send + Sync {
-    /// The channel's own type, and the name of its events' type.
-    fn describe(&self) -> (TypeId, &'static str);
+pub(crate) trait AnyEventQueue: Any + Send + Sync {
+    /// Returns the queue's own type, and the name of its events' type.
+    fn named_type(&self) -> (TypeId, &'static str);
     fn is_empty(&self) -> bool;
     fn end_tick(&mut self);
 }
 
-impl<E: Send + Sync + 'static> AnyChannel for Channel<E> {
-    fn describe(&self) -> (TypeId, &'static str) {
+impl<E: Send + Sync + 'static> AnyEventQueue for EventQueue<E> {
+    fn named_type(&self) -> (TypeId, &'static str) {
         (TypeId::of::<Self>(), type_name::<E>())
     }
 
@@ -35,46 +36,46 @@ impl<E: Send + Sync + 'static> AnyChannel for Channel<E> {
 #[derive(Default)]
 pub(crate) struct Events {
     ids: TypeMap,
-    pub(crate) channels: Vec<Box<dyn AnyChannel>>,
+    pub(crate) queues: Vec<Box<dyn AnyEventQueue>>,
 }
 
 impl Events {
     #[inline]
-    pub(crate) fn get<E: 'static>(&self) -> Option<&Channel<E>> {
-        let id = self.ids.get(TypeId::of::<Channel<E>>())?;
-        (&*self.channels[id as usize] as &dyn Any).downcast_ref()
+    pub(crate) fn get<E: 'static>(&self) -> Option<&EventQueue<E>> {
+        let id = self.ids.get(TypeId::of::<EventQueue<E>>())?;
+        (&*self.queues[id as usize] as &dyn Any).downcast_ref()
     }
 
     #[inline]
     pub(crate) fn send<E: Send + Sync + 'static>(&mut self, event: E) {
-        let id = self.ids.get(TypeId::of::<Channel<E>>()).unwrap_or_else(|| {
-            self.put(Box::new(Channel::<E> { previous: Vec::new(), current: Vec::new() }))
+        let id = self.ids.get(TypeId::of::<EventQueue<E>>()).unwrap_or_else(|| {
+            self.put(Box::new(EventQueue::<E> { previous: Vec::new(), current: Vec::new() }))
         });
-        let channel = (&mut *self.channels[id as usize] as &mut dyn Any).downcast_mut();
-        let channel: &mut Channel<E> = channel.expect("a channel is filed under its type");
-        channel.current.push(event);
+        let queue = (&mut *self.queues[id as usize] as &mut dyn Any).downcast_mut();
+        let queue: &mut EventQueue<E> = queue.expect("a queue is filed under its type");
+        queue.current.push(event);
     }
 
-    /// Adds a channel, in place of any of the same type.
-    pub(crate) fn put(&mut self, channel: Box<dyn AnyChannel>) -> u32 {
-        let (type_id, _) = channel.describe();
+    /// Adds a queue, in place of any of the same type.
+    pub(crate) fn put(&mut self, queue: Box<dyn AnyEventQueue>) -> u32 {
+        let (type_id, _) = queue.named_type();
         if let Some(id) = self.ids.get(type_id) {
-            self.channels[id as usize] = channel;
+            self.queues[id as usize] = queue;
             return id;
         }
-        self.ids.insert(type_id, self.channels.len() as u32);
-        self.channels.push(channel);
-        self.channels.len() as u32 - 1
+        self.ids.insert(type_id, self.queues.len() as u32);
+        self.queues.push(queue);
+        self.queues.len() as u32 - 1
     }
 
-    pub(crate) fn end_tick(&mut self, unwind: &mut Unwind) {
-        for channel in &mut self.channels {
-            unwind.catch(|| channel.end_tick());
+    pub(crate) fn end_tick(&mut self, deferred: &mut DeferredPanic) {
+        for queue in &mut self.queues {
+            deferred.catch(|| queue.end_tick());
         }
     }
 
-    pub(crate) fn clear(&mut self, unwind: &mut Unwind) {
-        self.end_tick(unwind);
-        self.end_tick(unwind);
+    pub(crate) fn clear(&mut self, deferred: &mut DeferredPanic) {
+        self.end_tick(deferred);
+        self.end_tick(deferred);
     }
 }

@@ -1,10 +1,11 @@
-//! Turning real time into ticks.
+//! Turns real time into ticks, with a fixed-timestep accumulator.
 
 use std::time::Duration;
 
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
-/// A clock that says how many ticks are due. It counts in integers, so it never drifts.
+/// A `FixedStep` is a clock that says how many ticks are due. It counts in integers, so it never
+/// drifts.
 ///
 /// ```
 /// use std::time::Duration;
@@ -15,9 +16,10 @@ const NANOS_PER_SECOND: u128 = 1_000_000_000;
 /// assert_eq!(clock.fraction(), 0.5);
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias = "timestep", alias = "FixedUpdate", alias = "accumulator")]
 pub struct FixedStep {
     rate: u32,
-    /// Billionths of the next tick.
+    /// This counts the billionths of the next tick that have passed.
     progress: u128,
     speed: f64,
     paused: bool,
@@ -25,18 +27,19 @@ pub struct FixedStep {
 }
 
 impl FixedStep {
-    /// A running clock of `rate` ticks a second.
+    /// Returns a running clock of `rate` ticks a second.
     ///
     /// # Panics
-    /// If the rate is zero.
+    /// Panics if the rate is zero.
     pub fn new(rate: u32) -> Self {
         assert!(rate > 0, "a clock needs at least one tick a second");
         let max_catch_up = Duration::from_millis(250);
         Self { rate, progress: 0, speed: 1.0, paused: false, max_catch_up }
     }
 
-    /// With another limit on the real time that one [`advance`](Self::advance) makes up for; by
-    /// default 250 ms. Time past it is dropped, so a stall slows the simulation and cannot swamp it.
+    /// Sets another limit on the real time that one [`advance`](Self::advance) makes up for; by
+    /// default 250 ms. Time past it is dropped, so a stall slows the simulation and cannot swamp
+    /// it.
     #[must_use]
     pub fn with_max_catch_up(self, max_catch_up: Duration) -> Self {
         Self { max_catch_up, ..self }
@@ -54,17 +57,17 @@ impl FixedStep {
         u32::try_from(due).unwrap_or(u32::MAX)
     }
 
-    /// How much of the next tick has passed, from 0 to below 1.
+    /// Returns how much of the next tick has passed, from 0 to below 1.
     pub fn fraction(&self) -> f64 {
         self.progress as f64 / NANOS_PER_SECOND as f64
     }
 
-    /// Ticks in a simulated second.
+    /// Returns the number of ticks in a simulated second.
     pub fn rate(&self) -> u32 {
         self.rate
     }
 
-    /// Simulated seconds in a real second.
+    /// Returns the number of simulated seconds in a real second.
     pub fn speed(&self) -> f64 {
         self.speed
     }
@@ -72,13 +75,13 @@ impl FixedStep {
     /// Sets the simulated seconds in a real second.
     ///
     /// # Panics
-    /// If the speed is negative or not finite.
+    /// Panics if the speed is negative or not finite.
     pub fn set_speed(&mut self, speed: f64) {
         assert!(speed.is_finite() && speed >= 0.0, "a clock cannot run at speed {speed}");
         self.speed = speed;
     }
 
-    /// Whether the clock stands still.
+    /// Returns whether the clock stands still.
     pub fn is_paused(&self) -> bool {
         self.paused
     }

@@ -1,10 +1,14 @@
-//! Parents and children.
+//! Keeps the parent and child relations of entities. Each parent's children form an intrusive
+//! doubly linked list.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{component::Component, entity::Entity, raw::Store, transform::Transform};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::raw::store::Store;
+use crate::transform::Transform;
 
-/// The entity that this one moves with, and is despawned with.
+/// A `Parent` names the entity that this one moves with, and is despawned with.
 ///
 /// It is read-only: only [`World::set_parent`](crate::World::set_parent) changes it, and code
 /// that inserts, removes or mutably borrows it does not build.
@@ -14,6 +18,7 @@ use crate::{component::Component, entity::Entity, raw::Store, transform::Transfo
 /// World::new().query_mut::<&mut Parent>().for_each(|_| {});
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[doc(alias = "ChildOf", alias = "hierarchy")]
 pub struct Parent(pub(crate) Entity);
 
 impl Component for Parent {
@@ -21,7 +26,7 @@ impl Component for Parent {
 }
 
 impl Parent {
-    /// The parent, which is alive.
+    /// Returns the parent, which is alive.
     #[inline]
     pub const fn entity(&self) -> Entity {
         self.0
@@ -30,61 +35,64 @@ impl Parent {
 
 const NONE: u32 = u32::MAX;
 
-/// An entity's first and last child and its neighbouring siblings, as entity indices.
+/// Holds an entity's first and last child and its neighbouring siblings, as entity indices.
 #[derive(Clone, Copy)]
-struct Links {
+struct Relations {
     first: u32,
     last: u32,
     previous: u32,
     next: u32,
 }
 
-const UNLINKED: Links = Links { first: NONE, last: NONE, previous: NONE, next: NONE };
+const NO_RELATIONS: Relations = Relations { first: NONE, last: NONE, previous: NONE, next: NONE };
 
-/// The reverse of the `Parent` components. It takes no memory in a world that has none.
+/// Indexes the `Parent` components in reverse, from parent to children. It takes no memory in a
+/// world that has none.
 #[derive(Default)]
 pub(crate) struct Hierarchy {
-    links: Vec<Links>,
+    relations: Vec<Relations>,
 }
 
 impl Hierarchy {
     #[inline]
     pub(crate) fn is_unused(&self) -> bool {
-        self.links.is_empty()
+        self.relations.is_empty()
     }
 
     pub(crate) fn clear(&mut self) {
-        self.links.clear();
+        self.relations.clear();
     }
 
-    pub(crate) fn link(&mut self, child: u32, parent: u32) {
-        self.links.resize(self.links.len().max(child.max(parent) as usize + 1), UNLINKED);
-        let previous = std::mem::replace(&mut self.links[parent as usize].last, child);
+    pub(crate) fn add_child(&mut self, child: u32, parent: u32) {
+        self.relations
+            .resize(self.relations.len().max(child.max(parent) as usize + 1), NO_RELATIONS);
+        let previous = std::mem::replace(&mut self.relations[parent as usize].last, child);
         match previous {
-            NONE => self.links[parent as usize].first = child,
-            _ => self.links[previous as usize].next = child,
+            NONE => self.relations[parent as usize].first = child,
+            _ => self.relations[previous as usize].next = child,
         }
-        self.links[child as usize].previous = previous;
+        self.relations[child as usize].previous = previous;
     }
 
-    pub(crate) fn unlink(&mut self, child: u32, parent: u32) {
-        let Links { previous, next, .. } = self.links[child as usize];
+    pub(crate) fn remove_child(&mut self, child: u32, parent: u32) {
+        let Relations { previous, next, .. } = self.relations[child as usize];
         match previous {
-            NONE => self.links[parent as usize].first = next,
-            _ => self.links[previous as usize].next = next,
+            NONE => self.relations[parent as usize].first = next,
+            _ => self.relations[previous as usize].next = next,
         }
         match next {
-            NONE => self.links[parent as usize].last = previous,
-            _ => self.links[next as usize].previous = previous,
+            NONE => self.relations[parent as usize].last = previous,
+            _ => self.relations[next as usize].previous = previous,
         }
-        let links = &mut self.links[child as usize];
-        (links.previous, links.next) = (NONE, NONE);
+        let relations = &mut self.relations[child as usize];
+        (relations.previous, relations.next) = (NONE, NONE);
     }
 
     pub(crate) fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
-        let mut next = self.links.get(parent as usize).map_or(NONE, |links| links.first);
+        let mut next =
+            self.relations.get(parent as usize).map_or(NONE, |relations| relations.first);
         std::iter::from_fn(move || {
-            let after = self.links.get(next as usize)?.next;
+            let after = self.relations.get(next as usize)?.next;
             Some(std::mem::replace(&mut next, after))
         })
     }
@@ -98,12 +106,13 @@ impl Hierarchy {
         }
     }
 
-    /// Every child, with siblings in their order.
+    /// Returns every child, with siblings in their order.
     pub(crate) fn all_children(&self) -> impl Iterator<Item = u32> {
-        (0..self.links.len() as u32).flat_map(|parent| self.children(parent))
+        (0..self.relations.len() as u32).flat_map(|parent| self.children(parent))
     }
 
-    /// The hierarchy whose `all_children` these are, if the store's parents agree and form no cycle.
+    /// Returns the hierarchy whose `all_children` these are, if the store's parents agree and form
+    /// no cycle.
     pub(crate) fn rebuild(store: &Store, children: &[u32]) -> Option<Self> {
         let mut hierarchy = Self::default();
         let mut seen = vec![false; store.generations().len()];
@@ -112,7 +121,7 @@ impl Hierarchy {
             if !store.contains(parent) || std::mem::replace(&mut seen[child as usize], true) {
                 return None;
             }
-            hierarchy.link(child, parent.index);
+            hierarchy.add_child(child, parent.index);
         }
         let mut reached: Vec<u32> = (0..seen.len() as u32).filter(|&i| !seen[i as usize]).collect();
         hierarchy.add_descendants(&mut reached);
@@ -121,13 +130,14 @@ impl Hierarchy {
     }
 }
 
-/// The entity's transform composed with its ancestors'. One with no transform counts as identity.
+/// Returns the entity's transform composed with its ancestors'. One with no transform counts as
+/// identity.
 #[inline]
 pub(crate) fn world_transform(store: &Store, mut entity: Entity) -> Option<Transform> {
     let mut transform = *store.get::<Transform>(entity)?;
     while let Some(&Parent(parent)) = store.get(entity) {
         if let Some(outer) = store.get::<Transform>(parent) {
-            transform = outer.mul_transform(transform);
+            transform = outer.then(&transform);
         }
         entity = parent;
     }

@@ -1,4 +1,5 @@
-//! Throng's simulation: a deterministic entity component system with cleanup components.
+//! This crate is Throng's simulation: a deterministic entity component system with cleanup
+//! components.
 //!
 //! It links no graphics, and never learns whether it is watched. On one build, the same operations
 //! give the same entity ids, iteration order and state, at any thread count.
@@ -58,11 +59,16 @@ pub use fixed_step::FixedStep;
 pub use glam;
 pub use hierarchy::Parent;
 pub use name::Name;
-pub use raw::{Bundle, Query, QueryIter, ReadOnlyQuery, TableQuery, View, With, Without};
+pub use raw::bundle::Bundle;
+pub use raw::fetch::{Query, ReadOnlyQuery, With, Without};
+pub use raw::iter::QueryIter;
+pub use raw::slices::TableQuery;
+pub use raw::view::View;
 pub use remains::{Reason, Remains};
 pub use schedule::{Phase, Schedule, System};
 pub use serde;
-pub use snapshot::{Snapshot, SnapshotError};
+pub use snapshot::error::SnapshotError;
+pub use snapshot::file::Snapshot;
 pub use template::Template;
 pub use transform::Transform;
 pub use world::World;

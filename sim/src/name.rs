@@ -1,4 +1,5 @@
-//! Names as `Copy` ids that are the same in every process.
+//! Turns texts into `Copy` ids that are the same in every process. It hashes them with FNV-1a, and
+//! interns them in an append-only hash trie.
 
 use std::{cell::RefCell, collections::BTreeSet, fmt, sync::OnceLock};
 
@@ -6,42 +7,46 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::unwind::finally;
 
-/// A 64-bit hash of a text, which stands for it in components, cues and files.
+/// A `Name` is a 64-bit hash of a text, which stands for it in components, cues and files.
 ///
 /// Names sort by their hash, not by their text.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(transparent)]
+#[doc(alias = "StringId", alias = "Symbol", alias = "intern")]
 pub struct Name(u64);
 
-/// A node of a trie on the hash's bits. Nodes are only ever added, so readers take no lock.
-struct Known {
+/// Holds one interned text in a trie on the hash's bits. Nodes are only ever added, so readers take
+/// no lock.
+struct TrieNode {
     name: Name,
     text: Box<str>,
-    next: [OnceLock<Box<Known>>; 4],
+    next: [OnceLock<Box<TrieNode>>; 4],
 }
 
 const ROOT_BITS: u32 = 10;
 
-static KNOWN: [OnceLock<Box<Known>>; 1 << ROOT_BITS] = [const { OnceLock::new() }; 1 << ROOT_BITS];
+static TRIE_ROOTS: [OnceLock<Box<TrieNode>>; 1 << ROOT_BITS] =
+    [const { OnceLock::new() }; 1 << ROOT_BITS];
 
 thread_local! {
     static SERIALIZED: RefCell<Option<BTreeSet<Name>>> = const { RefCell::new(None) };
 }
 
 impl Name {
-    /// The name of a text, which is remembered for messages until the process ends.
+    /// Returns the name of a text, which is remembered for messages until the process ends.
     ///
     /// A text that is known already costs its hash and a few loads, with no lock or allocation.
     pub fn new(text: &str) -> Self {
         let name = Self::from_static(text);
-        let known = || Box::new(Known { name, text: text.into(), next: Default::default() });
-        name.search(|place| Some(place.get_or_init(known)));
+        let node = || Box::new(TrieNode { name, text: text.into(), next: Default::default() });
+        name.search(|cell| Some(cell.get_or_init(node)));
         name
     }
 
-    /// The same name as [`new`](Self::new) gives, for constants. The text is not remembered.
+    /// Returns the same name as [`new`](Self::new) gives, for constants. The text is not
+    /// remembered.
     pub const fn from_static(text: &str) -> Self {
-        // FNV-1a. Stored files depend on it.
+        // This is the FNV-1a hash. Stored files depend on it.
         let (bytes, mut hash, mut at) = (text.as_bytes(), 0xcbf2_9ce4_8422_2325_u64, 0);
         while at < bytes.len() {
             hash = (hash ^ bytes[at] as u64).wrapping_mul(0x0100_0000_01b3);
@@ -52,18 +57,18 @@ impl Name {
         Self(hash ^ (hash >> 32))
     }
 
-    /// The text, if this process has seen it.
+    /// Returns the text, if this process has seen it.
     pub fn text(self) -> Option<&'static str> {
-        self.search(|place| place.get().map(Box::as_ref))
+        self.search(|cell| cell.get().map(Box::as_ref))
     }
 
-    /// The hash.
+    /// Returns the name's hash.
     #[inline]
     pub const fn to_bits(self) -> u64 {
         self.0
     }
 
-    /// The name with this hash.
+    /// Returns the name with this hash.
     #[inline]
     pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
@@ -71,15 +76,15 @@ impl Name {
 
     fn search(
         self,
-        open: impl Fn(&'static OnceLock<Box<Known>>) -> Option<&'static Known>,
+        open: impl Fn(&'static OnceLock<Box<TrieNode>>) -> Option<&'static TrieNode>,
     ) -> Option<&'static str> {
-        let mut known = open(&KNOWN[self.0 as usize % KNOWN.len()])?;
+        let mut node = open(&TRIE_ROOTS[self.0 as usize % TRIE_ROOTS.len()])?;
         let mut path = self.0 >> ROOT_BITS;
-        while known.name != self {
-            known = open(&known.next[path as usize % 4])?;
+        while node.name != self {
+            node = open(&node.next[path as usize % 4])?;
             path >>= 2;
         }
-        Some(&known.text)
+        Some(&node.text)
     }
 }
 
@@ -118,7 +123,8 @@ impl From<String> for Name {
     }
 }
 
-/// The text with control characters escaped, since it may come from a file, or else the hash.
+/// Prints the text with control characters escaped, since it may come from a file, or else the
+/// hash.
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.text() {

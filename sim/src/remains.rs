@@ -1,16 +1,18 @@
-//! What is left of an entity that held a cleanup component.
+//! Records what is left of a despawned entity that held a cleanup component.
 
 use std::any::Any;
 
-use crate::{
-    appearance::Cause, component::Component, entity::Entity, raw::Store, transform::Transform,
-};
+use crate::appearance::Cause;
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::raw::store::Store;
+use crate::transform::Transform;
 
-/// How an entity came to its end.
+/// A `Reason` says how an entity was removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reason {
-    /// It, or one of its ancestors, was despawned.
+    /// The entity, or one of its ancestors, was despawned.
     Despawned,
     /// The world was cleared.
     Cleared,
@@ -18,22 +20,22 @@ pub enum Reason {
     Restored,
 }
 
-/// One entity's end, as it is announced while its components can still be read.
+/// Describes one entity's removal, while its components can still be read.
 #[derive(Clone, Copy)]
 pub(crate) struct Death {
     pub(crate) entity: Entity,
     pub(crate) tick: u64,
     pub(crate) reason: Reason,
-    /// Stands in for the entity's own `Cause`.
+    /// If set, this replaces the entity's own `Cause`.
     pub(crate) cause: Option<Cause>,
 }
 
-/// The last values of one component type, one entry for each of the remains.
+/// Holds the last values of one component type, one entry for each of the remains.
 pub(crate) trait LastValues: Any + Send + Sync {
     fn keep(&mut self, store: &Store, death: &Death);
     /// Makes the list this long, with no value in new entries.
     fn resize(&mut self, len: usize);
-    fn forget_first(&mut self, count: usize);
+    fn remove_first(&mut self, count: usize);
 }
 
 impl<T: Component + Clone> LastValues for Vec<Option<T>> {
@@ -46,7 +48,7 @@ impl<T: Component + Clone> LastValues for Vec<Option<T>> {
         self.resize_with(len, || None);
     }
 
-    fn forget_first(&mut self, count: usize) {
+    fn remove_first(&mut self, count: usize) {
         self.drain(..count);
     }
 }
@@ -55,7 +57,7 @@ pub(crate) fn values_of<T: Component>(lists: &[Box<dyn LastValues>]) -> Option<&
     lists.iter().find_map(|list| (&**list as &dyn Any).downcast_ref())
 }
 
-pub(crate) struct Record<C> {
+pub(crate) struct DeathRecord<C> {
     pub(crate) value: C,
     pub(crate) entity: Entity,
     pub(crate) tick: u64,
@@ -63,31 +65,33 @@ pub(crate) struct Record<C> {
     pub(crate) was_child: bool,
 }
 
-/// A dead entity's cleanup component, with the facts of its death.
+/// `Remains` holds a dead entity's cleanup component, with the facts of its death.
+#[doc(alias = "tombstone", alias = "despawned")]
 pub struct Remains<'a, C> {
-    pub(crate) record: Record<C>,
+    pub(crate) record: DeathRecord<C>,
     pub(crate) last: &'a [Box<dyn LastValues>],
     pub(crate) position: usize,
     pub(crate) child_transform: Option<Transform>,
 }
 
 impl<'a, C> Remains<'a, C> {
-    /// The id that the entity had.
+    /// Returns the id that the entity had.
     pub fn entity(&self) -> Entity {
         self.record.entity
     }
 
-    /// What [`World::tick`](crate::World::tick) read when it died: the ticks ended before then.
+    /// Returns what [`World::tick`](crate::World::tick) read when it died: the ticks ended before
+    /// then.
     pub fn tick(&self) -> u64 {
         self.record.tick
     }
 
-    /// How it ended.
+    /// Returns how the entity was removed.
     pub fn reason(&self) -> Reason {
         self.record.reason
     }
 
-    /// The cleanup component.
+    /// Returns the cleanup component.
     pub fn value(&self) -> &C {
         &self.record.value
     }
@@ -97,13 +101,13 @@ impl<'a, C> Remains<'a, C> {
         self.record.value
     }
 
-    /// The entity's last `T`, if it held one and [`keep_last`](crate::World::keep_last) had asked
-    /// for it.
+    /// Returns the entity's last `T`, if it held one and [`keep_last`](crate::World::keep_last) had
+    /// asked for it.
     pub fn last<T: Component>(&self) -> Option<&'a T> {
         values_of(self.last)?.get(self.position)?.as_ref()
     }
 
-    /// The entity's last transform in world space, if [`Transform`] is kept. For a child,
+    /// Returns the entity's last transform in world space, if [`Transform`] is kept. For a child,
     /// [`last`](Self::last) gives the local one.
     pub fn world_transform(&self) -> Option<Transform> {
         self.child_transform.or_else(|| self.last().copied())

@@ -1,18 +1,18 @@
-//! Values that a world holds once, by type.
+//! Stores resources, the singleton values that a world holds by type.
 
 use std::any::{Any, TypeId, type_name};
 
 use crate::type_map::TypeMap;
 
-pub(crate) type Boxed = Box<dyn Any + Send + Sync>;
+pub(crate) type BoxedResource = Box<dyn Any + Send + Sync>;
 
 pub(crate) struct Entry {
     pub(crate) type_id: TypeId,
     pub(crate) type_name: &'static str,
-    pub(crate) value: Option<Boxed>,
-    /// Whether it is part of the state that snapshots and hashes cover.
+    pub(crate) value: Option<BoxedResource>,
+    /// This says whether the value is part of the state that snapshots and hashes cover.
     pub(crate) saved: bool,
-    /// Whether `World::with_resource` has the value for the moment.
+    /// This says whether `World::with_resource` has the value for the moment.
     pub(crate) lent: bool,
 }
 

@@ -1,27 +1,31 @@
-//! Systems, and the order in which a tick runs them.
+//! Defines systems, and the order in which a tick runs them.
 
-use crate::{commands::Commands, world::World};
+use crate::commands::Commands;
+use crate::world::World;
 
-/// The groups of systems that make a tick, in order. Commands are applied after each.
+/// A phase is one of the groups of systems that make a tick. Phases run in the order listed, and
+/// commands are applied after each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[doc(alias = "stage", alias = "SystemGroup")]
 pub enum Phase {
-    /// Prepares every tick: takes input, rebuilds indices.
+    /// These systems prepare the tick: they take input and rebuild indices.
     Initialization,
-    /// The rules.
+    /// These systems apply the game's rules.
     Simulation,
-    /// Sees the rules' outcome: respawns, keeps scores, drains remains.
+    /// These systems see the rules' outcome: they respawn, keep scores and drain remains.
     Late,
 }
 
-/// A function or closure that takes `&mut World`, and optionally `&mut Commands` after it.
-/// This trait is sealed.
+/// A system is a function or closure that takes `&mut World`, and optionally `&mut Commands` after
+/// it. This trait is sealed.
 pub trait System<Arguments>: sealed::Run<Arguments> {}
 
 impl<Arguments, S: sealed::Run<Arguments>> System<Arguments> for S {}
 
 mod sealed {
-    use super::{Commands, World};
+    use crate::commands::Commands;
+    use crate::world::World;
 
     #[diagnostic::on_unimplemented(
         message = "`{Self}` is not a system",
@@ -45,20 +49,21 @@ mod sealed {
     }
 }
 
-type Boxed = Box<dyn FnMut(&mut World, &mut Commands) + Send>;
+type BoxedSystem = Box<dyn FnMut(&mut World, &mut Commands) + Send>;
 
-/// The systems of a simulation. They run one at a time, by phase and then in the order of adding;
-/// a system uses more threads through [`View::par_for_each`](crate::View::par_for_each).
+/// A `Schedule` holds the systems of a simulation. They run one at a time, by phase and then in the
+/// order of adding; a system uses more threads through
+/// [`View::par_for_each`](crate::View::par_for_each).
 ///
 /// Snapshots do not cover what a closure captures, so state belongs in resources.
 #[derive(Default)]
 pub struct Schedule {
-    systems: Vec<(Phase, Boxed)>,
+    systems: Vec<(Phase, BoxedSystem)>,
     commands: Commands,
 }
 
 impl Schedule {
-    /// A schedule with no systems.
+    /// Returns a schedule with no systems.
     pub fn new() -> Self {
         Self::default()
     }

@@ -1,12 +1,16 @@
-//! A kind of entity, described once and spawned many times.
+//! Describes a kind of entity once, so that it can be spawned many times. This is the prototype
+//! pattern.
 
 use std::sync::Arc;
 
-use crate::{entity::Entity, raw::Bundle, world::World};
+use crate::entity::Entity;
+use crate::raw::bundle::Bundle;
+use crate::world::World;
 
 type Addition = Arc<dyn Fn(&mut World, Entity) + Send + Sync>;
 
-/// Components to spawn clones of, as a value whose type does not tell which they are.
+/// A `Template` holds components to spawn clones of, as a value whose type does not tell which they
+/// are.
 ///
 /// ```
 /// use throng_sim::{Template, Transform, Visual, World};
@@ -19,18 +23,19 @@ type Addition = Arc<dyn Fn(&mut World, Entity) + Send + Sync>;
 /// assert_eq!(world.get::<Transform>(boss).unwrap().scale.x, 1.5);
 /// ```
 #[derive(Clone)]
+#[doc(alias = "prototype", alias = "blueprint")]
 pub struct Template {
     spawn: Arc<dyn Fn(&mut World) -> Entity + Send + Sync>,
     additions: Arc<[Addition]>,
 }
 
 impl Template {
-    /// A template of these components.
+    /// Returns a template of these components.
     pub fn new(bundle: impl Bundle + Clone) -> Self {
         Self { spawn: Arc::new(move |world| world.spawn(bundle.clone())), additions: Arc::new([]) }
     }
 
-    /// With more components, in place of any of the same types. Each call adds an insert to the
+    /// Adds more components, in place of any of the same types. Each call adds an insert to the
     /// cost of an instance.
     #[must_use]
     pub fn with(self, bundle: impl Bundle + Clone) -> Self {

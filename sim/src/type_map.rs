@@ -1,14 +1,15 @@
-//! A map from types to small numbers, on the path of every call that names a type.
+//! Maps types to small numbers, in a hash table with linear probing. Every call that names a type
+//! goes through it.
 
 use std::{
     any::TypeId,
     hash::{Hash, Hasher},
 };
 
-/// Open addressing on the type id's own bits, so that a hit costs one load and one comparison.
+/// Uses open addressing on the type id's own bits, so that a hit costs one load and one comparison.
 #[derive(Clone)]
 pub(crate) struct TypeMap {
-    /// A power of two in length, and at most an eighth full.
+    /// The length is a power of two, and the table is at most an eighth full.
     entries: Box<[(TypeId, u32)]>,
     len: usize,
 }
@@ -26,7 +27,7 @@ impl Default for TypeMap {
 impl TypeMap {
     #[inline(always)]
     pub(crate) fn get(&self, key: TypeId) -> Option<u32> {
-        match self.entries.get(home(key) & self.entries.len().wrapping_sub(1)) {
+        match self.entries.get(hash_of(key) & self.entries.len().wrapping_sub(1)) {
             Some(&(found, value)) if found == key => Some(value),
             _ => self.probe(key),
         }
@@ -34,7 +35,7 @@ impl TypeMap {
 
     #[cold]
     fn probe(&self, key: TypeId) -> Option<u32> {
-        let mut at = home(key);
+        let mut at = hash_of(key);
         loop {
             let (found, value) = self.entries[at & (self.entries.len() - 1)];
             if found == key {
@@ -54,16 +55,16 @@ impl TypeMap {
             let larger = vec![(VACANT, 0); self.entries.len() * 2].into();
             for (key, value) in std::mem::replace(&mut self.entries, larger) {
                 if key != VACANT {
-                    self.place(key, value);
+                    self.insert_entry(key, value);
                 }
             }
         }
-        self.place(key, value);
+        self.insert_entry(key, value);
     }
 
-    fn place(&mut self, key: TypeId, value: u32) {
+    fn insert_entry(&mut self, key: TypeId, value: u32) {
         let mask = self.entries.len() - 1;
-        let mut at = home(key) & mask;
+        let mut at = hash_of(key) & mask;
         while self.entries[at].0 != VACANT {
             at = (at + 1) & mask;
         }
@@ -72,16 +73,16 @@ impl TypeMap {
 }
 
 #[inline(always)]
-fn home(key: TypeId) -> usize {
-    let mut bits = Bits(0);
+fn hash_of(key: TypeId) -> usize {
+    let mut bits = IdentityHasher(0);
     key.hash(&mut bits);
     bits.0 as usize
 }
 
-/// A type id is a hash already.
-struct Bits(u64);
+/// Passes a type id's bits through, since they are a hash already.
+struct IdentityHasher(u64);
 
-impl Hasher for Bits {
+impl Hasher for IdentityHasher {
     #[inline(always)]
     fn finish(&self) -> u64 {
         self.0

@@ -1,4 +1,5 @@
-//! Finishing a change to the world although user code panics in the middle of it.
+//! Provides panic safety: a change to the world is finished even if user code panics in the middle
+//! of it.
 
 use std::{
     any::Any,
@@ -7,9 +8,9 @@ use std::{
 
 /// Holds back the first panic of user code until the world is whole again.
 #[derive(Default)]
-pub struct Unwind(Option<Box<dyn Any + Send>>);
+pub struct DeferredPanic(Option<Box<dyn Any + Send>>);
 
-impl Unwind {
+impl DeferredPanic {
     /// Runs `action`, giving `None` if it panicked.
     #[inline]
     pub(crate) fn catch<R>(&mut self, action: impl FnOnce() -> R) -> Option<R> {
@@ -40,7 +41,7 @@ impl Unwind {
         }
     }
 
-    /// As [`resume`](Self::resume), for a destructor, where a second panic would abort.
+    /// Works like [`resume`](Self::resume), for a destructor, where a second panic would abort.
     pub(crate) fn resume_in_drop(self) {
         if !std::thread::panicking() {
             self.resume();

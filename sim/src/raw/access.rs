@@ -1,14 +1,14 @@
-//! The check that no two borrows of a component conflict.
+//! Checks at run time that no two borrows of a component conflict.
 
 use std::any::{TypeId, type_name};
 
-/// How one term of a query touches a component type.
+/// Describes how one term of a query touches a component type.
 #[derive(Clone, Copy)]
 pub struct Access {
     type_id: TypeId,
     name: fn() -> &'static str,
     borrow: Borrow,
-    /// Whether matching entities all hold the type (`true`) or all lack it (`false`).
+    /// This says whether matching entities all hold the type (`true`) or all lack it (`false`).
     pub(super) held: Option<bool>,
 }
 
@@ -25,7 +25,7 @@ impl Access {
         Self { type_id: TypeId::of::<T>(), name: type_name::<T>, borrow, held: Some(held) }
     }
 
-    /// Whether no entity can satisfy both terms.
+    /// Returns whether no entity can satisfy both terms.
     #[inline(always)]
     pub(super) fn excludes(self, other: Self) -> bool {
         self.type_id == other.type_id && self.held.zip(other.held).is_some_and(|(a, b)| a != b)

@@ -1,51 +1,54 @@
-//! Sets of components that are added together.
+//! Writes bundles, the sets of components that are added to an entity together.
 
-use super::{blob::Kind, pools::Pools, table::Signature};
-use crate::{
-    component::{Component, Storage},
-    entity::Entity,
-    unwind::Unwind,
-};
+use super::component_info::ComponentInfo;
+use super::pool_set::PoolSet;
+use super::table::Signature;
+use crate::component::{Component, Storage};
+use crate::entity::Entity;
+use crate::unwind::DeferredPanic;
 
-/// A component, or a tuple of up to 16 bundles. No type may occur twice. This trait is sealed.
-pub trait Bundle: Parts + Send + Sync + 'static {}
+/// A bundle is a component, or a tuple of up to 16 bundles. No type may occur twice. This trait is
+/// sealed.
+pub trait Bundle: BundleComponents + Send + Sync + 'static {}
 
-impl<B: Parts + Send + Sync + 'static> Bundle for B {}
+impl<B: BundleComponents + Send + Sync + 'static> Bundle for B {}
 
-/// Where one component of a bundle goes.
+/// Says where one component of a bundle goes.
 #[derive(Clone, Copy)]
 pub struct Target {
     id: u32,
     column: *mut u8,
 }
 
-/// The entity that a bundle is written to.
+/// Identifies the entity that a bundle is written to.
 pub struct Destination<'a> {
-    pub(super) pools: &'a mut Pools,
+    pub(super) pools: &'a mut PoolSet,
     pub(super) entity: Entity,
     pub(super) row: usize,
-    /// The columns of the row that hold a value already, and the keeper of their drops' panics.
-    pub(super) old: Option<(&'a Signature, &'a mut Unwind)>,
+    /// On an insert, this gives the columns of the row that hold a value already, and defers any
+    /// panic from dropping those values.
+    pub(super) old: Option<(&'a Signature, &'a mut DeferredPanic)>,
 }
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a tuple of components",
     note = "make a type a component with `impl Component for MyType {{}}`"
 )]
-pub trait Parts: Sized {
+/// Does the work of [`Bundle`], and seals it because it cannot be named outside the crate.
+pub trait BundleComponents: Sized {
     const COUNT: usize;
     const ALL_IN_TABLES: bool;
     const ANY_IN_TABLES: bool;
     const ANY_MANAGED: bool;
     type Targets: Copy;
 
-    fn kinds(list: &mut Vec<Kind>);
+    fn infos(list: &mut Vec<ComponentInfo>);
 
     /// Reads the ids of the bundle's types from `ids`, and steps past them.
     ///
     /// # Safety
-    /// `ids` points to the ids of `kinds`, and the table has each column of the bundle.
-    unsafe fn targets(pools: &Pools, ids: &mut *const u32, table: u32) -> Self::Targets;
+    /// `ids` points to the ids of `infos`, and the table has each column of the bundle.
+    unsafe fn targets(pools: &PoolSet, ids: &mut *const u32, table: u32) -> Self::Targets;
 
     /// # Safety
     /// The targets are current, and the row is the living entity's in their table.
@@ -54,25 +57,30 @@ pub trait Parts: Sized {
     /// Adds a bundle of which no part is kept in tables, with no need for its cached ids.
     ///
     /// # Safety
-    /// As said, and the entity is alive.
-    unsafe fn write_aside(self, pools: &mut Pools, entity: Entity, unwind: &mut Unwind);
+    /// No component of the bundle is kept in tables, and the entity is alive.
+    unsafe fn write_non_table(
+        self,
+        pools: &mut PoolSet,
+        entity: Entity,
+        deferred: &mut DeferredPanic,
+    );
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Component> Parts for T {
+impl<T: Component> BundleComponents for T {
     const ANY_IN_TABLES: bool = matches!(T::STORAGE, Storage::Table);
     const ALL_IN_TABLES: bool = Self::ANY_IN_TABLES;
     const ANY_MANAGED: bool = T::MANAGED;
     const COUNT: usize = 1;
     type Targets = Target;
 
-    fn kinds(list: &mut Vec<Kind>) {
-        list.push(Kind::of::<T>());
+    fn infos(list: &mut Vec<ComponentInfo>) {
+        list.push(ComponentInfo::of::<T>());
     }
 
     #[inline(always)]
-    unsafe fn targets(pools: &Pools, ids: &mut *const u32, table: u32) -> Target {
-        // SAFETY: the caller's promise.
+    unsafe fn targets(pools: &PoolSet, ids: &mut *const u32, table: u32) -> Target {
+        // SAFETY: the caller meets this function's requirements.
         unsafe {
             let id = **ids;
             *ids = ids.add(1);
@@ -88,7 +96,8 @@ impl<T: Component> Parts for T {
 
     #[inline(always)]
     unsafe fn write(self, target: Target, to: &mut Destination<'_>) {
-        // SAFETY: the caller's promise; `old` tells which cells are initialised.
+        // SAFETY: the caller meets this function's requirements, and `old` tells which cells are
+        // initialised.
         let replaced = unsafe {
             if Self::ANY_IN_TABLES {
                 let cell = target.column.cast::<T>().add(to.row);
@@ -101,17 +110,22 @@ impl<T: Component> Parts for T {
                 to.pools.put(target.id, to.entity, self)
             }
         };
-        if let (Some(replaced), Some((_, unwind))) = (replaced, &mut to.old) {
-            unwind.catch(|| drop(replaced));
+        if let (Some(replaced), Some((_, deferred))) = (replaced, &mut to.old) {
+            deferred.catch(|| drop(replaced));
         }
     }
 
     #[inline(always)]
-    unsafe fn write_aside(self, pools: &mut Pools, entity: Entity, unwind: &mut Unwind) {
+    unsafe fn write_non_table(
+        self,
+        pools: &mut PoolSet,
+        entity: Entity,
+        deferred: &mut DeferredPanic,
+    ) {
         let id = pools.id_or_add::<T>();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's requirements.
         if let Some(replaced) = unsafe { pools.put(id, entity, self) } {
-            unwind.catch(|| drop(replaced));
+            deferred.catch(|| drop(replaced));
         }
     }
 }
@@ -119,33 +133,33 @@ impl<T: Component> Parts for T {
 macro_rules! tuple {
     ($($part:ident $at:tt)*) => {
         #[allow(unused, clippy::unused_unit, reason = "the empty tuple uses no argument")]
-        impl<$($part: Parts),*> Parts for ($($part,)*) {
+        impl<$($part: BundleComponents),*> BundleComponents for ($($part,)*) {
             const COUNT: usize = 0 $(+ $part::COUNT)*;
             const ALL_IN_TABLES: bool = true $(&& $part::ALL_IN_TABLES)*;
             const ANY_IN_TABLES: bool = false $(|| $part::ANY_IN_TABLES)*;
             const ANY_MANAGED: bool = false $(|| $part::ANY_MANAGED)*;
             type Targets = ($($part::Targets,)*);
 
-            fn kinds(list: &mut Vec<Kind>) {
-                $($part::kinds(list);)*
+            fn infos(list: &mut Vec<ComponentInfo>) {
+                $($part::infos(list);)*
             }
 
             #[inline(always)]
-            unsafe fn targets(pools: &Pools, ids: &mut *const u32, table: u32) -> Self::Targets {
-                // SAFETY: the parts read their ids in the order of `kinds`.
+            unsafe fn targets(pools: &PoolSet, ids: &mut *const u32, table: u32) -> Self::Targets {
+                // SAFETY: the parts read their ids in the order of `infos`.
                 unsafe { ($($part::targets(pools, ids, table),)*) }
             }
 
             #[inline(always)]
             unsafe fn write(self, targets: Self::Targets, to: &mut Destination<'_>) {
-                // SAFETY: the caller's promise covers each part.
+                // SAFETY: the caller's guarantee covers each part.
                 unsafe { $(self.$at.write(targets.$at, to);)* }
             }
 
             #[inline(always)]
-            unsafe fn write_aside(self, pools: &mut Pools, entity: Entity, unwind: &mut Unwind) {
-                // SAFETY: the caller's promise covers each part.
-                unsafe { $(self.$at.write_aside(pools, entity, unwind);)* }
+            unsafe fn write_non_table(self, pools: &mut PoolSet, entity: Entity, deferred: &mut DeferredPanic) {
+                // SAFETY: the caller's guarantee covers each part.
+                unsafe { $(self.$at.write_non_table(pools, entity, deferred);)* }
             }
         }
     };

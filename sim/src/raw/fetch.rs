@@ -1,21 +1,17 @@
-//! The terms that queries are made of.
+//! Implements the terms that queries are made of, such as `&T`, `Option<Q>` and `Without<T>`.
 
 use std::marker::PhantomData;
 
-use super::{
-    access::{Access, Borrow},
-    bundle::for_each_tuple,
-    directory::{Location, NONE},
-    pool::Source,
-    pools::Pools,
-    table::Signature,
-};
-use crate::{
-    component::{Component, Storage, assert_writable},
-    entity::Entity,
-};
+use super::access::{Access, Borrow};
+use super::bundle::for_each_tuple;
+use super::component_pool::PoolPointers;
+use super::entity_allocator::Location;
+use super::pool_set::PoolSet;
+use super::table::Signature;
+use crate::component::{Component, Storage, assert_writable};
+use crate::entity::Entity;
 
-/// What to take from each matching entity. This trait is sealed.
+/// A query says what to take from each matching entity. This trait is sealed.
 ///
 /// | Term | Matches entities that | Gives |
 /// |---|---|---|
@@ -25,7 +21,7 @@ use crate::{
 /// | [`With<T>`], [`Without<T>`] | hold, or lack, a `T` | `()` |
 /// | a tuple of up to 16 | match every term | a tuple |
 pub trait Query: Fetch {
-    /// What the query gives for one entity.
+    /// This is what the query gives for one entity.
     type Item<'w>;
 
     /// # Safety
@@ -34,10 +30,11 @@ pub trait Query: Fetch {
     unsafe fn item<'w>(raw: Self::Raw) -> Self::Item<'w>;
 }
 
-/// A [`Query`] with no `&mut` term, which runs on a shared world. This trait is sealed.
-pub trait ReadOnlyQuery: Query + Shared {}
+/// A read-only query is a [`Query`] with no `&mut` term, so it runs on a shared world. This trait
+/// is sealed.
+pub trait ReadOnlyQuery: Query + ReadOnlyFetch {}
 
-impl<Q: Query + Shared> ReadOnlyQuery for Q {}
+impl<Q: Query + ReadOnlyFetch> ReadOnlyQuery for Q {}
 
 /// Matches entities that hold a `T`, without borrowing it.
 pub struct With<T>(PhantomData<fn() -> T>);
@@ -49,41 +46,45 @@ pub struct Without<T>(PhantomData<fn() -> T>);
     message = "`{Self}` is not a read-only query",
     note = "a query with a `&mut` term needs `World::query_mut`"
 )]
-pub trait Shared {}
+pub trait ReadOnlyFetch {}
 
 /// Finds a query's values as raw pointers, so that no reference is made to an entity that a later
 /// term rejects.
 pub trait Fetch {
-    /// Whether a look-up needs the entity's location.
+    /// This says whether a look-up needs the entity's location.
     const USES_TABLES: bool;
-    /// Whether every match is in some sparse set, which then leads the iteration.
+    /// This says whether every match is in some sparse set, which then leads the iteration.
     const NEEDS_SPARSE: bool;
-    /// Whether a match proves that the entity is alive, with no help from the directory.
-    const PROVES_LIFE: bool;
-    /// Whether every row of a matching table matches.
+    /// This says whether a match proves that the entity is alive, with no help from the allocator.
+    const IMPLIES_ALIVE: bool;
+    /// This says whether every row of a matching table matches.
     const WHOLE_TABLES: bool;
 
     type State: Copy;
     type Cursor: Copy;
     type Raw;
 
-    fn state(pools: &Pools) -> Self::State;
+    fn state(pools: &PoolSet) -> Self::State;
 
     fn accesses(visit: &mut impl FnMut(Access));
 
     /// Panics if two of the query's own terms conflict.
     #[inline(always)]
-    fn assert_sound() {}
+    fn assert_no_conflicts() {}
 
     /// Visits the storage and id of each type that a match must hold.
     #[inline(always)]
     fn required(_state: &Self::State, _visit: &mut impl FnMut(Storage, u32)) {}
 
-    /// The query's columns in a table, or `None` if no row of it can match.
+    /// Returns the query's columns in a table, or `None` if no row of it can match.
     ///
     /// # Safety
     /// The state is current, and the signature is the table's.
-    unsafe fn cursor(state: &Self::State, table: u32, has: &Signature) -> Option<Self::Cursor>;
+    unsafe fn cursor(
+        state: &Self::State,
+        table: u32,
+        signature: &Signature,
+    ) -> Option<Self::Cursor>;
 
     /// # Safety
     /// The state and the cursor are current, and the entity is at this row of the cursor's table.
@@ -105,23 +106,21 @@ pub trait Fetch {
     ) -> Option<Self::Raw>;
 }
 
-pub(super) const NOWHERE: Location = Location { table: NONE, row: NONE };
-
-macro_rules! holder {
+macro_rules! component_term {
     ($term:ty, $borrow:ident, $item:ty, |$raw:ident| $make:expr) => {
         impl<T: Component> Fetch for $term {
             const USES_TABLES: bool = matches!(T::STORAGE, Storage::Table);
             const NEEDS_SPARSE: bool = matches!(T::STORAGE, Storage::Sparse);
-            const PROVES_LIFE: bool = matches!(T::STORAGE, Storage::Slots);
+            const IMPLIES_ALIVE: bool = matches!(T::STORAGE, Storage::Slots);
             const WHOLE_TABLES: bool = Self::USES_TABLES;
-            type State = Source;
+            type State = PoolPointers;
             type Cursor = *mut T;
             type Raw = *mut T;
 
             #[inline(always)]
-            fn state(pools: &Pools) -> Source {
+            fn state(pools: &PoolSet) -> PoolPointers {
                 const { assert_writable(T::MANAGED && matches!(Borrow::$borrow, Borrow::Unique)) };
-                pools.source::<T>()
+                pools.pointers::<T>()
             }
 
             #[inline(always)]
@@ -130,15 +129,21 @@ macro_rules! holder {
             }
 
             #[inline(always)]
-            fn required(state: &Source, visit: &mut impl FnMut(Storage, u32)) {
+            fn required(state: &PoolPointers, visit: &mut impl FnMut(Storage, u32)) {
                 visit(T::STORAGE, state.id);
             }
 
             #[inline(always)]
-            unsafe fn cursor(state: &Source, table: u32, has: &Signature) -> Option<*mut T> {
+            unsafe fn cursor(
+                state: &PoolPointers,
+                table: u32,
+                signature: &Signature,
+            ) -> Option<*mut T> {
                 match T::STORAGE {
                     // SAFETY: the state is current.
-                    Storage::Table if has.contains(state.id) => unsafe { state.column(table) },
+                    Storage::Table if signature.contains(state.id) => unsafe {
+                        state.column(table)
+                    },
                     Storage::Table => None,
                     _ => Some(std::ptr::null_mut()),
                 }
@@ -146,7 +151,7 @@ macro_rules! holder {
 
             #[inline(always)]
             unsafe fn at_row(
-                state: &Source,
+                state: &PoolPointers,
                 column: *mut T,
                 row: usize,
                 entity: Entity,
@@ -155,19 +160,19 @@ macro_rules! holder {
                 unsafe {
                     match T::STORAGE {
                         Storage::Table => Some(column.add(row)),
-                        _ => state.find(entity, NOWHERE),
+                        _ => state.find(entity, Location::NONE),
                     }
                 }
             }
 
             #[inline(always)]
             unsafe fn find(
-                state: &Source,
+                state: &PoolPointers,
                 entity: Entity,
                 location: Location,
                 packed: Option<usize>,
             ) -> Option<*mut T> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller meets this function's requirements.
                 unsafe {
                     match (T::STORAGE, packed) {
                         (Storage::Sparse, Some(at)) => Some(state.data.cast::<T>().add(at)),
@@ -183,35 +188,35 @@ macro_rules! holder {
             #[inline(always)]
             #[allow(unused_unsafe, reason = "a filter makes no reference")]
             unsafe fn item<'w>($raw: *mut T) -> Self::Item<'w> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller meets this function's requirements.
                 unsafe { $make }
             }
         }
     };
 }
 
-holder!(&T, Shared, &'w T, |raw| &*raw);
-holder!(&mut T, Unique, &'w mut T, |raw| &mut *raw);
-holder!(With<T>, Nothing, (), |_raw| {});
+component_term!(&T, Shared, &'w T, |raw| &*raw);
+component_term!(&mut T, Unique, &'w mut T, |raw| &mut *raw);
+component_term!(With<T>, Nothing, (), |_raw| {});
 
-impl<T: Component> Shared for &T {}
-impl<T: Component> Shared for With<T> {}
-impl<T: Component> Shared for Without<T> {}
-impl<Q: Shared> Shared for Option<Q> {}
-impl Shared for Entity {}
+impl<T: Component> ReadOnlyFetch for &T {}
+impl<T: Component> ReadOnlyFetch for With<T> {}
+impl<T: Component> ReadOnlyFetch for Without<T> {}
+impl<Q: ReadOnlyFetch> ReadOnlyFetch for Option<Q> {}
+impl ReadOnlyFetch for Entity {}
 
 impl<T: Component> Fetch for Without<T> {
     const USES_TABLES: bool = matches!(T::STORAGE, Storage::Table);
     const NEEDS_SPARSE: bool = false;
-    const PROVES_LIFE: bool = false;
+    const IMPLIES_ALIVE: bool = false;
     const WHOLE_TABLES: bool = Self::USES_TABLES;
-    type State = Source;
+    type State = PoolPointers;
     type Cursor = ();
     type Raw = ();
 
     #[inline(always)]
-    fn state(pools: &Pools) -> Source {
-        pools.source::<T>()
+    fn state(pools: &PoolSet) -> PoolPointers {
+        pools.pointers::<T>()
     }
 
     #[inline(always)]
@@ -220,19 +225,25 @@ impl<T: Component> Fetch for Without<T> {
     }
 
     #[inline(always)]
-    unsafe fn cursor(state: &Source, _: u32, has: &Signature) -> Option<()> {
-        (!has.contains(state.id)).then_some(())
+    unsafe fn cursor(state: &PoolPointers, _: u32, signature: &Signature) -> Option<()> {
+        (!signature.contains(state.id)).then_some(())
     }
 
     #[inline(always)]
-    unsafe fn at_row(state: &Source, (): (), _: usize, entity: Entity) -> Option<()> {
+    unsafe fn at_row(state: &PoolPointers, (): (), _: usize, entity: Entity) -> Option<()> {
         // SAFETY: the state is current, and only tables read the location.
-        (Self::USES_TABLES || unsafe { state.find::<T>(entity, NOWHERE) }.is_none()).then_some(())
+        (Self::USES_TABLES || unsafe { state.find::<T>(entity, Location::NONE) }.is_none())
+            .then_some(())
     }
 
     #[inline(always)]
-    unsafe fn find(state: &Source, entity: Entity, at: Location, _: Option<usize>) -> Option<()> {
-        // SAFETY: the caller's promise.
+    unsafe fn find(
+        state: &PoolPointers,
+        entity: Entity,
+        at: Location,
+        _: Option<usize>,
+    ) -> Option<()> {
+        // SAFETY: the caller meets this function's requirements.
         unsafe { state.find::<T>(entity, at) }.is_none().then_some(())
     }
 }
@@ -247,14 +258,14 @@ impl<T: Component> Query for Without<T> {
 impl Fetch for Entity {
     const USES_TABLES: bool = false;
     const NEEDS_SPARSE: bool = false;
-    const PROVES_LIFE: bool = false;
+    const IMPLIES_ALIVE: bool = false;
     const WHOLE_TABLES: bool = true;
     type State = ();
     type Cursor = ();
     type Raw = Entity;
 
     #[inline(always)]
-    fn state(_: &Pools) {}
+    fn state(_: &PoolSet) {}
 
     #[inline(always)]
     fn accesses(_: &mut impl FnMut(Access)) {}
@@ -287,14 +298,14 @@ impl Query for Entity {
 impl<Q: Fetch> Fetch for Option<Q> {
     const USES_TABLES: bool = Q::USES_TABLES;
     const NEEDS_SPARSE: bool = false;
-    const PROVES_LIFE: bool = false;
+    const IMPLIES_ALIVE: bool = false;
     const WHOLE_TABLES: bool = true;
     type State = Q::State;
     type Cursor = Option<Q::Cursor>;
     type Raw = Option<Q::Raw>;
 
     #[inline(always)]
-    fn state(pools: &Pools) -> Q::State {
+    fn state(pools: &PoolSet) -> Q::State {
         Q::state(pools)
     }
 
@@ -307,14 +318,14 @@ impl<Q: Fetch> Fetch for Option<Q> {
     }
 
     #[inline(always)]
-    fn assert_sound() {
-        Q::assert_sound();
+    fn assert_no_conflicts() {
+        Q::assert_no_conflicts();
     }
 
     #[inline(always)]
-    unsafe fn cursor(state: &Q::State, table: u32, has: &Signature) -> Option<Self::Cursor> {
-        // SAFETY: the caller's promise.
-        Some(unsafe { Q::cursor(state, table, has) })
+    unsafe fn cursor(state: &Q::State, table: u32, signature: &Signature) -> Option<Self::Cursor> {
+        // SAFETY: the caller meets this function's requirements.
+        Some(unsafe { Q::cursor(state, table, signature) })
     }
 
     #[inline(always)]
@@ -324,7 +335,7 @@ impl<Q: Fetch> Fetch for Option<Q> {
         row: usize,
         entity: Entity,
     ) -> Option<Self::Raw> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's requirements.
         Some(cursor.and_then(|cursor| unsafe { Q::at_row(state, cursor, row, entity) }))
     }
 
@@ -335,7 +346,8 @@ impl<Q: Fetch> Fetch for Option<Q> {
         location: Location,
         _: Option<usize>,
     ) -> Option<Self::Raw> {
-        // SAFETY: the caller's promise. An optional set is not packed, so it gets no position.
+        // SAFETY: the caller meets this function's requirements. An optional set is not packed, so
+        // it gets no position.
         Some(unsafe { Q::find(state, entity, location, None) })
     }
 }
@@ -345,7 +357,7 @@ impl<Q: Query> Query for Option<Q> {
 
     #[inline(always)]
     unsafe fn item<'w>(raw: Self::Raw) -> Self::Item<'w> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's requirements.
         raw.map(|raw| unsafe { Q::item(raw) })
     }
 }
@@ -356,14 +368,14 @@ macro_rules! tuple {
         impl<$($term: Fetch),*> Fetch for ($($term,)*) {
             const USES_TABLES: bool = false $(|| $term::USES_TABLES)*;
             const NEEDS_SPARSE: bool = false $(|| $term::NEEDS_SPARSE)*;
-            const PROVES_LIFE: bool = false $(|| $term::PROVES_LIFE)*;
+            const IMPLIES_ALIVE: bool = false $(|| $term::IMPLIES_ALIVE)*;
             const WHOLE_TABLES: bool = true $(&& $term::WHOLE_TABLES)*;
             type State = ($($term::State,)*);
             type Cursor = ($($term::Cursor,)*);
             type Raw = ($($term::Raw,)*);
 
             #[inline(always)]
-            fn state(pools: &Pools) -> Self::State {
+            fn state(pools: &PoolSet) -> Self::State {
                 ($($term::state(pools),)*)
             }
 
@@ -373,7 +385,7 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn assert_sound() {
+            fn assert_no_conflicts() {
                 let mut first = 0;
                 Self::accesses(&mut |a| {
                     let mut second = 0;
@@ -393,9 +405,9 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            unsafe fn cursor(state: &Self::State, table: u32, has: &Signature) -> Option<Self::Cursor> {
-                // SAFETY: the caller's promise covers each term.
-                unsafe { Some(($($term::cursor(&state.$at, table, has)?,)*)) }
+            unsafe fn cursor(state: &Self::State, table: u32, signature: &Signature) -> Option<Self::Cursor> {
+                // SAFETY: the caller's guarantee covers each term.
+                unsafe { Some(($($term::cursor(&state.$at, table, signature)?,)*)) }
             }
 
             #[inline(always)]
@@ -405,7 +417,7 @@ macro_rules! tuple {
                 row: usize,
                 entity: Entity,
             ) -> Option<Self::Raw> {
-                // SAFETY: the caller's promise covers each term.
+                // SAFETY: the caller's guarantee covers each term.
                 unsafe { Some(($($term::at_row(&state.$at, cursor.$at, row, entity)?,)*)) }
             }
 
@@ -416,7 +428,7 @@ macro_rules! tuple {
                 location: Location,
                 packed: Option<usize>,
             ) -> Option<Self::Raw> {
-                // SAFETY: the caller's promise covers each term.
+                // SAFETY: the caller's guarantee covers each term.
                 unsafe { Some(($($term::find(&state.$at, entity, location, packed)?,)*)) }
             }
         }
@@ -427,12 +439,12 @@ macro_rules! tuple {
 
             #[inline(always)]
             unsafe fn item<'w>(raw: Self::Raw) -> Self::Item<'w> {
-                // SAFETY: the caller's promise covers each term.
+                // SAFETY: the caller's guarantee covers each term.
                 unsafe { ($($term::item(raw.$at),)*) }
             }
         }
 
-        impl<$($term: Shared),*> Shared for ($($term,)*) {}
+        impl<$($term: ReadOnlyFetch),*> ReadOnlyFetch for ($($term,)*) {}
     };
 }
 

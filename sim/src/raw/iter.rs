@@ -1,16 +1,14 @@
-//! A query as an iterator.
+//! Iterates over a query's matches, one segment after another.
 
-use super::{
-    fetch::Query,
-    runs::{Bound, Run, Runs},
-};
+use super::fetch::Query;
+use super::query_plan::{BoundQuery, Segment, Segments};
 
-/// The items of a [`View`](crate::View), in its order.
+/// A `QueryIter` yields the items of a [`View`](crate::View), in its order.
 ///
 /// `for_each`, `fold` and `sum` run one tight loop for each table, so they beat a `for` loop.
 pub struct QueryIter<'w, Q: Query> {
-    runs: Runs<'w, Q>,
-    run: Run<'w, Q>,
+    segments: Segments<'w, Q>,
+    segment: Segment<'w, Q>,
     at: usize,
 }
 
@@ -18,8 +16,8 @@ impl<'w, Q: Query> QueryIter<'w, Q> {
     /// # Safety
     /// Every item of the query may be borrowed for `'w`.
     #[inline]
-    pub(super) unsafe fn new(bound: Bound<'w, Q>) -> Self {
-        Self { runs: bound.runs(), run: Run::EMPTY, at: 0 }
+    pub(super) unsafe fn new(bound: BoundQuery<'w, Q>) -> Self {
+        Self { segments: bound.segments(), segment: Segment::EMPTY, at: 0 }
     }
 }
 
@@ -29,15 +27,15 @@ impl<'w, Q: Query> Iterator for QueryIter<'w, Q> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if self.at == self.run.entities.len() {
-                self.run = self.runs.next()?;
+            if self.at == self.segment.entities.len() {
+                self.segment = self.segments.next()?;
                 self.at = 0;
                 continue;
             }
             self.at += 1;
-            // SAFETY: the position is in the run, and no position is visited twice.
+            // SAFETY: the position is in the segment, and no position is visited twice.
             unsafe {
-                if let Some(raw) = self.runs.bound.at(&self.run, self.at - 1) {
+                if let Some(raw) = self.segments.bound.at(&self.segment, self.at - 1) {
                     return Some(Q::item(raw));
                 }
             }
@@ -46,17 +44,18 @@ impl<'w, Q: Query> Iterator for QueryIter<'w, Q> {
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (if Q::WHOLE_TABLES { self.run.entities.len() - self.at } else { 0 }, None)
+        (if Q::WHOLE_TABLES { self.segment.entities.len() - self.at } else { 0 }, None)
     }
 
     #[inline]
-    fn fold<A, F: FnMut(A, Self::Item) -> A>(mut self, mut sum: A, mut step: F) -> A {
+    fn fold<A, F: FnMut(A, Self::Item) -> A>(mut self, mut accumulator: A, mut step: F) -> A {
         loop {
-            let rest = self.at..self.run.entities.len();
-            // SAFETY: the range is the part of the run that was not visited yet.
-            sum = unsafe { self.runs.bound.fold(&self.run, rest, sum, &mut step) };
-            let Some(run) = self.runs.next() else { return sum };
-            (self.run, self.at) = (run, 0);
+            let rest = self.at..self.segment.entities.len();
+            // SAFETY: the range is the part of the segment that was not visited yet.
+            accumulator =
+                unsafe { self.segments.bound.fold(&self.segment, rest, accumulator, &mut step) };
+            let Some(segment) = self.segments.next() else { return accumulator };
+            (self.segment, self.at) = (segment, 0);
         }
     }
 }

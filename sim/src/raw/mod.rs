@@ -1,31 +1,24 @@
-//! Type-erased storage and the access to it. All of the crate's `unsafe` is in this folder, and
-//! what the folder exports is safe to call with any arguments.
+//! Stores components with their types erased, and runs queries over them. All of the crate's
+//! `unsafe` is in this folder, and every function that the rest of the crate can call without
+//! `unsafe` is sound with any arguments.
 
 #![allow(unsafe_code, reason = "columns of types known only at run time need raw pointers")]
 
 mod access;
-mod blob;
-mod bulk;
-mod bundle;
-mod directory;
-mod fetch;
-mod iter;
+pub(crate) mod bundle;
+pub(crate) mod closure_queue;
+pub(crate) mod component_info;
+mod component_pool;
+mod entity_allocator;
+mod erased_array;
+pub(crate) mod fetch;
+pub(crate) mod import_export;
+pub(crate) mod iter;
 mod parallel;
-mod pool;
-mod pools;
-mod queue;
-mod runs;
-mod slices;
+mod pool_set;
+mod query_plan;
+pub(crate) mod slices;
 mod spawn;
-mod store;
+pub(crate) mod store;
 mod table;
-mod view;
-
-pub(crate) use bulk::{Image, Values};
-pub use bundle::Bundle;
-pub use fetch::{Query, ReadOnlyQuery, With, Without};
-pub use iter::QueryIter;
-pub(crate) use queue::Queue;
-pub use slices::TableQuery;
-pub(crate) use store::Store;
-pub use view::View;
+pub(crate) mod view;

@@ -1,20 +1,16 @@
-//! Whole columns at a time, for queries that stay within tables.
+//! Hands out whole columns as slices, for queries that stay within tables.
 
 use std::slice;
 
-use super::{
-    bundle::for_each_tuple,
-    fetch::{Query, With, Without},
-};
-use crate::{
-    component::{Component, Storage},
-    entity::Entity,
-};
+use super::bundle::for_each_tuple;
+use super::fetch::{Query, With, Without};
+use crate::component::{Component, Storage};
+use crate::entity::Entity;
 
-/// A [`Query`] that [`View::into_slices`](crate::View::into_slices) can give a table at a time.
-/// This trait is sealed.
+/// A table query is a [`Query`] that [`View::into_slices`](crate::View::into_slices) can give a
+/// table at a time. This trait is sealed.
 pub trait TableQuery: Query {
-    /// One table's items: a slice for each reference, and for [`Entity`].
+    /// This holds one table's items: a slice for each reference, and for [`Entity`].
     type Slices<'w>;
 
     /// # Safety
@@ -62,7 +58,7 @@ impl<Q: TableQuery> TableQuery for Option<Q> {
 
     #[inline(always)]
     unsafe fn slices(cursor: Self::Cursor, entities: &[Entity]) -> Self::Slices<'_> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's requirements.
         cursor.map(|cursor| unsafe { Q::slices(cursor, entities) })
     }
 }
@@ -75,7 +71,7 @@ macro_rules! tuple {
 
             #[inline(always)]
             unsafe fn slices(cursor: Self::Cursor, entities: &[Entity]) -> Self::Slices<'_> {
-                // SAFETY: the caller's promise covers each term.
+                // SAFETY: the caller's guarantee covers each term.
                 unsafe { ($($term::slices(cursor.$at, entities),)*) }
             }
         }

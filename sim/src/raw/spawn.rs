@@ -1,22 +1,21 @@
-//! Making entities, singly and in batches.
+//! Spawns entities, singly and in batches.
 
-use super::{
-    bundle::{Bundle, Destination},
-    directory::{Location, NONE},
-    store::Store,
-};
-use crate::{entity::Entity, unwind::finally};
+use super::bundle::{Bundle, Destination};
+use super::entity_allocator::{Location, NONE};
+use super::store::Store;
+use crate::entity::Entity;
+use crate::unwind::finally;
 
 impl Store {
-    /// The table that `B` spawns into, and the ids of its types.
+    /// Returns the table that `B` spawns into, and the ids of its types.
     #[inline(always)]
     fn spawn_plan<B: Bundle>(&mut self) -> (u32, *const u32) {
-        let recipe = self.recipe::<B>();
-        let table = match self.recipes[recipe as usize].table {
-            NONE => self.add_edge(recipe, None),
+        let bundle_id = self.bundle_id::<B>();
+        let table = match self.bundle_infos[bundle_id as usize].table {
+            NONE => self.cache_insert_edge(bundle_id, None),
             table => table,
         };
-        (table, self.recipes[recipe as usize].ids.as_ptr())
+        (table, self.bundle_infos[bundle_id as usize].ids.as_ptr())
     }
 
     #[inline]
@@ -25,7 +24,7 @@ impl Store {
         let table = &mut self.tables.list[id as usize];
         table.reserve(1, &mut self.pools);
         let row = table.entities.len();
-        let entity = self.directory.allocate(Location { table: id, row: row as u32 });
+        let entity = self.allocator.allocate(Location { table: id, row: row as u32 });
         // SAFETY: the table has the bundle's columns and room for the row, which is filled at once.
         unsafe {
             table.push(entity);
@@ -45,11 +44,12 @@ impl Store {
     ) -> &[Entity] {
         let (id, ids) = self.spawn_plan::<B>();
         let first = self.tables.list[id as usize].entities.len();
-        // Each round fills the room that the iterator promises, and one more bundle tells if it lied.
+        // Each round fills the room that the size hint promises, and one more bundle shows whether
+        // the hint was too low.
         loop {
             let (promised, table) = (bundles.size_hint().0, &mut self.tables.list[id as usize]);
             table.reserve(promised, &mut self.pools);
-            self.directory.reserve(promised);
+            self.allocator.reserve(promised);
             if B::ALL_IN_TABLES {
                 // SAFETY: the plan is `B`'s, and the room was just reserved.
                 unsafe { self.fill_rows(id, ids, bundles.by_ref().take(promised)) }
@@ -74,9 +74,10 @@ impl Store {
         mut ids: *const u32,
         bundles: impl Iterator<Item = B>,
     ) {
-        let Self { tables, pools, directory, .. } = self;
+        let Self { tables, pools, allocator, .. } = self;
         let entities = &mut tables.list[id as usize].entities;
-        // SAFETY: the caller's promise. A row joins the table only once it is whole.
+        // SAFETY: the caller meets this function's requirements. A row joins the table only once it
+        // is whole.
         unsafe {
             let targets = B::targets(pools, &mut ids, id);
             let write = |end: &mut usize| {
@@ -86,7 +87,7 @@ impl Store {
                     *end += 1;
                 }
             };
-            finally(entities.len(), write, |&mut end| directory.allocate_rows(id, entities, end));
+            finally(entities.len(), write, |&mut end| allocator.allocate_rows(id, entities, end));
         }
     }
 }

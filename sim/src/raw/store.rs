@@ -1,35 +1,34 @@
-//! Entities and their components: despawning, adding, removing and looking up.
+//! Owns all entities and their components, and despawns, inserts, removes and looks up. Moves
+//! between tables follow the cached edges of an archetype graph.
 
 use std::any::TypeId;
 
-use super::{
-    bundle::{Bundle, Destination},
-    directory::{Directory, Location, NONE},
-    pools::Pools,
-    table::{Signature, Tables},
-};
-use crate::{
-    component::{Component, Storage},
-    entity::Entity,
-    type_map::TypeMap,
-    unwind::Unwind,
-};
+use super::bundle::{Bundle, Destination};
+use super::component_info::NamedType;
+use super::entity_allocator::{EntityAllocator, Location, NONE};
+use super::pool_set::PoolSet;
+use super::table::{Signature, Tables};
+use crate::component::{Component, Storage};
+use crate::entity::Entity;
+use crate::type_map::TypeMap;
+use crate::unwind::DeferredPanic;
 
-/// What is known of one bundle type.
-pub(super) struct Recipe {
+/// Caches the component ids and the table of one bundle type.
+pub(super) struct BundleInfo {
     pub(super) ids: Box<[u32]>,
-    /// The table that it spawns into, or `NONE` before its first spawn.
+    /// The bundle spawns into this table, which is `NONE` before its first spawn.
     pub(super) table: u32,
 }
 
-/// Every living entity has one row in one table, and only living entities hold values.
+/// Holds the entities and their components. Every living entity has one row in one table, and only
+/// living entities hold values.
 #[derive(Default)]
 pub(crate) struct Store {
-    pub(super) directory: Directory,
+    pub(super) allocator: EntityAllocator,
     pub(super) tables: Tables,
-    pub(super) pools: Pools,
-    recipe_ids: TypeMap,
-    pub(super) recipes: Vec<Recipe>,
+    pub(super) pools: PoolSet,
+    bundle_ids: TypeMap,
+    pub(super) bundle_infos: Vec<BundleInfo>,
 }
 
 // SAFETY: the raw pointers lead to components that the store owns, which are `Send`.
@@ -40,30 +39,30 @@ unsafe impl Sync for Store {}
 impl Store {
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.directory.alive
+        self.allocator.alive
     }
 
     #[inline]
     pub(crate) fn contains(&self, entity: Entity) -> bool {
-        self.directory.locate(entity).is_some()
+        self.allocator.locate(entity).is_some()
     }
 
-    /// The living entity with this index.
+    /// Returns the living entity with this index.
     #[inline]
     pub(crate) fn entity_at(&self, index: u32) -> Option<Entity> {
-        let record = self.directory.records.get(index as usize)?;
-        (record.location.table != NONE).then_some(Entity { index, generation: record.generation })
+        let meta = self.allocator.metas.get(index as usize)?;
+        (meta.location.table != NONE).then_some(Entity { index, generation: meta.generation })
     }
 
     #[inline(always)]
     fn find<T: Component>(&self, entity: Entity) -> Option<*mut T> {
-        let source = self.pools.source::<T>();
+        let pointers = self.pools.pointers::<T>();
         let location = match T::STORAGE {
-            Storage::Slots => Location { table: NONE, row: NONE },
-            _ => self.directory.locate(entity)?,
+            Storage::Slots => Location::NONE,
+            _ => self.allocator.locate(entity)?,
         };
-        // SAFETY: the source is fresh, and so is the location where it matters.
-        unsafe { source.find(entity, location) }
+        // SAFETY: the pointers are current, and so is the location where it matters.
+        unsafe { pointers.find(entity, location) }
     }
 
     #[inline(always)]
@@ -79,50 +78,50 @@ impl Store {
     }
 
     #[inline(always)]
-    pub(super) fn recipe<B: Bundle>(&mut self) -> u32 {
-        self.recipe_ids.get(TypeId::of::<B>()).unwrap_or_else(|| self.add_recipe::<B>())
+    pub(super) fn bundle_id<B: Bundle>(&mut self) -> u32 {
+        self.bundle_ids.get(TypeId::of::<B>()).unwrap_or_else(|| self.register_bundle::<B>())
     }
 
     #[cold]
-    fn add_recipe<B: Bundle>(&mut self) -> u32 {
-        let mut kinds = Vec::new();
-        B::kinds(&mut kinds);
-        let ids: Box<[u32]> = kinds.iter().map(|&kind| self.pools.add(kind)).collect();
+    fn register_bundle<B: Bundle>(&mut self) -> u32 {
+        let mut infos = Vec::new();
+        B::infos(&mut infos);
+        let ids: Box<[u32]> = infos.iter().map(|&info| self.pools.add(info)).collect();
         for (at, id) in ids.iter().enumerate() {
-            assert!(!ids[..at].contains(id), "a bundle holds `{}` twice", kinds[at].name);
+            assert!(!ids[..at].contains(id), "a bundle holds `{}` twice", infos[at].name);
         }
-        let recipe = self.recipes.len() as u32;
-        self.recipes.push(Recipe { ids, table: NONE });
-        self.recipe_ids.insert(TypeId::of::<B>(), recipe);
-        recipe
+        let bundle_id = self.bundle_infos.len() as u32;
+        self.bundle_infos.push(BundleInfo { ids, table: NONE });
+        self.bundle_ids.insert(TypeId::of::<B>(), bundle_id);
+        bundle_id
     }
 
-    /// The table with a recipe's columns and those of `from`, remembered for next time.
+    /// Returns the table with a bundle's columns and those of `from`, and caches that edge.
     #[cold]
-    pub(super) fn add_edge(&mut self, recipe: u32, from: Option<u32>) -> u32 {
-        let in_tables = |&id: &u32| self.pools.list[id as usize].kind.storage == Storage::Table;
-        let new = self.recipes[recipe as usize].ids.iter().copied().filter(in_tables);
+    pub(super) fn cache_insert_edge(&mut self, bundle_id: u32, from: Option<u32>) -> u32 {
+        let in_tables = |&id: &u32| self.pools.list[id as usize].info.storage == Storage::Table;
+        let new = self.bundle_infos[bundle_id as usize].ids.iter().copied().filter(in_tables);
         let old = from.into_iter().flat_map(|from| self.tables.list[from as usize].signature.ids());
         let table = self.tables.find_or_add(Signature::of(new.chain(old)), &mut self.pools);
         match from {
-            Some(from) => self.tables.list[from as usize].adding.set(recipe, table),
-            None => self.recipes[recipe as usize].table = table,
+            Some(from) => self.tables.list[from as usize].insert_edges.set(bundle_id, table),
+            None => self.bundle_infos[bundle_id as usize].table = table,
         }
         table
     }
 
     #[inline]
-    pub(crate) fn despawn(&mut self, entity: Entity, unwind: &mut Unwind) -> bool {
-        let Some(Location { table, row }) = self.directory.locate(entity) else { return false };
-        self.directory.free(entity.index);
-        // SAFETY: the directory gave the table and the row, whose values go with it.
+    pub(crate) fn despawn(&mut self, entity: Entity, deferred: &mut DeferredPanic) -> bool {
+        let Some(Location { table, row }) = self.allocator.locate(entity) else { return false };
+        self.allocator.free(entity.index);
+        // SAFETY: the allocator gave the table and the row, whose values go with it.
         unsafe {
             let table = self.tables.list.get_unchecked_mut(table as usize);
-            table.drop_row(row as usize, unwind);
-            table.close_gap(row as usize, &mut self.directory);
+            table.drop_row(row as usize, deferred);
+            table.swap_remove_row(row as usize, &mut self.allocator);
         }
-        if !self.pools.side.is_empty() {
-            self.pools.discard(entity, unwind);
+        if !self.pools.non_table.is_empty() {
+            self.pools.discard(entity, deferred);
         }
         true
     }
@@ -133,8 +132,9 @@ impl Store {
     /// `from` is the entity's location, and `to` another table. The caller has taken the values
     /// that `to` has no column for, and fills the columns that only `to` has.
     #[inline(always)]
-    unsafe fn relocate(&mut self, entity: Entity, from: Location, to: u32) -> usize {
-        // SAFETY: the caller's promise; a pool's list of columns is current after `reserve`.
+    unsafe fn move_row(&mut self, entity: Entity, from: Location, to: u32) -> usize {
+        // SAFETY: the caller meets this function's requirements, and a pool's list of columns is
+        // current after `reserve`.
         unsafe {
             let [source, target] =
                 self.tables.list.get_disjoint_unchecked_mut([from.table as usize, to as usize]);
@@ -153,8 +153,8 @@ impl Store {
                     new = new_rest;
                 }
             }
-            source.close_gap(from.row as usize, &mut self.directory);
-            self.directory.records.get_unchecked_mut(entity.index as usize).location =
+            source.swap_remove_row(from.row as usize, &mut self.allocator);
+            self.allocator.metas.get_unchecked_mut(entity.index as usize).location =
                 Location { table: to, row: row as u32 };
             row
         }
@@ -162,31 +162,31 @@ impl Store {
 
     #[inline]
     pub(crate) fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
-        let Some(from) = self.directory.locate(entity) else { return false };
-        let mut unwind = Unwind::default();
+        let Some(from) = self.allocator.locate(entity) else { return false };
+        let mut deferred = DeferredPanic::default();
         if B::ANY_IN_TABLES {
-            let recipe = self.recipe::<B>();
-            let edge = self.tables.list[from.table as usize].adding.get(recipe);
-            let to = edge.unwrap_or_else(|| self.add_edge(recipe, Some(from.table)));
-            let mut ids = self.recipes[recipe as usize].ids.as_ptr();
+            let bundle_id = self.bundle_id::<B>();
+            let edge = self.tables.list[from.table as usize].insert_edges.get(bundle_id);
+            let to = edge.unwrap_or_else(|| self.cache_insert_edge(bundle_id, Some(from.table)));
+            let mut ids = self.bundle_infos[bundle_id as usize].ids.as_ptr();
             // SAFETY: `to` has the old columns and the bundle's, and the bundle fills the new ones.
             unsafe {
                 let row =
-                    if to == from.table { from.row as _ } else { self.relocate(entity, from, to) };
+                    if to == from.table { from.row as _ } else { self.move_row(entity, from, to) };
                 let targets = B::targets(&self.pools, &mut ids, to);
-                let old = Some((&self.tables.list[from.table as usize].signature, &mut unwind));
+                let old = Some((&self.tables.list[from.table as usize].signature, &mut deferred));
                 bundle
                     .write(targets, &mut Destination { pools: &mut self.pools, entity, row, old });
             }
         } else {
             if B::COUNT > 1 {
-                // Refuses a type that occurs twice.
-                self.recipe::<B>();
+                // Registering the bundle panics if a type occurs twice.
+                self.bundle_id::<B>();
             }
             // SAFETY: the entity is alive, and no part is kept in tables.
-            unsafe { bundle.write_aside(&mut self.pools, entity, &mut unwind) }
+            unsafe { bundle.write_non_table(&mut self.pools, entity, &mut deferred) }
         }
-        unwind.resume();
+        deferred.resume();
         true
     }
 
@@ -195,62 +195,63 @@ impl Store {
         if T::STORAGE != Storage::Table {
             return self.pools.take(entity);
         }
-        let from = self.directory.locate(entity)?;
-        let source = self.pools.source::<T>();
-        // SAFETY: the source and the location are fresh.
-        let value = unsafe { source.find::<T>(entity, from) }?;
-        let edge = self.tables.list[from.table as usize].removing.get(source.id);
-        let to = edge.unwrap_or_else(|| self.remove_edge(source.id, from.table));
+        let from = self.allocator.locate(entity)?;
+        let pointers = self.pools.pointers::<T>();
+        // SAFETY: the pointers and the location are current.
+        let value = unsafe { pointers.find::<T>(entity, from) }?;
+        let edge = self.tables.list[from.table as usize].remove_edges.get(pointers.id);
+        let to = edge.unwrap_or_else(|| self.cache_remove_edge(pointers.id, from.table));
         // SAFETY: `to` lacks only this column, whose value is taken. Should the move fail to
         // allocate, the row keeps the value, so it is not owned here until the move is done.
         unsafe {
             let value = std::mem::ManuallyDrop::new(value.read());
-            self.relocate(entity, from, to);
+            self.move_row(entity, from, to);
             Some(std::mem::ManuallyDrop::into_inner(value))
         }
     }
 
     #[cold]
-    fn remove_edge(&mut self, id: u32, from: u32) -> u32 {
+    fn cache_remove_edge(&mut self, id: u32, from: u32) -> u32 {
         let kept = self.tables.list[from as usize].signature.ids().filter(|&other| other != id);
         let table = self.tables.find_or_add(Signature::of(kept), &mut self.pools);
-        self.tables.list[from as usize].removing.set(id, table);
+        self.tables.list[from as usize].remove_edges.set(id, table);
         table
     }
 
     pub(crate) fn add_group<B: Bundle>(&mut self) {
-        let mut kinds = Vec::new();
-        B::kinds(&mut kinds);
-        self.pools.add_group(&kinds);
+        let mut infos = Vec::new();
+        B::infos(&mut infos);
+        self.pools.add_group(&infos);
     }
 
-    /// The type and type name of each of the entity's components.
-    pub(crate) fn types_of(&self, entity: Entity) -> impl Iterator<Item = (TypeId, &'static str)> {
-        let table = self.directory.locate(entity).map(|at| &self.tables.list[at.table as usize]);
+    /// Returns the type and type name of each of the entity's components.
+    pub(crate) fn types_of(&self, entity: Entity) -> impl Iterator<Item = NamedType> {
+        let table = self.allocator.locate(entity).map(|at| &self.tables.list[at.table as usize]);
         let in_table = table.into_iter().flat_map(|table| &table.columns).map(|column| column.id);
-        let held = move |&id: &u32| self.pools.list[id as usize].side_value(entity).is_some();
-        let aside = self.pools.side.iter().copied().filter(move |id| table.is_some() && held(id));
-        in_table.chain(aside).map(|id| self.describe(id))
+        let held = move |&id: &u32| self.pools.list[id as usize].non_table_value(entity).is_some();
+        let non_table =
+            self.pools.non_table.iter().copied().filter(move |id| table.is_some() && held(id));
+        in_table.chain(non_table).map(|id| self.named_type(id))
     }
 
-    pub(super) fn describe(&self, id: u32) -> (TypeId, &'static str) {
-        let kind = &self.pools.list[id as usize].kind;
-        (kind.type_id, kind.name)
+    pub(super) fn named_type(&self, id: u32) -> NamedType {
+        let info = &self.pools.list[id as usize].info;
+        (info.type_id, info.name)
     }
 
     /// Despawns everything, keeping the memory.
-    pub(crate) fn clear(&mut self, unwind: &mut Unwind) {
-        self.directory.clear();
-        self.tables.list.iter_mut().for_each(|table| table.clear(unwind));
-        self.pools.clear(unwind);
+    pub(crate) fn clear(&mut self, deferred: &mut DeferredPanic) {
+        self.allocator.clear();
+        self.tables.list.iter_mut().for_each(|table| table.clear(deferred));
+        self.pools.clear(deferred);
     }
 }
 
 impl Drop for Store {
     fn drop(&mut self) {
-        let mut unwind = Unwind::default();
-        self.tables.list.iter_mut().for_each(|table| table.clear(&mut unwind));
-        self.pools.clear(&mut unwind);
-        unwind.resume_in_drop();
+        let mut deferred = DeferredPanic::default();
+        self.tables.list.iter_mut().for_each(|table| table.clear(&mut deferred));
+        self.pools.clear(&mut deferred);
+        deferred.resume_in_drop();
     }
 }

@@ -1,15 +1,16 @@
-//! Archetype tables: one column for each component type, one row for each entity.
+//! Stores archetype tables, which have one column for each component type and one row for each
+//! entity (a structure of arrays).
 
 use std::collections::HashMap;
 
-use super::{
-    blob::{Blob, Dropper},
-    directory::{Directory, NONE},
-    pools::Pools,
-};
-use crate::{entity::Entity, unwind::Unwind};
+use super::component_info::DropFn;
+use super::entity_allocator::{EntityAllocator, NONE};
+use super::erased_array::ErasedArray;
+use super::pool_set::PoolSet;
+use crate::entity::Entity;
+use crate::unwind::DeferredPanic;
 
-/// One bit for each component type of a table, with no trailing zero words.
+/// Holds one bit for each component type of a table, with no trailing zero words.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Signature(Vec<u64>);
 
@@ -36,11 +37,11 @@ impl Signature {
 
 pub(super) struct Column {
     pub(super) id: u32,
-    pub(super) data: Blob,
-    pub(super) drop: Dropper,
+    pub(super) data: ErasedArray,
+    pub(super) drop: DropFn,
 }
 
-/// Cached destinations of a move between tables, by bundle or component id.
+/// Caches the destinations of a move between tables, by bundle or component id.
 #[derive(Default)]
 pub(super) struct Edges(Vec<u32>);
 
@@ -56,28 +57,29 @@ impl Edges {
     }
 }
 
-/// Every column holds a value for each of `entities`, and has room for `capacity`, as it has.
+/// Holds the entities of one archetype. Every column has a value for each of `entities`, and the
+/// columns and `entities` all have room for `capacity` rows.
 pub(super) struct Table {
     pub(super) entities: Vec<Entity>,
     pub(super) capacity: usize,
     pub(super) columns: Box<[Column]>,
     pub(super) signature: Signature,
-    pub(super) adding: Edges,
-    pub(super) removing: Edges,
+    pub(super) insert_edges: Edges,
+    pub(super) remove_edges: Edges,
     needs_drop: bool,
     id: u32,
 }
 
 impl Table {
     #[inline(always)]
-    pub(super) fn reserve(&mut self, rows: usize, pools: &mut Pools) {
+    pub(super) fn reserve(&mut self, rows: usize, pools: &mut PoolSet) {
         if self.capacity - self.entities.len() < rows {
             self.grow(rows, pools);
         }
     }
 
     #[cold]
-    fn grow(&mut self, rows: usize, pools: &mut Pools) {
+    fn grow(&mut self, rows: usize, pools: &mut PoolSet) {
         self.entities.reserve(rows);
         for column in &mut self.columns {
             column.data.grow(self.entities.capacity());
@@ -91,7 +93,7 @@ impl Table {
     #[inline(always)]
     pub(super) unsafe fn push(&mut self, entity: Entity) {
         let row = self.entities.len();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's requirements.
         unsafe {
             self.entities.as_mut_ptr().add(row).write(entity);
             self.entities.set_len(row + 1);
@@ -101,11 +103,11 @@ impl Table {
     /// # Safety
     /// The row exists, and its values are not used again.
     #[inline(always)]
-    pub(super) unsafe fn drop_row(&mut self, row: usize, unwind: &mut Unwind) {
+    pub(super) unsafe fn drop_row(&mut self, row: usize, deferred: &mut DeferredPanic) {
         if self.needs_drop {
             for column in &self.columns {
-                // SAFETY: the caller's promise.
-                unsafe { column.drop.run(column.data.at(row), unwind) }
+                // SAFETY: the caller meets this function's requirements.
+                unsafe { column.drop.run(column.data.at(row), deferred) }
             }
         }
     }
@@ -115,14 +117,14 @@ impl Table {
     /// # Safety
     /// The row exists, and its values were dropped or moved out.
     #[inline(always)]
-    pub(super) unsafe fn close_gap(&mut self, row: usize, directory: &mut Directory) {
+    pub(super) unsafe fn swap_remove_row(&mut self, row: usize, allocator: &mut EntityAllocator) {
         let last = self.entities.len() - 1;
-        // SAFETY: both rows exist, and every entity of a table has a record.
+        // SAFETY: both rows exist, and every entity of a table has its metadata.
         unsafe {
             if row != last {
                 let moved = *self.entities.get_unchecked(last);
                 *self.entities.get_unchecked_mut(row) = moved;
-                directory.records.get_unchecked_mut(moved.index as usize).location.row = row as _;
+                allocator.metas.get_unchecked_mut(moved.index as usize).location.row = row as _;
                 for column in &self.columns {
                     column.data.copy(column.data.at(last), column.data.at(row));
                 }
@@ -131,18 +133,18 @@ impl Table {
         }
     }
 
-    pub(super) fn clear(&mut self, unwind: &mut Unwind) {
+    pub(super) fn clear(&mut self, deferred: &mut DeferredPanic) {
         for column in self.columns.iter().filter(|column| column.drop.is_needed()) {
             for row in 0..self.entities.len() {
                 // SAFETY: the row holds a value, and is about to go.
-                unsafe { column.drop.run(column.data.at(row), unwind) }
+                unsafe { column.drop.run(column.data.at(row), deferred) }
             }
         }
         self.entities.clear();
     }
 }
 
-/// The tables in the order of their making, which is the order of iteration.
+/// Lists the tables in the order of their creation, which is the order of iteration.
 #[derive(Default)]
 pub(super) struct Tables {
     pub(super) list: Vec<Table>,
@@ -150,18 +152,18 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub(super) fn find_or_add(&mut self, signature: Signature, pools: &mut Pools) -> u32 {
+    pub(super) fn find_or_add(&mut self, signature: Signature, pools: &mut PoolSet) -> u32 {
         if let Some(&table) = self.by_signature.get(&signature) {
             return table;
         }
         let table = self.list.len() as u32;
         let column = |id: u32| {
             let pool = &mut pools.list[id as usize];
-            let data = Blob::new(pool.kind.layout);
+            let data = ErasedArray::new(pool.info.layout);
             pool.columns.resize(table as usize, std::ptr::null_mut());
             pool.columns.push(data.base());
             pool.tables.push(table);
-            Column { id, data, drop: pool.kind.drop }
+            Column { id, data, drop: pool.info.drop }
         };
         let columns: Box<[Column]> = signature.ids().map(column).collect();
         self.by_signature.insert(signature.clone(), table);
@@ -171,8 +173,8 @@ impl Tables {
             needs_drop: columns.iter().any(|column| column.drop.is_needed()),
             columns,
             signature,
-            adding: Edges::default(),
-            removing: Edges::default(),
+            insert_edges: Edges::default(),
+            remove_edges: Edges::default(),
             id: table,
         });
         table

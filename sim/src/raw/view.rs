@@ -1,16 +1,14 @@
-//! A query bound to a world: the safe face of iteration and look-up.
+//! Binds a query to a world, as the safe interface to iteration and look-up.
 
-use super::{
-    fetch::{Query, ReadOnlyQuery},
-    iter::QueryIter,
-    parallel,
-    runs::{Bound, Run},
-    slices::TableQuery,
-    store::Store,
-};
+use super::fetch::{Query, ReadOnlyQuery};
+use super::iter::QueryIter;
+use super::parallel;
+use super::query_plan::{BoundQuery, Segment};
+use super::slices::TableQuery;
+use super::store::Store;
 use crate::entity::Entity;
 
-/// The entities that match a [`Query`], to iterate or to look up by id.
+/// A `View` gives the entities that match a [`Query`], to iterate or to look up by id.
 ///
 /// Making one allocates nothing and costs one probe of a hash table for each term. The order of
 /// iteration depends only on the operations that built the world.
@@ -45,31 +43,31 @@ use crate::entity::Entity;
 #[must_use = "a view does nothing until it is iterated"]
 pub struct View<'w, Q: Query> {
     /// Nothing else borrows what the query writes, or writes what it reads, during `'w`.
-    bound: Bound<'w, Q>,
+    bound: BoundQuery<'w, Q>,
 }
 
 impl Store {
     #[inline]
     pub(crate) fn view<Q: ReadOnlyQuery>(&self) -> View<'_, Q> {
-        View { bound: Bound::new(self) }
+        View { bound: BoundQuery::new(self) }
     }
 
     #[inline]
     pub(crate) fn view_mut<Q: Query>(&mut self) -> View<'_, Q> {
-        Q::assert_sound();
-        View { bound: Bound::new(self) }
+        Q::assert_no_conflicts();
+        View { bound: BoundQuery::new(self) }
     }
 
     #[inline]
     pub(crate) fn view_pair<A: Query, B: Query>(&mut self) -> (View<'_, A>, View<'_, B>) {
-        A::assert_sound();
-        B::assert_sound();
+        A::assert_no_conflicts();
+        B::assert_no_conflicts();
         let mut disjoint = false;
         A::accesses(&mut |a| B::accesses(&mut |b| disjoint |= a.excludes(b)));
         if !disjoint {
             A::accesses(&mut |a| B::accesses(&mut |b| a.assert_compatible(b)));
         }
-        (View { bound: Bound::new(self) }, View { bound: Bound::new(self) })
+        (View { bound: BoundQuery::new(self) }, View { bound: BoundQuery::new(self) })
     }
 }
 
@@ -84,11 +82,12 @@ impl<'w, Q: Query> View<'w, Q> {
     ///
     /// The first items are timed on the calling thread, and work of less than about a tenth of a
     /// millisecond stays there.
+    #[doc(alias = "par_iter")]
     pub fn par_for_each(self, action: impl Fn(Q::Item<'w>) + Sync) {
         self.par_for_each_local(&mut (), &mut Vec::new(), |item, ()| action(item));
     }
 
-    /// As `par_for_each`, where `first` and then `rest` serve the items in iteration order.
+    /// Works like `par_for_each`, where `first` and then `rest` serve the items in iteration order.
     pub(crate) fn par_for_each_local<L: Default + Send>(
         self,
         first: &mut L,
@@ -99,8 +98,8 @@ impl<'w, Q: Query> View<'w, Q> {
         unsafe { parallel::for_each(self.bound, first, rest, action) }
     }
 
-    /// The matches as slices, one table at a time, for code that works on whole arrays. A query
-    /// with a term that is not kept in tables does not build.
+    /// Returns the matches as slices, one table at a time, for code that works on whole arrays. A
+    /// query with a term that is not kept in tables does not build.
     ///
     /// ```
     /// # use throng_sim::*;
@@ -113,12 +112,15 @@ impl<'w, Q: Query> View<'w, Q> {
     /// # assert_eq!(copy, [Transform::IDENTITY]);
     /// ```
     #[inline]
+    #[doc(alias = "chunks", alias = "columns")]
     pub fn into_slices(self) -> impl Iterator<Item = Q::Slices<'w>>
     where
         Q: TableQuery,
     {
         // SAFETY: the view is used up, and each table is visited once.
-        self.bound.runs().filter_map(|run| Some(unsafe { Q::slices(run.cursor?, run.entities) }))
+        self.bound
+            .segments()
+            .filter_map(|segment| Some(unsafe { Q::slices(segment.cursor?, segment.entities) }))
     }
 
     /// Iterates the matches, leaving the view usable afterwards.
@@ -128,14 +130,15 @@ impl<'w, Q: Query> View<'w, Q> {
         unsafe { QueryIter::new(self.bound) }
     }
 
-    /// One entity's item, or `None` if it is dead or does not match.
+    /// Returns one entity's item, or `None` if it is dead or does not match.
     #[inline(always)]
     pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         // SAFETY: the view is borrowed uniquely for as long as the item.
         self.bound.find(entity).map(|raw| unsafe { Q::item(raw) })
     }
 
-    /// The items of several entities at once, or `None` if one does not match or occurs twice.
+    /// Returns the items of several entities at once, or `None` if one does not match or occurs
+    /// twice.
     pub fn get_disjoint_mut<const N: usize>(
         &mut self,
         entities: [Entity; N],
@@ -146,22 +149,24 @@ impl<'w, Q: Query> View<'w, Q> {
         valid.then(|| found.map(|raw| unsafe { Q::item(raw.expect("all were found")) }))
     }
 
-    /// Whether the entity is alive and matches.
+    /// Returns whether the entity is alive and matches.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
         self.bound.find(entity).is_some()
     }
 
-    /// The number of matches. It visits entities only if a term is kept outside the tables.
+    /// Returns the number of matches. It visits entities only if a term is kept outside the tables.
     pub fn count(&self) -> usize {
-        let in_run = |run: Run<'w, Q>| match Q::WHOLE_TABLES {
-            true => run.entities.len(),
+        let in_segment = |segment: Segment<'w, Q>| match Q::WHOLE_TABLES {
+            true => segment.entities.len(),
             false => {
-                // SAFETY: each position is in the run, and no reference is made.
-                (0..run.entities.len()).filter_map(|at| unsafe { self.bound.at(&run, at) }).count()
+                // SAFETY: each position is in the segment, and no reference is made.
+                (0..segment.entities.len())
+                    .filter_map(|at| unsafe { self.bound.at(&segment, at) })
+                    .count()
             }
         };
-        self.bound.runs().map(in_run).sum()
+        self.bound.segments().map(in_segment).sum()
     }
 }
 
@@ -172,7 +177,7 @@ impl<'w, Q: ReadOnlyQuery> View<'w, Q> {
         self.into_iter()
     }
 
-    /// One entity's item, or `None` if it is dead or does not match.
+    /// Returns one entity's item, or `None` if it is dead or does not match.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<Q::Item<'w>> {
         // SAFETY: the item is shared, and nothing writes to it during `'w`.

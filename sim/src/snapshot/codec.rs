@@ -1,10 +1,10 @@
-//! Values one after another in postcard's encoding.
+//! Writes and reads a sequence of values in postcard's encoding.
 
 use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::error::SnapshotError;
+use super::error::{SnapshotError, SnapshotResult};
 
 /// Collects bytes, or hashes them as they come so that a large world needs no large buffer.
 pub(super) struct Writer {
@@ -38,7 +38,7 @@ impl Flavor for Append<'_> {
 
 impl Writer {
     #[inline]
-    pub(super) fn put<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), SnapshotError> {
+    pub(super) fn put<T: Serialize + ?Sized>(&mut self, value: &T) -> SnapshotResult {
         postcard::serialize_with_flavor(value, Append(&mut self.bytes)).map_err(|error| {
             SnapshotError::Unserializable(std::any::type_name::<T>(), error.to_string())
         })?;
@@ -51,17 +51,17 @@ impl Writer {
     pub(super) fn put_list<T: Serialize>(
         &mut self,
         mut values: impl ExactSizeIterator<Item = T>,
-    ) -> Result<(), SnapshotError> {
+    ) -> SnapshotResult {
         self.put(&values.len())?;
         values.try_for_each(|value| self.put(&value))
     }
 
     /// Writes something followed by its length, which lets the reader notice a type that has
     /// changed its size.
-    pub(super) fn put_measured(
+    pub(super) fn put_with_length(
         &mut self,
-        write: impl FnOnce(&mut Self) -> Result<(), SnapshotError>,
-    ) -> Result<(), SnapshotError> {
+        write: impl FnOnce(&mut Self) -> SnapshotResult,
+    ) -> SnapshotResult {
         let start = self.bytes.len();
         write(self)?;
         if self.hasher.is_none() {
@@ -78,14 +78,14 @@ impl Writer {
     }
 }
 
-/// The bytes that are still to be read.
+/// Holds the bytes that are still to be read.
 pub(super) struct Reader<'a>(pub(super) &'a [u8]);
 
 const MALFORMED: SnapshotError = SnapshotError::Corrupt("its contents are malformed");
 
 impl<'a> Reader<'a> {
     #[inline]
-    pub(super) fn take<T: Deserialize<'a>>(&mut self) -> Result<T, SnapshotError> {
+    pub(super) fn take<T: Deserialize<'a>>(&mut self) -> SnapshotResult<T> {
         let (value, rest) = postcard::take_from_bytes(self.0).map_err(|_| MALFORMED)?;
         self.0 = rest;
         Ok(value)
@@ -94,8 +94,8 @@ impl<'a> Reader<'a> {
     /// Reads a list whose items take a byte or more each, which bounds the length it may claim.
     pub(super) fn take_list<T>(
         &mut self,
-        mut item: impl FnMut(&mut Self) -> Result<T, SnapshotError>,
-    ) -> Result<Vec<T>, SnapshotError> {
+        mut item: impl FnMut(&mut Self) -> SnapshotResult<T>,
+    ) -> SnapshotResult<Vec<T>> {
         let len: usize = self.take()?;
         if len > self.0.len() {
             return Err(MALFORMED);
@@ -103,12 +103,12 @@ impl<'a> Reader<'a> {
         (0..len).map(|_| item(self)).collect()
     }
 
-    /// Reads what `put_measured` wrote for the type registered as `name`.
-    pub(super) fn take_measured<T>(
+    /// Reads what `put_with_length` wrote for the type registered as `name`.
+    pub(super) fn take_with_length<T>(
         &mut self,
         name: &'static str,
-        read: impl FnOnce(&mut Self) -> Result<T, SnapshotError>,
-    ) -> Result<T, SnapshotError> {
+        read: impl FnOnce(&mut Self) -> SnapshotResult<T>,
+    ) -> SnapshotResult<T> {
         let before = self.0.len();
         let value = read(self);
         let used = before - self.0.len();

@@ -1,8 +1,10 @@
-//! Why a snapshot could not be taken, read or restored.
+//! Defines the errors of taking, reading and restoring a snapshot.
 
 use std::path::PathBuf;
 
-/// Why a snapshot could not be taken, read, written or restored.
+pub(super) type SnapshotResult<T = ()> = Result<T, SnapshotError>;
+
+/// A `SnapshotError` says why a snapshot could not be taken, read, written or restored.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {
@@ -10,9 +12,9 @@ pub enum SnapshotError {
     #[error("`{type_name}` is not registered; call `World::{remedy}` for it")]
     #[non_exhaustive]
     Unregistered {
-        /// The Rust name of the type.
+        /// This is the Rust name of the type.
         type_name: &'static str,
-        /// The method that mends it.
+        /// Calling this method fixes the error.
         remedy: &'static str,
     },
     /// A value's `Serialize` failed, or needs a self-describing format.
@@ -30,12 +32,12 @@ pub enum SnapshotError {
     )]
     #[non_exhaustive]
     NewerVersion {
-        /// The snapshot's version.
+        /// The snapshot has this version.
         found: u32,
-        /// The latest version that this build reads.
+        /// This build reads versions up to this one.
         supported: u32,
     },
-    /// The end is missing.
+    /// The end of the snapshot is missing.
     #[error("the snapshot is cut short; copy or save it again")]
     Truncated,
     /// The bytes are damaged, in the way given.
@@ -53,13 +55,13 @@ pub enum SnapshotError {
     /// Reading or writing failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    /// One of the other errors, in a file.
+    /// One of the other errors occurred in a file.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     File {
-        /// The file.
+        /// The error occurred in this file.
         path: PathBuf,
-        /// What is wrong with it.
+        /// This says what is wrong with the file.
         cause: Box<SnapshotError>,
     },
 }

@@ -1,4 +1,4 @@
-//! The snapshot's envelope, and its file.
+//! Wraps a snapshot's body in a checksummed header, and loads and saves it as a file.
 //!
 //! | Bytes | Holds, little-endian |
 //! |---|---|
@@ -21,16 +21,18 @@ const MAGIC: &[u8; 8] = b"THRONGSS";
 const VERSION: u32 = 1;
 pub(super) const HEADER: usize = 24;
 
-/// A world's state at one moment, from [`World::snapshot`](crate::World::snapshot) or a file.
+/// A `Snapshot` is a world's state at one moment, from [`World::snapshot`](crate::World::snapshot)
+/// or a file.
 #[derive(Clone, PartialEq, Eq)]
+#[doc(alias = "save_game", alias = "checkpoint", alias = "serialize")]
 pub struct Snapshot {
-    /// A valid header and its body.
+    /// The bytes are a valid header followed by its body.
     bytes: Vec<u8>,
 }
 
 impl Snapshot {
     /// Fills in the header that the bytes have left room for.
-    pub(super) fn seal(mut bytes: Vec<u8>) -> Self {
+    pub(super) fn with_header(mut bytes: Vec<u8>) -> Self {
         let (header, body) = bytes.split_at_mut(HEADER);
         header[..8].copy_from_slice(MAGIC);
         header[8..12].copy_from_slice(&VERSION.to_le_bytes());
@@ -43,7 +45,7 @@ impl Snapshot {
         &self.bytes[HEADER..]
     }
 
-    /// The snapshot as a file holds it.
+    /// Returns the snapshot as a file holds it.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -52,7 +54,8 @@ impl Snapshot {
     /// restored; both steps allocate in proportion to the bytes given, whatever those claim.
     ///
     /// # Errors
-    /// If the bytes are no snapshot, are of a newer version, are cut short or fail their checksum.
+    /// Fails if the bytes are no snapshot, are of a newer version, are cut short or fail their
+    /// checksum.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
         Self::read(bytes)
     }
@@ -86,7 +89,8 @@ impl Snapshot {
     /// Reads a file that [`save`](Self::save) wrote.
     ///
     /// # Errors
-    /// As for [`from_bytes`](Self::from_bytes), or if reading fails. The error names the file.
+    /// Fails as for [`from_bytes`](Self::from_bytes), or if reading fails. The error names the
+    /// file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SnapshotError> {
         in_file(path.as_ref(), |path| Self::read(File::open(path)?))
     }
@@ -94,11 +98,12 @@ impl Snapshot {
     /// Writes a file atomically: whatever goes wrong, the path holds the old contents or the new.
     ///
     /// # Errors
-    /// If writing fails. The error names the file.
+    /// Fails if writing fails. The error names the file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SnapshotError> {
         in_file(path.as_ref(), |path| {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            // Made by `File`, so that it gets the usual permissions and not a temporary file's.
+            // The file is made by `File`, so that it gets the usual permissions and not a temporary
+            // file's.
             let mut file = tempfile::Builder::new()
                 .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
             file.write_all(&self.bytes)?;

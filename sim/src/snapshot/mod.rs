@@ -1,13 +1,8 @@
-//! A world's state as bytes.
+//! Serializes a world's state to bytes, restores it, and hashes it.
 
 mod codec;
-mod error;
-mod file;
-mod registry;
-mod shape;
-mod state;
-
-pub use error::SnapshotError;
-pub use file::Snapshot;
-pub(crate) use registry::Registry;
-pub(crate) use state::State;
+pub(crate) mod error;
+pub(crate) mod file;
+mod fingerprint;
+pub(crate) mod registry;
+pub(crate) mod state;

@@ -1,62 +1,59 @@
-//! The types that a world can save, and their names in files.
+//! Registers the types that a world can save, with their names in files and their serialization
+//! functions.
 
 use std::any::{Any, TypeId, type_name};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    codec::{Reader, Writer},
-    error::SnapshotError,
-    shape::shape_of,
-};
-use crate::{
-    component::Component,
-    entity::Entity,
-    events::{AnyChannel, Channel},
-    raw::{Store, Values},
-    resources::Boxed,
-};
-
-type Fallible<T = ()> = Result<T, SnapshotError>;
+use super::codec::{Reader, Writer};
+use super::error::{SnapshotError, SnapshotResult};
+use super::fingerprint::fingerprint_of;
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::events::{AnyEventQueue, EventQueue};
+use crate::raw::component_info::NamedType;
+use crate::raw::import_export::ErasedVec;
+use crate::raw::store::Store;
+use crate::resources::BoxedResource;
 
 pub(super) struct ColumnCodec {
-    pub(super) write: fn(&mut Writer, &Store, &[Entity]) -> Fallible,
-    pub(super) read: fn(&mut Reader<'_>, usize) -> Fallible<Values>,
+    pub(super) write: fn(&mut Writer, &Store, &[Entity]) -> SnapshotResult,
+    pub(super) read: fn(&mut Reader<'_>, usize) -> SnapshotResult<ErasedVec>,
 }
 
 pub(super) struct ValueCodec<B> {
-    pub(super) write: fn(&mut Writer, &dyn Any) -> Fallible,
-    pub(super) read: fn(&mut Reader<'_>) -> Fallible<B>,
+    pub(super) write: fn(&mut Writer, &dyn Any) -> SnapshotResult,
+    pub(super) read: fn(&mut Reader<'_>) -> SnapshotResult<B>,
 }
 
-pub(super) struct Registered<C> {
+pub(super) struct Registration<C> {
     pub(super) name: &'static str,
     pub(super) type_id: TypeId,
     pub(super) type_name: &'static str,
-    shape: u32,
+    fingerprint: u32,
     pub(super) codec: C,
 }
 
-impl<C> Registered<C> {
-    /// Writes the type's name and shape, and then what `write` does.
+impl<C> Registration<C> {
+    /// Writes the type's name and fingerprint, and then what `write` does.
     pub(super) fn put(
         &self,
         writer: &mut Writer,
-        write: impl FnOnce(&mut Writer) -> Fallible,
-    ) -> Fallible {
-        writer.put(&(self.name, self.shape))?;
-        writer.put_measured(write)
+        write: impl FnOnce(&mut Writer) -> SnapshotResult,
+    ) -> SnapshotResult {
+        writer.put(&(self.name, self.fingerprint))?;
+        writer.put_with_length(write)
     }
 }
 
-/// The registered types of one sort.
-pub(super) struct Catalog<C> {
-    list: Vec<Registered<C>>,
+/// Lists the registered components, or resources, or events.
+pub(super) struct Registrations<C> {
+    list: Vec<Registration<C>>,
     remedy: &'static str,
 }
 
-impl<C> Catalog<C> {
-    fn add<T: 'static>(&mut self, name: &'static str, shape: u32, codec: C) {
+impl<C> Registrations<C> {
+    fn add<T: 'static>(&mut self, name: &'static str, fingerprint: u32, codec: C) {
         let (type_id, type_name) = (TypeId::of::<T>(), type_name::<T>());
         match self.list.iter().find(|old| old.name == name || old.type_id == type_id) {
             Some(old) => assert!(
@@ -65,7 +62,7 @@ impl<C> Catalog<C> {
                 old.type_name,
                 old.name,
             ),
-            None => self.list.push(Registered { name, type_id, type_name, shape, codec }),
+            None => self.list.push(Registration { name, type_id, type_name, fingerprint, codec }),
         }
     }
 
@@ -73,17 +70,17 @@ impl<C> Catalog<C> {
         self.list.len()
     }
 
-    pub(super) fn of(&self, described: (TypeId, &'static str)) -> Fallible<&Registered<C>> {
-        let (type_id, type_name) = described;
+    pub(super) fn of(&self, named_type: NamedType) -> SnapshotResult<&Registration<C>> {
+        let (type_id, type_name) = named_type;
         let found = self.list.iter().find(|entry| entry.type_id == type_id);
         found.ok_or(SnapshotError::Unregistered { type_name, remedy: self.remedy })
     }
 
-    /// Reads the name and shape that `Registered::put` wrote, and finds their type.
-    pub(super) fn take(&self, reader: &mut Reader<'_>) -> Fallible<&Registered<C>> {
-        let (name, shape): (&str, u32) = reader.take()?;
+    /// Reads the name and fingerprint that `Registration::put` wrote, and finds their type.
+    pub(super) fn take(&self, reader: &mut Reader<'_>) -> SnapshotResult<&Registration<C>> {
+        let (name, fingerprint): (&str, u32) = reader.take()?;
         match self.list.iter().find(|entry| entry.name == name) {
-            Some(found) if found.shape == shape => Ok(found),
+            Some(found) if found.fingerprint == fingerprint => Ok(found),
             Some(found) => Err(SnapshotError::WrongType(found.name)),
             None => Err(SnapshotError::UnknownType(name.chars().take(200).collect())),
         }
@@ -91,18 +88,18 @@ impl<C> Catalog<C> {
 }
 
 pub(crate) struct Registry {
-    pub(super) components: Catalog<ColumnCodec>,
-    pub(super) resources: Catalog<ValueCodec<Boxed>>,
-    pub(super) events: Catalog<ValueCodec<Box<dyn AnyChannel>>>,
+    pub(super) components: Registrations<ColumnCodec>,
+    pub(super) resources: Registrations<ValueCodec<BoxedResource>>,
+    pub(super) events: Registrations<ValueCodec<Box<dyn AnyEventQueue>>>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
         let for_resources = "register_resource` or `World::insert_unsaved_resource";
         Self {
-            components: Catalog { list: Vec::new(), remedy: "register" },
-            resources: Catalog { list: Vec::new(), remedy: for_resources },
-            events: Catalog { list: Vec::new(), remedy: "register_event" },
+            components: Registrations { list: Vec::new(), remedy: "register" },
+            resources: Registrations { list: Vec::new(), remedy: for_resources },
+            events: Registrations { list: Vec::new(), remedy: "register_event" },
         }
     }
 }
@@ -118,20 +115,23 @@ impl Registry {
                 holders.iter().filter_map(|&one| values.get(one)).try_for_each(|v| writer.put(v))
             },
             read: |reader, len| {
-                (0..len).map(|_| reader.take()).collect::<Fallible<Vec<T>>>().map(Values::new)
+                (0..len)
+                    .map(|_| reader.take())
+                    .collect::<SnapshotResult<Vec<T>>>()
+                    .map(ErasedVec::new)
             },
         };
-        self.components.add::<T>(name, shape_of::<T>(), codec);
+        self.components.add::<T>(name, fingerprint_of::<T>(), codec);
     }
 
     pub(crate) fn add_resource<R>(&mut self, name: &'static str)
     where
         R: Serialize + DeserializeOwned + Send + Sync + 'static,
     {
-        let read = |reader: &mut Reader<'_>| Ok(Box::new(reader.take::<R>()?) as Boxed);
+        let read = |reader: &mut Reader<'_>| Ok(Box::new(reader.take::<R>()?) as BoxedResource);
         self.resources.add::<R>(
             name,
-            shape_of::<R>(),
+            fingerprint_of::<R>(),
             ValueCodec { write: write_value::<R>, read },
         );
     }
@@ -140,22 +140,22 @@ impl Registry {
     where
         E: Serialize + DeserializeOwned + Send + Sync + 'static,
     {
-        let codec = ValueCodec::<Box<dyn AnyChannel>> {
+        let codec = ValueCodec::<Box<dyn AnyEventQueue>> {
             // The byte before each event bounds the count that a file can claim of empty ones.
-            write: |writer, channel| {
-                let channel: &Channel<E> = channel.downcast_ref().expect("filed under its type");
-                writer.put_list(channel.previous.iter().map(|event| (0_u8, event)))?;
-                writer.put_list(channel.current.iter().map(|event| (0_u8, event)))
+            write: |writer, queue| {
+                let queue: &EventQueue<E> = queue.downcast_ref().expect("filed under its type");
+                writer.put_list(queue.previous.iter().map(|event| (0_u8, event)))?;
+                writer.put_list(queue.current.iter().map(|event| (0_u8, event)))
             },
             read: |reader| {
                 let mut list = || reader.take_list(|reader| Ok(reader.take::<(u8, E)>()?.1));
-                Ok(Box::new(Channel { previous: list()?, current: list()? }))
+                Ok(Box::new(EventQueue { previous: list()?, current: list()? }))
             },
         };
-        self.events.add::<Channel<E>>(name, shape_of::<E>(), codec);
+        self.events.add::<EventQueue<E>>(name, fingerprint_of::<E>(), codec);
     }
 }
 
-fn write_value<T: Serialize + 'static>(writer: &mut Writer, value: &dyn Any) -> Fallible {
+fn write_value<T: Serialize + 'static>(writer: &mut Writer, value: &dyn Any) -> SnapshotResult {
     writer.put(value.downcast_ref::<T>().expect("a value is filed under its type"))
 }

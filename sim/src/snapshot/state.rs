@@ -1,9 +1,9 @@
-//! The snapshot's body, which is also what the state hash covers.
+//! Writes and reads the snapshot's body, which is also what the state hash covers.
 //!
-//! In order: the rate and tick, each index's generation, the free list, the groups, the tables,
-//! the other storages, the children, the resources, the events, and (not hashed) the texts of the
-//! names used. Types are sorted by their registered names, so the order of registering is no part
-//! of the state.
+//! It holds, in order, the rate and tick, each index's generation, the free list, the groups, the
+//! tables, the other storages, the children, the resources, the events, and (not hashed) the texts
+//! of the names used. Types are sorted by their registered names, so the order of registering is no
+//! part of the state.
 
 use std::{
     any::{Any, TypeId},
@@ -12,26 +12,22 @@ use std::{
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{
-    codec::{Reader, Writer},
-    error::SnapshotError,
-    file::{HEADER, Snapshot},
-    registry::{Catalog, Registered, Registry, ValueCodec},
-};
-use crate::{
-    entity::Entity,
-    events::{AnyChannel, Events},
-    hierarchy::Hierarchy,
-    name::{self, Name},
-    raw::{Image, Store, Values},
-    resources::{Boxed, Resources},
-};
+use super::codec::{Reader, Writer};
+use super::error::{SnapshotError, SnapshotResult};
+use super::file::{HEADER, Snapshot};
+use super::registry::{Registration, Registrations, Registry, ValueCodec};
+use crate::entity::Entity;
+use crate::events::{AnyEventQueue, Events};
+use crate::hierarchy::Hierarchy;
+use crate::name::{self, Name};
+use crate::raw::component_info::NamedType;
+use crate::raw::import_export::{ErasedVec, StoreContents};
+use crate::raw::store::Store;
+use crate::resources::{BoxedResource, Resources};
 
-type Fallible<T = ()> = Result<T, SnapshotError>;
-type Described = (TypeId, &'static str);
-type Typed<'c, B> = (&'c Registered<ValueCodec<B>>, B);
+type RegisteredValue<'c, B> = (&'c Registration<ValueCodec<B>>, B);
 
-/// The parts of a world that a snapshot covers.
+/// Borrows the parts of a world that a snapshot covers.
 pub(crate) struct State<'w> {
     pub(crate) store: &'w Store,
     pub(crate) hierarchy: &'w Hierarchy,
@@ -42,33 +38,33 @@ pub(crate) struct State<'w> {
     pub(crate) tick: u64,
 }
 
-/// The same parts, read from a snapshot and checked.
+/// Owns the parts of a world that were read from a snapshot and checked.
 pub(crate) struct Restored {
     pub(crate) store: Store,
     pub(crate) hierarchy: Hierarchy,
-    pub(crate) resources: Vec<(TypeId, &'static str, Boxed)>,
-    pub(crate) events: Vec<Box<dyn AnyChannel>>,
+    pub(crate) resources: Vec<(TypeId, &'static str, BoxedResource)>,
+    pub(crate) events: Vec<Box<dyn AnyEventQueue>>,
     pub(crate) rate: u32,
     pub(crate) tick: u64,
 }
 
 impl State<'_> {
-    pub(crate) fn snapshot(&self) -> Fallible<Snapshot> {
+    pub(crate) fn snapshot(&self) -> SnapshotResult<Snapshot> {
         let mut writer = Writer { bytes: vec![0; HEADER], hasher: None };
         let (written, names) = name::serialized_during(|| self.write(&mut writer));
         written?;
         writer.put(&names.into_iter().filter_map(Name::text).collect::<Vec<_>>())?;
-        Ok(Snapshot::seal(writer.bytes))
+        Ok(Snapshot::with_header(writer.bytes))
     }
 
-    pub(crate) fn hash(&self) -> Fallible<u64> {
+    pub(crate) fn hash(&self) -> SnapshotResult<u64> {
         let mut writer = Writer { bytes: Vec::new(), hasher: Some(Xxh3Default::new()) };
         self.write(&mut writer)?;
         writer.flush();
         Ok(writer.hasher.map_or(0, |hasher| hasher.digest()))
     }
 
-    fn write(&self, writer: &mut Writer) -> Fallible {
+    fn write(&self, writer: &mut Writer) -> SnapshotResult {
         let Self { store, registry, .. } = self;
         self.check_nothing_is_lent()?;
         let indices = |writer: &mut Writer, entities: &[Entity]| {
@@ -87,9 +83,9 @@ impl State<'_> {
                 column.put(writer, |writer| (column.codec.write)(writer, store, entities))?;
             }
         }
-        let side = by_name(&registry.components, store.side_holders())?;
-        writer.put(&side.len())?;
-        for (column, holders) in side {
+        let non_table = by_name(&registry.components, store.non_table_holders())?;
+        writer.put(&non_table.len())?;
+        for (column, holders) in non_table {
             indices(writer, &holders)?;
             column.put(writer, |writer| (column.codec.write)(writer, store, &holders))?;
         }
@@ -102,12 +98,12 @@ impl State<'_> {
             .filter(|entry| entry.saved)
             .filter_map(|e| Some(((e.type_id, e.type_name), e.value.as_deref()? as &dyn Any)));
         write_values(writer, &registry.resources, resources)?;
-        let channels = self.events.channels.iter().filter(|channel| !channel.is_empty());
-        write_values(writer, &registry.events, channels.map(|c| (c.describe(), &**c as &dyn Any)))
+        let queues = self.events.queues.iter().filter(|queue| !queue.is_empty());
+        write_values(writer, &registry.events, queues.map(|c| (c.named_type(), &**c as &dyn Any)))
     }
 
     /// Reads a snapshot with this world's types and groups, changing nothing.
-    pub(crate) fn read(&self, snapshot: &Snapshot) -> Fallible<Restored> {
+    pub(crate) fn read(&self, snapshot: &Snapshot) -> SnapshotResult<Restored> {
         self.check_nothing_is_lent()?;
         let reader = &mut Reader(snapshot.body());
         let (rate, tick): (NonZeroU32, u64) = reader.take()?;
@@ -119,9 +115,9 @@ impl State<'_> {
             return Err(SnapshotError::WrongGroups(listed));
         }
 
-        let column = |reader: &mut Reader<'_>, len: usize| -> Fallible<Values> {
+        let column = |reader: &mut Reader<'_>, len: usize| -> SnapshotResult<ErasedVec> {
             let column = self.registry.components.take(reader)?;
-            reader.take_measured(column.name, |reader| (column.codec.read)(reader, len))
+            reader.take_with_length(column.name, |reader| (column.codec.read)(reader, len))
         };
         let tables = reader.take_list(|reader| {
             let indices: Vec<u32> = reader.take_list(Reader::take)?;
@@ -133,7 +129,7 @@ impl State<'_> {
             })?;
             Ok((indices, columns))
         })?;
-        let side = reader.take_list(|reader| {
+        let non_table = reader.take_list(|reader| {
             let indices: Vec<u32> = reader.take_list(Reader::take)?;
             column(reader, indices.len()).map(|values| (indices, values))
         })?;
@@ -145,8 +141,8 @@ impl State<'_> {
             return Err(SnapshotError::Corrupt("it goes on past its end"));
         }
 
-        let image = Image { generations, free, tables, side };
-        let store = self.store.rebuilt_from(image).map_err(SnapshotError::Corrupt)?;
+        let contents = StoreContents { generations, free, tables, non_table };
+        let store = self.store.rebuilt_from(contents).map_err(SnapshotError::Corrupt)?;
         let hierarchy = Hierarchy::rebuild(&store, &children)
             .ok_or(SnapshotError::Corrupt("its parents and children do not form trees"))?;
         texts.into_iter().for_each(|text| _ = Name::new(text));
@@ -154,18 +150,18 @@ impl State<'_> {
             store,
             hierarchy,
             resources: resources.into_iter().map(|(r, v)| (r.type_id, r.type_name, v)).collect(),
-            events: events.into_iter().map(|(_, channel)| channel).collect(),
+            events: events.into_iter().map(|(_, queue)| queue).collect(),
             rate: rate.get(),
             tick,
         })
     }
 
-    fn check_nothing_is_lent(&self) -> Fallible {
+    fn check_nothing_is_lent(&self) -> SnapshotResult {
         let lent = self.resources.entries.iter().find(|entry| entry.lent && entry.saved);
         lent.map_or(Ok(()), |entry| Err(SnapshotError::Lent(entry.type_name)))
     }
 
-    fn group_names(&self) -> Fallible<Vec<Vec<&'static str>>> {
+    fn group_names(&self) -> SnapshotResult<Vec<Vec<&'static str>>> {
         let mut groups = Vec::new();
         for members in self.store.groups() {
             let members = by_name(&self.registry.components, members.into_iter().map(|t| (t, ())))?;
@@ -178,33 +174,33 @@ impl State<'_> {
 
 /// Pairs each item with its type's registration, sorted by the registered name.
 fn by_name<C, T>(
-    catalog: &Catalog<C>,
-    items: impl Iterator<Item = (Described, T)>,
-) -> Fallible<Vec<(&Registered<C>, T)>> {
-    let found = items.map(|(described, item)| Ok((catalog.of(described)?, item)));
-    let mut list = found.collect::<Fallible<Vec<_>>>()?;
-    list.sort_by_key(|(registered, _)| registered.name);
+    registrations: &Registrations<C>,
+    items: impl Iterator<Item = (NamedType, T)>,
+) -> SnapshotResult<Vec<(&Registration<C>, T)>> {
+    let found = items.map(|(named_type, item)| Ok((registrations.of(named_type)?, item)));
+    let mut list = found.collect::<SnapshotResult<Vec<_>>>()?;
+    list.sort_by_key(|(registration, _)| registration.name);
     Ok(list)
 }
 
 fn write_values<'a, B>(
     writer: &mut Writer,
-    catalog: &Catalog<ValueCodec<B>>,
-    values: impl Iterator<Item = (Described, &'a dyn Any)>,
-) -> Fallible {
-    let values = by_name(catalog, values)?;
+    registrations: &Registrations<ValueCodec<B>>,
+    values: impl Iterator<Item = (NamedType, &'a dyn Any)>,
+) -> SnapshotResult {
+    let values = by_name(registrations, values)?;
     writer.put(&values.len())?;
-    values.into_iter().try_for_each(|(registered, value)| {
-        registered.put(writer, |writer| (registered.codec.write)(writer, value))
+    values.into_iter().try_for_each(|(registration, value)| {
+        registration.put(writer, |writer| (registration.codec.write)(writer, value))
     })
 }
 
 fn read_values<'c, B>(
     reader: &mut Reader<'_>,
-    catalog: &'c Catalog<ValueCodec<B>>,
-) -> Fallible<Vec<Typed<'c, B>>> {
+    registrations: &'c Registrations<ValueCodec<B>>,
+) -> SnapshotResult<Vec<RegisteredValue<'c, B>>> {
     reader.take_list(|reader| {
-        let registered = catalog.take(reader)?;
-        Ok((registered, reader.take_measured(registered.name, registered.codec.read)?))
+        let registration = registrations.take(reader)?;
+        Ok((registration, reader.take_with_length(registration.name, registration.codec.read)?))
     })
 }

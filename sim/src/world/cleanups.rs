@@ -1,15 +1,13 @@
-//! Attaching cleanup components and draining their remains.
+//! Adds the world's methods that attach cleanup components and drain their remains.
 
 use std::mem::{replace, swap};
 
 use super::World;
-use crate::{
-    cleanup::{Cleanup, Cleanups},
-    component::Component,
-    entity::Entity,
-    remains::Remains,
-    unwind::finally,
-};
+use crate::cleanup::{Cleanup, Cleanups};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::remains::Remains;
+use crate::unwind::finally;
 
 impl World {
     /// Gives an entity a cleanup component.
@@ -20,47 +18,47 @@ impl World {
         if !self.contains(entity) {
             return Some(value);
         }
-        self.ledgers.get_or_add().living.insert(entity, value)
+        self.cleanup_stores.get_or_add().living.insert(entity, value)
     }
 
     /// Takes a living entity's cleanup component, which then leaves no remains.
     pub fn detach<C: Cleanup>(&mut self, entity: Entity) -> Option<C> {
         self.cleanup::<C>(entity)?;
-        self.ledgers.get_or_add().living.remove(entity)
+        self.cleanup_stores.get_or_add().living.remove(entity)
     }
 
-    /// A living entity's cleanup component.
+    /// Returns a living entity's cleanup component.
     #[inline]
     pub fn cleanup<C: Cleanup>(&self, entity: Entity) -> Option<&C> {
-        self.ledgers.get()?.living.get(entity).filter(|_| self.contains(entity))
+        self.cleanup_stores.get()?.living.get(entity).filter(|_| self.contains(entity))
     }
 
-    /// A living entity's cleanup component, to change.
+    /// Returns a living entity's cleanup component mutably.
     pub fn cleanup_mut<C: Cleanup>(&mut self, entity: Entity) -> Option<&mut C> {
         self.cleanup::<C>(entity)?;
-        self.ledgers.get_or_add().living.get_mut(entity)
+        self.cleanup_stores.get_or_add().living.get_mut(entity)
     }
 
-    /// How many living entities hold a `C`.
+    /// Returns how many living entities hold a `C`.
     pub fn cleanup_count<C: Cleanup>(&self) -> usize {
-        self.ledgers.get::<C>().map_or(0, |ledger| ledger.living.len())
+        self.cleanup_stores.get::<C>().map_or(0, |cleanups| cleanups.living.len())
     }
 
-    /// How many remains of `C` wait to be drained.
+    /// Returns how many remains of `C` wait to be drained.
     pub fn remains_count<C: Cleanup>(&self) -> usize {
-        self.ledgers.get::<C>().map_or(0, |ledger| ledger.remains.len())
+        self.cleanup_stores.get::<C>().map_or(0, |cleanups| cleanups.remains.len())
     }
 
     /// Makes the remains of `C` keep a clone of their entity's last `T`, from now on. Asking again
     /// does nothing.
     pub fn keep_last<C: Cleanup, T: Component + Clone>(&mut self) {
-        self.ledgers.get_or_add::<C>().keep_last::<T>();
+        self.cleanup_stores.get_or_add::<C>().keep_last::<T>();
     }
 
     /// Hands over the remains of `C` in the order of death, parents before their children.
     /// Remains stay until they are drained, and their memory is reused.
     pub fn drain_remains<C: Cleanup>(&mut self, visit: impl FnMut(Remains<'_, C>)) {
-        self.ledgers.get_or_add().drain(visit);
+        self.cleanup_stores.get_or_add().drain(visit);
     }
 
     /// Lends out all cleanup components of one type beside the world, for a loop over a query.
@@ -70,11 +68,11 @@ impl World {
         &mut self,
         action: impl FnOnce(&World, &mut Cleanups<C>) -> R,
     ) -> R {
-        let lent = replace(&mut self.ledgers.get_or_add::<C>().living, Cleanups::EMPTY);
+        let lent = replace(&mut self.cleanup_stores.get_or_add::<C>().living, Cleanups::EMPTY);
         finally(
             (self, lent),
             |(world, lent)| action(world, lent),
-            |(world, lent)| swap(&mut world.ledgers.get_or_add().living, lent),
+            |(world, lent)| swap(&mut world.cleanup_stores.get_or_add().living, lent),
         )
     }
 }

@@ -1,23 +1,21 @@
-//! Spawning, despawning, and single entities' components.
+//! Adds the world's methods that spawn and despawn entities, and reach one entity's components.
 
 use super::World;
-use crate::{
-    appearance::Cause,
-    component::{Component, assert_writable},
-    entity::Entity,
-    error::Error,
-    hierarchy::Parent,
-    name::Name,
-    raw::Bundle,
-    remains::{Death, Reason},
-    unwind::Unwind,
-};
+use crate::appearance::Cause;
+use crate::component::{Component, assert_writable};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::hierarchy::Parent;
+use crate::name::Name;
+use crate::raw::bundle::Bundle;
+use crate::remains::{Death, Reason};
+use crate::unwind::DeferredPanic;
 
 impl World {
     /// Makes an entity with these components.
     ///
     /// # Panics
-    /// If the bundle holds a type twice.
+    /// Panics if the bundle holds a type twice.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
         const { assert_writable(B::ANY_MANAGED) };
@@ -35,12 +33,12 @@ impl World {
     /// components and children are not copied.
     ///
     /// # Errors
-    /// If the entity is dead, or holds a type that neither [`register`](Self::register) nor
+    /// Fails if the entity is dead, or holds a type that neither [`register`](Self::register) nor
     /// [`register_clone`](Self::register_clone) was called for.
     pub fn clone_entity(&mut self, entity: Entity) -> Result<Entity, Error> {
         let clone = self.cloners.clone_entity(&mut self.store, entity)?;
         if let Some(parent) = self.store.get::<Parent>(clone) {
-            self.hierarchy.link(clone.index, parent.0.index);
+            self.hierarchy.add_child(clone.index, parent.0.index);
         }
         Ok(clone)
     }
@@ -48,72 +46,79 @@ impl World {
     /// Ends an entity and its descendants, and says whether it was alive. Their components are
     /// dropped, and their cleanup components become remains.
     #[inline]
+    #[doc(alias = "destroy", alias = "despawn_recursive")]
     pub fn despawn(&mut self, entity: Entity) -> bool {
-        if !(self.ledgers.is_unused() && self.hierarchy.is_unused()) {
-            return self.despawn_family(entity, None);
+        if !(self.cleanup_stores.is_unused() && self.hierarchy.is_unused()) {
+            return self.despawn_recursive(entity, None);
         }
-        let mut unwind = Unwind::default();
-        let was_alive = self.store.despawn(entity, &mut unwind);
-        unwind.resume();
+        let mut deferred = DeferredPanic::default();
+        let was_alive = self.store.despawn(entity, &mut deferred);
+        deferred.resume();
         was_alive
     }
 
-    /// As [`despawn`](Self::despawn), leaving this [`Cause`] in the remains that keep one.
+    /// Works like [`despawn`](Self::despawn), leaving this [`Cause`] in the remains that keep one.
     /// Descendants that hold no cause of their own get it too.
     pub fn despawn_with_cause(&mut self, entity: Entity, cause: impl Into<Name>) -> bool {
-        self.despawn_family(entity, Some(Cause::new(cause)))
+        self.despawn_recursive(entity, Some(Cause::new(cause)))
     }
 
-    fn despawn_family(&mut self, root: Entity, cause: Option<Cause>) -> bool {
-        let Self { store, hierarchy, ledgers, doomed, .. } = self;
+    fn despawn_recursive(&mut self, root: Entity, cause: Option<Cause>) -> bool {
+        let Self { store, hierarchy, cleanup_stores, subtree, .. } = self;
         if !store.contains(root) {
             return false;
         }
-        let mut unwind = Unwind::default();
+        let mut deferred = DeferredPanic::default();
         let death = Death { entity: root, tick: self.tick, reason: Reason::Despawned, cause };
-        ledgers.bury(store, &death, &mut unwind);
+        cleanup_stores.record_death(store, &death, &mut deferred);
         if hierarchy.is_unused() {
-            store.despawn(root, &mut unwind);
+            store.despawn(root, &mut deferred);
         } else {
-            doomed.clear();
-            doomed.push(root.index);
-            hierarchy.add_descendants(doomed);
-            // All are buried before any goes, because a world transform needs the ancestors.
-            for entity in doomed[1..].iter().filter_map(|&index| store.entity_at(index)) {
+            subtree.clear();
+            subtree.push(root.index);
+            hierarchy.add_descendants(subtree);
+            // All deaths are recorded before any entity is removed, because a world transform needs
+            // the ancestors.
+            for entity in subtree[1..].iter().filter_map(|&index| store.entity_at(index)) {
                 let cause = cause.filter(|_| store.get::<Cause>(entity).is_none());
-                ledgers.bury(store, &Death { entity, cause, ..death }, &mut unwind);
+                cleanup_stores.record_death(
+                    store,
+                    &Death { entity, cause, ..death },
+                    &mut deferred,
+                );
             }
-            for &index in doomed.iter().rev() {
+            for &index in subtree.iter().rev() {
                 let entity = store.entity_at(index).expect("children are alive");
                 if let Some(parent) = store.get::<Parent>(entity) {
-                    hierarchy.unlink(index, parent.0.index);
+                    hierarchy.remove_child(index, parent.0.index);
                 }
-                store.despawn(entity, &mut unwind);
+                store.despawn(entity, &mut deferred);
             }
         }
-        unwind.resume();
+        deferred.resume();
         true
     }
 
-    /// Whether the entity is alive.
+    /// Returns whether the entity is alive.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
         self.store.contains(entity)
     }
 
-    /// How many entities are alive.
+    /// Returns how many entities are alive.
     #[inline]
     pub fn len(&self) -> usize {
         self.store.len()
     }
 
-    /// Whether no entity is alive.
+    /// Returns whether no entity is alive.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// The entity's `T`, if it is alive and holds one. For many look-ups, [`View::get`] is faster.
+    /// Returns the entity's `T`, if it is alive and holds one. For many look-ups, [`View::get`] is
+    /// faster.
     ///
     /// [`View::get`]: crate::View::get
     #[inline]
@@ -121,7 +126,7 @@ impl World {
         self.store.get(entity)
     }
 
-    /// The entity's `T`, to change.
+    /// Returns the entity's `T` mutably.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
         const { assert_writable(T::MANAGED) };
@@ -131,7 +136,7 @@ impl World {
     /// Adds components to an entity, in place of any of the same types.
     ///
     /// # Errors
-    /// If the entity is dead.
+    /// Fails if the entity is dead.
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         const { assert_writable(B::ANY_MANAGED) };
@@ -145,7 +150,8 @@ impl World {
         self.store.remove(entity)
     }
 
-    /// The type names of the entity's components, sorted, for debugging. `None` if it is dead.
+    /// Returns the type names of the entity's components, sorted, for debugging. `None` if it is
+    /// dead.
     pub fn component_names(&self, entity: Entity) -> Option<Vec<&'static str>> {
         let mut names: Vec<_> = self.store.types_of(entity).map(|(_, name)| name).collect();
         names.sort_unstable();

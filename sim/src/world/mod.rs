@@ -1,72 +1,73 @@
-//! The world, with one file for each family of its methods.
+//! Defines the world and its tick. Each submodule adds the methods of one topic.
 
 mod cleanups;
+mod cues;
 mod entities;
-mod family;
+mod events;
+mod hierarchy;
 mod queries;
 mod resources;
-mod signals;
 mod state;
 
 use std::fmt;
 
-use crate::{
-    appearance::{Cause, Visual},
-    cleanup::Ledgers,
-    cloning::Cloners,
-    cue::CueLog,
-    events::Events,
-    hierarchy::{Hierarchy, Parent},
-    raw::Store,
-    remains::Reason,
-    resources::Resources,
-    snapshot::Registry,
-    transform::Transform,
-    unwind::Unwind,
-};
+use crate::appearance::{Cause, Visual};
+use crate::cleanup::CleanupStores;
+use crate::cloning::Cloners;
+use crate::cue::CueLog;
+use crate::events::Events;
+use crate::hierarchy::{Hierarchy, Parent};
+use crate::raw::store::Store;
+use crate::remains::Reason;
+use crate::resources::Resources;
+use crate::snapshot::registry::Registry;
+use crate::transform::Transform;
+use crate::unwind::DeferredPanic;
 
-/// The whole state of a simulation: entities, their components, resources, events and the tick.
+/// A `World` is the whole state of a simulation: entities, their components, resources, events and
+/// the tick.
 ///
 /// If a component's `Drop` panics, the operation still completes, every other value is dropped
 /// once, and then the panic goes on.
+#[doc(alias = "Registry", alias = "EntityManager")]
 pub struct World {
     store: Store,
     hierarchy: Hierarchy,
-    ledgers: Ledgers,
+    cleanup_stores: CleanupStores,
     resources: Resources,
     events: Events,
     cues: CueLog,
     cloners: Cloners,
     registry: Registry,
-    /// Room for the entity indices of a family that is being despawned.
-    doomed: Vec<u32>,
+    /// This list is reused for the entity indices of a subtree that is being despawned.
+    subtree: Vec<u32>,
     rate: u32,
     tick: u64,
     epoch: u64,
 }
 
 impl World {
-    /// An empty world of 60 ticks a second.
+    /// Returns an empty world of 60 ticks a second.
     pub fn new() -> Self {
         Self::with_rate(60)
     }
 
-    /// An empty world of `rate` ticks a second.
+    /// Returns an empty world of `rate` ticks a second.
     ///
     /// # Panics
-    /// If the rate is zero.
+    /// Panics if the rate is zero.
     pub fn with_rate(rate: u32) -> Self {
         assert!(rate > 0, "a world needs at least one tick a second");
         let mut world = Self {
             store: Store::default(),
             hierarchy: Hierarchy::default(),
-            ledgers: Ledgers::default(),
+            cleanup_stores: CleanupStores::default(),
             resources: Resources::default(),
             events: Events::default(),
             cues: CueLog::default(),
             cloners: Cloners::default(),
             registry: Registry::default(),
-            doomed: Vec::new(),
+            subtree: Vec::new(),
             rate,
             tick: 0,
             epoch: 0,
@@ -76,32 +77,33 @@ impl World {
         world
     }
 
-    /// Ticks in a simulated second.
+    /// Returns the number of ticks in a simulated second.
     #[inline]
     pub fn rate(&self) -> u32 {
         self.rate
     }
 
-    /// How many ticks have ended.
+    /// Returns how many ticks have ended.
     #[inline]
     pub fn tick(&self) -> u64 {
         self.tick
     }
 
-    /// The length of a tick.
+    /// Returns the length of a tick in seconds.
     #[inline]
     pub fn delta_seconds(&self) -> f32 {
         1.0 / self.rate as f32
     }
 
-    /// The simulated time at the end of the last tick.
+    /// Returns the simulated time at the end of the last tick.
     #[inline]
     pub fn seconds(&self) -> f64 {
         self.tick as f64 / f64::from(self.rate)
     }
 
-    /// A number that changes at every [`clear`](Self::clear) and [`restore`](Self::restore), so
-    /// that a watcher can tell that what it remembers is void. It is outside snapshots and hashes.
+    /// Returns a number that changes at every [`clear`](Self::clear) and
+    /// [`restore`](Self::restore), so that a watcher can tell that what it remembers is void. It is
+    /// outside snapshots and hashes.
     #[inline]
     pub fn epoch(&self) -> u64 {
         self.epoch
@@ -110,27 +112,27 @@ impl World {
     /// Ends a tick: counts it, and expires old events and cues.
     /// [`Schedule::run`](crate::Schedule::run) does this itself.
     pub fn advance(&mut self) {
-        let mut unwind = Unwind::default();
+        let mut deferred = DeferredPanic::default();
         self.tick = self.tick.saturating_add(1);
         self.cues.end_tick();
-        self.events.end_tick(&mut unwind);
-        unwind.resume();
+        self.events.end_tick(&mut deferred);
+        deferred.resume();
     }
 
     /// Despawns every entity, and drops all events and cues. Cleanup components become remains.
     /// Resources, registrations, groups, the tick and the memory stay.
     pub fn clear(&mut self) {
-        let mut unwind = Unwind::default();
-        self.end_epoch(Reason::Cleared, &mut unwind);
-        unwind.resume();
+        let mut deferred = DeferredPanic::default();
+        self.end_epoch(Reason::Cleared, &mut deferred);
+        deferred.resume();
     }
 
-    fn end_epoch(&mut self, reason: Reason, unwind: &mut Unwind) {
+    fn end_epoch(&mut self, reason: Reason, deferred: &mut DeferredPanic) {
         self.epoch += 1;
-        self.ledgers.bury_all(&self.store, self.tick, reason, unwind);
-        self.store.clear(unwind);
+        self.cleanup_stores.record_all_deaths(&self.store, self.tick, reason, deferred);
+        self.store.clear(deferred);
         self.hierarchy.clear();
-        self.events.clear(unwind);
+        self.events.clear(deferred);
         self.cues.clear();
     }
 }

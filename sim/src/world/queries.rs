@@ -1,25 +1,28 @@
-//! Querying many entities at once.
+//! Adds the world's methods that query many entities at once.
 
 use super::World;
-use crate::raw::{Bundle, Query, ReadOnlyQuery, View};
+use crate::raw::bundle::Bundle;
+use crate::raw::fetch::{Query, ReadOnlyQuery};
+use crate::raw::view::View;
 
 impl World {
-    /// The entities that match a read-only query.
+    /// Returns the entities that match a read-only query.
     #[inline]
     pub fn query<Q: ReadOnlyQuery>(&self) -> View<'_, Q> {
         self.store.view()
     }
 
-    /// The entities that match a query that may write.
+    /// Returns the entities that match a query that may write.
     ///
     /// # Panics
-    /// With the component's name, if the query borrows one mutably and also a second time.
+    /// Panics with the component's name if the query borrows one mutably and also a second time.
     #[inline]
     pub fn query_mut<Q: Query>(&mut self) -> View<'_, Q> {
         self.store.view_mut()
     }
 
-    /// Two queries at once, such as one to iterate and one to look up other entities meanwhile.
+    /// Returns two queries at once, such as one to iterate and one to look up other entities
+    /// meanwhile.
     ///
     /// ```
     /// # use throng_sim::*;
@@ -36,10 +39,11 @@ impl World {
     /// ```
     ///
     /// # Panics
-    /// With the component's name, if one query writes what the other borrows. That is allowed
+    /// Panics with the component's name if one query writes what the other borrows. That is allowed
     /// when no entity can match both, because one requires a type that the other is
     /// [`Without`](crate::Without).
     #[inline]
+    #[doc(alias = "ParamSet")]
     pub fn query_pair<A: Query, B: Query>(&mut self) -> (View<'_, A>, View<'_, B>) {
         self.store.view_pair()
     }
@@ -49,7 +53,8 @@ impl World {
     /// removing a member costs a swap in each set. Declaring a group again does nothing.
     ///
     /// # Panics
-    /// If a member is not [`Storage::Sparse`](crate::Storage::Sparse), or is in another group.
+    /// Panics if a member is not [`Storage::Sparse`](crate::Storage::Sparse), or is in another
+    /// group.
     pub fn group<B: Bundle>(&mut self) -> &mut Self {
         self.store.add_group::<B>();
         self

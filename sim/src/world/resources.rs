@@ -1,4 +1,4 @@
-//! Access to resources.
+//! Adds the world's methods that insert, remove and borrow resources.
 
 use super::World;
 use crate::unwind::finally;
@@ -10,8 +10,8 @@ impl World {
         self.resources.insert(value, true)
     }
 
-    /// As [`insert_resource`](Self::insert_resource), for a value that snapshots and hashes leave
-    /// out and a restore leaves alone: a socket, or an index that is rebuilt every tick.
+    /// Works like [`insert_resource`](Self::insert_resource), for a value that snapshots and hashes
+    /// leave out and a restore leaves alone: a socket, or an index that is rebuilt every tick.
     pub fn insert_unsaved_resource<R: Send + Sync + 'static>(&mut self, value: R) -> Option<R> {
         self.resources.insert(value, false)
     }
@@ -21,13 +21,14 @@ impl World {
         self.resources.entry::<R>().value.take()?.downcast().ok().map(|value| *value)
     }
 
-    /// The world's `R`.
+    /// Returns the world's `R`.
     #[inline]
+    #[doc(alias = "singleton")]
     pub fn resource<R: Send + Sync + 'static>(&self) -> Option<&R> {
         self.resources.get()
     }
 
-    /// The world's `R`, to change.
+    /// Returns the world's `R` mutably.
     #[inline]
     pub fn resource_mut<R: Send + Sync + 'static>(&mut self) -> Option<&mut R> {
         self.resources.get_mut()
@@ -35,6 +36,7 @@ impl World {
 
     /// Lends out the world's `R` beside the rest of the world, so that both can be changed at once.
     /// Gives `None` if there is none. Until `action` returns, the world's own methods find no `R`.
+    #[doc(alias = "resource_scope")]
     pub fn with_resource<R: Send + Sync + 'static, T>(
         &mut self,
         action: impl FnOnce(&mut World, &mut R) -> T,

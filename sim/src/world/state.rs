@@ -1,14 +1,14 @@
-//! Registering types, and saving, restoring and hashing the state.
+//! Adds the world's methods that register types, and that save, restore and hash the state.
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::World;
-use crate::{
-    component::Component,
-    remains::Reason,
-    snapshot::{Snapshot, SnapshotError, State},
-    unwind::Unwind,
-};
+use crate::component::Component;
+use crate::remains::Reason;
+use crate::snapshot::error::SnapshotError;
+use crate::snapshot::file::Snapshot;
+use crate::snapshot::state::State;
+use crate::unwind::DeferredPanic;
 
 impl World {
     /// Lets snapshots, hashes and clones cover a component type. Nothing is ever left out
@@ -19,7 +19,7 @@ impl World {
     /// change that neither shows, such as one of units, change the name.
     ///
     /// # Panics
-    /// If the name is another component's, or the type has another name.
+    /// Panics if the name is another component's, or the type has another name.
     pub fn register<T>(&mut self, name: &'static str) -> &mut Self
     where
         T: Component + Clone + Serialize + DeserializeOwned,
@@ -34,7 +34,7 @@ impl World {
         self
     }
 
-    /// As [`register`](Self::register), for a resource.
+    /// Works like [`register`](Self::register), for a resource.
     pub fn register_resource<R>(&mut self, name: &'static str) -> &mut Self
     where
         R: Serialize + DeserializeOwned + Send + Sync + 'static,
@@ -43,7 +43,8 @@ impl World {
         self
     }
 
-    /// As [`register`](Self::register), for events that may be unexpired when the state is taken.
+    /// Works like [`register`](Self::register), for events that may be unexpired when the state is
+    /// taken.
     pub fn register_event<E>(&mut self, name: &'static str) -> &mut Self
     where
         E: Serialize + DeserializeOwned + Send + Sync + 'static,
@@ -60,16 +61,17 @@ impl World {
     /// Saves the tick, the entities with their order and future ids, resources and events.
     ///
     /// # Errors
-    /// If one of those types is not registered, or fails to serialize.
+    /// Fails if one of those types is not registered, or fails to serialize.
     pub fn snapshot(&self) -> Result<Snapshot, SnapshotError> {
         self.state().snapshot()
     }
 
-    /// A hash of all that a snapshot would hold. Types whose serialized form varies from run to
-    /// run, such as a `HashMap`, make it vary too.
+    /// Returns a hash of all that a snapshot would hold. Types whose serialized form varies from
+    /// run to run, such as a `HashMap`, make it vary too.
     ///
     /// # Errors
-    /// As for [`snapshot`](Self::snapshot).
+    /// Fails as for [`snapshot`](Self::snapshot).
+    #[doc(alias = "checksum")]
     pub fn state_hash(&self) -> Result<u64, SnapshotError> {
         self.state().hash()
     }
@@ -80,26 +82,27 @@ impl World {
     /// were handed out after the snapshot will be handed out again.
     ///
     /// # Errors
-    /// If the snapshot is corrupt, or this world's registered types or groups do not fit it. The
-    /// world then stays as it was.
+    /// Fails if the snapshot is corrupt, or this world's registered types or groups do not fit it.
+    /// The world then stays as it was.
+    #[doc(alias = "rollback", alias = "load")]
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         let restored = self.state().read(snapshot)?;
-        let mut unwind = Unwind::default();
-        self.end_epoch(Reason::Restored, &mut unwind);
+        let mut deferred = DeferredPanic::default();
+        self.end_epoch(Reason::Restored, &mut deferred);
         (self.store, self.hierarchy) = (restored.store, restored.hierarchy);
         (self.rate, self.tick) = (restored.rate, restored.tick);
         for entry in self.resources.entries.iter_mut().filter(|entry| entry.saved) {
-            unwind.catch(|| drop(entry.value.take()));
+            deferred.catch(|| drop(entry.value.take()));
         }
         for (type_id, type_name, value) in restored.resources {
             let entry = self.resources.entry_of(type_id, type_name);
             entry.saved = true;
-            unwind.catch(|| drop(entry.value.replace(value)));
+            deferred.catch(|| drop(entry.value.replace(value)));
         }
-        for channel in restored.events {
-            self.events.put(channel);
+        for queue in restored.events {
+            self.events.put(queue);
         }
-        unwind.resume();
+        deferred.resume();
         Ok(())
     }
 }

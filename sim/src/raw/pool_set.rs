@@ -1,35 +1,33 @@
-//! All component types of a world, their values outside the tables, and the owning groups.
+//! Holds the pool of every component type in a world, and maintains EnTT-style owning groups, which
+//! keep several sparse sets packed in the same order.
 
 use std::any::TypeId;
 
-use super::{
-    blob::Kind,
-    directory::NONE,
-    pool::{Pool, Source},
-};
-use crate::{
-    component::{Component, Storage},
-    entity::Entity,
-    type_map::TypeMap,
-    unwind::Unwind,
-};
+use super::component_info::ComponentInfo;
+use super::component_pool::{ComponentPool, PoolPointers};
+use super::entity_allocator::NONE;
+use crate::component::{Component, Storage};
+use crate::entity::Entity;
+use crate::type_map::TypeMap;
+use crate::unwind::DeferredPanic;
 
-/// Sparse sets whose first `len` positions hold the same entities: those that are in all of them.
-pub(super) struct Group {
+/// Lists sparse sets whose first `len` positions hold the same entities: those that are in all of
+/// them.
+pub(super) struct OwningGroup {
     pub(super) members: Vec<u32>,
     pub(super) len: usize,
 }
 
 #[derive(Default)]
-pub struct Pools {
+pub struct PoolSet {
     ids: TypeMap,
-    pub(super) list: Vec<Pool>,
-    /// The pools that are not kept in tables.
-    pub(super) side: Vec<u32>,
-    pub(super) groups: Vec<Group>,
+    pub(super) list: Vec<ComponentPool>,
+    /// These pools keep their values outside the tables.
+    pub(super) non_table: Vec<u32>,
+    pub(super) groups: Vec<OwningGroup>,
 }
 
-impl Pools {
+impl PoolSet {
     #[inline(always)]
     pub(super) fn id(&self, type_id: TypeId) -> Option<u32> {
         self.ids.get(type_id)
@@ -37,28 +35,28 @@ impl Pools {
 
     #[inline(always)]
     pub(super) fn id_or_add<T: Component>(&mut self) -> u32 {
-        self.id(TypeId::of::<T>()).unwrap_or_else(|| self.add(Kind::of::<T>()))
+        self.id(TypeId::of::<T>()).unwrap_or_else(|| self.add(ComponentInfo::of::<T>()))
     }
 
     #[cold]
-    pub(super) fn add(&mut self, kind: Kind) -> u32 {
-        self.id(kind.type_id).unwrap_or_else(|| {
+    pub(super) fn add(&mut self, info: ComponentInfo) -> u32 {
+        self.id(info.type_id).unwrap_or_else(|| {
             let id = self.list.len() as u32;
-            self.ids.insert(kind.type_id, id);
-            self.list.push(Pool::new(kind));
-            if kind.storage != Storage::Table {
-                self.side.push(id);
+            self.ids.insert(info.type_id, id);
+            self.list.push(ComponentPool::new(info));
+            if info.storage != Storage::Table {
+                self.non_table.push(id);
             }
             id
         })
     }
 
     #[inline(always)]
-    pub(super) fn source<T: Component>(&self) -> Source {
+    pub(super) fn pointers<T: Component>(&self) -> PoolPointers {
         match self.id(TypeId::of::<T>()) {
             // SAFETY: `ids` holds positions in `list`.
-            Some(id) => unsafe { self.list.get_unchecked(id as usize) }.source::<T>(id),
-            None => Source::EMPTY,
+            Some(id) => unsafe { self.list.get_unchecked(id as usize) }.pointers::<T>(id),
+            None => PoolPointers::EMPTY,
         }
     }
 
@@ -86,7 +84,7 @@ impl Pools {
                     let group = pool.group;
                     self.pack(group, entity);
                 }
-            } else if let Some(old) = pool.side_value(entity) {
+            } else if let Some(old) = pool.non_table_value(entity) {
                 return Some(old.cast::<T>().replace(value));
             } else {
                 pool.occupy(entity).cast::<T>().write(value);
@@ -101,7 +99,7 @@ impl Pools {
         let id = self.id(TypeId::of::<T>())? as usize;
         let mut pool = &mut self.list[id];
         if T::STORAGE != Storage::Sparse {
-            let value = pool.side_value(entity)?;
+            let value = pool.non_table_value(entity)?;
             pool.vacate(entity);
             // SAFETY: the slot held a `T`, and is now marked empty.
             return Some(unsafe { value.cast::<T>().read() });
@@ -123,9 +121,9 @@ impl Pools {
     }
 
     /// Drops all of the entity's values outside the tables.
-    pub(super) fn discard(&mut self, entity: Entity, unwind: &mut Unwind) {
-        for at in 0..self.side.len() {
-            let id = self.side[at] as usize;
+    pub(super) fn discard(&mut self, entity: Entity, deferred: &mut DeferredPanic) {
+        for at in 0..self.non_table.len() {
+            let id = self.non_table[at] as usize;
             let pool = &mut self.list[id];
             if let Some(mut position) = pool.position(entity) {
                 if pool.group != NONE {
@@ -136,15 +134,15 @@ impl Pools {
                 let last = pool.swap_remove(position);
                 // SAFETY: both positions held a value, and the last has left the set.
                 unsafe {
-                    pool.kind.drop.run(pool.data.at(position), unwind);
+                    pool.info.drop.run(pool.data.at(position), deferred);
                     if position != last {
                         pool.data.copy(pool.data.at(last), pool.data.at(position));
                     }
                 }
-            } else if let Some(value) = pool.side_value(entity) {
+            } else if let Some(value) = pool.non_table_value(entity) {
                 pool.vacate(entity);
                 // SAFETY: the slot held a value, and is now marked empty.
-                unsafe { pool.kind.drop.run(value, unwind) }
+                unsafe { pool.info.drop.run(value, deferred) }
             }
         }
     }
@@ -175,8 +173,8 @@ impl Pools {
     }
 
     /// Declares an owning group. Sets that are packed already keep their order.
-    pub(super) fn add_group(&mut self, kinds: &[Kind]) {
-        let mut members: Vec<u32> = kinds.iter().map(|&kind| self.add(kind)).collect();
+    pub(super) fn add_group(&mut self, infos: &[ComponentInfo]) {
+        let mut members: Vec<u32> = infos.iter().map(|&info| self.add(info)).collect();
         let Some(&first) = members.first() else { return };
         members.sort_unstable();
         members.dedup();
@@ -184,7 +182,8 @@ impl Pools {
             return;
         }
         for &id in &members {
-            let Pool { kind: Kind { name, storage, .. }, group, .. } = self.list[id as usize];
+            let ComponentPool { info: ComponentInfo { name, storage, .. }, group, .. } =
+                self.list[id as usize];
             assert!(storage == Storage::Sparse, "`{name}` needs `Storage::Sparse` to join a group");
             assert!(group == NONE, "`{name}` is owned by another group already");
         }
@@ -192,14 +191,14 @@ impl Pools {
         for &id in &members {
             self.list[id as usize].group = group;
         }
-        self.groups.push(Group { members, len: 0 });
+        self.groups.push(OwningGroup { members, len: 0 });
         for position in 0..self.list[first as usize].dense.len() {
             self.pack(group, self.list[first as usize].dense[position]);
         }
     }
 
-    pub(super) fn clear(&mut self, unwind: &mut Unwind) {
-        self.list.iter_mut().for_each(|pool| pool.clear(unwind));
+    pub(super) fn clear(&mut self, deferred: &mut DeferredPanic) {
+        self.list.iter_mut().for_each(|pool| pool.clear(deferred));
         self.groups.iter_mut().for_each(|group| group.len = 0);
     }
 }

@@ -1,10 +1,11 @@
-//! A fingerprint of a type's outermost layer, which tells a changed type from the one that was saved.
+//! Computes a fingerprint of a type's outermost serde schema, which tells a changed type from the
+//! one that was saved.
 
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor, value::Error};
 
-/// A hash of the type's field names, variant names or tuple length, looking through newtypes.
-/// The type's own name is no part of it, and no value is made.
-pub(super) fn shape_of<T: DeserializeOwned>() -> u32 {
+/// Returns a hash of the type's field names, variant names or tuple length, looking through
+/// newtypes. The type's own name is no part of it, and no value is made.
+pub(super) fn fingerprint_of<T: DeserializeOwned>() -> u32 {
     let mut description = String::new();
     _ = T::deserialize(Probe(&mut description));
     crc32fast::hash(description.as_bytes())

@@ -1,77 +1,25 @@
-//! Untyped arrays, and what must be known of a type to keep it in one.
+//! Allocates arrays whose element type is known only by its layout. Table columns and sparse sets
+//! keep their values in them.
 
 use std::{
     alloc::{self, Layout},
-    any::{TypeId, type_name},
-    mem::needs_drop,
     ptr,
 };
 
-use crate::{
-    component::{Component, Storage},
-    unwind::Unwind,
-};
-
 /// Arrays start on a cache line, so that vector loads do not straddle two.
-const LINE: usize = 64;
+const CACHE_LINE: usize = 64;
 
-/// A component type, described at run time.
-#[derive(Clone, Copy)]
-pub struct Kind {
-    pub(super) type_id: TypeId,
-    pub(super) name: &'static str,
-    pub(super) storage: Storage,
-    pub(super) layout: Layout,
-    pub(super) drop: Dropper,
-}
-
-impl Kind {
-    pub(super) fn of<T: Component>() -> Self {
-        unsafe fn drop_one<T>(value: *mut u8) {
-            // SAFETY: `Dropper::run` passes on its caller's promise.
-            unsafe { value.cast::<T>().drop_in_place() }
-        }
-        Self {
-            type_id: TypeId::of::<T>(),
-            name: type_name::<T>(),
-            storage: T::STORAGE,
-            layout: Layout::new::<T>(),
-            drop: Dropper(needs_drop::<T>().then_some(drop_one::<T>)),
-        }
-    }
-}
-
-/// A type's destructor, if it has one.
-#[derive(Clone, Copy)]
-pub(super) struct Dropper(Option<unsafe fn(*mut u8)>);
-
-impl Dropper {
-    pub(super) fn is_needed(self) -> bool {
-        self.0.is_some()
-    }
-
-    /// # Safety
-    /// `value` points to a value of the type, which is not used again.
-    #[inline]
-    pub(super) unsafe fn run(self, value: *mut u8, unwind: &mut Unwind) {
-        if let Some(drop) = self.0 {
-            // SAFETY: the caller's promise.
-            unwind.catch(|| unsafe { drop(value) });
-        }
-    }
-}
-
-/// Room for an array. It neither knows which elements are initialised nor drops them.
-pub(super) struct Blob {
+/// Owns the memory of an array. It neither knows which elements are initialised nor drops them.
+pub(super) struct ErasedArray {
     base: *mut u8,
     capacity: usize,
     stride: usize,
     align: usize,
 }
 
-impl Blob {
+impl ErasedArray {
     pub(super) fn new(element: Layout) -> Self {
-        let align = element.align().max(LINE);
+        let align = element.align().max(CACHE_LINE);
         let stride = element.pad_to_align().size();
         Self { base: ptr::without_provenance_mut(align), capacity: 0, stride, align }
     }
@@ -147,12 +95,12 @@ impl Blob {
     /// # Safety
     /// Both indices are below the capacity, and they differ.
     pub(super) unsafe fn swap(&mut self, a: usize, b: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller meets this function's requirements.
         unsafe { ptr::swap_nonoverlapping(self.at(a), self.at(b), self.stride) }
     }
 }
 
-impl Drop for Blob {
+impl Drop for ErasedArray {
     fn drop(&mut self) {
         let layout = self.layout(self.capacity);
         if layout.size() > 0 {

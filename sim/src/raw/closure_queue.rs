@@ -1,8 +1,9 @@
-//! Closures of any size, stored end to end in memory that is reused.
+//! Queues closures of any size end to end in memory that is reused, so that a command needs no
+//! allocation of its own.
 
 use std::{marker::PhantomData, mem::MaybeUninit};
 
-use crate::unwind::Unwind;
+use crate::unwind::DeferredPanic;
 
 /// Runs the closure at the pointer on the target, or with no target drops it.
 type Consume<W> = unsafe fn(*const u8, Option<&mut W>);
@@ -12,20 +13,20 @@ struct Header<W> {
     size: usize,
 }
 
-/// A list of `FnOnce(&mut W)`, each as an unaligned header followed by its unaligned bytes.
-pub(crate) struct Queue<W> {
+/// Holds a list of `FnOnce(&mut W)`, each as an unaligned header followed by its unaligned bytes.
+pub(crate) struct ClosureQueue<W> {
     bytes: Vec<MaybeUninit<u8>>,
-    /// The closures are `Send`, and `&Queue` gives no access to them.
+    /// The closures are `Send`, and `&ClosureQueue` gives no access to them.
     target: PhantomData<fn(&mut W)>,
 }
 
-impl<W> Default for Queue<W> {
+impl<W> Default for ClosureQueue<W> {
     fn default() -> Self {
         Self { bytes: Vec::new(), target: PhantomData }
     }
 }
 
-impl<W> Queue<W> {
+impl<W> ClosureQueue<W> {
     pub(crate) fn is_empty(&self) -> bool {
         self.bytes.is_empty()
     }
@@ -56,7 +57,7 @@ impl<W> Queue<W> {
     }
 
     /// Runs every closure in order, or with no target drops them. A panic does not stop the rest.
-    pub(crate) fn drain(&mut self, mut target: Option<&mut W>, unwind: &mut Unwind) {
+    pub(crate) fn drain(&mut self, mut target: Option<&mut W>, deferred: &mut DeferredPanic) {
         let mut at = 0;
         while at < self.bytes.len() {
             // SAFETY: `at` is the start of an entry, which is not visited again.
@@ -64,17 +65,17 @@ impl<W> Queue<W> {
                 let start = self.bytes.as_ptr().add(at).cast::<Header<W>>();
                 let Header { consume, size } = start.read_unaligned();
                 at += size;
-                unwind.catch(|| consume(start.add(1).cast(), target.as_deref_mut()));
+                deferred.catch(|| consume(start.add(1).cast(), target.as_deref_mut()));
             }
         }
         self.bytes.clear();
     }
 }
 
-impl<W> Drop for Queue<W> {
+impl<W> Drop for ClosureQueue<W> {
     fn drop(&mut self) {
-        let mut unwind = Unwind::default();
-        self.drain(None, &mut unwind);
-        unwind.resume_in_drop();
+        let mut deferred = DeferredPanic::default();
+        self.drain(None, &mut deferred);
+        deferred.resume_in_drop();
     }
 }

@@ -1,12 +1,10 @@
-//! Setting and following parents and children.
+//! Adds the world's methods that set and follow parents and children.
 
 use super::World;
-use crate::{
-    entity::Entity,
-    error::Error,
-    hierarchy::{self, Parent},
-    transform::Transform,
-};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::hierarchy::{self, Parent};
+use crate::transform::Transform;
 
 impl World {
     /// Gives an entity a parent, or with `None` takes its parent away.
@@ -15,7 +13,7 @@ impl World {
     /// A child is despawned with its parent; to spare it, take its parent away first.
     ///
     /// # Errors
-    /// If either is dead, or the parent is the child or one of its descendants.
+    /// Fails if either is dead, or the parent is the child or one of its descendants.
     pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) -> Result<(), Error> {
         if let Some(dead) = [child].into_iter().chain(parent).find(|&one| !self.contains(one)) {
             return Err(Error::Dead(dead));
@@ -33,10 +31,10 @@ impl World {
             return Err(Error::Cycle { child, parent });
         }
         if let Some(old) = old {
-            self.hierarchy.unlink(child.index, old.index);
+            self.hierarchy.remove_child(child.index, old.index);
         }
         if let Some(parent) = parent {
-            self.hierarchy.link(child.index, parent.index);
+            self.hierarchy.add_child(child.index, parent.index);
             self.store.insert(child, Parent(parent));
         } else {
             self.store.remove::<Parent>(child);
@@ -44,15 +42,16 @@ impl World {
         Ok(())
     }
 
-    /// The entity's children, in the order in which it got them. A dead entity has none.
+    /// Returns the entity's children, in the order in which it got them. A dead entity has none.
     pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let indices = self.contains(entity).then(|| self.hierarchy.children(entity.index));
         indices.into_iter().flatten().filter_map(|index| self.store.entity_at(index))
     }
 
-    /// The entity's transform in world space, or `None` if it holds no [`Transform`]. It costs two
-    /// look-ups for each ancestor. An ancestor with no transform counts as the identity.
+    /// Returns the entity's transform in world space, or `None` if it holds no [`Transform`]. It
+    /// costs two look-ups for each ancestor. An ancestor with no transform counts as the identity.
     #[inline]
+    #[doc(alias = "GlobalTransform", alias = "LocalToWorld")]
     pub fn world_transform(&self, entity: Entity) -> Option<Transform> {
         hierarchy::world_transform(&self.store, entity)
     }

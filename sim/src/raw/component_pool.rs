@@ -1,63 +1,63 @@
-//! Where the values of one component type are, in each of the three storages.
+//! Stores the values of one component type. A pool, as in EnTT, is a sparse set, an array with a
+//! slot for each entity index, or a list of the type's table columns.
 
 use std::{alloc::Layout, mem::MaybeUninit};
 
-use super::{
-    blob::{Blob, Kind},
-    directory::{Location, NONE},
-};
-use crate::{
-    component::{Component, Storage},
-    entity::Entity,
-    unwind::Unwind,
-};
+use super::component_info::ComponentInfo;
+use super::entity_allocator::{Location, NONE};
+use super::erased_array::ErasedArray;
+use crate::component::{Component, Storage};
+use crate::entity::Entity;
+use crate::unwind::DeferredPanic;
 
-/// A direct slot. Its generation lies beside its value, so that a look-up touches one cache line.
+/// Holds one value of `Storage::Slots`. Its generation lies beside its value, so that a look-up
+/// touches one cache line.
 #[repr(C)]
 struct Slot<T> {
     generation: u32,
     value: MaybeUninit<T>,
 }
 
-/// Everything about one component type. Only the fields of its storage are in use.
-pub(super) struct Pool {
-    pub(super) kind: Kind,
-    /// Tables: this type's column in each table, or null.
+/// Holds or locates all values of one component type. Only the fields of its storage are in use.
+pub(super) struct ComponentPool {
+    pub(super) info: ComponentInfo,
+    /// For tables, this holds the type's column in each table, or null.
     pub(super) columns: Vec<*mut u8>,
-    /// Tables: those with such a column, ascending.
+    /// For tables, this lists those that have such a column, in ascending order.
     pub(super) tables: Vec<u32>,
-    /// Sparse: the position of each entity index, or `NONE`.
+    /// For a sparse set, this holds the position of each entity index, or `NONE`.
     pub(super) index: Vec<u32>,
-    /// Sparse: the holder of each value.
+    /// For a sparse set, this lists the holder of each value.
     pub(super) dense: Vec<Entity>,
-    /// Sparse: the owning group, or `NONE`.
+    /// For a sparse set, this is the owning group, or `NONE`.
     pub(super) group: u32,
-    /// Sparse: the values. Slots: the slots, of which the first `slots` have a generation.
-    pub(super) data: Blob,
+    /// This holds a sparse set's values, or else the slots, of which the first `slots` have a
+    /// generation.
+    pub(super) data: ErasedArray,
     slots: usize,
     value_offset: usize,
 }
 
-impl Pool {
-    pub(super) fn new(kind: Kind) -> Self {
-        let (element, value_offset) = match kind.storage {
-            Storage::Slots => Layout::new::<u32>().extend(kind.layout).expect("a slot has a size"),
-            _ => (kind.layout, 0),
+impl ComponentPool {
+    pub(super) fn new(info: ComponentInfo) -> Self {
+        let (element, value_offset) = match info.storage {
+            Storage::Slots => Layout::new::<u32>().extend(info.layout).expect("a slot has a size"),
+            _ => (info.layout, 0),
         };
         Self {
-            kind,
+            info,
             columns: Vec::new(),
             tables: Vec::new(),
             index: Vec::new(),
             dense: Vec::new(),
             group: NONE,
-            data: Blob::new(element),
+            data: ErasedArray::new(element),
             slots: 0,
             value_offset,
         }
     }
 
-    /// The position in the sparse set of whoever has this entity's index now.
+    /// Returns the position in the sparse set of whoever has this entity's index now.
     #[inline(always)]
     pub(super) fn position(&self, entity: Entity) -> Option<usize> {
         let position = *self.index.get(entity.index as usize)?;
@@ -65,19 +65,20 @@ impl Pool {
     }
 
     #[inline(always)]
-    fn stamp(&self, index: usize) -> *mut u32 {
+    fn slot_generation(&self, index: usize) -> *mut u32 {
         self.data.at(index).cast()
     }
 
-    /// A living entity's value in a sparse set or in slots.
+    /// Returns a living entity's value in a sparse set or in slots.
     #[inline]
-    pub(super) fn side_value(&self, entity: Entity) -> Option<*mut u8> {
-        if self.kind.storage == Storage::Sparse {
+    pub(super) fn non_table_value(&self, entity: Entity) -> Option<*mut u8> {
+        if self.info.storage == Storage::Sparse {
             return self.position(entity).map(|position| self.data.at(position));
         }
         let index = entity.index as usize;
         // SAFETY: slots below `slots` have a generation.
-        let held = index < self.slots && unsafe { *self.stamp(index) } == entity.generation.get();
+        let held = index < self.slots
+            && unsafe { *self.slot_generation(index) } == entity.generation.get();
         held.then(|| self.data.at(index).wrapping_add(self.value_offset))
     }
 
@@ -137,7 +138,7 @@ impl Pool {
             self.grow_slots((index + 1).next_multiple_of(64));
         }
         // SAFETY: the slot exists.
-        unsafe { *self.stamp(index) = entity.generation.get() };
+        unsafe { *self.slot_generation(index) = entity.generation.get() };
         self.data.at(index).wrapping_add(self.value_offset)
     }
 
@@ -146,7 +147,7 @@ impl Pool {
         self.data.grow(slots.next_power_of_two());
         for index in self.slots..slots {
             // SAFETY: the index is below the capacity.
-            unsafe { self.stamp(index).write(0) }
+            unsafe { self.slot_generation(index).write(0) }
         }
         self.slots = slots;
     }
@@ -156,55 +157,55 @@ impl Pool {
     pub(super) fn vacate(&mut self, entity: Entity) {
         assert!((entity.index as usize) < self.slots);
         // SAFETY: the slot exists.
-        unsafe { *self.stamp(entity.index as usize) = 0 }
+        unsafe { *self.slot_generation(entity.index as usize) = 0 }
     }
 
     /// Drops every value of a sparse set or of slots.
-    pub(super) fn clear(&mut self, unwind: &mut Unwind) {
+    pub(super) fn clear(&mut self, deferred: &mut DeferredPanic) {
         for (position, entity) in self.dense.drain(..).enumerate() {
             self.index[entity.index as usize] = NONE;
             // SAFETY: the position held a value, and is leaving the set.
-            unsafe { self.kind.drop.run(self.data.at(position), unwind) }
+            unsafe { self.info.drop.run(self.data.at(position), deferred) }
         }
         for index in 0..self.slots {
             // SAFETY: a slot with a generation holds a value, and is now marked empty.
             unsafe {
-                if self.stamp(index).replace(0) != 0 {
-                    self.kind.drop.run(self.data.at(index).add(self.value_offset), unwind);
+                if self.slot_generation(index).replace(0) != 0 {
+                    self.info.drop.run(self.data.at(index).add(self.value_offset), deferred);
                 }
             }
         }
     }
 
-    /// The addresses that look-ups of `T`, this pool's type, start from.
+    /// Returns the addresses that look-ups of `T`, this pool's type, start from.
     #[inline(always)]
-    pub(super) fn source<T: Component>(&self, id: u32) -> Source {
+    pub(super) fn pointers<T: Component>(&self, id: u32) -> PoolPointers {
         let (index, len) = match T::STORAGE {
             Storage::Table => (self.columns.as_ptr().cast(), self.columns.len()),
             Storage::Sparse => (self.index.as_ptr().cast(), self.index.len()),
             Storage::Slots => (std::ptr::null(), self.slots),
         };
-        Source { id, index, len, data: self.data.base() }
+        PoolPointers { id, index, len, data: self.data.base() }
     }
 }
 
-/// A pool's addresses, copied out so that a loop keeps them in registers. They hold until the
+/// Holds a pool's addresses, copied out so that a loop keeps them in registers. They hold until the
 /// next structural change.
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct PoolPointers {
     pub(super) id: u32,
     index: *const u8,
     len: usize,
     pub(super) data: *mut u8,
 }
 
-impl Source {
-    /// The source of a type that the world has never seen.
+impl PoolPointers {
+    /// These pointers stand for a type that the world has never seen.
     pub(super) const EMPTY: Self =
         Self { id: NONE, index: std::ptr::null(), len: 0, data: std::ptr::null_mut() };
 
     /// # Safety
-    /// This is a current source of `T`, which is kept in tables.
+    /// These are current pointers of `T`, which is kept in tables.
     #[inline(always)]
     pub(super) unsafe fn column<T>(&self, table: u32) -> Option<*mut T> {
         if table as usize >= self.len {
@@ -216,8 +217,9 @@ impl Source {
     }
 
     /// # Safety
-    /// This is a current source of `T`. If `T` is kept in tables, `location` is the entity's. A
-    /// sparse set answers for whoever has the entity's index, so the caller checks that it is alive.
+    /// These are current pointers of `T`. If `T` is kept in tables, `location` is the entity's. A
+    /// sparse set answers for whoever has the entity's index, so the caller checks that it is
+    /// alive.
     #[inline(always)]
     pub(super) unsafe fn find<T: Component>(
         &self,
