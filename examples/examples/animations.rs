@@ -1,4 +1,5 @@
-//! Plugging in animations: a blend by speed, a strike on the upper body, a weapon and footsteps.
+//! This program plugs in animations: a blend by speed, a strike on the upper body, a weapon and
+//! footsteps.
 
 use throng::glam::Vec3;
 use throng::{
@@ -6,11 +7,11 @@ use throng::{
     Prefab, Schedule, Transform, Visual, World, secs,
 };
 
-/// Metres a second.
+/// A runner's speed is in metres a second.
 struct Speed(f32);
 impl Component for Speed {}
 
-/// Each goes along a lane, and jumps back to its start at the end.
+/// Moves each runner along its lane, and teleports it back to the start at the end.
 fn run_lanes(world: &mut World) {
     let delta = world.delta_seconds();
     let mut finished: Vec<(Entity, Transform)> = Vec::new();
@@ -47,7 +48,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut schedule = Schedule::new();
     schedule.add(Phase::Simulation, run_lanes).add(Phase::Simulation, strike_every_two_seconds);
 
-    // For your own character: `Model::load("knight.glb")?`. `throng inspect` lists its names.
+    // For your own character, use `Model::load("knight.glb")?`. `throng inspect` lists its names.
     let animator = Animator::blend("speed", [(0.0, "Idle"), (1.5, "Walk"), (4.0, "Run")])
         .match_speed()
         .layer("spine")

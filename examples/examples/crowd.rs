@@ -1,4 +1,4 @@
-//! A crowd: 2,500 soldiers march in rings, each out of step with the next.
+//! This program shows a crowd: 2,500 soldiers march in rings, each out of step with the next.
 
 use throng::glam::{Quat, Vec3};
 use throng::{
@@ -6,15 +6,15 @@ use throng::{
     World, secs,
 };
 
-/// Metres a second, around the origin.
-struct Pace(f32);
-impl Component for Pace {}
+/// A soldier goes around the origin at this many metres a second.
+struct Speed(f32);
+impl Component for Speed {}
 
 fn march(world: &mut World) {
     let delta = world.delta_seconds();
-    world.query_mut::<(&mut Transform, &Pace)>().par_for_each(|(transform, pace)| {
+    world.query_mut::<(&mut Transform, &Speed)>().par_for_each(|(transform, speed)| {
         let from = transform.translation;
-        let to = Quat::from_rotation_y(pace.0 * delta / from.length()) * from;
+        let to = Quat::from_rotation_y(speed.0 * delta / from.length()) * from;
         *transform = Transform::from_translation(to).facing(to - from);
     });
 }
@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let place = Quat::from_rotation_y(2.4 * index as f32) * Vec3::X * radius;
         world.spawn((
             Transform::from_translation(place),
-            Pace(0.1 * radius),
+            Speed(0.1 * radius),
             Visual::new("soldier"),
         ));
     }
@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let gaits =
         Animator::blend("speed", [(0.0, "Idle"), (1.5, "Walk"), (4.0, "Run")]).match_speed();
     bridge.prefab("soldier", Prefab::new(Model::soldier()).animator(gaits))?;
-    bridge.bind("speed", |pace: &Pace| pace.0);
+    bridge.bind("speed", |speed: &Speed| speed.0);
     bridge.scene_mut().spawn_look(Model::ground(500.0, Color::hex(0x6f8f4a)), Vec3::ZERO)?;
 
     let app =

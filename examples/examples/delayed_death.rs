@@ -1,5 +1,5 @@
-//! A delayed death, twice. The simulation forgets each soldier at once. The front row's exit is
-//! declared; the back row's is run by hand, and lifts its bodies into the sky.
+//! This program delays a death in two ways. The simulation forgets each soldier at once. The front
+//! row's exit is declared; the back row's is run by hand, and lifts its bodies into the sky.
 
 use throng::glam::{Quat, Vec3};
 use throng::{
@@ -7,18 +7,18 @@ use throng::{
     Schedule, Transform, Visual, World, secs,
 };
 
-/// A scene-side component that marks the companions whose exit is ours to run.
+/// This scene-side component marks the companions whose exit is ours to run.
 #[derive(Clone)]
-struct Saintly;
+struct ManualExit;
 
-/// A scene-side component on a body that is on its way up.
+/// This scene-side component is on a body that is on its way up.
 struct Ascending {
     since: f64,
     from: Vec3,
 }
 
 /// Every third of a second a pair dies. Once all have, the rows are filled again.
-fn reap(world: &mut World) {
+fn spawn_and_despawn(world: &mut World) {
     if world.is_empty() && world.tick().is_multiple_of(180) {
         for x in (0..6).map(|file| 1.8 * file as f32 - 4.5) {
             world.spawn((Transform::at(x, 0.0, 1.5), Visual::new("declared")));
@@ -41,7 +41,7 @@ fn start_ascents(bridge: &mut Bridge) {
     for death in bridge.deaths().to_vec() {
         let Some(mut body) = bridge.scene_mut().node_mut(death.node) else { continue };
         let from = body.read().placement().translation;
-        if body.read().get::<Saintly>().is_some()
+        if body.read().get::<ManualExit>().is_some()
             && body.play(Play::new("Jump").once().speed(0.4)).is_ok()
         {
             body.add(Ascending { since: death.time, from });
@@ -70,7 +70,7 @@ fn ascend(scene: &mut Scene) {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut schedule = Schedule::new();
-    schedule.add(Phase::Simulation, reap);
+    schedule.add(Phase::Simulation, spawn_and_despawn);
 
     let soldier = Prefab::new(Model::soldier()).animator(Animator::clip("Idle"));
     let mut bridge = Bridge::new();
@@ -79,7 +79,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         soldier.clone().exit(Exit::play("Death").hold(secs(1)).fade(secs(1))),
     )?;
     // If the code above ever forgot a body, the bridge would remove it after five seconds.
-    bridge.prefab("by hand", soldier.with(Saintly).exit(Exit::by_hand(secs(5))))?;
+    bridge.prefab("by hand", soldier.with(ManualExit).exit(Exit::by_hand(secs(5))))?;
     bridge.scene_mut().spawn_look(Model::ground(500.0, Color::hex(0x6f8f4a)), Vec3::ZERO)?;
 
     App::new(bridge)

@@ -1,4 +1,4 @@
-//! A simulation that lives in hecs, shown through a `Feed`. Click a unit to kill it.
+//! This program shows a simulation that lives in hecs, through a `Feed`. Click a unit to kill it.
 
 use throng::glam::{Vec2, Vec3};
 use throng::{
@@ -26,7 +26,7 @@ fn unit(number: u32) -> (Unit,) {
     },)
 }
 
-/// The game's own tick, which knows nothing of Throng.
+/// Runs the game's own tick, which knows nothing of Throng.
 fn tick(world: &mut hecs::World, spawned: &mut u32) {
     let mut dead: Vec<hecs::Entity> = Vec::new();
     for (entity, unit) in world.query_mut::<(hecs::Entity, &mut Unit)>() {

@@ -1,4 +1,5 @@
-//! A component of your own on nodes: a prefab hands it out, your code walks it, and a hook runs when its node goes.
+//! This program puts a component of your own on nodes: a prefab hands it out, your code iterates
+//! it, and a hook runs when its node is destroyed.
 
 use throng::glam::{Quat, Vec3};
 use throng::{

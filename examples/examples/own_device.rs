@@ -1,5 +1,5 @@
-//! Your own wgpu device and loop. Throng draws the crowd; you then draw water against its
-//! depth, and egui over both.
+//! This program uses its own wgpu device and loop. Throng draws the crowd; the program then draws
+//! water against its depth, and egui over both.
 
 use throng::glam::Vec3;
 use throng::{
@@ -9,7 +9,7 @@ use throng::{
 
 const SIZE: [u32; 2] = [1280, 720];
 
-/// A square of water at knee height.
+/// Builds a pipeline that draws a square of water at knee height.
 fn water(
     device: &wgpu::Device,
     format: wgpu::TextureFormat,
@@ -62,8 +62,8 @@ fn water(
     })
 }
 
-/// A pass that keeps what is already in the picture.
-fn pass_over(
+/// Begins a pass that keeps what is already in the picture.
+fn begin_overlay_pass(
     encoder: &mut wgpu::CommandEncoder,
     view: &wgpu::TextureView,
     depth: Option<&wgpu::TextureView>,
@@ -121,7 +121,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         renderer.render(bridge.scene(), view)?;
 
         let mut encoder = device.create_command_encoder(&Default::default());
-        let mut pass = pass_over(&mut encoder, view, renderer.depth_view());
+        let mut pass = begin_overlay_pass(&mut encoder, view, renderer.depth_view());
         pass.set_pipeline(&water);
         pass.draw(0..4, 0..1);
         drop(pass);
@@ -136,7 +136,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
         let shapes = egui.tessellate(ui.shapes, 1.0);
         let uploads = painter.update_buffers(&device, &queue, &mut encoder, &shapes, &screen);
-        painter.render(&mut pass_over(&mut encoder, view, None), &shapes, &screen);
+        painter.render(&mut begin_overlay_pass(&mut encoder, view, None), &shapes, &screen);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         ui.textures_delta.free.drain().for_each(|id| painter.free_texture(&id));
     }

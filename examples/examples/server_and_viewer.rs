@@ -1,5 +1,6 @@
-//! A server and a viewer over loopback TCP. They are two threads here so that one command runs
-//! both. The server's half builds with `throng = { default-features = false }`, which has no graphics.
+//! This program runs a server and a viewer over loopback TCP. They are two threads here so that one
+//! command runs both. The server's half builds with `throng = { default-features = false }`, which
+//! has no graphics.
 
 use std::error::Error;
 use std::io::Write;
@@ -63,7 +64,7 @@ fn view(server: TcpStream) -> Result<(), Box<dyn Error>> {
     bridge.prefab("arrow", Model::arrow())?;
     bridge.prefab("loot", Prefab::empty())?;
     bridge.scene_mut().spawn_look(Model::ground(500.0, Color::hex(0x6f8f4a)), Vec3::ZERO)?;
-    // Room for captures that come unevenly.
+    // The delay leaves room for captures that come unevenly.
     bridge.set_delay(secs(0.1));
 
     let inbox = bridge.inbox();

@@ -1,4 +1,5 @@
-//! The simulation on a thread of its own, with a typed channel each way. Click the ground to call the crowd there.
+//! This program runs the simulation on a thread of its own, with a typed channel each way. Click
+//! the ground to call the crowd there.
 
 use throng::glam::{Quat, Vec3};
 use throng::{
@@ -6,12 +7,12 @@ use throng::{
     Simulation, Transform, Visual, World, secs,
 };
 
-/// A resource.
+/// This resource holds the point that the crowd gathers around.
 #[derive(Clone, Copy)]
 struct RallyPoint(Vec3);
 
 struct Follower {
-    /// Its place in the formation.
+    /// This is the follower's place in the formation.
     offset: Vec3,
     speed: f32,
 }

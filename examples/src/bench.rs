@@ -1,4 +1,5 @@
-//! `throng bench`: a square field of characters, each running in a small circle.
+//! Implements `throng bench`, which times a square field of characters that each run in a small
+//! circle.
 
 use std::f32::consts::TAU;
 use std::path::PathBuf;
@@ -11,10 +12,12 @@ use throng::{
     Settings, Stats, Transform, Visual, World,
 };
 
-use crate::costs::{Costs, milliseconds, peak_megabytes};
-use crate::flags::{GpuFlag, find_clip, load_model, positive};
-use crate::pictures::Studio;
-use crate::{Outcome, output};
+use crate::error::CommandResult;
+use crate::flags::{GpuFlag, positive};
+use crate::models::{find_clip, load_or_soldier};
+use crate::offscreen::OffscreenRenderer;
+use crate::output;
+use crate::timings::{FrameTimings, milliseconds, peak_megabytes};
 
 const WARM_UP_FRAMES: u32 = 4;
 
@@ -54,7 +57,7 @@ pub struct Flags {
     gpu: GpuFlag,
 }
 
-/// Which cell of the field a character runs in.
+/// Says which cell of the field a character runs in.
 #[derive(Clone, Copy)]
 struct Cell(u32);
 
@@ -79,7 +82,7 @@ impl Cell {
 struct Crowd {
     world: World,
     bridge: Bridge,
-    /// By cell, if any are to be replaced.
+    /// This holds each cell's entity. It is empty unless some are to be replaced.
     members: Vec<Entity>,
     oldest: usize,
     churn: u32,
@@ -90,11 +93,8 @@ struct Crowd {
 }
 
 impl Crowd {
-    fn new(flags: &Flags) -> Outcome<Self> {
-        let model = flags
-            .model
-            .as_deref()
-            .map_or_else(|| Ok(Model::soldier()), |path| load_model(path, &[]))?;
+    fn new(flags: &Flags) -> CommandResult<Self> {
+        let model = load_or_soldier(flags.model.as_deref(), &[])?;
         let clip = find_clip(&model, &flags.clip)?;
         let scale = flags.scale.unwrap_or(if flags.model.is_some() { 0.01 } else { 1.0 }) as f32;
         let side = f64::from(flags.count).sqrt().ceil() as u32;
@@ -144,7 +144,7 @@ impl Crowd {
     }
 
     /// Starts each newcomer's clip at its cell's phase.
-    fn start_clips(&mut self) -> Outcome {
+    fn start_clips(&mut self) -> CommandResult {
         for index in 0..self.bridge.births().len() {
             let birth = self.bridge.births()[index];
             let phase = birth
@@ -158,41 +158,45 @@ impl Crowd {
         Ok(())
     }
 
-    fn frame(&mut self, studio: &mut Studio, costs: &mut Costs) -> Outcome<Stats> {
+    fn frame(
+        &mut self,
+        renderer: &mut OffscreenRenderer,
+        timings: &mut FrameTimings,
+    ) -> CommandResult<Stats> {
         let started = Instant::now();
         self.tick();
         let ticked = started.elapsed();
         self.bridge.after_tick(&mut self.world);
-        // Half way between two ticks, so that every transform is really interpolated.
+        // The frame is half way between two ticks, so that every transform is really interpolated.
         self.bridge.present(0.5);
         self.start_clips()?;
-        let stats = studio.draw(self.bridge.scene())?;
-        costs.add_tick(ticked, &self.bridge.times());
-        costs.add_frame(&self.bridge.times(), &stats);
+        let stats = renderer.draw(self.bridge.scene())?;
+        timings.add_tick(ticked, &self.bridge.times());
+        timings.add_frame(&self.bridge.times(), &stats);
         Ok(stats)
     }
 }
 
-pub fn run(flags: &Flags) -> Outcome {
-    if flags.gpu.listed()? {
+pub fn run(flags: &Flags) -> CommandResult {
+    if flags.gpu.list_if_asked()? {
         return Ok(());
     }
     let mut crowd = Crowd::new(flags)?;
     let gpu = if flags.no_gpu { Gpu::noop()? } else { flags.gpu.open()? };
     let settings = Settings::default().with_shadows(flags.shadows);
-    let mut studio = Studio::new(
+    let mut renderer = OffscreenRenderer::new(
         &gpu,
         if flags.full_detail { settings.with_detail(0.0) } else { settings },
         [1280, 720],
     )?;
     for _ in 0..WARM_UP_FRAMES {
-        crowd.frame(&mut studio, &mut Costs::default())?;
+        crowd.frame(&mut renderer, &mut FrameTimings::default())?;
     }
 
-    let (mut costs, mut stats) = (Costs::default(), Stats::default());
+    let (mut timings, mut stats) = (FrameTimings::default(), Stats::default());
     let started = Instant::now();
     for _ in 0..flags.frames {
-        stats = crowd.frame(&mut studio, &mut costs)?;
+        stats = crowd.frame(&mut renderer, &mut timings)?;
     }
     let frame: Duration = started.elapsed() / flags.frames;
     let gpu_ms = stats.gpu.filter(|_| !flags.no_gpu).map(|times| {
@@ -204,16 +208,16 @@ pub fn run(flags: &Flags) -> Outcome {
         "count": flags.count,
         "frame_ms": milliseconds(frame),
         "peak_mb": peak_megabytes(),
-        "cpu_ms": costs.stages_ms(),
-        "shown_ns": costs.nanoseconds_each(flags.count as usize),
+        "cpu_ms": timings.stages_ms(),
+        "shown_ns": timings.nanoseconds_each(flags.count as usize),
         "gpu_ms": gpu_ms,
         "draw_calls": stats.draw_calls,
         "triangles": stats.triangles,
         "visible": stats.visible_figures,
     }))?;
     if let Some(path) = &flags.screenshot {
-        crowd.frame(&mut studio, &mut costs)?;
-        studio.save(path)?;
+        crowd.frame(&mut renderer, &mut timings)?;
+        renderer.save(path)?;
     }
     Ok(())
 }

@@ -1,11 +1,12 @@
-//! Flags that several commands share.
+//! Defines and parses the flags that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use throng::glam::Vec3;
-use throng::{Gpu, Model, Settings};
+use throng::{Gpu, Settings};
 
-use crate::{Outcome, output};
+use crate::error::CommandResult;
+use crate::output;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Picture")]
@@ -48,7 +49,7 @@ pub struct GpuFlag {
 
 impl GpuFlag {
     /// Lists the GPUs if that was asked for, and says whether it was.
-    pub fn listed(&self) -> Outcome<bool> {
+    pub fn list_if_asked(&self) -> CommandResult<bool> {
         if self.adapter.as_deref() != Some("list") {
             return Ok(false);
         }
@@ -63,33 +64,8 @@ impl GpuFlag {
         Ok(true)
     }
 
-    pub fn open(&self) -> Outcome<Gpu> {
+    pub fn open(&self) -> CommandResult<Gpu> {
         Ok(self.adapter.as_deref().map_or_else(Gpu::new, Gpu::with_adapter)?)
-    }
-}
-
-/// Loads a model with the clips of other files, and shows its warnings.
-pub fn load_model(path: &Path, clip_files: &[PathBuf]) -> Outcome<Model> {
-    let mut model = Model::load(path)?;
-    for file in clip_files {
-        model = model.with_clips_from(&Model::load(file)?)?;
-    }
-    model.warnings().for_each(|warning| eprintln!("warning: {}: {warning}", model.name()));
-    Ok(model)
-}
-
-/// A clip by its name, or failing that by its index.
-pub fn find_clip(model: &Model, wanted: &str) -> Outcome<usize> {
-    let count = model.clips().len();
-    match (model.clip_index(wanted), wanted.parse::<usize>()) {
-        (Ok(index), _) => Ok(index),
-        (_, Ok(index)) if index < count => Ok(index),
-        (_, Ok(index)) => Err(format!(
-            "{} has {count} clips, counted from 0, so there is no clip {index}",
-            model.name()
-        )
-        .into()),
-        (Err(unknown), _) => Err(format!("{unknown}. `throng inspect` lists them all").into()),
     }
 }
 

@@ -1,4 +1,4 @@
-//! `throng inspect`: what a model holds.
+//! Implements `throng inspect`, which lists what a model holds.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -6,8 +6,9 @@ use std::time::Instant;
 use serde_json::json;
 use throng::Model;
 
-use crate::costs::milliseconds;
-use crate::{Outcome, output};
+use crate::error::CommandResult;
+use crate::output;
+use crate::timings::milliseconds;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -18,7 +19,7 @@ pub struct Flags {
     json: bool,
 }
 
-pub fn run(flags: &Flags) -> Outcome {
+pub fn run(flags: &Flags) -> CommandResult {
     let started = Instant::now();
     let model = Model::load(&flags.file)?;
     let load_ms = milliseconds(started.elapsed());
@@ -51,11 +52,11 @@ fn as_json(model: &Model, load_ms: f64) -> String {
 
 fn as_text(model: &Model, load_ms: f64) -> String {
     /// Deeper bones are indented no further, so that a long chain cannot flood the terminal.
-    const DEEPEST: usize = 24;
+    const MAX_DEPTH: usize = 24;
     let named = |name: &str| if name.is_empty() { "(no name)".to_owned() } else { name.to_owned() };
     let mut depths: Vec<usize> = Vec::new();
     let bones = model.bones().map(|bone| {
-        let depth = bone.parent().map_or(0, |parent| DEEPEST.min(depths[parent] + 1));
+        let depth = bone.parent().map_or(0, |parent| MAX_DEPTH.min(depths[parent] + 1));
         depths.push(depth);
         format!("{}{}", "  ".repeat(depth), named(bone.name()))
     });

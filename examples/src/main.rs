@@ -1,14 +1,17 @@
-//! The `throng` command: a battle, replays of it, a model viewer and a benchmark. It uses the public API only.
+//! The `throng` command runs a battle, replays one, views a model and runs a benchmark. It uses the
+//! public API only.
 
 mod battle;
 mod bench;
-mod costs;
+mod error;
 mod flags;
 mod inspect;
 mod log;
+mod models;
+mod offscreen;
 mod output;
-mod pictures;
 mod replay;
+mod timings;
 mod view;
 mod viewer;
 
@@ -16,24 +19,22 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
-
 /// Shows a headless simulation as a crowd of animated characters.
 ///
 /// With no command, it runs the battle.
 #[derive(Parser)]
 #[command(name = "throng", version, args_conflicts_with_subcommands = true)]
-struct Line {
+struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    battle: battle::Flags,
+    battle: battle::flags::Flags,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Two armies, in a window or for a number of ticks
-    Battle(battle::Flags),
+    Battle(battle::flags::Flags),
     /// Plays a recording of a battle
     Replay(replay::Flags),
     /// One model, in a window to try its clips, or as a still
@@ -46,19 +47,19 @@ enum Command {
 
 fn main() -> ExitCode {
     log::start();
-    let line = Line::parse();
-    let outcome = match line.command.unwrap_or(Command::Battle(line.battle)) {
+    let line = CommandLine::parse();
+    let result = match line.command.unwrap_or(Command::Battle(line.battle)) {
         Command::Battle(flags) => battle::run(&flags),
         Command::Replay(flags) => replay::run(&flags),
         Command::View(flags) => view::run(&flags),
         Command::Inspect(flags) => inspect::run(&flags),
         Command::Bench(flags) => bench::run(&flags),
     };
-    match outcome {
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&*error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", output::plain(&error.to_string()));
+            eprintln!("error: {}", output::escape_controls(&error.to_string()));
             ExitCode::FAILURE
         }
     }

@@ -1,4 +1,4 @@
-//! Writing to a terminal or a pipe.
+//! Writes text safely to a terminal or a pipe.
 
 use std::io::{self, Write};
 
@@ -7,13 +7,13 @@ pub fn line(text: impl std::fmt::Display) -> io::Result<()> {
     writeln!(io::stdout(), "{text}")
 }
 
-/// Whether the reader of standard output stopped early, as `head` does.
+/// Returns whether the reader of standard output stopped early, as `head` does.
 pub fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Escapes control characters, which a terminal would obey.
-pub fn plain(text: &str) -> String {
+pub fn escape_controls(text: &str) -> String {
     text.chars()
         .map(|letter| {
             if letter.is_control() {

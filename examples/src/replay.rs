@@ -1,20 +1,20 @@
-//! `throng replay`: a recorded battle.
+//! Implements `throng replay`, which plays a recorded battle.
 
 use std::path::{Path, PathBuf};
 
 use throng::{Bridge, Frame, KeyCode, Orbit, Replay, Scene};
 use throng_battle::RATE;
 
-use crate::Outcome;
-use crate::battle::cast::{Cast, CastFlags};
-use crate::battle::{note, scenery};
+use crate::battle::prefabs::{BattlePrefabs, CharacterFlags};
+use crate::battle::{metadata, scenery};
+use crate::error::CommandResult;
 use crate::flags::{PictureFlags, not_negative, positive};
-use crate::pictures::{Studio, Video};
-use crate::viewer::watch::Watch;
-use crate::viewer::{self, Show, Shown, panel};
+use crate::offscreen::{OffscreenRenderer, VideoWriter};
+use crate::viewer::selection::Selection;
+use crate::viewer::{self, Content, WindowOutcome, panel};
 
-/// Seconds that the bracket keys skip.
-const SKIP: f64 = 5.0;
+/// The bracket keys skip this many seconds.
+const SKIP_SECONDS: f64 = 5.0;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -36,36 +36,36 @@ pub struct Flags {
     #[arg(long, value_parser = positive, requires = "video")]
     seconds: Option<f64>,
     #[command(flatten)]
-    cast: CastFlags,
+    characters: CharacterFlags,
     #[command(flatten)]
     picture: PictureFlags,
 }
 
-struct Player {
+struct ReplayPlayer {
     replay: Replay,
     bridge: Bridge,
-    cast: Cast,
-    watch: Watch,
+    prefabs: BattlePrefabs,
+    selection: Selection,
 }
 
-impl Player {
-    fn seek(&mut self, position: f64) -> Outcome {
+impl ReplayPlayer {
+    fn seek(&mut self, position: f64) -> CommandResult {
         self.replay.seek(&mut self.bridge, position)?;
-        self.cast.tend(&mut self.bridge)
+        self.prefabs.update_torches(&mut self.bridge)
     }
 
-    fn play_to(&mut self, position: f64) -> Outcome {
+    fn play_to(&mut self, position: f64) -> CommandResult {
         self.replay.play_to(&mut self.bridge, position)?;
-        self.cast.tend(&mut self.bridge)
+        self.prefabs.update_torches(&mut self.bridge)
     }
 
-    fn step(&mut self) -> Outcome {
+    fn step(&mut self) -> CommandResult {
         self.replay.set_paused(true);
         self.play_to(self.replay.position() + 1.0 / f64::from(RATE))
     }
 }
 
-impl Show for Player {
+impl Content for ReplayPlayer {
     fn scene(&self) -> &Scene {
         self.bridge.scene()
     }
@@ -74,32 +74,32 @@ impl Show for Player {
         format!(
             "replay at {:.0} s{}",
             self.replay.position(),
-            self.watch.summary(self.replay.is_paused())
+            self.selection.summary(self.replay.is_paused())
         )
     }
 
-    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> Outcome {
+    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> CommandResult {
         let pressed = |key: KeyCode| frame.input().was_pressed(key);
-        self.watch.take_input(&mut self.bridge, frame);
+        self.selection.take_input(&mut self.bridge, frame);
         self.replay.set_paused(self.replay.is_paused() ^ pressed(KeyCode::Space));
         let skip =
             f64::from(pressed(KeyCode::BracketRight)) - f64::from(pressed(KeyCode::BracketLeft));
         if skip != 0.0 {
-            self.seek(self.replay.position() + skip * SKIP)?;
+            self.seek(self.replay.position() + skip * SKIP_SECONDS)?;
         } else if pressed(KeyCode::Period) {
             self.step()?;
         } else {
             self.replay.advance(&mut self.bridge, frame.elapsed())?;
-            self.cast.tend(&mut self.bridge)?;
+            self.prefabs.update_torches(&mut self.bridge)?;
         }
-        self.watch.aim(&mut self.bridge, orbit);
+        self.selection.update_camera(&mut self.bridge, orbit);
         Ok(())
     }
 
-    fn panel(&mut self, ui: &mut egui::Ui) -> Outcome {
+    fn panel(&mut self, ui: &mut egui::Ui) -> CommandResult {
         let (mut paused, mut speed, mut position) =
             (self.replay.is_paused(), self.replay.speed(), self.replay.position());
-        let step = panel::transport(ui, &mut paused, &mut speed);
+        let step = panel::playback_controls(ui, &mut paused, &mut speed);
         let timeline = ui.add(
             egui::Slider::new(&mut position, 0.0..=self.replay.seconds())
                 .clamping(egui::SliderClamping::Edits)
@@ -108,21 +108,21 @@ impl Show for Player {
         );
         self.replay.set_paused(paused);
         self.replay.set_speed(speed);
-        self.watch.panel(ui, &self.bridge, &[]);
+        self.selection.panel(ui, &self.bridge, &[]);
         if timeline.changed() {
             self.seek(position)?;
         }
         if step { self.step() } else { Ok(()) }
     }
 
-    fn load(&mut self, path: &Path) -> Outcome {
-        self.cast.recast(&mut self.bridge, path)
+    fn load(&mut self, path: &Path) -> CommandResult {
+        self.prefabs.replace_model(&mut self.bridge, path)
     }
 }
 
-pub fn run(flags: &Flags) -> Outcome {
+pub fn run(flags: &Flags) -> CommandResult {
     let picture = &flags.picture;
-    if picture.gpu.listed()? {
+    if picture.gpu.list_if_asked()? {
         return Ok(());
     }
     let mut replay = Replay::open(&flags.file)?;
@@ -131,32 +131,36 @@ pub fn run(flags: &Flags) -> Outcome {
     }
     replay.set_speed(flags.speed);
     let mut bridge = Bridge::new();
-    let cast = Cast::new(&mut bridge, &flags.cast)?;
-    let orbit =
-        scenery::set(bridge.scene_mut(), note::read(replay.note()), flags.cast.night, picture)?;
-    let mut player = Player { replay, bridge, cast, watch: Watch::default() };
+    let prefabs = BattlePrefabs::new(&mut bridge, &flags.characters)?;
+    let orbit = scenery::spawn(
+        bridge.scene_mut(),
+        metadata::decode(replay.note()),
+        flags.characters.night,
+        picture,
+    )?;
+    let mut player = ReplayPlayer { replay, bridge, prefabs, selection: Selection::default() };
     player.seek(flags.at)?;
 
     let gpu = picture.gpu.open()?;
     if picture.screenshot.is_none()
         && flags.video.is_none()
-        && viewer::open(&mut player, picture, &gpu, orbit)? == Shown::InWindow
+        && viewer::open(&mut player, picture, &gpu, orbit)? == WindowOutcome::Closed
     {
         return Ok(());
     }
-    let mut studio = Studio::new(&gpu, picture.settings(), picture.size)?;
+    let mut renderer = OffscreenRenderer::new(&gpu, picture.settings(), picture.size)?;
     let Some(to) = &flags.video else {
-        studio.draw(player.scene())?;
-        return viewer::save_still(&studio, picture, "replay.png");
+        renderer.draw(player.scene())?;
+        return viewer::save_still(&renderer, picture, "replay.png");
     };
     let (start, step) = (player.replay.position(), flags.speed / flags.fps);
     let length = flags.seconds.unwrap_or(f64::MAX).min(player.replay.seconds() - start);
     let frames = ((length / step).round() as u64).max(1);
-    let mut video = Video::new(to, frames)?;
+    let mut video = VideoWriter::new(to, frames)?;
     for frame in 0..frames {
         player.play_to(start + frame as f64 * step)?;
-        studio.draw(player.scene())?;
-        video.add(&studio.picture()?)?;
+        renderer.draw(player.scene())?;
+        video.add(&renderer.picture()?)?;
     }
     video.finish()
 }

@@ -1,4 +1,4 @@
-//! `throng view`: one model, through the crowd renderer.
+//! Implements `throng view`, which shows one model through the crowd renderer.
 
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,11 @@ use throng::{
     Scene, Settings,
 };
 
-use crate::Outcome;
-use crate::flags::{PictureFlags, find_clip, load_model, not_negative};
-use crate::pictures::Studio;
-use crate::viewer::{self, Show, Shown};
+use crate::error::CommandResult;
+use crate::flags::{PictureFlags, not_negative};
+use crate::models::{find_clip, load_model, load_or_soldier};
+use crate::offscreen::OffscreenRenderer;
+use crate::viewer::{self, Content, WindowOutcome};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -33,7 +34,7 @@ pub struct Flags {
     picture: PictureFlags,
 }
 
-struct Exhibit {
+struct ModelView {
     scene: Scene,
     model: Model,
     node: NodeId,
@@ -41,12 +42,12 @@ struct Exhibit {
     clip: Option<usize>,
     paused: bool,
     speed: f32,
-    /// A newly loaded model has not been framed yet.
+    /// This is set while a newly loaded model has not been framed yet.
     reframe: bool,
 }
 
-impl Exhibit {
-    fn new(model: Model, bare: bool) -> Outcome<Self> {
+impl ModelView {
+    fn new(model: Model, bare: bool) -> CommandResult<Self> {
         let mut scene = Scene::new();
         let node = scene.spawn_look(model.clone(), Placement::IDENTITY)?;
         let (min, max) = model.bounds();
@@ -61,7 +62,7 @@ impl Exhibit {
         Ok(Self { scene, model, node, bare, clip: None, paused: false, speed: 1.0, reframe: false })
     }
 
-    /// The eye and the target that show the whole model.
+    /// Returns the eye and the target that show the whole model.
     fn framing(&self, time: f32) -> (Vec3, Vec3) {
         let (min, max) = self.model.bounds_at(self.clip, time);
         let middle = min.midpoint(max);
@@ -72,7 +73,7 @@ impl Exhibit {
         &mut self,
         clip: Option<usize>,
         how: impl FnOnce(Play<'static>) -> Play<'static>,
-    ) -> Outcome {
+    ) -> CommandResult {
         self.clip = clip;
         match (clip, self.scene.node_mut(self.node)) {
             (Some(clip), Some(mut node)) => node.play(how(Play::index(clip)))?,
@@ -92,14 +93,14 @@ impl Exhibit {
 }
 
 /// Models come in any unit, so the near plane goes by the distance.
-fn close_up(camera: Camera, distance: f32) -> Camera {
+fn with_near_plane(camera: Camera, distance: f32) -> Camera {
     camera.with_projection(Projection::Perspective {
         angle: 45_f32.to_radians(),
         near: (0.01 * distance).max(1e-9),
     })
 }
 
-impl Show for Exhibit {
+impl Content for ModelView {
     fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -108,7 +109,7 @@ impl Show for Exhibit {
         format!("{}, {}", self.model.name(), self.clip_name(self.clip))
     }
 
-    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> Outcome {
+    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> CommandResult {
         let pressed = |key: KeyCode| frame.input().was_pressed(key);
         // The rest pose comes between the last clip and the first.
         let (choices, now) = (self.model.clips().len() + 1, self.clip.map_or(0, |clip| clip + 1));
@@ -126,7 +127,7 @@ impl Show for Exhibit {
         *self.scene.camera_mut() = if orbit.orthographic {
             orbit.camera()
         } else {
-            close_up(orbit.camera(), orbit.distance)
+            with_near_plane(orbit.camera(), orbit.distance)
         };
         let step =
             if self.paused { 0.0 } else { frame.elapsed().as_secs_f64() * f64::from(self.speed) };
@@ -134,7 +135,7 @@ impl Show for Exhibit {
         Ok(())
     }
 
-    fn panel(&mut self, ui: &mut egui::Ui) -> Outcome {
+    fn panel(&mut self, ui: &mut egui::Ui) -> CommandResult {
         ui.label(format!(
             "{} triangles, {} bones",
             self.model.triangle_count(),
@@ -154,49 +155,47 @@ impl Show for Exhibit {
         if chosen == self.clip { Ok(()) } else { self.play(chosen, |play| play) }
     }
 
-    fn load(&mut self, path: &Path) -> Outcome {
+    fn load(&mut self, path: &Path) -> CommandResult {
         *self = Self { reframe: true, ..Self::new(load_model(path, &[])?, self.bare)? };
         Ok(())
     }
 }
 
-pub fn run(flags: &Flags) -> Outcome {
+pub fn run(flags: &Flags) -> CommandResult {
     let picture = &flags.picture;
-    if picture.gpu.listed()? {
+    if picture.gpu.list_if_asked()? {
         return Ok(());
     }
-    let model = flags
-        .file
-        .as_deref()
-        .map_or_else(|| Ok(Model::soldier()), |file| load_model(file, &flags.clips))?;
+    let model = load_or_soldier(flags.file.as_deref(), &flags.clips)?;
     let clip = flags.clip.as_deref().map(|clip| find_clip(&model, clip)).transpose()?;
-    let (mut exhibit, time) = (Exhibit::new(model, flags.bare)?, flags.time as f32);
-    exhibit.clip = clip;
-    let (eye, target) = exhibit.framing(time);
+    let (mut model_view, time) = (ModelView::new(model, flags.bare)?, flags.time as f32);
+    model_view.clip = clip;
+    let (eye, target) = model_view.framing(time);
     let (eye, target) = (picture.eye.unwrap_or(eye), picture.target.unwrap_or(target));
 
     if picture.screenshot.is_none() {
-        exhibit.play(clip, |play| play.from_time(time))?;
+        model_view.play(clip, |play| play.from_time(time))?;
         if viewer::open(
-            &mut exhibit,
+            &mut model_view,
             picture,
             &picture.gpu.open()?,
             Orbit::looking_at(eye, target),
-        )? == Shown::InWindow
+        )? == WindowOutcome::Closed
         {
             return Ok(());
         }
     }
-    exhibit.play(clip, |play| {
+    model_view.play(clip, |play| {
         play.once().speed(0.0).from_time(time).fade(std::time::Duration::ZERO)
     })?;
-    *exhibit.scene.camera_mut() = close_up(Camera::looking_at(eye, target), eye.distance(target));
+    *model_view.scene.camera_mut() =
+        with_near_plane(Camera::looking_at(eye, target), eye.distance(target));
     let settings = if flags.bare {
         Settings::default().with_detail(picture.detail as f32)
     } else {
         picture.settings()
     };
-    let mut studio = Studio::new(&picture.gpu.open()?, settings, picture.size)?;
-    studio.draw(&exhibit.scene)?;
-    viewer::save_still(&studio, picture, "view.png")
+    let mut renderer = OffscreenRenderer::new(&picture.gpu.open()?, settings, picture.size)?;
+    renderer.draw(&model_view.scene)?;
+    viewer::save_still(&renderer, picture, "view.png")
 }

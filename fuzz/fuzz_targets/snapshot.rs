@@ -1,5 +1,5 @@
 //! Any bytes restore a world or leave it as it was, and a bridge can show whatever is restored.
-//! A body is applied as changes to a sound one's, so the target needs no seeds.
+//! The input is applied as edits to a valid body, so the target needs no seeds.
 //!
 //! ```sh
 //! cargo +nightly fuzz run -s none snapshot -- -max_total_time=600 -len_control=0 -max_len=512
@@ -28,15 +28,15 @@ fn populated() -> World {
     world
 }
 
-/// Each three bytes give a place, a value, and whether to overwrite, insert or remove there.
+/// Each three bytes give an offset, a value, and whether to overwrite, insert or remove there.
 fn edit(body: &mut Vec<u8>, edits: &[u8]) {
-    for &[how, place, value] in edits.as_chunks().0 {
-        let place = (usize::from(how >> 2) << 8 | usize::from(place)) % (body.len() + 1);
-        match how & 3 {
-            _ if place == body.len() => body.push(value),
-            0 => body.insert(place, value),
-            1 => drop(body.remove(place)),
-            _ => body[place] = value,
+    for &[operation, offset, value] in edits.as_chunks().0 {
+        let offset = (usize::from(operation >> 2) << 8 | usize::from(offset)) % (body.len() + 1);
+        match operation & 3 {
+            _ if offset == body.len() => body.push(value),
+            0 => body.insert(offset, value),
+            1 => drop(body.remove(offset)),
+            _ => body[offset] = value,
         }
     }
 }
@@ -44,13 +44,13 @@ fn edit(body: &mut Vec<u8>, edits: &[u8]) {
 libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
     drop(Snapshot::from_bytes(edits));
     let mut world = populated();
-    let sound = world.snapshot().unwrap();
-    let mut body = sound.as_bytes()[HEADER..].to_vec();
+    let valid = world.snapshot().unwrap();
+    let mut body = valid.as_bytes()[HEADER..].to_vec();
     edit(&mut body, edits);
     let (length, checksum) = (body.len() as u64, crc32fast::hash(&body));
-    let bytes = [&sound.as_bytes()[..12], &length.to_le_bytes(), &checksum.to_le_bytes(), &body];
+    let bytes = [&valid.as_bytes()[..12], &length.to_le_bytes(), &checksum.to_le_bytes(), &body];
     if world.restore(&Snapshot::from_bytes(&bytes.concat()).unwrap()).is_err() {
-        return assert_eq!(world.snapshot().unwrap(), sound);
+        return assert_eq!(world.snapshot().unwrap(), valid);
     }
     let mut bridge = viewer::viewer();
     let entities: Vec<Entity> = world.query::<Entity>().into_iter().collect();

@@ -1,22 +1,22 @@
-//! How the cost of a battle's tick grows with its size.
+//! Measures how the cost of a battle's tick grows with its size.
 
 use throng_battle::{Battle, RATE, Stats};
 
-use crate::race::{median, once};
+use crate::runner::{median, time_once};
 
 /// Prints the median cost of a tick, from the tenth simulated second on.
 pub fn run() {
-    let ripe = |count| {
+    let warmed_up = |count| {
         let mut battle = Battle::new(count, 1);
         (0..10 * RATE).for_each(|_| battle.tick());
         (battle, Vec::new())
     };
     // The two that are compared take turns, a simulated second at a time.
     for (counts, seconds) in [(&[10_000, 100_000][..], 20), (&[1_000_000][..], 1)] {
-        let mut battles: Vec<_> = counts.iter().copied().map(ripe).collect();
+        let mut battles: Vec<_> = counts.iter().copied().map(warmed_up).collect();
         for _ in 0..seconds {
             for (battle, times) in &mut battles {
-                times.extend((0..RATE).map(|_| once(|| battle.tick())));
+                times.extend((0..RATE).map(|_| time_once(|| battle.tick())));
             }
         }
         for (battle, times) in battles {

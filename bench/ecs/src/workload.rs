@@ -1,4 +1,4 @@
-//! The components and the work, which are the same for every contender.
+//! Defines the components and the work, which are the same for every library.
 
 use throng_sim::Storage;
 
@@ -25,7 +25,8 @@ pub const CASES: [&str; 8] = [
     "parallel_iterate",
 ];
 
-/// How often a sample repeats work that takes well under a millisecond, and longer work.
+/// A sample repeats work that takes well under a millisecond this often, and longer work `FEW`
+/// times.
 pub const MANY: usize = 31;
 pub const FEW: usize = 3;
 
@@ -54,29 +55,29 @@ component!(Velocity([f32; 3]));
 component!(Health(u32));
 component!(Burning(u32));
 
-/// Sets entities apart into 26 sets of components.
+/// These tags split the entities into 26 archetypes.
 #[derive(bevy_ecs::component::Component)]
-pub struct Kind<const K: usize>(#[allow(dead_code, reason = "it only takes up room")] pub f32);
+pub struct Tag<const K: usize>(#[allow(dead_code, reason = "it only takes up room")] pub f32);
 
-impl<const K: usize> shipyard::Component for Kind<K> {
+impl<const K: usize> shipyard::Component for Tag<K> {
     type Tracking = shipyard::track::Untracked;
 }
 
-impl<const K: usize> throng_sim::Component for Kind<K> {}
+impl<const K: usize> throng_sim::Component for Tag<K> {}
 
-/// Evaluates the expression for each of the 26 kinds, with its share of the entities' bundles.
-macro_rules! for_each_kind {
+/// Evaluates the expression for each of the 26 tags, with its share of the entities' bundles.
+macro_rules! for_each_tag {
     (|$bundles:ident| $spawn:expr) => {
-        for_each_kind!($bundles, $spawn, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25)
+        for_each_tag!($bundles, $spawn, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25)
     };
-    ($bundles:ident, $spawn:expr, $($kind:literal)*) => {{
+    ($bundles:ident, $spawn:expr, $($tag:literal)*) => {{
         $(
-            let $bundles = ($kind..COUNT).step_by(26).map(|n| (position(n), Kind::<$kind>(0.0)));
+            let $bundles = ($tag..COUNT).step_by(26).map(|n| (position(n), Tag::<$tag>(0.0)));
             $spawn;
         )*
     }};
 }
-pub(crate) use for_each_kind;
+pub(crate) use for_each_tag;
 
 pub fn position<const S: u8>(n: usize) -> Position<S> {
     Position([n as u32 as f32, 1.0, 2.0])
@@ -99,7 +100,7 @@ pub fn step<const S: u8>(position: &mut Position<S>, velocity: &Velocity<S>) {
 }
 
 #[inline(always)]
-pub fn nudge<const S: u8>(position: &mut Position<S>) {
+pub fn increment<const S: u8>(position: &mut Position<S>) {
     position.0 = position.0.map(|x| x + 1.0);
 }
 
@@ -117,11 +118,14 @@ pub fn fall<const S: u8>(position: &mut Position<S>, velocity: &mut Velocity<S>)
     (position.0, velocity.0) = (at, speed);
 }
 
-/// A digest of positions that does not depend on their order.
-pub fn digest<'a, const S: u8>(positions: impl IntoIterator<Item = &'a Position<S>>) -> u64 {
+/// Returns a checksum of positions that does not depend on their order.
+pub fn position_checksum<'a, const S: u8>(
+    positions: impl IntoIterator<Item = &'a Position<S>>,
+) -> u64 {
     positions.into_iter().flat_map(|position| position.0).map(|x| u64::from(x.to_bits())).sum()
 }
 
+/// Shuffles by the Fisher-Yates method, with a linear congruential generator.
 pub fn shuffled<T>(mut items: Vec<T>, seed: u64) -> Vec<T> {
     let mut state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     for last in (1..items.len()).rev() {

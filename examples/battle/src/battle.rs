@@ -1,43 +1,43 @@
-//! Sets a battle up.
+//! Creates a battle's world, and puts its systems in order.
 
 use throng_sim::{Entity, Phase, Schedule, World};
 
 use crate::{
-    RATE,
-    dice::{Dice, Seed},
     field::{Field, Post},
     fighter::{Ai, Health, Intent, Team, Velocity, Weapon},
     grid::{self, Grid},
     names,
+    rng::{Rng, Seed},
     stats::Stats,
-    systems::{ai, arrows, combat, hero, loot, movement, respawn, wounds},
+    systems::{ai, arrows, combat, damage, hero, loot, movement, respawn},
+    tick_rate::RATE,
 };
 
-/// A battle's state and rules, which can be moved out and run apart.
+/// A `Battle` holds a battle's state and rules, which can be moved out and run apart.
 #[non_exhaustive]
 pub struct Battle {
-    /// The state. Its resources are [`Stats`], [`Field`] and [`HeroInput`](crate::HeroInput), and
-    /// all of its types are registered for snapshots.
+    /// The world holds the state. Its resources are [`Stats`], [`Field`] and
+    /// [`HeroInput`](crate::HeroInput), and all of its types are registered for snapshots.
     pub world: World,
-    /// The rules.
+    /// The schedule holds the rules.
     pub schedule: Schedule,
-    /// The player's fighter, which starts near the origin and is never despawned.
+    /// This is the player's fighter, which starts near the origin and is never despawned.
     pub hero: Entity,
 }
 
 impl Battle {
-    /// A battle of `count` fighters, of whom the hero is one, so there is at least one.
+    /// Returns a battle of `count` fighters, of whom the hero is one, so there is at least one.
     pub fn new(count: usize, seed: u64) -> Self {
-        names::remember();
+        names::intern_all();
         let mut world = World::with_rate(RATE);
         register(&mut world);
-        let field = Field::new(count.saturating_sub(1), Dice::new(seed));
+        let field = Field::new(count.saturating_sub(1), Rng::new(seed));
         world.insert_resource(Seed(seed));
         world.insert_resource(hero::HeroInput::default());
         world.insert_resource(Stats { alive: count.max(1), deaths: 0 });
         world.insert_unsaved_resource(Grid::default());
         let hero = hero::spawn(&mut world);
-        respawn::muster(&mut world, &field);
+        respawn::spawn_armies(&mut world, &field);
         world.insert_resource(field);
         Self { world, schedule: schedule(), hero }
     }
@@ -47,10 +47,10 @@ impl Battle {
         self.schedule.run(&mut self.world);
     }
 
-    /// A hash of the entity ids and of every component and resource.
+    /// Returns a hash of the entity ids and of every component and resource.
     ///
     /// # Panics
-    /// If a type was added to the world and not registered.
+    /// Panics if a type was added to the world and not registered.
     pub fn state_hash(&self) -> u64 {
         self.world.state_hash().unwrap_or_else(|error| panic!("{error}"))
     }
@@ -59,21 +59,23 @@ impl Battle {
 fn schedule() -> Schedule {
     let mut schedule = Schedule::new();
     schedule
-        .add(Phase::Initialization, grid::index)
-        .add(Phase::Simulation, ai::decide)
-        .add(Phase::Simulation, hero::obey)
-        .add(Phase::Simulation, movement::advance)
-        .add(Phase::Simulation, arrows::fly)
-        .add(Phase::Simulation, combat::wield)
+        .add(Phase::Initialization, grid::rebuild)
+        .add(Phase::Simulation, ai::choose_targets)
+        .add(Phase::Simulation, hero::apply_input)
+        .add(Phase::Simulation, movement::move_fighters)
+        .add(Phase::Simulation, arrows::move_arrows)
+        .add(Phase::Simulation, combat::update_attacks)
         .apply_commands(Phase::Simulation)
-        .add(Phase::Simulation, wounds::suffer)
-        .add(Phase::Late, respawn::replace_fallen)
+        .add(Phase::Simulation, damage::apply)
+        .add(Phase::Late, respawn::replace_dead)
         .add(Phase::Late, hero::recover)
-        .add(Phase::Late, loot::scatter)
-        .add(Phase::Late, loot::gather);
+        .add(Phase::Late, loot::spawn_drops)
+        .add(Phase::Late, loot::pick_up);
     schedule
 }
 
+/// Registers every type for snapshots. The types' field and variant names are fingerprinted in
+/// snapshots and state hashes, so renaming one makes stored snapshots unreadable.
 fn register(world: &mut World) {
     world
         .register::<Ai>("battle.ai")
@@ -91,6 +93,6 @@ fn register(world: &mut World) {
         .register_resource::<hero::HeroInput>("battle.hero_input")
         .register_resource::<Seed>("battle.seed")
         .register_resource::<Stats>("battle.stats")
-        .register_event::<wounds::Blow>("battle.blow")
-        .register_event::<wounds::Fallen>("battle.fallen");
+        .register_event::<damage::DamageEvent>("battle.blow")
+        .register_event::<damage::DeathEvent>("battle.fallen");
 }

@@ -1,4 +1,4 @@
-//! The order of battle: where every fighter belongs.
+//! Lays out the armies' formations, and says where every fighter belongs.
 //!
 //! A front runs along X and is cut into lanes, with one column of each army in every lane. A column
 //! is a line of archers and a queue of companies. Its dead are replaced at the rear, and whenever
@@ -8,23 +8,23 @@ use serde::{Deserialize, Serialize};
 use throng_sim::{Component, glam::Vec2};
 
 use crate::{
-    dice::Dice,
     fighter::{Team, WeaponKind},
+    rng::Rng,
 };
 
-/// Fighters in a column of a large battle.
-const COLUMN: f32 = 240.0;
+/// A column of a large battle has this many fighters.
+const FIGHTERS_PER_COLUMN: f32 = 240.0;
 const ARCHER_SHARE: f32 = 0.15;
-/// Metres between neighbours in a formation.
+/// Neighbours in a formation stand this many metres apart.
 const SPACING: f32 = 1.9;
-/// Metres between companies.
+/// Companies stand this many metres apart.
 const GAP: f32 = 3.0;
 
-/// A fighter's place in the order of battle.
+/// Identifies a fighter's position in its army's formation.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Post {
     pub(crate) column: u32,
-    /// Counts a column's archers, and separately its swordsmen in the order of their joining.
+    /// This numbers a column's archers, and separately its swordsmen in the order of their joining.
     pub(crate) serial: u32,
 }
 
@@ -33,35 +33,36 @@ impl Component for Post {}
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Column {
     pub(crate) team: Team,
-    /// Where the lane's middle crosses the front.
+    /// The lane's middle crosses the front here.
     pub(crate) centre: Vec2,
-    /// The sign of Z that leads to the enemy.
+    /// This is the sign of Z that leads to the enemy.
     pub(crate) forward: f32,
     pub(crate) swordsmen: u32,
     pub(crate) archers: u32,
-    /// Swordsmen lost so far.
+    /// The column has lost this many swordsmen so far.
     losses: u32,
-    /// The fewest swordsmen that it keeps in the fight.
-    resolve: u32,
-    /// How many companies have charged.
+    /// The column keeps at least this many swordsmen in the fight.
+    min_engaged: u32,
+    /// This many companies have charged.
     charged: u32,
 }
 
-/// Where a fighter with no target should be.
+/// Says where a fighter with no target should be.
 pub(crate) struct Orders {
     pub(crate) place: Vec2,
-    /// Whether its company has been sent into the fight.
+    /// This says whether its company has been sent into the fight.
     pub(crate) charging: bool,
 }
 
-/// A resource that describes the ground, which is flat and centred on the origin.
+/// `Field` is a resource that describes the ground, which is flat and centred on the origin.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Field {
     half_extent: Vec2,
     fronts: u32,
     files: u32,
     ranks: u32,
-    /// Metres from the front to the first archers, and to the first waiting company.
+    /// This is the distance in metres from the front to the first archers, and `reserve_depth` is
+    /// that to the first waiting company.
     archer_depth: f32,
     reserve_depth: f32,
     pub(crate) columns: Vec<Column>,
@@ -70,9 +71,9 @@ pub struct Field {
 impl Field {
     /// Lays out `count` fighters. Larger battles get more fronts, so that the field stays about
     /// square and the same share of the fighters is engaged.
-    pub(crate) fn new(count: usize, dice: Dice) -> Self {
+    pub(crate) fn new(count: usize, rng: Rng) -> Self {
         let side = count as f32 / 2.0;
-        let lanes = (side / COLUMN).max((side / 11.0).sqrt()).round().max(1.0);
+        let lanes = (side / FIGHTERS_PER_COLUMN).max((side / 11.0).sqrt()).round().max(1.0);
         let fronts = ((lanes / 14.0).sqrt() as u32) | 1;
         let lanes = (lanes / fronts as f32).round() as u32;
         let column = side / (lanes * fronts) as f32;
@@ -96,18 +97,18 @@ impl Field {
             // Blue gets the odd fighter, since red has the hero.
             let size = (count / total + usize::from(total - 1 - at < count % total)) as u32;
             let archers = (size as f32 * ARCHER_SHARE) as u32;
-            let resolve = ((files * ranks) as f32 * 1.6).min(column * 0.45).max(1.0);
-            let resolve = (resolve * dice.fork(at as u64).between(0.5, 1.0)).ceil() as u32;
+            let min_engaged = ((files * ranks) as f32 * 1.6).min(column * 0.45).max(1.0);
+            let min_engaged = (min_engaged * rng.fork(at as u64).range(0.5, 1.0)).ceil() as u32;
             Column {
                 team,
-                centre: Vec2::new(x, front as f32 * 2.0 * depth + bend(x, front)),
+                centre: Vec2::new(x, front as f32 * 2.0 * depth + front_offset(x, front)),
                 // Neighbouring fronts are mirrored, so that an army's camps stand back to back.
                 forward: if (team == Team::Red) == (front % 2 == 0) { 1.0 } else { -1.0 },
                 swordsmen: size - archers,
                 archers,
                 losses: 0,
-                resolve,
-                charged: resolve.div_ceil(files * ranks),
+                min_engaged,
+                charged: min_engaged.div_ceil(files * ranks),
             }
         };
         Self {
@@ -121,12 +122,13 @@ impl Field {
         }
     }
 
-    /// How far the field reaches from the origin along X and Z, in metres. No fighter leaves it.
+    /// Returns how far the field reaches from the origin along X and Z, in metres. No fighter
+    /// leaves it.
     pub fn half_extent(&self) -> Vec2 {
         self.half_extent
     }
 
-    /// How many fronts there are. They run along X, and the middle one through the origin.
+    /// Returns how many fronts there are. They run along X, and the middle one through the origin.
     pub fn fronts(&self) -> u32 {
         self.fronts
     }
@@ -139,7 +141,8 @@ impl Field {
         self.archer_depth
     }
 
-    /// Metres that the companies ahead of a swordsman's take up when they stand with no gaps.
+    /// Returns the metres that the companies ahead of a swordsman's take up when they stand with no
+    /// gaps.
     pub(crate) fn depth_ahead(&self, post: Post) -> f32 {
         (post.serial / (self.files * self.ranks) * self.ranks) as f32 * SPACING
     }
@@ -151,10 +154,10 @@ impl Field {
         let across = (file as f32 - (self.files - 1) as f32 / 2.0) * SPACING;
         let charging = weapon == WeaponKind::Sword && company < column.charged;
         let (across, back) = if weapon == WeaponKind::Bow {
-            // Half a file aside, so that a charge passes between them.
+            // Archers stand half a file aside, so that a charge passes between them.
             (across + SPACING / 2.0, self.archer_depth + row as f32 * SPACING)
         } else if charging {
-            // Wide enough to close the gaps between lanes.
+            // A charging company spreads wide enough to close the gaps between lanes.
             (across * (1.0 + GAP / (self.files as f32 * SPACING)), rank - 1.0)
         } else {
             let ahead = (company - column.charged) as f32;
@@ -164,20 +167,21 @@ impl Field {
     }
 
     /// Notes a death, and gives the post of the replacement.
-    pub(crate) fn replace(&mut self, fallen: Post, weapon: WeaponKind) -> Post {
+    pub(crate) fn replace(&mut self, dead: Post, weapon: WeaponKind) -> Post {
         if weapon == WeaponKind::Bow {
-            return fallen;
+            return dead;
         }
-        let column = &mut self.columns[fallen.column as usize];
+        let column = &mut self.columns[dead.column as usize];
         let serial = column.swordsmen + column.losses;
         column.losses += 1;
-        column.charged = (column.losses + column.resolve).div_ceil(self.files * self.ranks);
-        Post { serial, ..fallen }
+        column.charged = (column.losses + column.min_engaged).div_ceil(self.files * self.ranks);
+        Post { serial, ..dead }
     }
 }
 
-/// How far a front strays from a straight line: a smooth wave of 3 m that is zero at the origin.
-fn bend(x: f32, front: i32) -> f32 {
+/// Returns how far a front strays from a straight line: a smooth wave of 3 m that is zero at the
+/// origin.
+fn front_offset(x: f32, front: i32) -> f32 {
     let phase = (x / 170.0 + front as f32 * 0.37).rem_euclid(1.0) * 2.0 - 1.0;
     12.0 * phase * (1.0 - phase.abs())
 }

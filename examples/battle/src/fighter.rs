@@ -1,4 +1,4 @@
-//! What a fighter is made of.
+//! Defines the components of a fighter.
 
 use serde::{Deserialize, Serialize};
 use throng_sim::{
@@ -6,49 +6,50 @@ use throng_sim::{
     glam::{Vec2, Vec3, Vec3Swizzles},
 };
 
-/// Metres a second.
-pub(crate) const WALK: f32 = 1.5;
-/// Metres a second.
-pub(crate) const RUN: f32 = 4.0;
-/// Metres from a fighter to the farthest enemy that its sword can hit.
-pub(crate) const REACH: f32 = 2.5;
-/// Metres above the ground at which blows land and arrows leave.
-pub(crate) const CHEST: f32 = 1.3;
+/// The walking speed is in metres a second.
+pub(crate) const WALK_SPEED: f32 = 1.5;
+/// The running speed is in metres a second.
+pub(crate) const RUN_SPEED: f32 = 4.0;
+/// A sword hits an enemy up to this many metres away.
+pub(crate) const SWORD_REACH: f32 = 2.5;
+/// Blows land and arrows leave this many metres above the ground.
+pub(crate) const CHEST_HEIGHT: f32 = 1.3;
 
-/// A transform's place on the ground, as X and Z.
-pub(crate) fn ground(transform: &Transform) -> Vec2 {
+/// Returns a transform's place on the ground, as X and Z.
+pub(crate) fn ground_position(transform: &Transform) -> Vec2 {
     transform.translation.xz()
 }
 
-/// A place on the ground, at a height.
-pub(crate) fn lifted(place: Vec2, height: f32) -> Vec3 {
+/// Returns a place on the ground, at a height.
+pub(crate) fn at_height(place: Vec2, height: f32) -> Vec3 {
     Vec3::new(place.x, height, place.y)
 }
 
-/// The army that a fighter belongs to.
+/// A `Team` is the army that a fighter belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Team {
-    /// The hero's army. On the middle front it faces +Z.
+    /// Red is the hero's army. On the middle front it faces +Z.
     Red,
-    /// The other army.
+    /// Blue is the other army.
     Blue,
 }
 
 impl Component for Team {}
 
-/// How fast a fighter or an arrow really moves, in metres a second.
+/// A `Velocity` says how fast a fighter or an arrow really moves, in metres a second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Velocity(pub Vec3);
 
 impl Component for Velocity {}
 
-/// How much more a fighter can take.
+/// `Health` says how much more damage a fighter can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "hit_points")]
 pub struct Health {
-    /// Points left.
+    /// The fighter has this many points left.
     pub current: u16,
-    /// Points when unhurt.
+    /// The fighter has this many points when it is unhurt.
     pub max: u16,
 }
 
@@ -59,29 +60,29 @@ impl Health {
         Self { current: max, max }
     }
 
-    /// The share that is left, from 0 to 1.
+    /// Returns the share that is left, from 0 to 1.
     #[inline]
     pub fn fraction(&self) -> f32 {
         f32::from(self.current) / f32::from(self.max.max(1))
     }
 }
 
-/// What a fighter is about.
+/// `Ai` is the state of a fighter's finite-state machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Ai {
-    /// It has no target, and goes to its post or waits there.
+    /// The fighter has no target, and goes to its post or waits there.
     Idle,
-    /// It closes in on an enemy.
+    /// The fighter closes in on an enemy.
     Chase(Entity),
-    /// It strikes or shoots at an enemy.
+    /// The fighter strikes or shoots at an enemy.
     Attack(Entity),
 }
 
 impl Component for Ai {}
 
 impl Ai {
-    /// The enemy, which may have died in this tick.
+    /// Returns the enemy, which may have died in this tick.
     pub fn target(&self) -> Option<Entity> {
         match *self {
             Self::Idle => None,
@@ -90,27 +91,27 @@ impl Ai {
     }
 }
 
-/// The sorts of weapon.
+/// A `WeaponKind` says how a weapon attacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum WeaponKind {
-    /// Strikes an enemy within about two metres.
+    /// A sword strikes an enemy within about two metres.
     Sword,
-    /// Shoots arrows over the front.
+    /// A bow shoots arrows over the front.
     Bow,
 }
 
-/// A fighter's weapon, and how far along its use is.
+/// A `Weapon` holds a fighter's weapon and the timers of its attack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Weapon {
-    /// What it is.
+    /// The kind decides how it attacks.
     pub kind: WeaponKind,
-    /// Points of damage in an average blow.
+    /// An average blow does this many points of damage.
     pub power: u8,
-    /// Ticks until the blow lands or the arrow leaves, or 0 if none is under way.
+    /// The blow lands or the arrow leaves in this many ticks. It is 0 if no attack is under way.
     pub windup: u8,
-    /// Ticks until it can be used again.
+    /// It can be used again in this many ticks.
     pub cooldown: u8,
 }
 
@@ -122,12 +123,12 @@ impl Weapon {
     }
 }
 
-/// How a fighter wants to move. Its neighbours decide how much of that comes true.
+/// Says how a fighter wants to move. Its neighbours decide how much of that comes true.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Intent {
-    /// Metres a second along X and Z.
+    /// The velocity is in metres a second along X and Z.
     pub(crate) velocity: Vec2,
-    /// The direction to turn to, of any length. Zero keeps the heading.
+    /// The fighter turns to this direction, which may have any length. Zero keeps the heading.
     pub(crate) facing: Vec2,
 }
 

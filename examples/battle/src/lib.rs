@@ -1,4 +1,5 @@
-//! The rules of Throng's battle, with no graphics: two armies, a hero, arrows and loot.
+//! This crate holds the rules of Throng's battle, with no graphics: two armies, a hero, arrows and
+//! loot.
 //!
 //! ```
 //! use throng_battle::{Battle, Stats};
@@ -11,7 +12,7 @@
 //! assert!(stats.alive == 200 && stats.deaths > 0);
 //! ```
 //!
-//! What a watcher can show:
+//! A watcher can show these names:
 //!
 //! | Sort | Names |
 //! |---|---|
@@ -21,13 +22,14 @@
 //! | Causes of death | `sword`, `arrow` |
 
 mod battle;
-mod dice;
 mod field;
 mod fighter;
 mod grid;
 mod names;
+mod rng;
 mod stats;
 mod systems;
+mod tick_rate;
 
 pub use battle::Battle;
 pub use field::Field;
@@ -38,6 +40,4 @@ pub use systems::{
     hero::{Hero, HeroInput},
     loot::{Inventory, Loot},
 };
-
-/// Ticks in a second.
-pub const RATE: u32 = 30;
+pub use tick_rate::RATE;

@@ -1,4 +1,4 @@
-//! The names that the battle gives its watchers.
+//! Defines the names of the battle's visuals, cues and causes of death.
 
 use throng_sim::Name;
 
@@ -7,7 +7,7 @@ macro_rules! names {
         $(pub(crate) const $constant: Name = Name::from_static($text);)*
 
         /// Makes the texts known, so that messages and files can show them.
-        pub(crate) fn remember() {
+        pub(crate) fn intern_all() {
             $(Name::new($text);)*
         }
     };

@@ -1,5 +1,5 @@
-//! A baked level. In `gate.gltf`, nodes with the custom property `prefab` become entities, its
-//! lights become light companions, and the rest is scenery.
+//! This program bakes a level. In `gate.gltf`, nodes with the custom property `prefab` become
+//! entities, its lights become light companions, and the rest is scenery.
 
 use serde::{Deserialize, Serialize};
 use throng::sim::Snapshot;
@@ -18,10 +18,10 @@ fn new_world() -> World {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // From a file: `Level::load("gate.gltf")?`.
+    // To read a file, use `Level::load("gate.gltf")?`.
     let level = Level::from_bytes("gate.gltf", include_bytes!("gate.gltf"))?;
 
-    // The entity side. A property of the wrong type is an error that names its node.
+    // Baking makes the entities. A property of the wrong type is an error that names its node.
     let mut baked = new_world();
     level.bake(&mut baked, |point, entity| Ok(entity.with(Health(point.require("health")?))))?;
 
@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut world = new_world();
     world.restore(&Snapshot::from_bytes(&bytes)?)?;
 
-    // The scene side.
+    // Showing the level adds its scenery and lights to the scene.
     let mut bridge = Bridge::new();
     *bridge.scene_mut().environment_mut() = Environment::night();
     level.show(&mut bridge)?;

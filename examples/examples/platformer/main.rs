@@ -1,4 +1,5 @@
-//! A side-on platformer. The arrow keys run and Space jumps; until one is pressed, it plays itself.
+//! This program is a side-on platformer. The arrow keys run and Space jumps; until one is pressed,
+//! it plays itself.
 
 mod rules;
 
@@ -13,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (world, schedule, player) = rules::new_game();
 
     let mut bridge = Bridge::new();
-    // One motion for each `State`, in the enum's order.
+    // There is one motion for each `State`, in the enum's order.
     let motions =
         [Motion::clip("Idle"), Motion::clip("Run"), Motion::clip("Run"), Motion::once("Jump")];
     let look = Prefab::new(Model::soldier()).tint(Color::hex(0xc9302c)).tint_parts(["cloth"]);

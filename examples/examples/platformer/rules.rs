@@ -1,4 +1,4 @@
-//! A side-on platformer's rules. They know nothing of graphics, so their tests need none.
+//! These are a side-on platformer's rules. They know nothing of graphics, so their tests need none.
 
 use throng::glam::Vec2;
 use throng::{Component, Entity, Phase, Schedule, Visual, World};
@@ -7,11 +7,11 @@ const RUN_SPEED: f32 = 4.0;
 const JUMP_SPEED: f32 = 8.0;
 const GRAVITY: f32 = 20.0;
 
-/// Each one's left end, right end and height. They can be jumped through from below.
+/// Each platform has a left end, right end and height. They can be jumped through from below.
 pub const PLATFORMS: [[f32; 3]; 4] =
     [[-30.0, 30.0, 0.0], [2.0, 5.0, 1.2], [6.0, 9.0, 2.4], [-7.0, -3.0, 1.2]];
 
-/// A resource: what the player is pressing.
+/// This resource holds what the player is pressing.
 #[derive(Clone, Copy, Default)]
 pub struct Buttons {
     pub left: bool,
@@ -32,7 +32,7 @@ impl Component for State {}
 pub struct Body {
     pub position: Vec2,
     pub velocity: Vec2,
-    /// -1 for left and 1 for right.
+    /// This is -1 for left and 1 for right.
     pub facing: f32,
     pub grounded: bool,
 }

@@ -1,4 +1,4 @@
-//! egui over a window's picture.
+//! Draws egui over a window's picture, and passes the window's events to it.
 
 use throng::winit::event::WindowEvent;
 use throng::winit::window::Window;

@@ -1,8 +1,8 @@
-//! The command's window: an orbiting camera and a panel around whatever is shown.
+//! Runs the command's window, which puts an orbiting camera and a panel around whatever is shown.
 
 mod egui_layer;
 pub mod panel;
-pub mod watch;
+pub mod selection;
 
 use std::path::Path;
 
@@ -11,32 +11,32 @@ use throng::{
     Canvas, Frame, Gpu, Host, KeyCode, Orbit, Overlay, Scene, Settings, Stats, Window, WindowError,
 };
 
-use crate::Outcome;
+use crate::error::CommandResult;
 use crate::flags::PictureFlags;
-use crate::pictures::Studio;
+use crate::offscreen::OffscreenRenderer;
 use egui_layer::EguiLayer;
 
-/// A battle, a replay or a model.
-pub trait Show {
+/// The window shows a value of this trait: a battle, a replay or a model.
+pub trait Content {
     fn scene(&self) -> &Scene;
     fn title(&self) -> String;
     /// Takes the frame's input, places the camera and moves time on. An error closes the window.
-    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> Outcome;
-    /// Its own part of the panel. An error is shown there.
-    fn panel(&mut self, ui: &mut egui::Ui) -> Outcome;
+    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> CommandResult;
+    /// Draws the content's own part of the panel. An error is shown there.
+    fn panel(&mut self, ui: &mut egui::Ui) -> CommandResult;
     /// Takes a model that was dropped on the window. An error is shown in the panel.
-    fn load(&mut self, path: &Path) -> Outcome;
+    fn load(&mut self, path: &Path) -> CommandResult;
 }
 
 #[derive(PartialEq, Eq)]
-pub enum Shown {
-    InWindow,
+pub enum WindowOutcome {
+    Closed,
     /// There is no display, so the caller makes a still.
-    Nowhere,
+    NoDisplay,
 }
 
 struct Viewer<'a> {
-    show: &'a mut dyn Show,
+    content: &'a mut dyn Content,
     orbit: Orbit,
     settings: Settings,
     egui: Option<EguiLayer>,
@@ -44,16 +44,21 @@ struct Viewer<'a> {
     title: String,
     adapter: String,
     stats: Stats,
-    /// Seconds, smoothed.
+    /// This is a moving average of a frame's length, in seconds.
     frame_time: f32,
-    complaint: Option<String>,
-    outcome: Outcome,
+    error_message: Option<String>,
+    result: CommandResult,
     #[cfg(feature = "sound-device")]
     speakers: Option<throng::Speakers>,
 }
 
 /// Runs the window until it is closed. `gpu` is of the adapter that it will use.
-pub fn open(show: &mut dyn Show, flags: &PictureFlags, gpu: &Gpu, orbit: Orbit) -> Outcome<Shown> {
+pub fn open(
+    content: &mut dyn Content,
+    flags: &PictureFlags,
+    gpu: &Gpu,
+    orbit: Orbit,
+) -> CommandResult<WindowOutcome> {
     let settings = if gpu.is_software() {
         flags.settings().with_shadows(false).with_samples(1)
     } else {
@@ -64,7 +69,7 @@ pub fn open(show: &mut dyn Show, flags: &PictureFlags, gpu: &Gpu, orbit: Orbit) 
         window = window.adapter(adapter);
     }
     let mut viewer = Viewer {
-        show,
+        content,
         orbit,
         settings,
         egui: None,
@@ -73,25 +78,29 @@ pub fn open(show: &mut dyn Show, flags: &PictureFlags, gpu: &Gpu, orbit: Orbit) 
         adapter: gpu.name().to_owned(),
         stats: Stats::default(),
         frame_time: 0.0,
-        complaint: None,
-        outcome: Ok(()),
+        error_message: None,
+        result: Ok(()),
         #[cfg(feature = "sound-device")]
         speakers: throng::Speakers::open().inspect_err(|error| eprintln!("warning: {error}")).ok(),
     };
     match window.run(&mut viewer) {
-        Ok(()) => viewer.outcome.map(|()| Shown::InWindow),
+        Ok(()) => viewer.result.map(|()| WindowOutcome::Closed),
         Err(WindowError::NoDisplay { .. }) => {
             eprintln!("There is no display, so this writes a picture instead.");
-            Ok(Shown::Nowhere)
+            Ok(WindowOutcome::NoDisplay)
         }
         Err(error) => Err(error.into()),
     }
 }
 
 /// Saves what was last drawn where the flags say, or else under `fallback`, and says where that is.
-pub fn save_still(studio: &Studio, flags: &PictureFlags, fallback: &str) -> Outcome {
+pub fn save_still(
+    renderer: &OffscreenRenderer,
+    flags: &PictureFlags,
+    fallback: &str,
+) -> CommandResult {
     let path = flags.screenshot.as_deref().unwrap_or(Path::new(fallback));
-    studio.save(path)?;
+    renderer.save(path)?;
     if flags.screenshot.is_none() {
         eprintln!("wrote {}", std::path::absolute(path)?.display());
     }
@@ -103,23 +112,23 @@ impl Host for Viewer<'_> {
         let input = frame.input();
         self.panel_hidden ^= input.was_pressed(KeyCode::F1);
         for path in input.dropped_files() {
-            self.complaint = self.show.load(path).err().map(|error| error.to_string());
+            self.error_message = self.content.load(path).err().map(|error| error.to_string());
         }
         self.orbit.steer(input, frame.size(), frame.elapsed());
-        if self.outcome.is_ok() {
-            self.outcome = self.show.advance(frame, &mut self.orbit);
+        if self.result.is_ok() {
+            self.result = self.content.advance(frame, &mut self.orbit);
         }
-        if input.was_pressed(KeyCode::Escape) || self.outcome.is_err() {
+        if input.was_pressed(KeyCode::Escape) || self.result.is_err() {
             frame.quit();
         }
         #[cfg(feature = "sound-device")]
-        self.speakers.iter_mut().for_each(|speakers| speakers.update(self.show.scene()));
+        self.speakers.iter_mut().for_each(|speakers| speakers.update(self.content.scene()));
 
         *frame.settings_mut() = self.settings;
         self.stats = *frame.stats();
         let elapsed = frame.elapsed().as_secs_f32();
         self.frame_time += (elapsed - self.frame_time) * (4.0 * elapsed).min(1.0);
-        let title = format!("Throng: {}", self.show.title());
+        let title = format!("Throng: {}", self.content.title());
         if title != self.title {
             frame.set_title(&title);
             self.title = title;
@@ -127,7 +136,7 @@ impl Host for Viewer<'_> {
     }
 
     fn scene(&self) -> &Scene {
-        self.show.scene()
+        self.content.scene()
     }
 
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
@@ -137,15 +146,15 @@ impl Host for Viewer<'_> {
 
 impl Viewer<'_> {
     fn panel(&mut self, ui: &mut egui::Ui) {
-        if let Err(error) = self.show.panel(ui) {
-            self.complaint = Some(error.to_string());
+        if let Err(error) = self.content.panel(ui) {
+            self.error_message = Some(error.to_string());
         }
         ui.separator();
-        panel::drawing(ui, self.frame_time, &self.stats, &self.adapter);
+        panel::render_stats(ui, self.frame_time, &self.stats, &self.adapter);
         panel::settings(ui, &mut self.settings, &mut self.orbit);
         ui.weak("Drop a .glb or .gltf here to load it.");
-        if let Some(complaint) = &self.complaint {
-            ui.colored_label(ui.visuals().error_fg_color, complaint);
+        if let Some(error_message) = &self.error_message {
+            ui.colored_label(ui.visuals().error_fg_color, error_message);
         }
     }
 }
@@ -163,10 +172,10 @@ impl Overlay for Viewer<'_> {
                 .default_width(230.0)
                 .resizable(false)
                 .show(context, |ui| {
-                    let most = context.content_rect().height() - 80.0;
+                    let max_height = context.content_rect().height() - 80.0;
                     egui::ScrollArea::vertical()
-                        .max_height(most)
-                        .min_scrolled_height(most)
+                        .max_height(max_height)
+                        .min_scrolled_height(max_height)
                         .show(ui, |ui| self.panel(ui));
                 });
         });

@@ -1,11 +1,11 @@
-//! Pieces of the panel.
+//! Draws the widgets that the window's panel is made of.
 
 use std::time::Duration;
 
 use egui::Ui;
 use throng::{Node, Orbit, Settings, Stats};
 
-/// Names on the left and values on the right.
+/// Draws a table with names on the left and values on the right.
 pub fn table<'a>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
     egui::Grid::new(id).num_columns(2).min_col_width(90.0).spacing([8.0, 1.0]).show(ui, |ui| {
         for (name, value) in rows {
@@ -20,7 +20,7 @@ pub fn time(time: Duration) -> String {
     format!("{:7.2} ms", time.as_secs_f64() * 1e3)
 }
 
-/// What a node is playing.
+/// Draws a bar for each clip that a node is playing.
 pub fn clips(ui: &mut Ui, node: Option<Node<'_>>) {
     for playing in node.iter().flat_map(Node::playing) {
         let weight = playing.weight.max(playing.layer_weight);
@@ -32,7 +32,7 @@ pub fn clips(ui: &mut Ui, node: Option<Node<'_>>) {
     }
 }
 
-pub fn drawing(ui: &mut Ui, frame_seconds: f32, stats: &Stats, adapter: &str) {
+pub fn render_stats(ui: &mut Ui, frame_seconds: f32, stats: &Stats, adapter: &str) {
     let heading = format!("Drawing: {:.0} frames a second", frame_seconds.max(1e-4).recip());
     egui::CollapsingHeader::new(heading).id_salt("drawing").default_open(true).show(ui, |ui| {
         let cpu = [
@@ -80,8 +80,8 @@ pub fn settings(ui: &mut Ui, settings: &mut Settings, orbit: &mut Orbit) {
     });
 }
 
-/// Pause, step and speed. Returns whether a step was asked for.
-pub fn transport(ui: &mut Ui, paused: &mut bool, speed: &mut f64) -> bool {
+/// Draws the pause, step and speed controls. Returns whether a step was asked for.
+pub fn playback_controls(ui: &mut Ui, paused: &mut bool, speed: &mut f64) -> bool {
     let step = ui.horizontal(|ui| {
         ui.toggle_value(paused, "Pause (Space)");
         ui.button("Step (.)").clicked()

@@ -1,4 +1,4 @@
-//! The crowd workload of `../WORKLOAD.md` on Bevy. Prints one line of JSON.
+//! Runs the crowd workload of `../WORKLOAD.md` on Bevy, and prints one line of JSON.
 
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
@@ -58,13 +58,13 @@ struct Options {
 }
 
 impl Options {
-    /// Cells along one edge of the field.
+    /// Returns the number of cells along one edge of the field.
     fn side(&self) -> u32 {
         f64::from(self.count).sqrt().ceil() as u32
     }
 }
 
-/// Which cell of the field a character runs in.
+/// Says which cell of the field a character runs in.
 #[derive(Component, Clone, Copy)]
 struct Cell(u32);
 
@@ -126,7 +126,7 @@ fn start_clip(
     crowd.animated += 1;
 }
 
-fn keep_crowd(options: Res<Options>, mut crowd: ResMut<Crowd>, mut commands: Commands) {
+fn spawn_and_churn(options: Res<Options>, mut crowd: ResMut<Crowd>, mut commands: Commands) {
     if crowd.oldest_first.is_empty() {
         (0..options.count).for_each(|index| crowd.add(&mut commands, Cell(index)));
         return;
@@ -149,7 +149,7 @@ fn run_in_circles(
 }
 
 /// Adds the ground, the sun and the camera. Returns the image that the camera draws to.
-fn set_stage(world: &mut World, options: &Options) -> Handle<Image> {
+fn spawn_scene(world: &mut World, options: &Options) -> Handle<Image> {
     let half = options.side() as f32;
     let ground = Plane3d::new(Vec3::Y, Vec2::splat(half + 2.0));
     let ground = world.resource_mut::<Assets<Mesh>>().add(ground);
@@ -164,18 +164,18 @@ fn set_stage(world: &mut World, options: &Options) -> Handle<Image> {
         Transform::default().looking_to(Vec3::new(-1.0, -2.0, -1.0), Vec3::Y),
     ));
 
-    let canvas = Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None);
-    let canvas = world.resource_mut::<Assets<Image>>().add(canvas);
+    let target_image = Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None);
+    let target_image = world.resource_mut::<Assets<Image>>().add(target_image);
     let eye = Vec3::new(0.0, 2.0 + 0.1 * half, half + 4.0);
     world.spawn((
         Camera3d::default(),
         Projection::Perspective(PerspectiveProjection { far: reach, ..default() }),
-        RenderTarget::from(canvas.clone()),
+        RenderTarget::from(target_image.clone()),
         Msaa::Off,
         Tonemapping::None,
         Transform::from_translation(eye).looking_at(Vec3::new(0.0, 0.0, 0.5 * half), Vec3::Y),
     ));
-    canvas
+    target_image
 }
 
 fn load_crowd(app: &mut App, options: &Options) -> Crowd {
@@ -197,9 +197,9 @@ fn load_crowd(app: &mut App, options: &Options) -> Crowd {
     Crowd { model, graph, clip, clip_seconds, oldest_first: VecDeque::new(), animated: 0 }
 }
 
-/// A device that accepts every command and runs none. It claims a desktop GPU's features and
-/// limits, so that Bevy takes its GPU-driven paths.
-fn idle_gpu() -> RenderCreation {
+/// Returns a device that accepts every command and runs none. It claims a desktop GPU's features
+/// and limits, so that Bevy takes its GPU-driven paths.
+fn noop_gpu() -> RenderCreation {
     let mut backend = wgpu::InstanceDescriptor::new_without_display_handle();
     backend.backends = wgpu::Backends::NOOP;
     backend.backend_options.noop.enable = true;
@@ -239,7 +239,7 @@ fn idle_gpu() -> RenderCreation {
 fn build_app(options: &Options) -> App {
     let model = options.model.canonicalize().expect("--model exists");
     let folder = model.parent().expect("a file has a folder").to_string_lossy().into_owned();
-    let gpu = if options.no_gpu { idle_gpu() } else { RenderCreation::default() };
+    let gpu = if options.no_gpu { noop_gpu() } else { RenderCreation::default() };
     let mut app = App::new();
     app.add_plugins(
         DefaultPlugins
@@ -258,7 +258,10 @@ fn build_app(options: &Options) -> App {
     .insert_resource(options.clone())
     .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(STEP)))
     .add_observer(start_clip)
-    .add_systems(Update, (keep_crowd, run_in_circles).chain().run_if(resource_exists::<Crowd>));
+    .add_systems(
+        Update,
+        (spawn_and_churn, run_in_circles).chain().run_if(resource_exists::<Crowd>),
+    );
     app.finish();
     app.cleanup();
     app
@@ -281,7 +284,7 @@ fn main() {
     let options: Options = argh::from_env();
     let mut app = build_app(&options);
     let crowd = load_crowd(&mut app, &options);
-    let canvas = set_stage(app.world_mut(), &options);
+    let target_image = spawn_scene(app.world_mut(), &options);
     app.insert_resource(crowd);
 
     while app.world().resource::<Crowd>().animated < options.count {
@@ -299,7 +302,7 @@ fn main() {
     );
 
     if let Some(path) = options.screenshot {
-        app.world_mut().spawn(Screenshot::image(canvas)).observe(save_to_disk(path));
+        app.world_mut().spawn(Screenshot::image(target_image)).observe(save_to_disk(path));
         (0..6).for_each(|_| frame(&mut app));
     }
 }

@@ -1,51 +1,52 @@
-//! Arrows in flight.
+//! Launches arrows on ballistic arcs, moves them, and tests them for hits.
 
 use serde::{Deserialize, Serialize};
 use throng_sim::{Commands, Component, Entity, Transform, Visual, World, glam::Vec3};
 
-use super::wounds::Blow;
+use super::damage::DamageEvent;
 use crate::{
-    dice::Dice,
-    fighter::{Team, Velocity, ground, lifted},
+    fighter::{Team, Velocity, at_height, ground_position},
     grid::Grid,
     names,
+    rng::Rng,
 };
 
-/// Metres a second, each second.
+/// Gravity is in metres a second squared.
 const GRAVITY: f32 = 9.8;
-/// The height and radius, in metres, of the cylinder in which an arrow hits a fighter.
-const BODY: (f32, f32) = (1.8, 0.5);
-/// The share of arrows that find a gap in the armour, and do ten times the harm.
-const LUCKY_SHARE: f32 = 0.3;
+/// These are the height and radius, in metres, of the cylinder in which an arrow hits a fighter.
+const HIT_CYLINDER: (f32, f32) = (1.8, 0.5);
+/// This share of arrows are critical hits, which do ten times the damage.
+const CRITICAL_CHANCE: f32 = 0.3;
 
-/// An arrow in flight, which points along its +Z. It passes through its own army.
+/// An `Arrow` marks an arrow in flight, which points along its +Z. It passes through its own army.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Arrow {
-    /// The army that shot it.
+    /// This army shot it.
     pub team: Team,
-    /// The points that a hit takes.
+    /// A hit takes this many points of health.
     pub damage: u16,
 }
 
 impl Component for Arrow {}
 
-/// Looses an arrow in an arc, at about where a target that moves by `drift` will be.
+/// Shoots an arrow in an arc, at about where a target that moves at `target_velocity` will be.
 pub(crate) fn shoot(
     from: Vec3,
     target: Vec3,
-    drift: Vec3,
+    target_velocity: Vec3,
     team: Team,
     damage: u16,
-    mut dice: Dice,
+    mut rng: Rng,
     commands: &mut Commands,
 ) {
     let distance = from.distance(target);
-    let seconds = (distance * dice.between(0.075, 0.095)).clamp(0.15, 2.0);
-    let aim = target + drift * (seconds / 2.0) + lifted(dice.scatter(distance * 0.05), 0.0);
+    let seconds = (distance * rng.range(0.075, 0.095)).clamp(0.15, 2.0);
+    let aim =
+        target + target_velocity * (seconds / 2.0) + at_height(rng.in_square(distance * 0.05), 0.0);
     let velocity = (aim - from) / seconds + Vec3::Y * (GRAVITY * seconds / 2.0);
     let transform = Transform::from_translation(from).facing(velocity);
-    let damage = if dice.chance(LUCKY_SHARE) { damage.saturating_mul(10) } else { damage };
+    let damage = if rng.chance(CRITICAL_CHANCE) { damage.saturating_mul(10) } else { damage };
     commands.spawn((
         transform,
         Visual::new(names::ARROW),
@@ -54,7 +55,7 @@ pub(crate) fn shoot(
     ));
 }
 
-pub(crate) fn fly(world: &mut World, commands: &mut Commands) {
+pub(crate) fn move_arrows(world: &mut World, commands: &mut Commands) {
     let delta = world.delta_seconds();
     world.with_resource(|world, grid: &mut Grid| {
         let arrows = world.query_mut::<(Entity, &Arrow, &mut Velocity, &mut Transform)>();
@@ -65,11 +66,13 @@ pub(crate) fn fly(world: &mut World, commands: &mut Commands) {
             *transform = transform.facing(velocity.0);
 
             let height = transform.translation.y;
-            if height > BODY.0 {
+            if height > HIT_CYLINDER.0 {
                 return;
             }
-            if let Some(target) = grid.nearest_enemy(ground(transform), BODY.1, arrow.team) {
-                commands.send(Blow { target, damage: arrow.damage, cause: names::ARROW });
+            if let Some(target) =
+                grid.nearest_enemy(ground_position(transform), HIT_CYLINDER.1, arrow.team)
+            {
+                commands.send(DamageEvent { target, damage: arrow.damage, cause: names::ARROW });
                 commands.despawn(entity);
             } else if height <= 0.0 {
                 commands.despawn(entity);

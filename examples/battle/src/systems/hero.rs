@@ -1,15 +1,18 @@
-//! The fighter that the player controls.
+//! Spawns, steers and heals the fighter that the player controls.
 
 use serde::{Deserialize, Serialize};
 use throng_sim::{Commands, Component, Entity, Transform, Visual, With, World, glam::Vec2};
 
 use super::{combat, loot::Inventory};
 use crate::{
-    dice::Dice,
     field::Field,
-    fighter::{Ai, Health, Intent, REACH, RUN, Team, Velocity, Weapon, WeaponKind, ground},
+    fighter::{
+        Ai, Health, Intent, RUN_SPEED, SWORD_REACH, Team, Velocity, Weapon, WeaponKind,
+        ground_position,
+    },
     grid::Grid,
     names,
+    rng::Rng,
 };
 
 /// Marks the player's fighter. When it is beaten it is not despawned, but teleported behind the
@@ -20,50 +23,61 @@ pub struct Hero;
 
 impl Component for Hero {}
 
-/// A resource with the player's wishes, which hold until they are changed.
+/// `HeroInput` is a resource with the player's input, which holds until it is changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HeroInput {
-    /// Where to go, along X and Z. A length of 1 or more is a run.
+    /// The hero goes this way along X and Z. A length of 1 or more is a run.
     pub movement: Vec2,
-    /// Whether to swing. A hero who stands still strikes enemies in reach without being told.
+    /// The hero swings while this is set. A hero who stands still strikes enemies in reach without
+    /// being told.
     pub attack: bool,
 }
 
 impl HeroInput {
-    /// These wishes.
+    /// Returns an input with these values.
     pub fn new(movement: Vec2, attack: bool) -> Self {
         Self { movement, attack }
     }
 }
 
 pub(crate) fn spawn(world: &mut World) -> Entity {
-    let look = (Transform::at(0.0, 0.0, -1.0), Visual::new(names::HERO));
-    let arms = (Team::Red, Ai::Idle, Health::full(1500), Weapon::new(WeaponKind::Sword, 70));
-    world.spawn((Hero, look, arms, Velocity::default(), Intent::default(), Inventory::default()))
+    let appearance = (Transform::at(0.0, 0.0, -1.0), Visual::new(names::HERO));
+    let combat_stats =
+        (Team::Red, Ai::Idle, Health::full(1500), Weapon::new(WeaponKind::Sword, 70));
+    world.spawn((
+        Hero,
+        appearance,
+        combat_stats,
+        Velocity::default(),
+        Intent::default(),
+        Inventory::default(),
+    ))
 }
 
-/// Does for the hero what the AI does for the others.
-pub(crate) fn obey(world: &mut World, commands: &mut Commands) {
-    let dice = Dice::of_tick(world, "hero");
+/// Sets the hero's target and intent from the player's input, as the AI does for the others.
+pub(crate) fn apply_input(world: &mut World, commands: &mut Commands) {
+    let rng = Rng::for_tick(world, "hero");
     let input: HeroInput = world.resource().copied().unwrap_or_default();
     let movement = input.movement.normalize_or_zero() * input.movement.length().min(1.0);
     world.with_resource(|world, grid: &mut Grid| {
-        let (heroes, places) = world.query_pair::<(
+        let (heroes, transforms) = world.query_pair::<(
             (Entity, &Transform, With<Hero>),
             &mut Ai,
             &mut Intent,
             &mut Weapon,
         ), &Transform>();
         heroes.for_each(|((entity, transform, ()), ai, intent, weapon)| {
-            let place = ground(transform);
-            let willing = input.attack || movement == Vec2::ZERO || weapon.windup > 0;
-            let enemy = grid.nearest_enemy(place, REACH, Team::Red).filter(|_| willing);
+            let place = ground_position(transform);
+            let may_attack = input.attack || movement == Vec2::ZERO || weapon.windup > 0;
+            let enemy = grid.nearest_enemy(place, SWORD_REACH, Team::Red).filter(|_| may_attack);
             *ai = enemy.map_or(Ai::Idle, Ai::Attack);
-            let threat = enemy.and_then(|enemy| places.get(enemy)).map(|at| ground(at) - place);
-            *intent = Intent { velocity: movement * RUN, facing: threat.unwrap_or(movement) };
+            let to_enemy =
+                enemy.and_then(|enemy| transforms.get(enemy)).map(|at| ground_position(at) - place);
+            *intent =
+                Intent { velocity: movement * RUN_SPEED, facing: to_enemy.unwrap_or(movement) };
             if input.attack && weapon.cooldown == 0 {
-                combat::begin(entity, weapon, dice, commands);
+                combat::start_attack(entity, weapon, rng, commands);
             }
         });
     });

@@ -1,4 +1,4 @@
-//! The battle in a window, with the simulation on a thread of its own.
+//! Runs the battle in a window, with the simulation on a thread of its own.
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -9,33 +9,39 @@ use throng::{
 };
 use throng_battle::{Ai, Battle, Health, HeroInput, Inventory, Stats, Team, Velocity, Weapon};
 
-use super::{Flags, Stage};
-use crate::Outcome;
-use crate::viewer::watch::Watch;
-use crate::viewer::{self, Show, Shown, panel};
+use super::flags::Flags;
+use super::setup::{self, Watcher};
+use crate::error::CommandResult;
+use crate::viewer::selection::Selection;
+use crate::viewer::{self, Content, WindowOutcome, panel};
 
-/// What the panel shows of the world.
+/// Holds what the panel shows of the world.
 #[derive(Default)]
-struct News {
+struct WorldSummary {
     alive: usize,
     deaths: u64,
     coins: u64,
     components: Vec<String>,
 }
 
-struct Live<'a> {
-    stage: &'a mut Stage,
+struct BattleWindow<'a> {
+    watcher: &'a mut Watcher,
     simulation: Simulation,
     hero: Entity,
     hero_input: Sender<HeroInput>,
-    watch: Watch,
-    news: News,
-    news_channel: (Sender<News>, Receiver<News>),
+    selection: Selection,
+    summary: WorldSummary,
+    summary_channel: (Sender<WorldSummary>, Receiver<WorldSummary>),
     recording_errors: Receiver<WireError>,
 }
 
-pub fn open(flags: &Flags, battle: Battle, stage: &mut Stage, gpu: &Gpu) -> Outcome<Shown> {
-    let recorder = flags.recorder(&battle)?;
+pub fn run(
+    flags: &Flags,
+    battle: Battle,
+    watcher: &mut Watcher,
+    gpu: &Gpu,
+) -> CommandResult<WindowOutcome> {
+    let recorder = setup::recorder(flags, &battle)?;
     let mut simulation = Simulation::new(battle.world, battle.schedule).on_own_thread();
     let hero_input = simulation.input(|world, input: HeroInput| _ = world.insert_resource(input));
     let (failures, recording_errors) = mpsc::channel();
@@ -44,22 +50,23 @@ pub fn open(flags: &Flags, battle: Battle, stage: &mut Stage, gpu: &Gpu) -> Outc
             _ = recorder.write(capture).map_err(|error| failures.send(error))
         });
     }
-    let orbit = stage.orbit;
-    let (watch, news, news_channel) = (Watch::default(), News::default(), mpsc::channel());
-    let mut live = Live {
-        stage,
+    let orbit = watcher.orbit;
+    let (selection, summary, summary_channel) =
+        (Selection::default(), WorldSummary::default(), mpsc::channel());
+    let mut battle_window = BattleWindow {
+        watcher,
         simulation,
         hero: battle.hero,
         hero_input,
-        watch,
-        news,
-        news_channel,
+        selection,
+        summary,
+        summary_channel,
         recording_errors,
     };
-    viewer::open(&mut live, &flags.picture, gpu, orbit)
+    viewer::open(&mut battle_window, &flags.picture, gpu, orbit)
 }
 
-impl Live<'_> {
+impl BattleWindow<'_> {
     fn step(&mut self) {
         self.simulation.set_paused(true);
         self.simulation.step();
@@ -79,27 +86,28 @@ impl Live<'_> {
             );
         self.hero_input.send(HeroInput::new(way.xz(), input.is_held(KeyCode::KeyE))).ok();
         if input.was_pressed(KeyCode::KeyH) {
-            self.watch.select(&mut self.stage.bridge, Some(self.hero.into()));
-            self.watch.following = true;
+            self.selection.select(&mut self.watcher.bridge, Some(self.hero.into()));
+            self.selection.following = true;
         }
     }
 
-    fn gather_news(&mut self) {
-        let (sender, hero) = (self.news_channel.0.clone(), self.hero);
-        let selected = self.watch.selected.and_then(Entity::from_bits);
+    fn update_summary(&mut self) {
+        let (sender, hero) = (self.summary_channel.0.clone(), self.hero);
+        let selected = self.selection.selected.and_then(Entity::from_bits);
         self.simulation.with_world(move |world| {
             let Stats { alive, deaths, .. } = Stats::of(world);
             let coins = world.get::<Inventory>(hero).map_or(0, |inventory| inventory.coins);
             let components = selected.map(|entity| describe(world, entity)).unwrap_or_default();
-            sender.send(News { alive, deaths, coins, components }).ok();
+            sender.send(WorldSummary { alive, deaths, coins, components }).ok();
         });
-        if let Some(news) = self.news_channel.1.try_iter().last() {
-            self.news = news;
+        if let Some(summary) = self.summary_channel.1.try_iter().last() {
+            self.summary = summary;
         }
     }
 }
 
-/// A line for each of an entity's components, with the values of those that the battle makes public.
+/// Returns a line for each of an entity's components, with the values of those that the battle
+/// makes public.
 fn describe(world: &World, entity: Entity) -> Vec<String> {
     fn value<T: throng::Component + std::fmt::Debug>(
         world: &World,
@@ -132,16 +140,16 @@ fn describe(world: &World, entity: Entity) -> Vec<String> {
     world.component_names(entity).unwrap_or_default().into_iter().map(line).collect()
 }
 
-impl Show for Live<'_> {
+impl Content for BattleWindow<'_> {
     fn scene(&self) -> &Scene {
-        self.stage.bridge.scene()
+        self.watcher.bridge.scene()
     }
 
     fn title(&self) -> String {
-        format!("battle{}", self.watch.summary(self.simulation.is_paused()))
+        format!("battle{}", self.selection.summary(self.simulation.is_paused()))
     }
 
-    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> Outcome {
+    fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> CommandResult {
         if let Ok(error) = self.recording_errors.try_recv() {
             return Err(error.into());
         }
@@ -151,18 +159,18 @@ impl Show for Live<'_> {
         if frame.input().was_pressed(KeyCode::Period) {
             self.step();
         }
-        self.watch.take_input(&mut self.stage.bridge, frame);
+        self.selection.take_input(&mut self.watcher.bridge, frame);
         self.steer_hero(frame, orbit);
-        self.gather_news();
-        self.simulation.advance(&mut self.stage.bridge, frame.elapsed());
-        self.watch.aim(&mut self.stage.bridge, orbit);
-        self.stage.cast.tend(&mut self.stage.bridge)
+        self.update_summary();
+        self.simulation.advance(&mut self.watcher.bridge, frame.elapsed());
+        self.selection.update_camera(&mut self.watcher.bridge, orbit);
+        self.watcher.prefabs.update_torches(&mut self.watcher.bridge)
     }
 
-    fn panel(&mut self, ui: &mut egui::Ui) -> Outcome {
+    fn panel(&mut self, ui: &mut egui::Ui) -> CommandResult {
         let before = (self.simulation.is_paused(), self.simulation.speed());
         let (mut paused, mut speed) = before;
-        let step = panel::transport(ui, &mut paused, &mut speed);
+        let step = panel::playback_controls(ui, &mut paused, &mut speed);
         if (paused, speed) != before {
             self.simulation.set_paused(paused);
             self.simulation.set_speed(speed);
@@ -170,14 +178,14 @@ impl Show for Live<'_> {
         if step {
             self.step();
         }
-        let News { alive, deaths, coins, components } = &self.news;
+        let WorldSummary { alive, deaths, coins, components } = &self.summary;
         ui.label(format!("{alive} fighters, {deaths} fallen"));
         ui.label(format!("Hero (H, WASD, E): {coins} coins"));
-        self.watch.panel(ui, &self.stage.bridge, components);
+        self.selection.panel(ui, &self.watcher.bridge, components);
         Ok(())
     }
 
-    fn load(&mut self, path: &Path) -> Outcome {
-        self.stage.cast.recast(&mut self.stage.bridge, path)
+    fn load(&mut self, path: &Path) -> CommandResult {
+        self.watcher.prefabs.replace_model(&mut self.watcher.bridge, path)
     }
 }

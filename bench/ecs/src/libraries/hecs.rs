@@ -1,16 +1,17 @@
+//! Implements each case on `hecs`.
+
 use std::hint::black_box;
 
 use hecs::{ColumnBatchType, Entity, PreparedQuery, World};
 use rayon::prelude::*;
 
-use super::ways;
 use crate::{
-    race::{Sample, Way, once, repeated},
+    runner::{Sample, Variant, time_once, time_repeated, variants},
     workload::*,
 };
 
-pub fn all() -> Vec<Way> {
-    ways! { "hecs";
+pub fn all() -> Vec<Variant> {
+    variants! { "hecs";
         "spawn", "spawn_batch" => || spawn(|world| _ = world.spawn_batch(bundles::<TABLE>()));
         "spawn", "spawn_column_batch" => || spawn(spawn_columns);
         "spawn_singly", "spawn" => spawn_singly;
@@ -32,13 +33,13 @@ fn populated() -> (World, Vec<Entity>) {
     (world, shuffled(entities, 1))
 }
 
-fn check(world: &mut World) -> u64 {
-    digest(world.query_mut::<&Position>())
+fn world_checksum(world: &mut World) -> u64 {
+    position_checksum(world.query_mut::<&Position>())
 }
 
 fn spawn(fill: fn(&mut World)) -> Sample {
     let mut world = World::new();
-    Sample { time: once(|| fill(&mut world)), check: check(&mut world) }
+    Sample { time: time_once(|| fill(&mut world)), checksum: world_checksum(&mut world) }
 }
 
 fn spawn_columns(world: &mut World) {
@@ -59,19 +60,20 @@ fn spawn_columns(world: &mut World) {
 fn spawn_singly() -> Sample {
     let (mut world, entities) = populated();
     entities.iter().for_each(|&entity| _ = world.despawn(entity));
-    let time = once(|| bundles::<TABLE>().for_each(|bundle| _ = black_box(world.spawn(bundle))));
-    Sample { time, check: check(&mut world) }
+    let time =
+        time_once(|| bundles::<TABLE>().for_each(|bundle| _ = black_box(world.spawn(bundle))));
+    Sample { time, checksum: world_checksum(&mut world) }
 }
 
 fn despawn() -> Sample {
     let (mut world, entities) = populated();
-    let time = once(|| entities.iter().for_each(|&entity| _ = world.despawn(entity)));
-    Sample { time, check: check(&mut world) }
+    let time = time_once(|| entities.iter().for_each(|&entity| _ = world.despawn(entity)));
+    Sample { time, checksum: world_checksum(&mut world) }
 }
 
 fn iterate(pass: fn(&mut World)) -> Sample {
     let (mut world, _) = populated();
-    Sample { time: repeated(MANY, || pass(&mut world)), check: check(&mut world) }
+    Sample { time: time_repeated(MANY, || pass(&mut world)), checksum: world_checksum(&mut world) }
 }
 
 fn step_all(world: &mut World) {
@@ -89,40 +91,44 @@ fn step_slices(world: &mut World) {
 
 fn fragmented<const SLICES: bool>() -> Sample {
     let mut world = World::new();
-    for_each_kind!(|bundles| world.spawn_batch(bundles.map(|b: (Position, _)| b)));
+    for_each_tag!(|bundles| world.spawn_batch(bundles.map(|b: (Position, _)| b)));
     let mut query = PreparedQuery::<&mut Position>::new();
-    let time = repeated(MANY, || match SLICES {
+    let time = time_repeated(MANY, || match SLICES {
         true => (world.archetypes().filter_map(|archetype| archetype.get::<&mut Position>()))
-            .for_each(|mut positions| positions.iter_mut().for_each(nudge)),
-        false => query.query_mut(&mut world).for_each(nudge),
+            .for_each(|mut positions| positions.iter_mut().for_each(increment)),
+        false => query.query_mut(&mut world).for_each(increment),
     });
-    Sample { time, check: check(&mut world) }
+    Sample { time, checksum: world_checksum(&mut world) }
 }
 
 fn add_remove() -> Sample {
     let (mut world, entities) = populated();
-    let mut check = 0;
-    let time = repeated(FEW, || {
+    let mut checksum = 0;
+    let time = time_repeated(FEW, || {
         entities.iter().for_each(|&entity| _ = world.insert_one(entity, Burning::<TABLE>(3)));
         let removed = entities.iter().filter_map(|&e| world.remove_one::<Burning>(e).ok());
-        check += removed.map(|burning| u64::from(burning.0)).sum::<u64>();
+        checksum += removed.map(|burning| u64::from(burning.0)).sum::<u64>();
     });
-    Sample { time, check }
+    Sample { time, checksum }
 }
 
 fn lookup() -> Sample {
     let (mut world, entities) = populated();
-    let mut check = 0;
-    let time = repeated(MANY, || {
+    let mut checksum = 0;
+    let time = time_repeated(MANY, || {
         let view = black_box(&mut world).view_mut::<&Health>();
-        check += entities.iter().filter_map(|&e| view.get(e)).map(|h| u64::from(h.0)).sum::<u64>();
+        checksum +=
+            entities.iter().filter_map(|&e| view.get(e)).map(|h| u64::from(h.0)).sum::<u64>();
     });
-    Sample { time, check }
+    Sample { time, checksum }
 }
 
 fn parallel(pass: fn(&mut World)) -> Sample {
     let (mut world, _) = populated();
-    Sample { time: repeated(3 * FEW, || pass(&mut world)), check: check(&mut world) }
+    Sample {
+        time: time_repeated(3 * FEW, || pass(&mut world)),
+        checksum: world_checksum(&mut world),
+    }
 }
 
 fn fall_batches(world: &mut World) {

@@ -1,4 +1,5 @@
-//! Watching a battle or its replay: counts, and a character to look into and follow.
+//! Selects a character of a battle or a replay, follows it with the camera, and shows it in the
+//! panel below the bridge's counts.
 
 use egui::Ui;
 use throng::glam::Vec3;
@@ -7,13 +8,14 @@ use throng::{Bridge, Color, Entity, Frame, KeyCode, MouseButton, Orbit, Ring};
 use super::panel;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct Selection {
     pub selected: Option<u64>,
     pub following: bool,
 }
 
-impl Watch {
-    /// Call it before presenting, while the scene is as the user saw it.
+impl Selection {
+    /// Selects the character that was clicked. Call it before presenting, while the scene is as the
+    /// user saw it.
     pub fn take_input(&mut self, bridge: &mut Bridge, frame: &Frame<'_>) {
         if let Some(pixel) = frame.input().click(MouseButton::Left) {
             let picked = bridge.pick(pixel, frame.size());
@@ -29,8 +31,9 @@ impl Watch {
         self.selected = id;
     }
 
-    /// Call it after presenting, so that the camera and the character are at the same instant.
-    pub fn aim(&mut self, bridge: &mut Bridge, orbit: &mut Orbit) {
+    /// Marks the selected character and places the camera. Call it after presenting, so that the
+    /// camera and the character are at the same instant.
+    pub fn update_camera(&mut self, bridge: &mut Bridge, orbit: &mut Orbit) {
         for index in 0..bridge.deaths().len() {
             let death = bridge.deaths()[index];
             if self.selected == Some(death.id) {
@@ -46,14 +49,15 @@ impl Watch {
         *bridge.scene_mut().camera_mut() = orbit.camera();
     }
 
-    /// For the window's title.
+    /// Returns the end of the window's title.
     pub fn summary(&self, paused: bool) -> String {
         let selected =
             self.selected.and_then(Entity::from_bits).map(|entity| format!(", entity {entity}"));
         format!("{}{}", if paused { ", paused" } else { "" }, selected.unwrap_or_default())
     }
 
-    /// `components` are those of the selected character, where they are known.
+    /// Draws the bridge's counts and the selection. `components` are those of the selected
+    /// character, where they are known.
     pub fn panel(&mut self, ui: &mut Ui, bridge: &Bridge, components: &[String]) {
         let (census, counts, times) = (bridge.census(), bridge.scene().counts(), bridge.times());
         let counts = [

@@ -1,25 +1,25 @@
-//! What each of the battle's visuals and cues looks and sounds like.
+//! Registers the prefabs and effects that give the battle's visuals and cues their looks and
+//! sounds.
 
 use std::path::{Path, PathBuf};
 
 use throng::glam::{Quat, Vec3};
 use throng::{
-    Animator, Attachment, Bar, Bridge, Color, Effect, Emitter, Exit, Label, Light, Material, Mesh,
-    Model, ModelBuilder, NodeId, OneShot, Placement, Prefab, Ring, secs,
+    Animator, Attachment, Bar, Bridge, Color, Effect, Emitter, Exit, Label, Material, Mesh, Model,
+    ModelBuilder, OneShot, Placement, Prefab, Ring, secs,
 };
 
-use super::casting::{self, ClipFlags, Roles};
+use super::model_matching::{self, ClipFlags, ClipRoles};
 use super::sounds;
-use crate::Outcome;
-use crate::flags::load_model;
+use super::torches::{TorchCandidate, Torches};
+use crate::error::CommandResult;
+use crate::models::load_model;
 
 const HEIGHT: f32 = 1.8;
-/// At night, one fighter in this many carries a torch.
-const TORCH_EVERY: u64 = 14;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Characters")]
-pub struct CastFlags {
+pub struct CharacterFlags {
     /// A glTF character in place of the built-in soldier; it is scaled to human height
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -33,22 +33,14 @@ pub struct CastFlags {
     pub night: bool,
 }
 
-/// Marks a fighter who may be handed a torch.
-#[derive(Clone)]
-struct Footman;
-
-/// On a fighter: the node of its torch's flame.
-struct Torch(NodeId);
-
-pub struct Cast {
-    night: bool,
-    /// Whether the fighters are the built-in soldier, whose hands are known.
-    built_in: bool,
-    flame: (Light, Emitter),
+/// Stands for the registered prefabs, and keeps the part of them that needs code in every frame.
+pub struct BattlePrefabs {
+    /// There are torches only at night.
+    torches: Option<Torches>,
 }
 
-impl Cast {
-    pub fn new(bridge: &mut Bridge, flags: &CastFlags) -> Outcome<Self> {
+impl BattlePrefabs {
+    pub fn new(bridge: &mut Bridge, flags: &CharacterFlags) -> CommandResult<Self> {
         let model =
             flags.model.as_deref().map(|path| load_model(path, &flags.clips)).transpose()?;
         register_fighters(bridge, model.as_ref(), &flags.roles)?;
@@ -68,75 +60,32 @@ impl Cast {
             .colors([gold, gold])
             .additive();
         bridge.effect("pickup", Effect::new().burst(glitter).sound(sounds::chime()))?;
-        let light = Light::point(Color::hex(0xffa24d), 2.6, 8.0).flicker(0.25);
-        Ok(Self { night: flags.night, built_in: model.is_none(), flame: (light, Emitter::torch()) })
+        Ok(Self { torches: flags.night.then(|| Torches::new(model.is_none())) })
     }
 
     /// Puts every fighter in another model.
-    pub fn recast(&mut self, bridge: &mut Bridge, path: &Path) -> Outcome {
+    pub fn replace_model(&mut self, bridge: &mut Bridge, path: &Path) -> CommandResult {
         register_fighters(bridge, Some(&load_model(path, &[])?), &ClipFlags::default())?;
-        self.built_in = false;
-        Ok(())
-    }
-
-    /// Call it after each frame. At night it hands torches to newcomers, and puts out those of the fallen.
-    pub fn tend(&self, bridge: &mut Bridge) -> Outcome {
-        if !self.night {
-            return Ok(());
-        }
-        for index in 0..bridge.births().len() {
-            let birth = bridge.births()[index];
-            let footman = bridge
-                .scene()
-                .node(birth.node)
-                .is_some_and(|node| node.get::<Footman>().is_some() && !node.is_leaving());
-            if footman
-                && (birth.id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40).is_multiple_of(TORCH_EVERY)
-            {
-                self.hand_torch(bridge.scene_mut(), birth.node)?;
-            }
-        }
-        for index in 0..bridge.deaths().len() {
-            let body = bridge.deaths()[index].node;
-            if let Some(Torch(flame)) = bridge.scene_mut().remove(body) {
-                bridge.scene_mut().destroy(flame);
-                if let Some(mut body) = bridge.scene_mut().node_mut(body).filter(|_| self.built_in)
-                {
-                    body.detach("hand.l")?;
-                }
-            }
+        if let Some(torches) = &mut self.torches {
+            torches.built_in = false;
         }
         Ok(())
     }
 
-    fn hand_torch(&self, scene: &mut throng::Scene, bearer: NodeId) -> Outcome {
-        let flame = if self.built_in {
-            let flame = scene.spawn(Model::TORCH_FLAME);
-            scene.set_parent_bone(flame, bearer, "hand.l")?;
-            scene
-                .node_mut(bearer)
-                .map(|mut bearer| bearer.attach(&Attachment::new(Model::torch(), "hand.l")))
-                .transpose()?;
-            flame
-        } else {
-            // Nothing says how another model's hands are turned, so the torch stands at its shoulder.
-            let flame = scene.spawn(Vec3::new(0.5, 1.15, 0.0) + Model::TORCH_FLAME);
-            let torch = scene.spawn_look(Model::torch(), -Model::TORCH_FLAME)?;
-            scene.set_parent(torch, Some(flame))?;
-            scene.set_parent(flame, Some(bearer))?;
-            flame
-        };
-        scene.add(flame, self.flame.0);
-        scene.add(flame, self.flame.1.clone());
-        scene.add(bearer, Torch(flame));
-        Ok(())
+    /// Updates the torches, if it is night. Call it after each frame.
+    pub fn update_torches(&self, bridge: &mut Bridge) -> CommandResult {
+        self.torches.as_ref().map_or(Ok(()), |torches| torches.update(bridge))
     }
 }
 
-/// `custom` is `None` for the built-in soldier.
-fn register_fighters(bridge: &mut Bridge, custom: Option<&Model>, flags: &ClipFlags) -> Outcome {
+/// Registers the prefab of every fighter. `custom` is `None` for the built-in soldier.
+fn register_fighters(
+    bridge: &mut Bridge,
+    custom: Option<&Model>,
+    flags: &ClipFlags,
+) -> CommandResult {
     let model = custom.cloned().unwrap_or_else(Model::soldier);
-    let roles = Roles::find(&model, flags)?;
+    let roles = ClipRoles::find(&model, flags)?;
     let mut fighter = Prefab::new(model.clone())
         .bar("health", Bar::new().hidden_when_full().size(0.7, 0.08))
         .on_cue(
@@ -158,7 +107,7 @@ fn register_fighters(bridge: &mut Bridge, custom: Option<&Model>, flags: &ClipFl
 
     let (swordsman, archer, [red, blue, gold]) = if custom.is_some() {
         eprintln!("{}: {}", model.name(), roles.describe());
-        let fighter = fighter.height(HEIGHT).hide(casting::spare_props(&model));
+        let fighter = fighter.height(HEIGHT).hide(model_matching::extra_held_parts(&model));
         (fighter.clone(), fighter, [0xffa094, 0x9cbcff, 0xffe08a])
     } else {
         let fighter = fighter.tint_parts(["cloth"]);
@@ -174,7 +123,7 @@ fn register_fighters(bridge: &mut Bridge, custom: Option<&Model>, flags: &ClipFl
     for (team, color) in [("red", red), ("blue", blue)] {
         bridge.prefab(
             format!("{team} soldier"),
-            swordsman.clone().tint(Color::hex(color)).with(Footman),
+            swordsman.clone().tint(Color::hex(color)).with(TorchCandidate),
         )?;
         bridge.prefab(format!("{team} archer"), archer.clone().tint(Color::hex(color)))?;
     }
@@ -185,8 +134,8 @@ fn register_fighters(bridge: &mut Bridge, custom: Option<&Model>, flags: &ClipFl
     Ok(bridge.prefab("hero", hero)?)
 }
 
-/// A model with no clip to stand or move in stays in its rest pose.
-fn animator(model: &Model, roles: &Roles) -> Option<Animator> {
+/// Builds the fighters' animator. A model with no clip to stand or move in stays in its rest pose.
+fn animator(model: &Model, roles: &ClipRoles) -> Option<Animator> {
     let first = model.clips().map(|clip| clip.name().to_owned()).next();
     let idle = roles
         .idle
@@ -200,7 +149,7 @@ fn animator(model: &Model, roles: &Roles) -> Option<Animator> {
         gaits.into_iter().filter_map(|(speed, clip)| Some((speed, clip?))),
     )
     .match_speed();
-    let waist = casting::waist(model);
+    let upper_body_root = model_matching::upper_body_root(model);
     let shots = [
         ("attack", roles.attack.as_ref(), 0.8),
         ("shoot", roles.shoot.as_ref().or(roles.attack.as_ref()), 0.6),
@@ -208,18 +157,19 @@ fn animator(model: &Model, roles: &Roles) -> Option<Animator> {
     for (cue, clip, seconds) in shots {
         if let Some(clip) = clip {
             let shot = OneShot::new(clip).fit(secs(seconds));
-            animator = animator.on_cue(cue, if waist.is_some() { shot.layered() } else { shot });
+            animator =
+                animator.on_cue(cue, if upper_body_root.is_some() { shot.layered() } else { shot });
         }
     }
     // A flinch lies under the second layer, so it never hides a blow that is on its way.
     if let Some(clip) = &roles.hit {
         animator = animator.on_cue("hit", OneShot::new(clip).fit(secs(0.4)));
     }
-    Some(waist.into_iter().fold(animator, Animator::layer))
+    Some(upper_body_root.into_iter().fold(animator, Animator::layer))
 }
 
-/// A small heap of gold.
-fn coins() -> Outcome<Model> {
+/// Returns a small heap of gold.
+fn coins() -> CommandResult<Model> {
     let gold = Material::new(Color::hex(0xffc933))
         .with_roughness(0.4)
         .with_emissive(Color::hex(0xffb000), 0.25);

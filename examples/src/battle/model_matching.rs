@@ -1,9 +1,10 @@
-//! Finding the clips, bones and parts that the battle needs in a model that it has never seen.
+//! Finds the clips, bones and parts that the battle needs in any model, by matching keywords
+//! against their names.
 
 use throng::Model;
 
-use crate::Outcome;
-use crate::flags::find_clip;
+use crate::error::CommandResult;
+use crate::models::find_clip;
 
 /// Clips shorter than this many seconds are poses.
 const SHORTEST_CLIP: f32 = 0.12;
@@ -27,20 +28,21 @@ pub struct ClipFlags {
     death: Option<String>,
 }
 
-/// The names of a model's clips for each role that it can play.
+/// Holds the names of a model's clips for each role that it can play.
 #[derive(Debug, Default, PartialEq)]
-pub struct Roles {
+pub struct ClipRoles {
     pub idle: Option<String>,
     pub walk: Option<String>,
     pub run: Option<String>,
     pub attack: Option<String>,
     pub shoot: Option<String>,
     pub hit: Option<String>,
-    /// The best first.
+    /// The best match comes first.
     pub deaths: Vec<String>,
 }
 
-/// The lower-case words of a name, less a prefix such as `Armature|`. `ZombieRun_2` has three.
+/// Returns the lower-case words of a name, less a prefix such as `Armature|`. `ZombieRun_2` has
+/// three.
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut last = ' ';
@@ -58,7 +60,8 @@ fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// The names that have a word starting with one of `stems`: by earlier stem, then fewer words, then order.
+/// Returns the names that have a word starting with one of `stems`: by earlier stem, then fewer
+/// words, then order.
 fn matching<'a>(names: impl Iterator<Item = &'a str>, stems: &[&str]) -> Vec<String> {
     let rank = |name: &'a str| {
         let words = words(name);
@@ -70,9 +73,9 @@ fn matching<'a>(names: impl Iterator<Item = &'a str>, stems: &[&str]) -> Vec<Str
     ranked.into_iter().map(|(.., name)| name.to_owned()).collect()
 }
 
-impl Roles {
-    pub fn find(model: &Model, flags: &ClipFlags) -> Outcome<Self> {
-        let all = |given: &Option<String>, stems: &[&str]| -> Outcome<Vec<String>> {
+impl ClipRoles {
+    pub fn find(model: &Model, flags: &ClipFlags) -> CommandResult<Self> {
+        let all = |given: &Option<String>, stems: &[&str]| -> CommandResult<Vec<String>> {
             let Some(given) = given else {
                 return Ok(matching(
                     model
@@ -129,16 +132,19 @@ impl Roles {
     }
 }
 
-/// The bone above which an attack is layered over running.
-pub fn waist(model: &Model) -> Option<String> {
+/// Returns the bone above which an attack is layered over running.
+pub fn upper_body_root(model: &Model) -> Option<String> {
     let names = || model.bones().map(|bone| bone.name());
-    let waists = matching(names(), &["spine", "abdomen", "torso", "chest"]);
+    let candidates = matching(names(), &["spine", "abdomen", "torso", "chest"]);
     // Bones are listed parents first, so the first is the lowest.
-    names().find(|&name| waists.iter().any(|waist| waist == name)).map(str::to_owned)
+    names()
+        .find(|&name| candidates.iter().any(|upper_body_root| upper_body_root == name))
+        .map(str::to_owned)
 }
 
-/// Where a hand holds several parts, as in packs that ship every weapon in the one file: all but one of them.
-pub fn spare_props(model: &Model) -> Vec<String> {
+/// Returns all but one of the parts in each hand that holds several, as in packs that ship every
+/// weapon in one file.
+pub fn extra_held_parts(model: &Model) -> Vec<String> {
     let bones: Vec<_> = model.bones().collect();
     let hands = (0..bones.len())
         .filter(|&index| words(bones[index].name()).iter().any(|word| word.starts_with("hand")));

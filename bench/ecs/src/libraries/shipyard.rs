@@ -1,4 +1,5 @@
-//! Storages are borrowed once for a whole loop, and nothing is tracked.
+//! Implements each case on `shipyard`. Storages are borrowed once for a whole loop, and nothing is
+//! tracked.
 
 use std::hint::black_box;
 
@@ -7,14 +8,13 @@ use shipyard::{
     AddComponent, EntitiesViewMut, EntityId, Get, IntoIter, Remove, View, ViewMut, World,
 };
 
-use super::ways;
 use crate::{
-    race::{Sample, Way, once, repeated},
+    runner::{Sample, Variant, time_once, time_repeated, variants},
     workload::*,
 };
 
-pub fn all() -> Vec<Way> {
-    ways! { "shipyard";
+pub fn all() -> Vec<Variant> {
+    variants! { "shipyard";
         "spawn", "bulk_add_entity" => spawn;
         "spawn_singly", "add_entity on views" => spawn_singly;
         "despawn", "delete_entity" => despawn::<false>;
@@ -36,29 +36,32 @@ fn populated() -> (World, Vec<EntityId>) {
     (world, shuffled(entities, 1))
 }
 
-fn check(world: &World) -> u64 {
-    world.run(|positions: View<Position>| digest(positions.iter()))
+fn world_checksum(world: &World) -> u64 {
+    world.run(|positions: View<Position>| position_checksum(positions.iter()))
 }
 
 fn spawn() -> Sample {
     let mut world = World::new();
-    Sample { time: once(|| _ = world.bulk_add_entity(bundles::<TABLE>())), check: check(&world) }
+    Sample {
+        time: time_once(|| _ = world.bulk_add_entity(bundles::<TABLE>())),
+        checksum: world_checksum(&world),
+    }
 }
 
 fn spawn_singly() -> Sample {
     let (mut world, entities) = populated();
     entities.iter().for_each(|&entity| _ = world.delete_entity(entity));
-    let time = once(|| {
+    let time = time_once(|| {
         let (mut ids, mut p, mut v, mut h) = world.borrow::<Views>().unwrap();
         bundles()
             .for_each(|bundle| _ = black_box(ids.add_entity((&mut p, &mut v, &mut h), bundle)));
     });
-    Sample { time, check: check(&world) }
+    Sample { time, checksum: world_checksum(&world) }
 }
 
 fn despawn<const VIEWS: bool>() -> Sample {
     let (mut world, entities) = populated();
-    let time = once(|| {
+    let time = time_once(|| {
         if VIEWS {
             let (mut ids, mut p, mut v, mut h) = world.borrow::<Views>().unwrap();
             for &entity in &entities {
@@ -69,56 +72,57 @@ fn despawn<const VIEWS: bool>() -> Sample {
             entities.iter().for_each(|&entity| _ = world.delete_entity(entity));
         }
     });
-    Sample { time, check: check(&world) }
+    Sample { time, checksum: world_checksum(&world) }
 }
 
 fn iterate() -> Sample {
     let (world, _) = populated();
-    let time = repeated(MANY, || {
+    let time = time_repeated(MANY, || {
         world.run(|mut p: ViewMut<Position>, v: View<Velocity>| {
             (&mut p, &v).iter().for_each(|(p, v)| step(p, v));
         });
     });
-    Sample { time, check: check(&world) }
+    Sample { time, checksum: world_checksum(&world) }
 }
 
 fn fragmented() -> Sample {
     let mut world = World::new();
-    for_each_kind!(|bundles| world.bulk_add_entity(bundles.map(|b: (Position, _)| b)));
-    let time =
-        repeated(MANY, || world.run(|mut p: ViewMut<Position>| (&mut p).iter().for_each(nudge)));
-    Sample { time, check: check(&world) }
+    for_each_tag!(|bundles| world.bulk_add_entity(bundles.map(|b: (Position, _)| b)));
+    let time = time_repeated(MANY, || {
+        world.run(|mut p: ViewMut<Position>| (&mut p).iter().for_each(increment))
+    });
+    Sample { time, checksum: world_checksum(&world) }
 }
 
 fn add_remove() -> Sample {
     let (world, entities) = populated();
-    let mut check = 0;
-    let time = repeated(FEW, || {
+    let mut checksum = 0;
+    let time = time_repeated(FEW, || {
         let mut burning = world.borrow::<ViewMut<Burning>>().unwrap();
         entities.iter().for_each(|&entity| burning.add_component_unchecked(entity, Burning(3)));
         let removed = entities.iter().filter_map(|&entity| burning.remove(entity));
-        check += removed.map(|burning| u64::from(burning.0)).sum::<u64>();
+        checksum += removed.map(|burning| u64::from(burning.0)).sum::<u64>();
     });
-    Sample { time, check }
+    Sample { time, checksum }
 }
 
 fn lookup() -> Sample {
     let (world, entities) = populated();
-    let mut check = 0;
-    let time = repeated(MANY, || {
+    let mut checksum = 0;
+    let time = time_repeated(MANY, || {
         let view = black_box(&world).borrow::<View<Health>>().unwrap();
         let found = entities.iter().filter_map(|&entity| view.get(entity).ok());
-        check += found.map(|health| u64::from(health.0)).sum::<u64>();
+        checksum += found.map(|health| u64::from(health.0)).sum::<u64>();
     });
-    Sample { time, check }
+    Sample { time, checksum }
 }
 
 fn parallel() -> Sample {
     let (world, _) = populated();
-    let time = repeated(3 * FEW, || {
+    let time = time_repeated(3 * FEW, || {
         world.run(|mut p: ViewMut<Position>, mut v: ViewMut<Velocity>| {
             (&mut p, &mut v).par_iter().for_each(|(p, v)| fall(p, v));
         });
     });
-    Sample { time, check: check(&world) }
+    Sample { time, checksum: world_checksum(&world) }
 }

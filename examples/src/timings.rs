@@ -1,4 +1,4 @@
-//! Adding up what frames cost, stage by stage.
+//! Adds up the CPU time of frames, stage by stage.
 
 use std::time::Duration;
 
@@ -9,12 +9,12 @@ const STAGES: [&str; 8] =
     ["tick", "capture", "present", "animate", "prepare", "upload", "encode", "submit"];
 
 #[derive(Default)]
-pub struct Costs {
+pub struct FrameTimings {
     totals: [Duration; STAGES.len()],
     frames: u32,
 }
 
-impl Costs {
+impl FrameTimings {
     pub fn add_tick(&mut self, systems: Duration, times: &StageTimes) {
         self.totals[0] += systems;
         self.totals[1] += times.capture;
@@ -33,7 +33,7 @@ impl Costs {
         self.frames += 1;
     }
 
-    /// Each stage's mean for a frame.
+    /// Returns each stage's mean for a frame.
     pub fn stages_ms(&self) -> Value {
         STAGES
             .iter()
@@ -42,7 +42,7 @@ impl Costs {
             .collect()
     }
 
-    /// Every stage but the tick, for one companion in one frame.
+    /// Returns the nanoseconds of every stage but the tick, for one companion in one frame.
     pub fn nanoseconds_each(&self, companions: usize) -> Value {
         let total: Duration = self.totals[1..].iter().sum();
         json!(
@@ -53,12 +53,12 @@ impl Costs {
     }
 }
 
-/// To a tenth of a microsecond.
+/// Converts a time to milliseconds, rounded to a tenth of a microsecond.
 pub fn milliseconds(time: Duration) -> f64 {
     (time.as_secs_f64() * 1e7).round() / 1e4
 }
 
-/// The process's peak resident memory, where the system tells it.
+/// Returns the process's peak resident memory, where the system tells it.
 pub fn peak_megabytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kilobytes: f64 = status

@@ -1,4 +1,4 @@
-//! Pictures with no window: one still, or the frames of a video.
+//! Renders with no window, to one still picture or to the frames of a video.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use throng::{Gpu, Offscreen, Picture, Renderer, Scene, Settings, Stats};
 
-use crate::Outcome;
+use crate::error::CommandResult;
 
-/// A renderer and a texture to draw in.
-pub struct Studio {
+/// Pairs a renderer with a texture to draw in.
+pub struct OffscreenRenderer {
     renderer: Renderer,
     target: Offscreen,
 }
 
-impl Studio {
-    pub fn new(gpu: &Gpu, settings: Settings, [width, height]: [u32; 2]) -> Outcome<Self> {
+impl OffscreenRenderer {
+    pub fn new(gpu: &Gpu, settings: Settings, [width, height]: [u32; 2]) -> CommandResult<Self> {
         Ok(Self {
             renderer: Renderer::new(gpu, settings)?,
             target: Offscreen::new(gpu, width, height)?,
@@ -23,31 +23,31 @@ impl Studio {
     }
 
     /// Draws, and waits for the device.
-    pub fn draw(&mut self, scene: &Scene) -> Outcome<Stats> {
+    pub fn draw(&mut self, scene: &Scene) -> CommandResult<Stats> {
         self.renderer.render(scene, self.target.view())?;
         self.renderer.gpu().wait();
         Ok(self.renderer.stats())
     }
 
-    /// What was last drawn.
-    pub fn picture(&self) -> Outcome<Picture> {
+    /// Returns what was last drawn.
+    pub fn picture(&self) -> CommandResult<Picture> {
         Ok(self.target.read()?)
     }
 
-    pub fn save(&self, path: &Path) -> Outcome {
+    pub fn save(&self, path: &Path) -> CommandResult {
         Ok(self.picture()?.save(path)?)
     }
 }
 
-/// Numbered PNGs in a folder, or raw RGBA frames on standard output.
-pub struct Video {
+/// Writes frames as numbered PNGs in a folder, or as raw RGBA to standard output.
+pub struct VideoWriter {
     folder: Option<PathBuf>,
     progress: ProgressBar,
 }
 
-impl Video {
-    /// `-` is standard output.
-    pub fn new(to: &Path, frames: u64) -> Outcome<Self> {
+impl VideoWriter {
+    /// Starts a video in the folder `to`, where `-` stands for standard output.
+    pub fn new(to: &Path, frames: u64) -> CommandResult<Self> {
         let folder = (to != Path::new("-")).then(|| to.to_owned());
         if let Some(folder) = &folder {
             std::fs::create_dir_all(folder)
@@ -57,7 +57,7 @@ impl Video {
         Ok(Self { folder, progress: ProgressBar::new(frames).with_style(style) })
     }
 
-    pub fn add(&mut self, picture: &Picture) -> Outcome {
+    pub fn add(&mut self, picture: &Picture) -> CommandResult {
         match &self.folder {
             Some(folder) => {
                 picture.save(folder.join(format!("{:06}.png", self.progress.position())))?
@@ -68,7 +68,7 @@ impl Video {
         Ok(())
     }
 
-    pub fn finish(self) -> Outcome {
+    pub fn finish(self) -> CommandResult {
         self.progress.finish_and_clear();
         std::io::stdout().flush()?;
         let place = self

@@ -1,4 +1,5 @@
-//! A battle of a set number of ticks, watched or not.
+//! Runs a battle for a set number of ticks with no window, either headless or drawn offscreen, and
+//! reports the result.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -7,13 +8,15 @@ use serde_json::{Value, json};
 use throng::{Capturer, Gpu, Recorder};
 use throng_battle::{Battle, RATE, Stats};
 
-use super::{Flags, Stage, bind};
-use crate::costs::{Costs, milliseconds, peak_megabytes};
-use crate::pictures::{Studio, Video};
-use crate::{Outcome, output, viewer};
+use super::flags::Flags;
+use super::setup::{self, Watcher, bind};
+use crate::error::CommandResult;
+use crate::offscreen::{OffscreenRenderer, VideoWriter};
+use crate::timings::{FrameTimings, milliseconds, peak_megabytes};
+use crate::{output, viewer};
 
-pub fn headless(flags: &Flags, mut battle: Battle, ticks: u64) -> Outcome {
-    let mut recorder = flags.recorder(&battle)?;
+pub fn headless(flags: &Flags, mut battle: Battle, ticks: u64) -> CommandResult {
+    let mut recorder = setup::recorder(flags, &battle)?;
     let mut capturer = Capturer::new();
     bind(&mut capturer);
     let mut ticking = Duration::ZERO;
@@ -31,21 +34,22 @@ pub fn headless(flags: &Flags, mut battle: Battle, ticks: u64) -> Outcome {
     report(flags, &battle, json!({"tick_ms": milliseconds(ticking.div_f64(ticks.max(1) as f64))}))
 }
 
-pub fn watched(
+pub fn rendered(
     flags: &Flags,
     mut battle: Battle,
-    stage: &mut Stage,
+    watcher: &mut Watcher,
     gpu: &Gpu,
     ticks: u64,
-) -> Outcome {
-    let Stage { bridge, cast, .. } = stage;
-    let mut studio = Studio::new(gpu, flags.picture.settings(), flags.picture.size)?;
-    let mut recorder = flags.recorder(&battle)?;
+) -> CommandResult {
+    let Watcher { bridge, prefabs, .. } = watcher;
+    let mut renderer = OffscreenRenderer::new(gpu, flags.picture.settings(), flags.picture.size)?;
+    let mut recorder = setup::recorder(flags, &battle)?;
     let rate = f64::from(RATE);
     let seconds = ticks as f64 / rate;
     let frames = ((seconds * flags.fps - 1e-6).ceil() as u64).max(1);
-    let mut video = flags.video.as_deref().map(|to| Video::new(to, frames)).transpose()?;
-    let (mut costs, mut drawn, mut next_capture) = (Costs::default(), throng::Stats::default(), 0);
+    let mut video = flags.video.as_deref().map(|to| VideoWriter::new(to, frames)).transpose()?;
+    let (mut timings, mut drawn, mut next_capture) =
+        (FrameTimings::default(), throng::Stats::default(), 0);
 
     bridge.set_delay(Duration::ZERO);
     for frame in 1..=frames {
@@ -60,46 +64,46 @@ pub fn watched(
             let capture = bridge.capturer().capture(&mut battle.world);
             recorder.as_mut().map(|recorder| recorder.write(&capture)).transpose()?;
             bridge.receive(capture);
-            costs.add_tick(ticking, &bridge.times());
+            timings.add_tick(ticking, &bridge.times());
             next_capture += 1;
         }
         bridge.present_at(time);
-        cast.tend(bridge)?;
+        prefabs.update_torches(bridge)?;
         if frame == frames || flags.no_gpu || video.is_some() {
-            drawn = studio.draw(bridge.scene())?;
+            drawn = renderer.draw(bridge.scene())?;
         }
-        costs.add_frame(&bridge.times(), &drawn);
+        timings.add_frame(&bridge.times(), &drawn);
         // The times are of the second half, when the battle is in full swing.
         if frame == frames / 2 {
-            costs = Costs::default();
+            timings = FrameTimings::default();
         }
         if let Some(video) = &mut video {
-            video.add(&studio.picture()?)?;
+            video.add(&renderer.picture()?)?;
         }
     }
     recorder.map(Recorder::finish).transpose()?;
-    video.map(Video::finish).transpose()?;
+    video.map(VideoWriter::finish).transpose()?;
     if flags.picture.screenshot.is_some() || flags.wants_window() {
-        viewer::save_still(&studio, &flags.picture, "battle.png")?;
+        viewer::save_still(&renderer, &flags.picture, "battle.png")?;
     }
 
     let census = bridge.census();
     let fighters = battle.world.query::<(throng::Entity, &throng_battle::Health)>().into_iter();
     let companions = fighters.filter(|&(entity, _)| bridge.companion(entity).is_some()).count();
-    let mut shown = json!({
+    let mut measurements = json!({
         "companions": companions,
         "other_companions": census.live - companions,
         "leaving": census.leaving,
         "draw_calls": drawn.draw_calls,
     });
     if flags.no_gpu {
-        shown["cpu_ms"] = costs.stages_ms();
-        shown["shown_ns"] = costs.nanoseconds_each(companions);
+        measurements["cpu_ms"] = timings.stages_ms();
+        measurements["shown_ns"] = timings.nanoseconds_each(companions);
     }
-    report(flags, &battle, shown)
+    report(flags, &battle, measurements)
 }
 
-fn report(flags: &Flags, battle: &Battle, mut report: Value) -> Outcome {
+fn report(flags: &Flags, battle: &Battle, mut report: Value) -> CommandResult {
     let stats = Stats::of(&battle.world);
     report["state_hash"] = format!("{:016x}", battle.state_hash()).into();
     report["alive"] = stats.alive.into();
