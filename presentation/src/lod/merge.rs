@@ -1,4 +1,5 @@
-//! Gathers what an outfit shows onto one skeleton, and merges the parts that share a coat.
+//! Merges an outfit's model, attachments and custom LODs onto one skeleton, and joins the parts
+//! that are shaded alike into one submesh (mesh batching).
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,177 +7,210 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::part::{Source, Sources};
-use super::vertex::{Coat, Corner, Piece, Shift, snorm16};
+use super::mesh::{Lod, Shading, Submesh};
+use super::simplify::{PreparedModel, PreparedModels};
+use super::vertex::{FullVertex, MorphDelta, snorm16};
 use crate::look::outfit::{CustomLod, Outfit, ResolvedAttachment};
 use crate::model::Model;
 use crate::model::data::Joint;
 
-/// One model within an outfit.
-pub(crate) struct Worn<'a> {
-    source: Arc<Source>,
-    /// Empty when every part is shown.
+/// One of an outfit's models, with what is needed to express its vertices in the outfit's joints
+/// and morph deltas.
+pub(crate) struct MergedModel<'a> {
+    prepared: Arc<PreparedModel>,
+    /// Whether each part is hidden. The list is empty when every part is shown.
     hidden: &'a [bool],
     tinted: &'a [bool],
-    /// For each of the model's joints, the outfit's.
+    /// The outfit's index for each of this model's joints.
     joints: Vec<usize>,
-    /// Where its shifts start among the outfit's. With none, its morphs are fixed at rest.
-    first_shift: Option<u32>,
-    /// From its units to the wearer's.
+    /// Where this model's morph deltas start in the outfit's list. With `None`, its morphs are
+    /// fixed at their rest weights.
+    first_delta: Option<u32>,
+    /// The factor from this model's units to those of the outfit's main model.
     scale: f32,
-    inside_out: bool,
-    two_sided: bool,
+    flips_winding: bool,
+    double_sided: bool,
 }
 
-/// Collects the joints and shifts of everything in one outfit.
-pub(crate) struct Fitting<'a> {
+/// Collects the joints and morph deltas of every model in one outfit.
+pub(crate) struct MeshMerger<'a> {
     outfit: &'a Outfit,
-    pub wearer: Arc<Source>,
+    pub main: Arc<PreparedModel>,
     pub joints: Vec<Joint>,
-    pub shifts: Vec<Shift>,
-    known: HashMap<(u32, [u32; 12]), usize>,
+    pub deltas: Vec<MorphDelta>,
+    /// The index in `joints` of each bone and inverse bind matrix added so far.
+    joint_indices: HashMap<(u32, [u32; 12]), usize>,
 }
 
-impl<'a> Fitting<'a> {
-    pub fn new(outfit: &'a Outfit, sources: &mut Sources) -> Self {
-        let wearer = sources.get(&outfit.model);
-        Self { outfit, wearer, joints: Vec::new(), shifts: Vec::new(), known: HashMap::new() }
+impl<'a> MeshMerger<'a> {
+    pub fn new(outfit: &'a Outfit, prepared_models: &mut PreparedModels) -> Self {
+        let main = prepared_models.get(&outfit.model);
+        Self { outfit, main, joints: Vec::new(), deltas: Vec::new(), joint_indices: HashMap::new() }
     }
 
-    pub fn body(&mut self) -> Worn<'a> {
+    /// Adds the outfit's main model, whose skeleton all the others follow.
+    pub fn main_model(&mut self) -> MergedModel<'a> {
         let Outfit { model, hidden, tinted, .. } = self.outfit;
-        let mut worn = self.wear(Arc::clone(&self.wearer), model.0.joints.iter().copied(), tinted);
-        (worn.hidden, worn.first_shift) = (hidden, Some(self.shifts.len() as u32));
-        self.shifts.extend(&worn.source.shifts);
-        worn
+        let mut merged =
+            self.add_model(Arc::clone(&self.main), model.0.joints.iter().copied(), tinted);
+        (merged.hidden, merged.first_delta) = (hidden, Some(self.deltas.len() as u32));
+        self.deltas.extend(&merged.prepared.deltas);
+        merged
     }
 
-    pub fn carried(&mut self, carried: &'a ResolvedAttachment, sources: &mut Sources) -> Worn<'a> {
-        let rest = carried.model.0.bone_matrices(None, 0.0);
-        let joints = carried.model.0.joints.iter().map(|joint| Joint {
-            bone: carried.bone,
-            inverse_bind: carried.offset * rest[joint.bone as usize] * joint.inverse_bind,
-        });
-        let mut worn = self.wear(sources.get(&carried.model), joints, &carried.tinted);
-        let held = self.wearer.rig.poses[0][carried.bone as usize] * carried.offset;
-        worn.scale = largest_scale(&held);
-        worn.inside_out ^= held.matrix3.determinant() < 0.0;
-        worn
-    }
-
-    /// A stand-in's morphs follow the wearer's of the same name.
-    pub fn stand_in(&mut self, level: &'a CustomLod, sources: &mut Sources) -> Worn<'a> {
-        let joints = level.model.0.joints.iter().zip(&level.bones);
-        let joints = joints.map(|(joint, &bone)| Joint { bone, ..*joint });
-        let mut worn = self.wear(sources.get(&level.model), joints, &level.tinted);
-        worn.hidden = &level.hidden;
-        if let Some(morphs) = namesakes(&level.model, &self.outfit.model) {
-            worn.first_shift = Some(self.shifts.len() as u32);
-            let renamed = |shift: &Shift| Shift { morph: morphs[shift.morph as usize], ..*shift };
-            self.shifts.extend(worn.source.shifts.iter().map(renamed));
-        }
-        worn
-    }
-
-    fn wear(
+    /// Adds an attachment, which is held in its rest pose and follows one bone rigidly.
+    pub fn attachment(
         &mut self,
-        source: Arc<Source>,
+        attachment: &'a ResolvedAttachment,
+        prepared_models: &mut PreparedModels,
+    ) -> MergedModel<'a> {
+        let rest = attachment.model.0.bone_matrices(None, 0.0);
+        let joints = attachment.model.0.joints.iter().map(|joint| Joint {
+            bone: attachment.bone,
+            inverse_bind: attachment.offset * rest[joint.bone as usize] * joint.inverse_bind,
+        });
+        let mut merged =
+            self.add_model(prepared_models.get(&attachment.model), joints, &attachment.tinted);
+        let to_main = self.main.motion_range.poses[0][attachment.bone as usize] * attachment.offset;
+        merged.scale = largest_scale(&to_main);
+        merged.flips_winding ^= to_main.matrix3.determinant() < 0.0;
+        merged
+    }
+
+    /// Adds a custom LOD. Its morphs follow those of the main model that have the same names.
+    pub fn custom_lod(
+        &mut self,
+        custom: &'a CustomLod,
+        prepared_models: &mut PreparedModels,
+    ) -> MergedModel<'a> {
+        let joints = custom.model.0.joints.iter().zip(&custom.bones);
+        let joints = joints.map(|(joint, &bone)| Joint { bone, ..*joint });
+        let mut merged = self.add_model(prepared_models.get(&custom.model), joints, &custom.tinted);
+        merged.hidden = &custom.hidden;
+        if let Some(morphs) = match_morphs_by_name(&custom.model, &self.outfit.model) {
+            merged.first_delta = Some(self.deltas.len() as u32);
+            let remapped =
+                |delta: &MorphDelta| MorphDelta { morph: morphs[delta.morph as usize], ..*delta };
+            self.deltas.extend(merged.prepared.deltas.iter().map(remapped));
+        }
+        merged
+    }
+
+    fn add_model(
+        &mut self,
+        prepared: Arc<PreparedModel>,
         joints: impl Iterator<Item = Joint>,
         tinted: &'a [bool],
-    ) -> Worn<'a> {
+    ) -> MergedModel<'a> {
         let joints = joints.map(|joint| {
             let key = (joint.bone, joint.inverse_bind.to_cols_array().map(f32::to_bits));
-            *self.known.entry(key).or_insert_with(|| {
+            *self.joint_indices.entry(key).or_insert_with(|| {
                 self.joints.push(joint);
                 self.joints.len() - 1
             })
         });
-        Worn {
-            source,
+        MergedModel {
+            prepared,
             hidden: &[],
             tinted,
             joints: joints.collect(),
-            first_shift: None,
+            first_delta: None,
             scale: 1.0,
-            inside_out: self.outfit.base.matrix3.determinant() < 0.0,
-            two_sided: self.wearer.rig.mirrors,
+            flips_winding: self.outfit.base.matrix3.determinant() < 0.0,
+            double_sided: self.main.motion_range.mirrors,
         }
     }
 }
 
-fn namesakes(stand_in: &Model, wearer: &Model) -> Option<Vec<u32>> {
-    let find = |name: &str| wearer.0.morphs.iter().position(|morph| morph.name == name);
-    stand_in.0.morphs.iter().map(|morph| find(&morph.name).map(|index| index as u32)).collect()
+/// Returns the main model's index for each of a custom LOD's morphs, or `None` if one is missing.
+fn match_morphs_by_name(custom_lod: &Model, main: &Model) -> Option<Vec<u32>> {
+    let find = |name: &str| main.0.morphs.iter().position(|morph| morph.name == name);
+    custom_lod.0.morphs.iter().map(|morph| find(&morph.name).map(|index| index as u32)).collect()
 }
 
 pub(crate) fn largest_scale(matrix: &Affine3A) -> f32 {
     matrix.x_axis.length().max(matrix.y_axis.length()).max(matrix.z_axis.length())
 }
 
-impl Worn<'_> {
-    fn shown(&self) -> impl Iterator<Item = usize> + '_ {
-        (0..self.source.parts.len()).filter(|&part| self.hidden.get(part) != Some(&true))
+impl MergedModel<'_> {
+    fn shown_parts(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.prepared.parts.len()).filter(|&part| self.hidden.get(part) != Some(&true))
     }
 
-    /// Simplifies its parts side by side, ahead of their use.
-    pub fn simplify(&self) {
-        let shown: Vec<usize> = self.shown().collect();
-        shown.into_par_iter().for_each(|part| _ = self.source.cut(part, f32::INFINITY));
+    /// Simplifies the shown parts in parallel, ahead of their use.
+    pub fn simplify_parts(&self) {
+        let shown_parts: Vec<usize> = self.shown_parts().collect();
+        shown_parts
+            .into_par_iter()
+            .for_each(|part| _ = self.prepared.part_indices(part, f32::INFINITY));
     }
 
-    /// Adds the fewest triangles that stay within `error`, and gives their own error.
-    pub fn add_to(&self, pieces: &mut Vec<Piece>, error: f32) -> f32 {
-        let mut piece_of = vec![None; self.source.coats.len()];
+    /// Adds the fewest triangles that stay within `error`, and returns their actual error.
+    pub fn add_to(&self, submeshes: &mut Vec<Submesh>, error: f32) -> f32 {
+        let mut submesh_of = vec![None; self.prepared.shadings.len()];
         let mut worst = 0.0f32;
-        for part in self.shown() {
-            let corners = &self.source.parts[part].corners;
-            let (own_error, indices) = self.source.cut(part, error / self.scale);
+        for part in self.shown_parts() {
+            let vertices = &self.prepared.parts[part].vertices;
+            let (own_error, indices) = self.prepared.part_indices(part, error / self.scale);
             worst = worst.max(own_error * self.scale);
-            // A vertex's piece and its index there.
-            let mut placed = vec![(usize::MAX, 0); corners.len()];
+            // For each vertex, this holds the submesh that it was last added to and its index
+            // there.
+            let mut placed = vec![(usize::MAX, 0); vertices.len()];
             for triangle in indices.chunks_exact(3) {
-                let primitive = corners[triangle[0] as usize].primitive as usize;
-                let at = *piece_of[primitive].get_or_insert_with(|| self.piece(pieces, primitive));
-                for lane in if self.inside_out { [0, 2, 1] } else { [0, 1, 2] } {
-                    let (piece, index) = (&mut pieces[at], triangle[lane] as usize);
+                let primitive = vertices[triangle[0] as usize].primitive as usize;
+                let at = *submesh_of[primitive]
+                    .get_or_insert_with(|| self.submesh_for(submeshes, primitive));
+                for corner in if self.flips_winding { [0, 2, 1] } else { [0, 1, 2] } {
+                    let (submesh, index) = (&mut submeshes[at], triangle[corner] as usize);
                     if placed[index].0 != at {
-                        placed[index] = (at, piece.corners.len() as u32);
-                        piece.corners.push(self.fit(corners[index]));
+                        placed[index] = (at, submesh.vertices.len() as u32);
+                        submesh.vertices.push(self.remap_vertex(vertices[index]));
                     }
-                    piece.indices.push(placed[index].1);
+                    submesh.indices.push(placed[index].1);
                 }
             }
         }
         worst
     }
 
-    fn piece(&self, pieces: &mut Vec<Piece>, primitive: usize) -> usize {
-        let mut coat = self.source.coats[primitive].clone();
-        if let Coat::Material { material, .. } = &mut coat {
-            material.double_sided |= self.two_sided;
+    /// Returns the index of the submesh that is shaded like `primitive`, adding one if needed.
+    fn submesh_for(&self, submeshes: &mut Vec<Submesh>, primitive: usize) -> usize {
+        let mut shading = self.prepared.shadings[primitive].clone();
+        if let Shading::Material { material, .. } = &mut shading {
+            material.double_sided |= self.double_sided;
         }
-        pieces.iter().position(|piece| piece.coat == coat).unwrap_or_else(|| {
-            pieces.push(Piece { coat, corners: Vec::new(), indices: Vec::new() });
-            pieces.len() - 1
+        submeshes.iter().position(|submesh| submesh.shading == shading).unwrap_or_else(|| {
+            submeshes.push(Submesh { shading, vertices: Vec::new(), indices: Vec::new() });
+            submeshes.len() - 1
         })
     }
 
-    fn fit(&self, mut corner: Corner) -> Corner {
-        corner.rename_joints(|joint| self.joints[joint]);
-        corner.vertex.finish[2] = if self.tinted[corner.primitive as usize] { 255 } else { 0 };
-        if let Some(first) = self.first_shift {
-            corner.extra.shifts[0] += first;
-        } else if corner.extra.shifts[1] != 0 {
-            let (mut position, mut normal) = (corner.position(), corner.normal());
-            for shift in corner.shifts(&self.source.shifts) {
-                let weight = self.source.model.0.morphs[shift.morph as usize].rest;
-                position += weight * Vec3::from(shift.position);
-                normal += weight * Vec3::from(shift.normal);
+    /// Rewrites a vertex to use the outfit's joints, tint and morph deltas.
+    fn remap_vertex(&self, mut vertex: FullVertex) -> FullVertex {
+        vertex.remap_joints(|joint| self.joints[joint]);
+        vertex.base.metallic_roughness[2] =
+            if self.tinted[vertex.primitive as usize] { 255 } else { 0 };
+        if let Some(first) = self.first_delta {
+            vertex.extra.delta_range[0] += first;
+        } else if vertex.has_morphs() {
+            let (mut position, mut normal) = (vertex.position(), vertex.normal());
+            for delta in vertex.morph_deltas(&self.prepared.deltas) {
+                let weight = self.prepared.model.0.morphs[delta.morph as usize].rest;
+                position += weight * Vec3::from(delta.position);
+                normal += weight * Vec3::from(delta.normal);
             }
-            corner.vertex.position = position.into();
-            corner.vertex.normal = snorm16(normal.normalize_or_zero().extend(0.0));
-            corner.extra.shifts = [0, 0];
+            vertex.base.position = position.into();
+            vertex.base.normal = snorm16(normal.normalize_or_zero().extend(0.0));
+            vertex.extra.delta_range = [0, 0];
         }
-        corner
+        vertex
     }
+}
+
+/// Merges the models into one LOD with the fewest triangles that stay within `error`.
+pub(super) fn merge_into_lod(merged: &[MergedModel<'_>], error: f32) -> Lod {
+    let mut submeshes = Vec::new();
+    let worst =
+        merged.iter().map(|merged| merged.add_to(&mut submeshes, error)).fold(0.0, f32::max);
+    Lod::new(worst, submeshes)
 }

@@ -1,77 +1,89 @@
-//! The last level: an octahedron with the figure's proportions, whose tips follow its joints.
+//! Makes the last LOD: an octahedron with the figure's proportions, whose tips follow its joints.
+//! Its axes come from principal component analysis of the figure's surface.
 
 use glam::{Mat3, Vec3};
 
-use super::coarse::match_coverage;
-use super::paint::Draft;
+use super::proxy::{ProxyMesh, match_coverage};
 use super::raster::{area_vector, triangle};
-use super::reference_views::Portrait;
-use super::skin::Skin;
+use super::reference_views::ReferenceViews;
+use super::skinning::Skinner;
 
-/// Vertices that stand for the whole figure when tips are bound.
-const SAMPLES: usize = 48;
+/// This many vertices represent the whole figure when the tips are bound to joints.
+const MAX_CANDIDATES: usize = 48;
 
-pub(crate) fn draft(portrait: &Portrait, skin: &Skin) -> Option<Draft> {
-    // The corners and the area of each triangle.
-    let patches = (0..portrait.indices.len() as u32 / 3).map(|face| {
-        let at = triangle(&portrait.indices, face);
-        (at.map(|at| portrait.positions[at]), area_vector(&portrait.positions, at).length())
+/// Fits an octahedron to the outfit, or returns `None` if its shape is degenerate.
+pub(crate) fn fit(reference: &ReferenceViews, skinner: &Skinner) -> Option<ProxyMesh> {
+    // Each triangle contributes its corners, weighted by its area.
+    let faces = (0..reference.indices.len() as u32 / 3).map(|face| {
+        let at = triangle(&reference.indices, face);
+        (at.map(|at| reference.positions[at]), area_vector(&reference.positions, at).length())
     });
-    let points = patches.flat_map(|(corners, area)| corners.map(|corner| (corner, area)));
+    let points = faces.flat_map(|(corners, area)| corners.map(|corner| (corner, area)));
     let total: f32 = points.clone().map(|(_, area)| area).sum();
     let centre = points.clone().map(|(at, area)| at * (area / total)).sum::<Vec3>();
-    let spread = points.fold(Mat3::ZERO, |sum, (at, area)| {
-        let arm = at - centre;
-        sum + Mat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z) * (area / total)
+    let covariance = points.fold(Mat3::ZERO, |sum, (at, area)| {
+        let offset = at - centre;
+        sum + Mat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
+            * (area / total)
     });
 
-    let mut draft = Draft::default();
-    for axis in principal_axes(spread) {
-        let arm = 2.0 * axis * axis.dot(spread * axis).max(0.0).sqrt();
-        for side in [arm, -arm] {
-            let leader = leader(portrait, skin, centre, side)?;
-            draft.corners.push(portrait.corners[leader]);
-            draft.swatches.push(portrait.swatches[leader]);
-            draft.positions.push(centre + side);
+    let mut proxy = ProxyMesh::default();
+    for axis in principal_axes(covariance) {
+        let offset = 2.0 * axis * axis.dot(covariance * axis).max(0.0).sqrt();
+        for side in [offset, -offset] {
+            let binding_vertex = binding_vertex(reference, skinner, centre, side)?;
+            proxy.vertices.push(reference.vertices[binding_vertex]);
+            proxy.samples.push(reference.samples[binding_vertex]);
+            proxy.positions.push(centre + side);
         }
     }
     for octant in 0..8u32 {
         let [x, y, z] = [octant & 1, 2 + (octant >> 1 & 1), 4 + (octant >> 2)];
-        draft.indices.extend(if octant.count_ones() % 2 == 0 { [x, y, z] } else { [x, z, y] });
+        proxy.indices.extend(if octant.count_ones() % 2 == 0 { [x, y, z] } else { [x, z, y] });
     }
-    let zoom = match_coverage(&mut draft, portrait);
-    (zoom > 0.0 && zoom < 4.0 && centre.is_finite()).then_some(draft)
+    let scale = match_coverage(&mut proxy, reference);
+    (scale > 0.0 && scale < 4.0 && centre.is_finite()).then_some(proxy)
 }
 
-/// The vertex whose joints best carry the tip at `centre + side` along with the bulk on that side,
-/// and not with a sword that happens to be near it.
-fn leader(portrait: &Portrait, skin: &Skin, centre: Vec3, side: Vec3) -> Option<usize> {
-    let count = portrait.corners.len();
-    let samples = (0..count).step_by(count.div_ceil(SAMPLES).max(1));
-    let is_on_side = |&at: &usize| (portrait.positions[at] - centre).dot(side) >= 0.0;
-    let bulk: Vec<usize> = samples.clone().filter(is_on_side).collect();
-    let poses = (0..skin.pose_count()).step_by(skin.pose_count().div_ceil(12));
-    let stray = |candidate: usize| -> f32 {
-        let mut carried = portrait.corners[candidate];
-        let gaps = bulk.iter().map(|&at| {
-            skin.place(&mut carried, portrait.positions[at]);
+/// Returns the vertex whose joints best move the tip at `centre + side` along with the bulk of the
+/// figure on that side, and not with a sword that happens to be near the tip.
+fn binding_vertex(
+    reference: &ReferenceViews,
+    skinner: &Skinner,
+    centre: Vec3,
+    side: Vec3,
+) -> Option<usize> {
+    let count = reference.vertices.len();
+    let candidates = (0..count).step_by(count.div_ceil(MAX_CANDIDATES).max(1));
+    let is_on_side = |&at: &usize| (reference.positions[at] - centre).dot(side) >= 0.0;
+    let on_side: Vec<usize> = candidates.clone().filter(is_on_side).collect();
+    let poses = (0..skinner.pose_count()).step_by(skinner.pose_count().div_ceil(12));
+    let binding_error = |candidate: usize| -> f32 {
+        let mut rebound = reference.vertices[candidate];
+        let gaps = on_side.iter().map(|&at| {
+            skinner.set_position(&mut rebound, reference.positions[at]);
             let gap = |pose| {
-                skin.position_in(pose, &carried)
-                    .distance(skin.position_in(pose, &portrait.corners[at]))
+                skinner
+                    .position_in_pose(pose, &rebound)
+                    .distance(skinner.position_in_pose(pose, &reference.vertices[at]))
             };
             poses.clone().map(gap).sum::<f32>()
         });
-        // Among vertices on the same joints, the nearest has the likeliest morphs.
-        gaps.sum::<f32>() + 0.01 * portrait.positions[candidate].distance(centre + side)
+        // Among vertices on the same joints, the nearest is the likeliest to have the right morphs.
+        gaps.sum::<f32>() + 0.01 * reference.positions[candidate].distance(centre + side)
     };
-    samples.map(|at| (stray(at), at)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at)
+    candidates
+        .map(|at| (binding_error(at), at))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, at)| at)
 }
 
-/// Right-handed, the widest first, by power iteration.
-fn principal_axes(spread: Mat3) -> [Vec3; 3] {
+/// Finds the eigenvectors of a covariance matrix by power iteration. They are right-handed, and the
+/// widest comes first.
+fn principal_axes(covariance: Mat3) -> [Vec3; 3] {
     let widest = |start: Vec3, avoided: Vec3| {
         (0..24).fold(start, |axis, _| {
-            let next = (spread * axis).normalize_or_zero();
+            let next = (covariance * axis).normalize_or_zero();
             (next - avoided * avoided.dot(next)).normalize_or(axis)
         })
     };

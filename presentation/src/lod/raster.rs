@@ -1,4 +1,5 @@
-//! Small pictures of a mesh from all around, to compare a coarse level with what it stands for.
+//! A small scanline rasterizer with a depth buffer. It draws a mesh orthographically from all
+//! around, so that a proxy mesh can be compared with the full one.
 
 use std::ops::Range;
 
@@ -6,70 +7,76 @@ use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
 use super::bounds::Sphere;
 
-/// Pixels across each picture. A line of them fits the bits of a `u128`.
-const SIDE: usize = 72;
+/// The width and height of each view, in pixels. One line of them fits the bits of a `u128`.
+const RESOLUTION: usize = 72;
 
 /// The nearest triangle in one pixel.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hit {
     pub triangle: u32,
-    /// Towards the viewer, in the mesh's units.
-    pub height: f32,
-    /// Of the second and third corners.
-    shares: Vec2,
+    /// The distance towards the viewer, in the mesh's units. Larger is nearer.
+    pub nearness: f32,
+    /// The barycentric coordinates of the second and third corners.
+    barycentrics: Vec2,
     pub is_back: bool,
 }
 
 impl Hit {
-    /// Counts each triangle's front and then its back.
+    /// Returns the index of the side that was hit, counting each triangle's front and then its
+    /// back.
     pub fn face(&self) -> usize {
         2 * self.triangle as usize + usize::from(self.is_back)
     }
 
-    pub fn shares(&self) -> Vec3 {
-        Vec3::new(1.0 - self.shares.x - self.shares.y, self.shares.x, self.shares.y)
+    pub fn barycentrics(&self) -> Vec3 {
+        Vec3::new(
+            1.0 - self.barycentrics.x - self.barycentrics.y,
+            self.barycentrics.x,
+            self.barycentrics.y,
+        )
     }
 }
 
-/// Parallel views of one sphere.
-pub(super) struct Views {
+/// Draws meshes in a fixed set of orthographic views of one sphere.
+pub(super) struct Rasterizer {
     centre: Vec3,
-    /// To pixels across and up, and height.
-    frames: Vec<Mat3A>,
+    /// Each view's matrix gives pixels across, pixels up, and nearness.
+    projections: Vec<Mat3A>,
 }
 
-impl Views {
-    /// `spin` turns all of them about the vertical, in radians.
-    pub fn new(sphere: Sphere, count: usize, spin: f32) -> Self {
-        let zoom = 0.5 * SIDE as f32 / (1.1 * sphere.radius);
-        // A Fibonacci spiral spreads them evenly, and lines none up with a model's own axes.
-        let frames = (0..count).map(|view| {
-            let height = 1.0 - (2 * view + 1) as f32 / count as f32;
-            let around =
-                Vec2::from_angle(spin + 2.399_963 * view as f32) * (1.0 - height * height).sqrt();
-            let towards = Vec3A::new(around.x, height, around.y);
+impl Rasterizer {
+    /// Makes `count` views of the sphere. `yaw` turns all of them about the vertical, in radians.
+    pub fn new(sphere: Sphere, count: usize, yaw: f32) -> Self {
+        let scale = 0.5 * RESOLUTION as f32 / (1.1 * sphere.radius);
+        // A Fibonacci spiral spreads the views evenly, and lines none up with a model's own axes.
+        let projections = (0..count).map(|view| {
+            let y = 1.0 - (2 * view + 1) as f32 / count as f32;
+            let around = Vec2::from_angle(yaw + 2.399_963 * view as f32) * (1.0 - y * y).sqrt();
+            let towards = Vec3A::new(around.x, y, around.y);
             let across = Vec3A::Y.cross(towards).normalize();
-            Mat3A::from_cols(across * zoom, towards.cross(across) * zoom, towards).transpose()
+            Mat3A::from_cols(across * scale, towards.cross(across) * scale, towards).transpose()
         });
-        Self { centre: sphere.centre, frames: frames.collect() }
+        Self { centre: sphere.centre, projections: projections.collect() }
     }
 
-    /// Every pixel of every view. Both sides of a triangle are drawn, where `is_there` agrees.
+    /// Returns every pixel of every view. Both sides of a triangle are drawn, wherever `alpha_test`
+    /// passes.
     pub fn draw(
         &self,
         positions: &[Vec3],
         indices: &[u32],
-        is_there: impl Fn(&Hit) -> bool,
+        alpha_test: impl Fn(&Hit) -> bool,
     ) -> Vec<Option<Hit>> {
-        let mut pixels: Vec<Option<Hit>> = vec![None; self.frames.len() * SIDE * SIDE];
-        self.scan(positions, indices, |line, run, triangle, slopes| {
-            for x in run {
-                let at = slopes.start + slopes.across * x as f32;
-                let pixel = &mut pixels[line * SIDE + x];
-                if pixel.is_none_or(|held| held.height < at.z) {
-                    let (height, shares) = (at.z, at.truncate());
-                    let hit = Hit { triangle, height, shares, is_back: slopes.is_back };
-                    if is_there(&hit) {
+        let mut pixels: Vec<Option<Hit>> =
+            vec![None; self.projections.len() * RESOLUTION * RESOLUTION];
+        self.scan(positions, indices, |line, span, triangle, gradients| {
+            for x in span {
+                let at = gradients.start + gradients.across * x as f32;
+                let pixel = &mut pixels[line * RESOLUTION + x];
+                if pixel.is_none_or(|nearest| nearest.nearness < at.z) {
+                    let (nearness, barycentrics) = (at.z, at.truncate());
+                    let hit = Hit { triangle, nearness, barycentrics, is_back: gradients.is_back };
+                    if alpha_test(&hit) {
                         *pixel = Some(hit);
                     }
                 }
@@ -79,49 +86,52 @@ impl Views {
     }
 
     /// Marks each [face](Hit::face) that is the nearest in some pixel.
-    pub fn mark_seen(&self, positions: &[Vec3], indices: &[u32], seen: &mut [bool]) {
-        let mut pixels = vec![(f32::NEG_INFINITY, u32::MAX); self.frames.len() * SIDE * SIDE];
-        self.scan(positions, indices, |line, run, triangle, slopes| {
-            let face = 2 * triangle + u32::from(slopes.is_back);
-            for x in run {
-                let (height, pixel) =
-                    (slopes.start.z + slopes.across.z * x as f32, &mut pixels[line * SIDE + x]);
-                *pixel = if height > pixel.0 { (height, face) } else { *pixel };
+    pub fn mark_visible(&self, positions: &[Vec3], indices: &[u32], visible: &mut [bool]) {
+        let mut pixels =
+            vec![(f32::NEG_INFINITY, u32::MAX); self.projections.len() * RESOLUTION * RESOLUTION];
+        self.scan(positions, indices, |line, span, triangle, gradients| {
+            let face = 2 * triangle + u32::from(gradients.is_back);
+            for x in span {
+                let (nearness, pixel) = (
+                    gradients.start.z + gradients.across.z * x as f32,
+                    &mut pixels[line * RESOLUTION + x],
+                );
+                *pixel = if nearness > pixel.0 { (nearness, face) } else { *pixel };
             }
         });
         for (_, face) in pixels.into_iter().filter(|&(_, face)| face != u32::MAX) {
-            seen[face as usize] = true;
+            visible[face as usize] = true;
         }
     }
 
-    /// The pixels that a mesh covers, over all views.
+    /// Counts the pixels that a mesh covers, over all views.
     pub fn coverage(&self, positions: &[Vec3], indices: &[u32]) -> f32 {
-        let mut lines = vec![0u128; self.frames.len() * SIDE];
-        self.scan(positions, indices, |line, run, _, _| {
-            lines[line] |= (1 << run.end) - (1 << run.start)
+        let mut lines = vec![0u128; self.projections.len() * RESOLUTION];
+        self.scan(positions, indices, |line, span, _, _| {
+            lines[line] |= (1 << span.end) - (1 << span.start)
         });
         lines.iter().map(|line| line.count_ones()).sum::<u32>() as f32
     }
 
-    /// Visits each triangle's run of pixels on each line, with the views' lines one after another.
+    /// Visits each triangle's span of pixels on each line, with the views' lines one after another.
     fn scan(
         &self,
         positions: &[Vec3],
         indices: &[u32],
-        mut visit: impl FnMut(usize, Range<usize>, u32, &Slopes),
+        mut visit: impl FnMut(usize, Range<usize>, u32, &Gradients),
     ) {
-        let middle = Vec3A::new(0.5 * SIDE as f32, 0.5 * SIDE as f32, 0.0);
+        let middle = Vec3A::new(0.5 * RESOLUTION as f32, 0.5 * RESOLUTION as f32, 0.0);
         let within = |min: f32, max: f32| {
-            (min + 1.0) as u32 as usize..((max + 1.0) as u32 as usize).min(SIDE)
+            (min + 1.0) as u32 as usize..((max + 1.0) as u32 as usize).min(RESOLUTION)
         };
         let mut points = Vec::with_capacity(positions.len());
-        for (view, frame) in self.frames.iter().enumerate() {
+        for (view, projection) in self.projections.iter().enumerate() {
             points.clear();
             points.extend(
-                positions.iter().map(|&at| *frame * Vec3A::from(at - self.centre) + middle),
+                positions.iter().map(|&at| *projection * Vec3A::from(at - self.centre) + middle),
             );
             for (triangle, corners) in (0..).zip(indices.chunks_exact(3)) {
-                let [a, b, c] = [0, 1, 2].map(|lane| points[corners[lane] as usize]);
+                let [a, b, c] = [0, 1, 2].map(|corner| points[corners[corner] as usize]);
                 let (along, aside) = (b - a, c - a);
                 let area = along.x * aside.y - along.y * aside.x;
                 if !area.is_normal() {
@@ -131,7 +141,8 @@ impl Views {
                     Vec3A::new(second, third, second * along.z + third * aside.z) / area
                 };
                 let (across, up) = (slope(aside.y, -along.y), slope(-aside.x, along.x));
-                // Each corner's share falls to 0 at one place on a line, which bounds the run.
+                // Each barycentric coordinate falls to 0 at one place on a line, which bounds the
+                // span.
                 let rates = Vec3A::new(across.x, across.y, -across.x - across.y);
                 let rates = Vec3A::select(rates.cmpeq(Vec3A::ZERO), Vec3A::splat(1e-20), rates);
                 let rising = rates.cmpgt(Vec3A::ZERO);
@@ -139,14 +150,14 @@ impl Views {
                     let start = Vec3A::Z * a.z + up * (y as f32 - a.y) - across * a.x;
                     let zeroes = -start.with_z(1.0 - start.x - start.y) / rates;
                     let left = Vec3A::select(rising, zeroes, Vec3A::NEG_INFINITY).max_element();
-                    let run =
+                    let span =
                         within(left, Vec3A::select(rising, Vec3A::INFINITY, zeroes).min_element());
-                    if !run.is_empty() {
+                    if !span.is_empty() {
                         visit(
-                            view * SIDE + y,
-                            run,
+                            view * RESOLUTION + y,
+                            span,
                             triangle,
-                            &Slopes { start, across, is_back: area < 0.0 },
+                            &Gradients { start, across, is_back: area < 0.0 },
                         );
                     }
                 }
@@ -155,18 +166,19 @@ impl Views {
     }
 }
 
-/// The second and third corners' shares, and the height, along one line of pixels.
-struct Slopes {
+/// The barycentric coordinates of the second and third corners, and the nearness, as linear
+/// functions along one line of pixels.
+struct Gradients {
     start: Vec3A,
     across: Vec3A,
     is_back: bool,
 }
 
 pub(super) fn triangle(indices: &[u32], triangle: u32) -> [usize; 3] {
-    [0, 1, 2].map(|lane| indices[3 * triangle as usize + lane] as usize)
+    [0, 1, 2].map(|corner| indices[3 * triangle as usize + corner] as usize)
 }
 
-/// Along the triangle's normal, and twice its area long.
+/// Returns the triangle's normal, with a length of twice its area.
 pub(super) fn area_vector(positions: &[Vec3], [a, b, c]: [usize; 3]) -> Vec3 {
     (positions[b] - positions[a]).cross(positions[c] - positions[a])
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::instances::blocks::CHUNK;
-use crate::lod::chain::MOST_LEVELS;
+use crate::lod::chain::MAX_LODS;
 
 pub(super) const CASCADES: usize = 4;
 /// The camera's view, and one for each cascade.
@@ -86,7 +86,7 @@ pub(super) struct Outfit {
     pub bones: u32,
     pub rest_weights: u32,
     pub clips: u32,
-    pub levels: [Level; MOST_LEVELS],
+    pub levels: [Level; MAX_LODS],
 }
 
 /// The fixed head of the shaders' `Work`.
@@ -145,8 +145,8 @@ mod tests {
 
     use super::*;
     use crate::instances::layout::{GpuTransform, Style, Track};
-    use crate::lod::vertex::Shift;
-    use crate::lod::walk::Step;
+    use crate::lod::traversal::Step;
+    use crate::lod::vertex::MorphDelta as Shift;
 
     /// The size of a WGSL struct, and the name and offset of each field.
     fn wgsl(program: Program, name: &str) -> (usize, Vec<(String, usize)>) {

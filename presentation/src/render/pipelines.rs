@@ -11,7 +11,7 @@ use super::passes::effects::Target;
 use super::resources::meshes::Workshop;
 use super::resources::targets::{DEPTH_FORMAT, LAYER_FORMATS, needs_encoding};
 use super::variant::Variant;
-use crate::lod::vertex::{Extra, Vertex};
+use crate::lod::vertex::{ExtraVertex, Vertex};
 
 const DRAW: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x2];
 const VERTEX: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
@@ -99,7 +99,7 @@ impl Pipelines {
         let streams = [
             stream(0, wgpu::VertexStepMode::Instance, &DRAW[..]),
             stream(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &attributes),
-            stream(size_of::<Extra>(), wgpu::VertexStepMode::Vertex, &EXTRA),
+            stream(size_of::<ExtraVertex>(), wgpu::VertexStepMode::Vertex, &EXTRA),
         ];
         let layers = variant.has(Variant::SHEER) && !casts;
         let colors = match (casts, layers) {

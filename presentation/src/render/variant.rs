@@ -2,8 +2,8 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
-use crate::lod::surface;
-use crate::lod::vertex::{Coat, Piece};
+use crate::lod::mesh::{Shading, Submesh};
+use crate::lod::shading;
 use crate::model::material::Alpha;
 
 /// A set of options. Each has the name that the shaders test.
@@ -54,15 +54,17 @@ options! {
 
 impl Variant {
     /// What a mesh needs whatever the frame. A blended one is both `CUTOUT` and `SHEER`.
-    pub fn of(piece: &Piece) -> Self {
-        let influences = piece.influences();
+    pub fn of(piece: &Submesh) -> Self {
+        let influences = piece.max_influences();
         let mut variant = Self::TWO_JOINTS.when(influences > 1)
             | Self::FOUR_JOINTS.when(influences > 2)
             | (Self::EIGHT_JOINTS | Self::EXTRA).when(influences > 4)
             | (Self::MORPHS | Self::EXTRA).when(piece.has_morphs());
-        match &piece.coat {
-            Coat::Painted { sheer } => variant | Self::PAINTED | Self::DITHER.when(*sheer),
-            Coat::Material { material, flat, tangents, .. } => {
+        match &piece.shading {
+            Shading::Baked { translucent: sheer } => {
+                variant | Self::PAINTED | Self::DITHER.when(*sheer)
+            }
+            Shading::Material { material, flat, tangents, .. } => {
                 let kinds = [
                     Self::COLOR_MAP,
                     Self::FINISH_MAP,
@@ -70,7 +72,7 @@ impl Variant {
                     Self::OCCLUSION_MAP,
                     Self::EMISSIVE_MAP,
                 ];
-                for (kind, map) in kinds.into_iter().zip(surface::maps(material)) {
+                for (kind, map) in kinds.into_iter().zip(shading::texture_maps(material)) {
                     if let Some(map) = map {
                         variant |= kind | Self::MAPS | Self::EXTRA.when(map.uv_set != 0);
                     }

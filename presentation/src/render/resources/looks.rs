@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 
 use super::keyframes::{Keys, ModelKeys};
 use super::meshes::{Meshes, Workshop};
-use crate::lod::walk::Step;
+use crate::lod::traversal::Step;
 use crate::look::outfit::Outfit;
 use crate::model::Model;
 use crate::render::device::binding;

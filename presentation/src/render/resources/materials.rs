@@ -8,8 +8,8 @@ use image::RgbaImage;
 use wgpu::BindingResource;
 
 use super::mipmaps;
-use crate::lod::surface;
-use crate::lod::surface::SOLID_ALPHA;
+use crate::lod::shading;
+use crate::lod::shading::OPAQUE_ALPHA;
 use crate::model::material::{Alpha, Filter, Material, Sampler, Wrap};
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
@@ -53,7 +53,7 @@ impl Materials {
         if let Some((_, group)) = self.groups.iter().find(|(known, _)| *known == key) {
             return Arc::clone(group);
         }
-        let maps = surface::maps(material).into_iter().zip(SRGB).map(|(map, srgb)| {
+        let maps = shading::texture_maps(material).into_iter().zip(SRGB).map(|(map, srgb)| {
             let Some(map) = map else { return self.blank.clone() };
             let image = self.images.entry((Arc::as_ptr(&map.image).addr(), srgb));
             let side = map.image.width().max(map.image.height());
@@ -78,8 +78,11 @@ impl Materials {
 
     pub fn free_unused(&mut self) {
         self.groups.retain(|(_, group)| Arc::strong_count(group) > 1);
-        let maps =
-            self.groups.iter().flat_map(|((material, _), _)| surface::maps(material)).flatten();
+        let maps = self
+            .groups
+            .iter()
+            .flat_map(|((material, _), _)| shading::texture_maps(material))
+            .flatten();
         let used: Vec<usize> = maps.map(|map| Arc::as_ptr(&map.image).addr()).collect();
         self.images.retain(|(address, _), _| used.contains(address));
     }
@@ -88,11 +91,11 @@ impl Materials {
 fn factors(material: &Material) -> layout::Material {
     layout::Material {
         emissive: material.emissive.into(),
-        cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { SOLID_ALPHA },
+        cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { OPAQUE_ALPHA },
         normal_scale: material.normal_scale,
         occlusion_strength: material.occlusion_strength,
         unused: [0; 2],
-        transforms: surface::maps(material).map(|map| {
+        transforms: shading::texture_maps(material).map(|map| {
             let (transform, set) =
                 map.map_or((Affine2::IDENTITY, 0), |map| (map.transform, map.uv_set));
             let [u, v, shift] = transform.to_cols_array_2d();

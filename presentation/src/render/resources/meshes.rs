@@ -7,10 +7,11 @@ use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
 use super::materials::Materials;
-use crate::lod::chain::Ladder;
-use crate::lod::part::Sources;
-use crate::lod::vertex::{Coat, Extra, Vertex};
-use crate::lod::walk::{SLOTS, Step, walk};
+use crate::lod::chain::LodChain;
+use crate::lod::mesh::Shading;
+use crate::lod::simplify::PreparedModels;
+use crate::lod::traversal::{STACK_DEPTH, Step, traversal_steps};
+use crate::lod::vertex::{ExtraVertex, Vertex};
 use crate::look::outfit::Outfit;
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
@@ -42,7 +43,7 @@ pub(crate) struct Meshes {
 
 /// What making an outfit's meshes draws on.
 pub(crate) struct Workshop {
-    pub sources: Sources,
+    pub sources: PreparedModels,
     pub materials: Materials,
     pub shifts_layout: wgpu::BindGroupLayout,
 }
@@ -50,7 +51,7 @@ pub(crate) struct Workshop {
 impl Workshop {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            sources: Sources::default(),
+            sources: PreparedModels::default(),
             materials: Materials::new(gpu),
             shifts_layout: binding::layout(
                 gpu.device(),
@@ -64,28 +65,28 @@ impl Workshop {
         let name = outfit.model.name();
         let too_large =
             |cause: &str| RenderError::TooLarge { what: name.to_owned(), cause: cause.to_owned() };
-        let ladder = Ladder::new(outfit, &mut self.sources)
+        let ladder = LodChain::new(outfit, &mut self.sources)
             .ok_or_else(|| too_large("with what it carries, it has over 65,535 joints"))?;
         let (record, steps) = record(outfit, &ladder);
-        if steps.iter().any(|step| step.slot >= SLOTS) {
+        if steps.iter().any(|step| step.slot >= STACK_DEPTH) {
             return Err(too_large("its skeleton forks evenly more than 11 times over"));
         }
 
-        let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<Extra>::new());
+        let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<ExtraVertex>::new());
         let (mut indices, mut batches) = (Vec::<u32>::new(), Vec::new());
-        for rung in &ladder.rungs {
-            for (index, piece) in rung.pieces.iter().enumerate() {
+        for rung in &ladder.lods {
+            for (index, piece) in rung.submeshes.iter().enumerate() {
                 let first = indices.len() as u32;
                 indices.extend(piece.indices.iter().map(|index| index + vertices.len() as u32));
-                vertices.extend(piece.corners.iter().map(|corner| corner.vertex));
-                extras.extend(piece.corners.iter().map(|corner| corner.extra));
-                let material = match &piece.coat {
-                    Coat::Material { material, atlas, .. } => {
+                vertices.extend(piece.vertices.iter().map(|corner| corner.base));
+                extras.extend(piece.vertices.iter().map(|corner| corner.extra));
+                let material = match &piece.shading {
+                    Shading::Material { material, atlas, .. } => {
                         Some(self.materials.group(gpu, material, *atlas))
                     }
-                    Coat::Painted { .. } => None,
+                    Shading::Baked { .. } => None,
                 };
-                let pieces = if index == 0 { rung.pieces.len() as u32 } else { 0 };
+                let pieces = if index == 0 { rung.submeshes.len() as u32 } else { 0 };
                 let indices = first..indices.len() as u32;
                 batches.push(Batch { variant: Variant::of(piece), material, indices, pieces });
             }
@@ -94,7 +95,7 @@ impl Workshop {
         let limits = gpu.device().limits();
         RenderError::fit(name, "vertices", size_of_val(&vertices[..]), limits.max_buffer_size)?;
         RenderError::fit(name, "triangles", size_of_val(&indices[..]), limits.max_buffer_size)?;
-        let shift_bytes = size_of_val(&ladder.shifts[..]);
+        let shift_bytes = size_of_val(&ladder.deltas[..]);
         RenderError::fit(
             name,
             "morph targets",
@@ -103,7 +104,7 @@ impl Workshop {
         )?;
         let needs = |option| batches.iter().any(|batch| batch.variant.has(option));
         let shifts = needs(Variant::MORPHS).then(|| {
-            let shifts = binding::filled(gpu, "shifts", &ladder.shifts, BufferUsages::STORAGE);
+            let shifts = binding::filled(gpu, "shifts", &ladder.deltas, BufferUsages::STORAGE);
             binding::group(gpu.device(), &self.shifts_layout, [shifts.as_entire_binding()])
         });
         Ok(Meshes {
@@ -120,14 +121,14 @@ impl Workshop {
     }
 }
 
-fn record(outfit: &Outfit, ladder: &Ladder) -> (layout::Outfit, Vec<Step>) {
+fn record(outfit: &Outfit, ladder: &LodChain) -> (layout::Outfit, Vec<Step>) {
     let model = &outfit.model.0;
     let mut record = layout::Outfit {
-        centre: ladder.reach.centre.into(),
-        reach: ladder.reach.radius,
-        rest_centre: ladder.rest.centre.into(),
-        rest_reach: ladder.rest.radius,
-        level_count: ladder.rungs.len() as u32,
+        centre: ladder.animated_bounds.centre.into(),
+        reach: ladder.animated_bounds.radius,
+        rest_centre: ladder.rest_bounds.centre.into(),
+        rest_reach: ladder.rest_bounds.radius,
+        level_count: ladder.lods.len() as u32,
         casts_shadow: outfit.casts_shadow.into(),
         own_levels: (!outfit.custom_lods.is_empty()).into(),
         morphs: model.morphs.len() as u32,
@@ -136,15 +137,15 @@ fn record(outfit: &Outfit, ladder: &Ladder) -> (layout::Outfit, Vec<Step>) {
         ..Zeroable::zeroed()
     };
     let (mut steps, mut level, mut first_draw) = (Vec::new(), layout::Level::zeroed(), 0);
-    for (rung, slot) in ladder.rungs.iter().zip(&mut record.levels) {
+    for (rung, slot) in ladder.lods.iter().zip(&mut record.levels) {
         // Levels with the same joints share their steps, and so their poses.
         if level.joints != rung.joints as u32 {
             (level.joints, level.first_step) = (rung.joints as u32, steps.len() as u32);
-            steps.extend(walk(outfit, &ladder.joints[..rung.joints]));
+            steps.extend(traversal_steps(outfit, &ladder.joints[..rung.joints]));
             level.steps = steps.len() as u32 - level.first_step;
         }
         *slot = layout::Level { error: rung.error, first_draw, ..level };
-        first_draw += rung.pieces.len() as u32;
+        first_draw += rung.submeshes.len() as u32;
     }
     (record, steps)
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use image::RgbaImage;
 
 use crate::color::Color;
-use crate::lod::surface::LINEAR;
+use crate::lod::shading::SRGB_TO_LINEAR;
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 
@@ -46,7 +46,7 @@ pub(crate) fn upload(gpu: &Gpu, image: &RgbaImage, srgb: bool) -> wgpu::TextureV
 /// Averages colours in linear light, which keeps fine patterns from darkening with distance.
 fn halved(image: &RgbaImage, srgb: bool) -> RgbaImage {
     let (width, height) = image.dimensions();
-    let (linear, encoded) = (&*LINEAR, &ENCODED[..]);
+    let (linear, encoded) = (&*SRGB_TO_LINEAR, &ENCODED[..]);
     RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
         let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(across, down)| {
             image.get_pixel((2 * x + across).min(width - 1), (2 * y + down).min(height - 1)).0

@@ -1,4 +1,6 @@
-//! The order in which the GPU poses a skeleton, one figure to a thread, with a short stack.
+//! Flattens a skeleton into the depth-first traversal that the pose shader follows, with one figure
+//! to a thread and a short stack of matrices. Children are ordered as in Sethi-Ullman register
+//! allocation, which keeps the stack shallow.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4};
@@ -7,22 +9,26 @@ use crate::look::outfit::Outfit;
 use crate::model::data::Joint;
 use crate::placement::Placement;
 
-/// The stack's depth in the shader. A skeleton needs 2,048 or more ends to outgrow it.
-pub(crate) const SLOTS: u32 = 12;
+/// The depth of the pose shader's matrix stack. A skeleton needs 2,048 or more leaf bones to
+/// outgrow it.
+pub(crate) const STACK_DEPTH: u32 = 12;
 const NONE: u32 = u32::MAX;
 
-/// One bone of the walk, or one more joint on the bone before it.
+/// One bone of the traversal, or one more joint on the bone before it. The pose shader has the same
+/// struct.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Step {
-    /// Rows.
+    /// The three rows of the joint's inverse bind matrix.
     pub bind: [[f32; 4]; 3],
     pub rotation: [f32; 4],
     pub translation: [f32; 3],
     pub bone: u32,
     pub scale: [f32; 3],
     pub mask: f32,
+    /// The position in the stack from which the parent's matrix is read.
     pub parent: u32,
+    /// The position in the stack to which this bone's matrix is written.
     pub slot: u32,
     pub joint: u32,
     pub unused: u32,
@@ -35,15 +41,16 @@ impl Step {
         Self { rotation, translation, bone, scale, parent, slot, joint: NONE, ..Self::zeroed() }
     }
 
-    fn bound(self, joint: u32, bind: Affine3A) -> Self {
+    fn with_joint(self, joint: u32, bind: Affine3A) -> Self {
         let [x, y, z, _] = Mat4::from(bind).transpose().to_cols_array_2d();
         Self { bind: [x, y, z], joint, ..self }
     }
 }
 
-/// Visits only the bones that move `joints`. The child that needs the deepest stack goes last and
-/// takes over its parent's slot, so the depth grows with the logarithm of the skeleton's size.
-pub(crate) fn walk(outfit: &Outfit, joints: &[Joint]) -> Vec<Step> {
+/// Lists the steps that pose `joints`, visiting only the bones that move them. The child that needs
+/// the deepest stack goes last and takes over its parent's position, so the depth grows with the
+/// logarithm of the skeleton's size.
+pub(crate) fn traversal_steps(outfit: &Outfit, joints: &[Joint]) -> Vec<Step> {
     let bones = &outfit.model.0.bones;
     let root = bones.len();
     let mut own_joints = vec![Vec::new(); root];
@@ -61,16 +68,16 @@ pub(crate) fn walk(outfit: &Outfit, joints: &[Joint]) -> Vec<Step> {
     }
     children[root].sort_unstable();
 
-    let mut steps = vec![Step::new(NONE, Placement::IDENTITY, 0, 0).bound(NONE, outfit.base)];
+    let mut steps = vec![Step::new(NONE, Placement::IDENTITY, 0, 0).with_joint(NONE, outfit.base)];
     let mut pending = vec![(root, 0, 0)];
     while let Some((bone, parent, slot)) = pending.pop() {
         if bone != root {
             let step = Step::new(bone as u32, bones[bone].rest, parent, slot);
             let step = Step { mask: outfit.mask[bone], ..step };
-            let again = Step::new(NONE, Placement::IDENTITY, slot, slot);
+            let same_bone = Step::new(NONE, Placement::IDENTITY, slot, slot);
             let mut joints = own_joints[bone].iter();
-            steps.push(joints.next().map_or(step, |&(joint, bind)| step.bound(joint, bind)));
-            steps.extend(joints.map(|&(joint, bind)| again.bound(joint, bind)));
+            steps.push(joints.next().map_or(step, |&(joint, bind)| step.with_joint(joint, bind)));
+            steps.extend(joints.map(|&(joint, bind)| same_bone.with_joint(joint, bind)));
         }
         for (order, &(_, child)) in children[bone].iter().rev().enumerate() {
             pending.push((child, slot, slot + u32::from(order > 0)));
