@@ -1,4 +1,6 @@
-//! Posing bones on the CPU, for sockets and picking. It gives what the GPU gives.
+//! Poses a skeleton on the CPU, for attachments, bone queries and picking. It gives the same result
+//! as the pose shader. Clips are blended by weight, and their rotations by normalized linear
+//! interpolation (nlerp).
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
@@ -12,12 +14,14 @@ use crate::placement::Placement;
 pub(crate) struct Posed<'a> {
     model: &'a ModelData,
     mask: &'a [f32],
+    /// The only track of a pose that is not blended.
     single: [Track; 1],
+    /// The tracks of a blended pose, with clips before morphs. It is empty for any other pose.
     mixed: &'a [Track],
 }
 
 impl<'a> Posed<'a> {
-    /// `tracks` is the list of the figure's chunk.
+    /// `tracks` is the track list of the figure's chunk, which a blended `pose` points into.
     pub fn new(model: &'a Model, mask: &'a [f32], pose: Pose, tracks: &'a [Track]) -> Self {
         let single = [Track {
             source: pose.source,
@@ -43,6 +47,7 @@ impl<'a> Posed<'a> {
         self.tracks().iter().take_while(|track| track.source & Track::MORPH == 0)
     }
 
+    /// Lists the clips in the pose, with their times and weights.
     pub fn playing(self) -> impl Iterator<Item = Playing<'a>> {
         (0..self.tracks().len()).filter_map(move |index| {
             let track = self.tracks()[index];
@@ -52,6 +57,7 @@ impl<'a> Posed<'a> {
         })
     }
 
+    /// Returns a morph's weight: the one that the program set, or else the blend of the clips.
     pub fn morph(&self, morph: u32) -> f32 {
         if let Some(set) = self.tracks().iter().rfind(|track| track.source == Track::MORPH | morph)
         {
@@ -67,30 +73,28 @@ impl<'a> Posed<'a> {
         self.clip_tracks().map(|track| sample(track) * f32::from(track.weights[0]) / 65_535.0).sum()
     }
 
-    /// From a bone's space to the model's. It samples only the bone's chain.
+    /// Returns the matrix from a bone's space to the model's. It samples only the bone and its
+    /// ancestors.
     pub fn bone_matrix(&self, bone: u32) -> Affine3A {
         let chain =
             std::iter::successors(Some(bone), |&bone| self.model.bones[bone as usize].parent);
-        chain.fold(Affine3A::IDENTITY, |below, bone| self.local(bone).to_affine() * below)
+        chain.fold(Affine3A::IDENTITY, |below, bone| self.blend_bone(bone).to_affine() * below)
     }
 
     /// Replaces `matrices` with one for each bone, from its space to the model's.
     pub fn bone_matrices(&self, matrices: &mut Vec<Affine3A>) {
-        matrices.clear();
-        for (index, bone) in (0..).zip(&self.model.bones) {
-            let local = self.local(index).to_affine();
-            matrices.push(bone.parent.map_or(local, |parent| matrices[parent as usize] * local));
-        }
+        self.model.compose_skeleton(matrices, |bone, _| self.blend_bone(bone));
     }
 
-    fn local(&self, bone: u32) -> Placement {
+    /// Blends the clips into one bone's placement relative to its parent.
+    fn blend_bone(&self, bone: u32) -> Placement {
         let rest = self.model.bones[bone as usize].rest;
-        let masked = self.mask.get(bone as usize).copied().unwrap_or(0.0);
+        let mask_weight = self.mask.get(bone as usize).copied().unwrap_or(0.0);
         let (mut translation, mut rotation, mut scale, mut total) =
             (Vec3::ZERO, Vec4::ZERO, Vec3::ZERO, 0.0);
         for track in self.clip_tracks() {
             let [outside, inside] = track.weights.map(f32::from);
-            let weight = outside + (inside - outside) * masked;
+            let weight = outside + (inside - outside) * mask_weight;
             if weight == 0.0 {
                 continue;
             }
@@ -99,9 +103,10 @@ impl<'a> Posed<'a> {
                 .clips
                 .get(track.source as usize)
                 .map_or(rest, |clip| clip.bone(bone, rest, track.value));
-            let turn = Vec4::from(sample.rotation);
+            let sample_rotation = Vec4::from(sample.rotation);
             translation += sample.translation * weight;
-            rotation += turn * if rotation.dot(turn) < 0.0 { -weight } else { weight };
+            rotation += sample_rotation
+                * if rotation.dot(sample_rotation) < 0.0 { -weight } else { weight };
             scale += sample.scale * weight;
             total += weight;
         }

@@ -95,14 +95,13 @@ impl MotionRange {
     }
 
     fn reference_pose(&self, model: &ModelData) -> Vec<Affine3A> {
-        let mut matrices: Vec<Affine3A> = Vec::with_capacity(model.bones.len());
-        for (bone, range) in model.bones.iter().zip(&self.bone_ranges) {
-            let full_scale = if range.largest_scale > 0.0 { range.largest_scale } else { 1e-3 };
-            let vanished = bone.rest.scale.abs().cmplt(Vec3::splat(1e-3 * full_scale));
-            let scale = Vec3::select(vanished, Vec3::splat(full_scale), bone.rest.scale);
-            let local = Placement { scale, ..bone.rest }.to_affine();
-            matrices.push(bone.parent.map_or(local, |parent| matrices[parent as usize] * local));
-        }
+        let mut matrices = Vec::with_capacity(model.bones.len());
+        model.compose_skeleton(&mut matrices, |bone, rest| {
+            let largest = self.bone_ranges[bone as usize].largest_scale;
+            let full_scale = if largest > 0.0 { largest } else { 1e-3 };
+            let vanished = rest.scale.abs().cmplt(Vec3::splat(1e-3 * full_scale));
+            Placement { scale: Vec3::select(vanished, Vec3::splat(full_scale), rest.scale), ..rest }
+        });
         matrices
     }
 }

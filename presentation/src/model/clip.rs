@@ -1,4 +1,5 @@
-//! Clips: keys over time, and sampling them as the glTF 2.0 specification's appendix C defines.
+//! Defines keyframed clips, and samples them as appendix C of the glTF 2.0 specification defines:
+//! by step, linear (slerp for rotations) or cubic Hermite interpolation.
 
 use std::sync::Arc;
 
@@ -8,16 +9,17 @@ use super::error::Fault;
 use crate::placement::Placement;
 
 /// An animation of one model.
+#[doc(alias("animation", "AnimationClip"))]
 #[derive(Clone, Debug)]
 pub struct Clip {
     pub(crate) name: String,
     /// The time of the last key. A clip starts at 0 even when its first key comes later.
     pub(crate) seconds: f32,
-    /// Sorted by target, with at most one for each.
+    /// The channels are sorted by target, with at most one for each target.
     pub(crate) channels: Vec<Channel>,
 }
 
-/// The derived order puts a bone's channels side by side, and morphs last.
+/// What a channel animates. The derived order puts a bone's channels side by side, and morphs last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
     Bone(u32, Property),
@@ -39,18 +41,21 @@ pub(crate) enum Interpolation {
     CubicSpline,
 }
 
+/// The keys of one animated property.
 #[derive(Clone, Debug)]
 pub(crate) struct Channel {
     pub target: Target,
     pub interpolation: Interpolation,
-    /// Seconds, never falling, and at least one.
+    /// The times of the keys, in seconds. There is at least one, and they never fall.
     pub times: Arc<[f32]>,
-    /// One for each time, or three for a spline: in-tangent, value, out-tangent. Unused lanes are 0.
+    /// There is one value for each time, or three for a spline: in-tangent, value, out-tangent.
+    /// Unused components are 0.
     pub values: Arc<[Vec4]>,
 }
 
 impl Clip {
-    /// Of several channels with one target, the first is kept.
+    /// Makes a clip that lasts until its last key. Of several channels with one target, the first
+    /// is kept.
     pub(crate) fn from_channels(name: String, mut channels: Vec<Channel>) -> Self {
         let ends = channels.iter().filter_map(|channel| channel.times.last());
         let seconds = ends.fold(0.0, |longest, &end| end.max(longest));
@@ -65,6 +70,7 @@ impl Clip {
     }
 
     /// The clip's length. A clip that is a single pose has none.
+    #[doc(alias = "duration")]
     pub fn seconds(&self) -> f32 {
         self.seconds
     }
@@ -104,10 +110,10 @@ impl Channel {
     /// The first and last values hold outside the keys. Rotations come out with unit length.
     pub fn sample(&self, time: f32) -> Vec4 {
         let value = self.interpolate(time);
-        if self.turns() { value.normalize_or(Vec4::W) } else { value }
+        if self.is_rotation() { value.normalize_or(Vec4::W) } else { value }
     }
 
-    fn turns(&self) -> bool {
+    fn is_rotation(&self) -> bool {
         matches!(self.target, Target::Bone(_, Property::Rotation))
     }
 
@@ -123,16 +129,16 @@ impl Channel {
         let t = (time - self.times[key]) / span;
         match self.interpolation {
             Interpolation::Step => value(key),
-            Interpolation::Linear if self.turns() => {
+            Interpolation::Linear if self.is_rotation() => {
                 let unit = |key: usize| Quat::from_vec4(value(key).normalize_or(Vec4::W));
                 unit(key).slerp(unit(next), t).into()
             }
             Interpolation::Linear => value(key).lerp(value(next), t),
             Interpolation::CubicSpline => {
-                let (leaving, arriving) = (self.values[3 * key + 2], self.values[3 * next]);
+                let (out_tangent, in_tangent) = (self.values[3 * key + 2], self.values[3 * next]);
                 let back = 1.0 - t;
                 value(key).lerp(value(next), t * t * (3.0 - 2.0 * t))
-                    + span * t * back * (back * leaving - t * arriving)
+                    + span * t * back * (back * out_tangent - t * in_tangent)
             }
         }
     }
@@ -146,7 +152,7 @@ pub(crate) fn check_times(times: &[f32]) -> Result<(), Fault> {
     if !(last - first).is_finite() || times.iter().any(|time| !time.is_finite()) {
         return Err(Fault::invalid("a key's time is NaN or infinity"));
     }
-    match times.windows(2).position(|pair| pair[1] < pair[0]) {
+    match times.windows(2).position(|match_names| match_names[1] < match_names[0]) {
         Some(key) => Err(Fault::invalid(format_args!("key {} is earlier than key {key}", key + 1))),
         None => Ok(()),
     }

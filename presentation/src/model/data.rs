@@ -1,4 +1,4 @@
-//! What a finished model holds. Every index in it is in range and every number is finite.
+//! Defines what a finished model holds. Every index in it is in range and every number is finite.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub(crate) struct ModelData {
     pub name: String,
     /// Every node of the model, parents before their children.
     pub bones: Vec<Bone>,
-    /// What vertices are weighted to. A rigid part has one joint of its own.
+    /// The joints that vertices are weighted to. A rigid part has one joint of its own.
     pub joints: Vec<Joint>,
     /// The names that users hide and tint by: one for each node that has a mesh.
     pub parts: Vec<String>,
@@ -34,20 +34,21 @@ pub(crate) struct ModelData {
 pub(crate) struct Bone {
     pub name: String,
     pub parent: Option<u32>,
-    /// Relative to the parent.
+    /// The placement at rest, relative to the parent.
     pub rest: Placement,
     /// The node's index in its glTF file.
     pub source: Option<u32>,
 }
 
-/// A vertex goes to model space by `bone's model-space matrix * inverse_bind`.
+/// A bone paired with an inverse bind matrix. A vertex goes to model space by `bone's model-space
+/// matrix * inverse_bind`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Joint {
     pub bone: u32,
     pub inverse_bind: Affine3A,
 }
 
-/// One weight that morph targets follow.
+/// One named weight that morph targets (blend shapes) follow.
 #[derive(Clone, Debug)]
 pub(crate) struct Morph {
     pub name: String,

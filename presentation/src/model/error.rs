@@ -1,10 +1,10 @@
-//! Why a model could not be made, and where the fault is.
+//! Defines the error that says why a model could not be loaded or built, and where the fault is.
 
 use std::fmt::{self, Write};
 
 /// Names longer than this are cut, so that a file cannot flood a terminal.
-const LONGEST_NAME: usize = 256;
-const LONGEST_MESSAGE: usize = 2_000;
+const MAX_NAME_CHARS: usize = 256;
+const MAX_MESSAGE_CHARS: usize = 2_000;
 
 /// A model could not be loaded or built. Its message names the file, the place in it and the cause.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -54,7 +54,7 @@ impl fmt::Display for ModelError {
     }
 }
 
-/// A [`ModelError`] on its way up to the code that knows the file.
+/// A [`ModelError`] without its file name, which the outermost caller adds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fault {
     pub kind: ModelErrorKind,
@@ -64,7 +64,7 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub fn new(kind: ModelErrorKind, cause: impl fmt::Display) -> Self {
-        Self { kind, place: String::new(), cause: plain_message(&cause.to_string()) }
+        Self { kind, place: String::new(), cause: sanitize_message(&cause.to_string()) }
     }
 
     pub fn invalid(cause: impl fmt::Display) -> Self {
@@ -73,13 +73,13 @@ impl Fault {
 
     /// Puts a place in front of those that the fault already has.
     pub fn at(mut self, place: impl fmt::Display) -> Self {
-        let place = plain_message(&place.to_string());
+        let place = sanitize_message(&place.to_string());
         self.place = if self.place.is_empty() { place } else { format!("{place}, {}", self.place) };
         self
     }
 
     pub fn in_file(self, file: &str) -> ModelError {
-        ModelError { file: plain_message(file), fault: self }
+        ModelError { file: sanitize_message(file), fault: self }
     }
 }
 
@@ -104,29 +104,29 @@ impl<T> Within for Result<T, Fault> {
     }
 }
 
-/// A name that is safe to print.
-pub(crate) fn plain_name(name: &str) -> String {
-    plain(name, LONGEST_NAME)
+/// Escapes and shortens a name, so that it is safe to print.
+pub(crate) fn sanitize_name(name: &str) -> String {
+    sanitize(name, MAX_NAME_CHARS)
 }
 
-/// A sentence that is safe to print.
-pub(crate) fn plain_message(message: &str) -> String {
-    plain(message, LONGEST_MESSAGE)
+/// Escapes and shortens a message, so that it is safe to print.
+pub(crate) fn sanitize_message(message: &str) -> String {
+    sanitize(message, MAX_MESSAGE_CHARS)
 }
 
 /// Escapes whatever would move a terminal's cursor or reorder a line.
-pub(crate) fn plain(text: &str, longest: usize) -> String {
+pub(crate) fn sanitize(text: &str, max_chars: usize) -> String {
     let mut out = String::new();
-    let mut letters = text.chars();
-    for letter in letters.by_ref().take(longest) {
-        let reorders = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if letter.is_control() || reorders {
-            let _ = write!(out, "{}", letter.escape_default());
+    let mut characters = text.chars();
+    for character in characters.by_ref().take(max_chars) {
+        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            let _ = write!(out, "{}", character.escape_default());
         } else {
-            out.push(letter);
+            out.push(character);
         }
     }
-    if letters.next().is_some() {
+    if characters.next().is_some() {
         out.push('…');
     }
     out

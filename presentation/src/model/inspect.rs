@@ -1,4 +1,5 @@
-//! What a model holds, for tools and tests. None of it is meant for every frame.
+//! Lets tools and tests read what a model holds. None of these methods is meant to be called in
+//! every frame.
 
 use glam::Vec3;
 
@@ -10,6 +11,7 @@ use super::pose::CpuPose;
 use crate::placement::Placement;
 
 /// One node of a model's skeleton.
+#[doc(alias = "joint")]
 #[derive(Clone, Copy, Debug)]
 pub struct BoneInfo<'a>(&'a Bone);
 
@@ -42,6 +44,7 @@ impl Model {
     }
 
     /// The bones, parents first, in the order of their indices. Every node of a file is a bone.
+    #[doc(alias("skeleton", "joints"))]
     pub fn bones(&self) -> impl ExactSizeIterator<Item = BoneInfo<'_>> + Clone {
         self.0.bones.iter().map(BoneInfo)
     }
@@ -57,6 +60,7 @@ impl Model {
     }
 
     /// The names of the morph targets.
+    #[doc(alias("blend_shapes", "shape_keys"))]
     pub fn morphs(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.0.morphs.iter().map(|morph| morph.name.as_str())
     }
@@ -77,6 +81,7 @@ impl Model {
     }
 
     /// The lowest and highest corners of the box around the rest pose; both 0 with no triangles.
+    #[doc(alias("aabb", "bounding_box"))]
     pub fn bounds(&self) -> (Vec3, Vec3) {
         (self.0.min, self.0.max)
     }

@@ -1,35 +1,36 @@
-//! Metallic-roughness materials and their textures.
+//! Defines physically based (PBR) materials in glTF's metallic-roughness model, and their textures.
 
 use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
 
-use super::error::{Fault, ModelError, plain_name};
+use super::error::{Fault, ModelError, sanitize_name};
 use super::limits;
 use crate::color::Color;
 
-/// How a surface answers light, in glTF's metallic-roughness terms.
+/// How a surface reflects and emits light, in glTF's metallic-roughness terms.
+#[doc(alias = "PBR")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     pub(crate) name: String,
     pub(crate) base_color: Color,
     pub(crate) metallic: f32,
     pub(crate) roughness: f32,
-    /// Linear, with the emissive strength multiplied in.
+    /// The emitted light is linear, with the emissive strength multiplied in.
     pub(crate) emissive: Vec3,
     pub(crate) normal_scale: f32,
     pub(crate) occlusion_strength: f32,
     pub(crate) alpha: Alpha,
     pub(crate) double_sided: bool,
     pub(crate) unlit: bool,
-    /// sRGB.
+    /// The base colour map is in sRGB.
     pub(crate) base_color_map: Option<Texture>,
-    /// Roughness in green and metalness in blue.
+    /// This map holds roughness in green and metalness in blue.
     pub(crate) metallic_roughness_map: Option<Texture>,
     pub(crate) normal_map: Option<Texture>,
-    /// In red.
+    /// This map holds occlusion in red.
     pub(crate) occlusion_map: Option<Texture>,
-    /// sRGB.
+    /// The emissive map is in sRGB.
     pub(crate) emissive_map: Option<Texture>,
 }
 
@@ -73,16 +74,17 @@ impl Material {
     /// Names the material, for tools.
     #[must_use]
     pub fn with_name(self, name: &str) -> Self {
-        Self { name: plain_name(name), ..self }
+        Self { name: sanitize_name(name), ..self }
     }
 
-    /// From 0, the default, to 1 for bare metal.
+    /// Sets the metalness, from 0, the default, to 1 for bare metal.
+    #[doc(alias = "metalness")]
     #[must_use]
     pub fn with_metallic(self, metallic: f32) -> Self {
         Self { metallic, ..self }
     }
 
-    /// From 0 for a mirror to 1. The default is 0.9.
+    /// Sets the roughness, from 0 for a mirror to 1. The default is 0.9.
     #[must_use]
     pub fn with_roughness(self, roughness: f32) -> Self {
         Self { roughness, ..self }
@@ -94,7 +96,7 @@ impl Material {
         Self { emissive: color.to_linear().truncate() * strength, ..self }
     }
 
-    /// Sets what alpha does. The default is nothing.
+    /// Sets what alpha does. By default it is ignored.
     #[must_use]
     pub fn with_alpha(self, alpha: Alpha) -> Self {
         Self { alpha, ..self }
@@ -113,6 +115,7 @@ impl Material {
     }
 
     /// An sRGB image that multiplies the base colour.
+    #[doc(alias("albedo", "diffuse"))]
     #[must_use]
     pub fn with_base_color_map(self, map: Texture) -> Self {
         Self { base_color_map: Some(map), ..self }
@@ -131,6 +134,7 @@ impl Material {
     }
 
     /// An image whose red says how much sky light arrives, with a `strength` from 0 to 1.
+    #[doc(alias = "ambient_occlusion")]
     #[must_use]
     pub fn with_occlusion_map(self, map: Texture, strength: f32) -> Self {
         Self { occlusion_map: Some(map), occlusion_strength: strength, ..self }
@@ -175,10 +179,11 @@ impl From<&Material> for Material {
 }
 
 /// What a material's alpha does.
+#[doc(alias("AlphaMode", "transparency", "cutout"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Alpha {
-    /// Nothing.
+    /// Alpha is ignored.
     Opaque,
     /// The surface is absent where alpha is below this cutoff.
     Mask(f32),
@@ -189,16 +194,17 @@ pub enum Alpha {
 /// An image, and how a material reads it.
 #[derive(Clone, Debug)]
 pub struct Texture {
-    /// Shared by the textures that read the same image.
+    /// The image is shared by all the textures that read it.
     pub(crate) image: Arc<image::RgbaImage>,
     pub(crate) sampler: Sampler,
-    /// 0 or 1.
+    /// The set of UVs that the texture is read by, which is 0 or 1.
     pub(crate) uv_set: u8,
     pub(crate) transform: Affine2,
 }
 
 impl Texture {
-    /// From rows of RGBA bytes, top row first. It repeats, and is filtered with mipmaps.
+    /// Makes a texture from rows of RGBA bytes, top row first. It repeats, and is filtered with
+    /// mipmaps.
     pub fn from_rgba(width: u32, height: u32, bytes: Vec<u8>) -> Result<Self, ModelError> {
         let fail = |fault: Fault| fault.in_file("texture");
         limits::IMAGE_SIDE.check(width.max(height) as usize).map_err(fail)?;
@@ -228,6 +234,7 @@ impl Texture {
     }
 
     /// Reads the nearest pixel of the full-size image, for pixel art and palettes.
+    #[doc(alias = "nearest")]
     #[must_use]
     pub fn pixelated(mut self) -> Self {
         let (magnify, minify) = (Filter::Nearest, Filter::Nearest);
@@ -236,6 +243,7 @@ impl Texture {
     }
 
     /// Stretches the image's edges in place of repeating it.
+    #[doc(alias = "clamp_to_edge")]
     #[must_use]
     pub fn clamped(mut self) -> Self {
         self.sampler.wrap = [Wrap::Clamp; 2];

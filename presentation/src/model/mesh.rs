@@ -1,4 +1,4 @@
-//! Triangles with one material.
+//! Defines a primitive, which is a list of triangles with one material, and checks its attributes.
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -11,21 +11,22 @@ pub(crate) struct Primitive {
     pub part: u32,
     pub material: u32,
     pub positions: Vec<Vec3>,
-    /// Empty for flat shading, which takes each triangle's own normal.
+    /// The normals are empty for flat shading, which takes each triangle's own normal.
     pub normals: Vec<Vec3>,
-    /// May be empty; normal maps then use screen-space derivatives.
+    /// The tangents may be empty, in which case normal maps use screen-space derivatives.
     pub tangents: Vec<Vec4>,
     /// Either set may be empty.
     pub uvs: [Vec<Vec2>; 2],
-    /// Linear. May be empty.
+    /// The colours are linear, and may be empty.
     pub colors: Vec<Vec4>,
-    /// One or two sets, the heaviest joints first. A vertex's weights sum to 1 over all sets.
+    /// There are one or two sets, with the heaviest joints first. A vertex's weights sum to 1 over
+    /// all sets.
     pub influences: Vec<Vec<Influences>>,
     pub targets: Vec<MorphTarget>,
     pub indices: Vec<u32>,
 }
 
-/// Four of the model's joints, and their pull on one vertex.
+/// Four of the model's joints, and their skinning weights on one vertex.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Influences {
     pub joints: [u16; 4],
@@ -37,7 +38,7 @@ pub(crate) struct Influences {
 pub(crate) struct MorphTarget {
     pub morph: u32,
     pub positions: Vec<Vec3>,
-    /// May be empty.
+    /// The offsets of the normals may be empty.
     pub normals: Vec<Vec3>,
 }
 
@@ -76,11 +77,11 @@ impl Primitive {
     }
 
     /// Gives every vertex wholly to one joint.
-    pub fn follow(&mut self, joint: u16) {
+    pub fn bind_rigidly(&mut self, joint: u16) {
         self.influences = vec![vec![Influences::only(joint); self.positions.len()]];
     }
 
-    /// Keeps fronts in front when the vertices go through a mirror.
+    /// Reverses the winding, so that front faces stay in front when the vertices are mirrored.
     pub fn mirror_winding(&mut self) {
         for triangle in self.indices.as_chunks_mut::<3>().0 {
             triangle.swap(1, 2);
@@ -90,21 +91,21 @@ impl Primitive {
         }
     }
 
-    /// Adds the next vertex's influences: the eight heaviest of `pulls`, scaled to sum to 1.
-    /// `pulls` must hold a positive weight.
-    pub fn push_influences(&mut self, pulls: &mut Vec<(u16, f32)>) {
-        pulls.retain(|&(_, weight)| weight > 0.0);
-        pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
-        pulls.truncate(8);
-        let total: f64 = pulls.iter().map(|&(_, weight)| f64::from(weight)).sum();
+    /// Adds the next vertex's influences: the eight heaviest of `weights`, scaled to sum to 1.
+    /// `weights` must hold a positive weight.
+    pub fn push_influences(&mut self, weights: &mut Vec<(u16, f32)>) {
+        weights.retain(|&(_, weight)| weight > 0.0);
+        weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+        weights.truncate(8);
+        let total: f64 = weights.iter().map(|&(_, weight)| f64::from(weight)).sum();
         let done = self.influences.first().map_or(0, Vec::len);
-        while self.influences.len() < pulls.len().div_ceil(4) {
+        while self.influences.len() < weights.len().div_ceil(4) {
             self.influences.push(vec![Influences::default(); done]);
         }
-        let mut pulls = pulls.iter();
+        let mut weights = weights.iter();
         for set in &mut self.influences {
             let mut four = Influences::default();
-            for (lane, &(joint, weight)) in pulls.by_ref().take(4).enumerate() {
+            for (lane, &(joint, weight)) in weights.by_ref().take(4).enumerate() {
                 (four.joints[lane], four.weights[lane]) =
                     (joint, (f64::from(weight) / total) as f32);
             }

@@ -1,4 +1,9 @@
-//! Models: immutable meshes, materials, skeletons and clips, shared by every character that shows them.
+//! Models: immutable meshes, materials, skeletons and clips, shared by every figure that shows
+//! them.
+//!
+//! A model comes from a file ([`gltf`]), from code ([`build`]) or from the library itself
+//! ([`builtin`]). Each route ends in one checked [`data::ModelData`]. [`retarget`] lends clips from
+//! one model to another, and [`pose`] skins a model on the CPU.
 
 pub(crate) mod build;
 mod builtin;
@@ -12,6 +17,7 @@ pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod pose;
 mod retarget;
+mod trim;
 
 use std::sync::Arc;
 
@@ -19,6 +25,7 @@ use crate::names::UnknownName;
 use data::ModelData;
 
 /// Meshes, materials, a skeleton and clips. Cloning one shares it, and it can cross threads.
+#[doc(alias("asset", "skinned mesh", "rig"))]
 #[derive(Clone, Debug)]
 pub struct Model(pub(crate) Arc<ModelData>);
 

@@ -1,4 +1,4 @@
-//! Clips from keys.
+//! Builds a clip from keyframes.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,11 @@ use crate::model::clip::{
     Channel, Clip, Interpolation, Property, Target, check_times, check_values,
 };
 use crate::model::data::ModelData;
-use crate::model::error::{Fault, plain_name};
+use crate::model::error::{Fault, sanitize_name};
 use crate::names::UnknownName;
 
 /// Values at rising times, in seconds. The first and last values hold outside them.
+#[doc(alias("keyframes", "curve"))]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Keys<T> {
@@ -32,14 +33,16 @@ impl<T> Keys<T> {
         Self { interpolation: Interpolation::Linear, times, values }
     }
 
-    /// A cubic spline. Each key is a rate of arrival, a value and a rate of leaving, per second.
+    /// A cubic Hermite spline. Each key is an in-tangent, a value and an out-tangent, with the
+    /// tangents in units per second.
+    #[doc(alias("hermite", "cubic"))]
     pub fn spline(keys: impl IntoIterator<Item = (f32, [T; 3])>) -> Self {
         let (times, values): (_, Vec<[T; 3]>) = keys.into_iter().unzip();
         Self { interpolation: Interpolation::CubicSpline, times, values: values.into_flattened() }
     }
 
-    fn widen(self, widen: impl Fn(T) -> Vec4) -> Keys<Vec4> {
-        let values = self.values.into_iter().map(widen).collect();
+    fn into_vec4(self, into_vec4: impl Fn(T) -> Vec4) -> Keys<Vec4> {
+        let values = self.values.into_iter().map(into_vec4).collect();
         Keys { interpolation: self.interpolation, times: self.times, values }
     }
 }
@@ -57,30 +60,30 @@ pub struct ClipBuilder {
 impl ClipBuilder {
     /// A clip that moves nothing yet.
     pub fn new(name: &str) -> Self {
-        Self { name: plain_name(name), bones: BTreeMap::new(), morphs: BTreeMap::new() }
+        Self { name: sanitize_name(name), bones: BTreeMap::new(), morphs: BTreeMap::new() }
     }
 
     /// Moves a bone, relative to its parent.
     pub fn translation(mut self, bone: usize, keys: Keys<Vec3>) -> Self {
-        self.bones.insert((bone, Property::Translation), keys.widen(|value| value.extend(0.0)));
+        self.bones.insert((bone, Property::Translation), keys.into_vec4(|value| value.extend(0.0)));
         self
     }
 
     /// Turns a bone, relative to its parent.
     pub fn rotation(mut self, bone: usize, keys: Keys<Quat>) -> Self {
-        self.bones.insert((bone, Property::Rotation), keys.widen(Vec4::from));
+        self.bones.insert((bone, Property::Rotation), keys.into_vec4(Vec4::from));
         self
     }
 
     /// Scales a bone.
     pub fn scale(mut self, bone: usize, keys: Keys<Vec3>) -> Self {
-        self.bones.insert((bone, Property::Scale), keys.widen(|value| value.extend(0.0)));
+        self.bones.insert((bone, Property::Scale), keys.into_vec4(|value| value.extend(0.0)));
         self
     }
 
     /// Changes the weight of the morph target with this name.
     pub fn morph(mut self, name: &str, keys: Keys<f32>) -> Self {
-        self.morphs.insert(plain_name(name), keys.widen(|weight| Vec4::ZERO.with_x(weight)));
+        self.morphs.insert(sanitize_name(name), keys.into_vec4(|weight| Vec4::ZERO.with_x(weight)));
         self
     }
 

@@ -1,4 +1,4 @@
-//! Meshes from vertex arrays.
+//! Builds a mesh from vertex arrays.
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -12,9 +12,9 @@ use crate::placement::Placement;
 #[must_use]
 pub struct Mesh {
     pub(super) primitive: Primitive,
-    /// Bones and weights, for each vertex.
-    pub(super) pulls: Vec<Vec<(usize, f32)>>,
-    /// One for each of the primitive's targets.
+    /// The bones and skinning weights of each vertex.
+    pub(super) influences: Vec<Vec<(usize, f32)>>,
+    /// The name of each of the primitive's morph targets.
     pub(super) morph_names: Vec<String>,
 }
 
@@ -25,9 +25,9 @@ impl Mesh {
         positions: impl IntoIterator<Item = impl Into<Vec3>>,
         indices: impl IntoIterator<Item = u32>,
     ) -> Self {
-        let (positions, indices) = (gather(positions), gather(indices));
+        let (positions, indices) = (collect_into(positions), collect_into(indices));
         let primitive = Primitive { positions, indices, ..Primitive::default() };
-        Self { primitive, pulls: Vec::new(), morph_names: Vec::new() }
+        Self { primitive, influences: Vec::new(), morph_names: Vec::new() }
     }
 
     /// The vertices' positions.
@@ -37,7 +37,7 @@ impl Mesh {
 
     /// Unit normals, for smooth shading.
     pub fn with_normals(mut self, normals: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
-        self.primitive.normals = gather(normals);
+        self.primitive.normals = collect_into(normals);
         self
     }
 
@@ -49,19 +49,19 @@ impl Mesh {
 
     /// Tangents for normal maps, with the bitangent's sign in `w`. Normal maps also work without.
     pub fn with_tangents(mut self, tangents: impl IntoIterator<Item = impl Into<Vec4>>) -> Self {
-        self.primitive.tangents = gather(tangents);
+        self.primitive.tangents = collect_into(tangents);
         self
     }
 
     /// Texture coordinates, with 0, 0 at an image's top left corner.
     pub fn with_uvs(mut self, uvs: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
-        self.primitive.uvs[0] = gather(uvs);
+        self.primitive.uvs[0] = collect_into(uvs);
         self
     }
 
     /// A second set of texture coordinates.
     pub fn with_second_uvs(mut self, uvs: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
-        self.primitive.uvs[1] = gather(uvs);
+        self.primitive.uvs[1] = collect_into(uvs);
         self
     }
 
@@ -73,28 +73,32 @@ impl Mesh {
 
     /// For each vertex, the bones that move it and their weights. The eight heaviest are kept and
     /// scaled to sum to 1. Only a skinned part uses them.
+    #[doc(alias("skin_weights", "bone_weights"))]
     pub fn with_influences(
         mut self,
         influences: impl IntoIterator<Item = impl IntoIterator<Item = (usize, f32)>>,
     ) -> Self {
-        self.pulls = influences.into_iter().map(Vec::from_iter).collect();
+        self.influences = influences.into_iter().map(Vec::from_iter).collect();
         self
     }
 
     /// Adds a morph target: how far each vertex moves at weight 1. Meshes that use the same name
     /// follow the same weight.
+    #[doc(alias("blend_shape", "shape_key"))]
     pub fn with_morph(
         mut self,
         name: &str,
         offsets: impl IntoIterator<Item = impl Into<Vec3>>,
     ) -> Self {
-        let target = MorphTarget { morph: 0, positions: gather(offsets), normals: Vec::new() };
+        let target =
+            MorphTarget { morph: 0, positions: collect_into(offsets), normals: Vec::new() };
         self.primitive.targets.push(target);
         self.morph_names.push(name.to_owned());
         self
     }
 
     /// Moves, turns and scales the vertices.
+    #[doc(alias = "transformed")]
     pub fn placed(mut self, placement: impl Into<Placement>) -> Self {
         let placement: Placement = placement.into();
         let Placement { rotation, scale, .. } = placement;
@@ -119,6 +123,6 @@ impl Mesh {
     }
 }
 
-fn gather<T>(values: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
+fn collect_into<T>(values: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
     values.into_iter().map(Into::into).collect()
 }

@@ -1,4 +1,4 @@
-//! Making a model in code.
+//! Builds a model in code from bones, meshes and clips, and checks it.
 
 pub(crate) mod clip;
 pub(crate) mod mesh;
@@ -11,7 +11,7 @@ use glam::Affine3A;
 
 use super::Model;
 use super::data::{Bone, ModelData, Morph};
-use super::error::{Fault, ModelError, plain_name};
+use super::error::{Fault, ModelError, sanitize_name};
 use super::material::Material;
 use crate::color::Color;
 use crate::placement::Placement;
@@ -33,18 +33,20 @@ use mesh::Mesh;
 /// assert_eq!(gate.build()?.triangle_count(), 12);
 /// # Ok::<(), throng_presentation::ModelError>(())
 /// ```
+#[doc(alias = "procedural")]
 #[derive(Clone, Debug)]
 pub struct ModelBuilder {
     name: String,
     bones: Vec<(String, Option<usize>, Placement)>,
-    pieces: Vec<Piece>,
+    meshes: Vec<PartMesh>,
     clips: Vec<ClipBuilder>,
 }
 
+/// One mesh of a part, which becomes a primitive when the model is built.
 #[derive(Clone, Debug)]
-struct Piece {
+struct PartMesh {
     part: String,
-    /// `None` when skinned.
+    /// The bone that a rigid mesh follows, or `None` for a skinned mesh.
     bone: Option<usize>,
     mesh: Mesh,
     material: Material,
@@ -53,12 +55,13 @@ struct Piece {
 impl ModelBuilder {
     /// An empty model. Errors call it by this name.
     pub fn new(name: &str) -> Self {
-        Self { name: plain_name(name), bones: Vec::new(), pieces: Vec::new(), clips: Vec::new() }
+        Self { name: sanitize_name(name), bones: Vec::new(), meshes: Vec::new(), clips: Vec::new() }
     }
 
     /// Adds a bone, at rest relative to an earlier one, and returns its index.
+    #[doc(alias = "joint")]
     pub fn bone(&mut self, name: &str, parent: Option<usize>, rest: impl Into<Placement>) -> usize {
-        self.bones.push((plain_name(name), parent, rest.into()));
+        self.bones.push((sanitize_name(name), parent, rest.into()));
         self.bones.len() - 1
     }
 
@@ -71,8 +74,8 @@ impl ModelBuilder {
         mesh: Mesh,
         material: impl Into<Material>,
     ) -> &mut Self {
-        let (part, material) = (plain_name(name), material.into());
-        self.pieces.push(Piece { part, bone: Some(bone), mesh, material });
+        let (part, material) = (sanitize_name(name), material.into());
+        self.meshes.push(PartMesh { part, bone: Some(bone), mesh, material });
         self
     }
 
@@ -84,8 +87,8 @@ impl ModelBuilder {
         mesh: Mesh,
         material: impl Into<Material>,
     ) -> &mut Self {
-        let (part, material) = (plain_name(name), material.into());
-        self.pieces.push(Piece { part, bone: None, mesh, material });
+        let (part, material) = (sanitize_name(name), material.into());
+        self.meshes.push(PartMesh { part, bone: None, mesh, material });
         self
     }
 
@@ -107,17 +110,17 @@ impl ModelBuilder {
             add_bone(&mut model, &name, parent, rest)
                 .map_err(|fault| fault.at(format_args!("bone \"{name}\"")))?;
         }
-        let mut joints = Joints { rest: model.bone_matrices(None, 0.0), made: HashMap::new() };
-        for piece in self.pieces {
-            let place = format!("part \"{}\"", piece.part);
-            piece.add_to(&mut model, &mut joints).map_err(|fault| fault.at(place))?;
+        let mut joints = JointCache { rest: model.bone_matrices(None, 0.0), made: HashMap::new() };
+        for mesh in self.meshes {
+            let place = format!("part \"{}\"", mesh.part);
+            mesh.add_to(&mut model, &mut joints).map_err(|fault| fault.at(place))?;
         }
         for clip in self.clips {
             let place = format!("clip \"{}\"", clip.name);
             model.clips.push(Arc::new(clip.build(&model).map_err(|fault| fault.at(place))?));
         }
         model.ensure_joint();
-        model.measured()
+        model.with_rest_bounds()
     }
 }
 
@@ -143,12 +146,12 @@ fn add_bone(
 }
 
 /// Makes a bone's joints when they are first needed: one for rigid meshes and one for skinned.
-struct Joints {
+struct JointCache {
     rest: Vec<Affine3A>,
     made: HashMap<(usize, bool), u16>,
 }
 
-impl Joints {
+impl JointCache {
     fn of(&mut self, model: &mut ModelData, bone: usize, skinned: bool) -> Result<u16, Fault> {
         if let Some(&joint) = self.made.get(&(bone, skinned)) {
             return Ok(joint);
@@ -164,29 +167,31 @@ impl Joints {
     }
 }
 
-impl Piece {
-    fn add_to(self, model: &mut ModelData, joints: &mut Joints) -> Result<(), Fault> {
-        let Mesh { mut primitive, pulls, morph_names } = self.mesh;
+impl PartMesh {
+    fn add_to(self, model: &mut ModelData, joints: &mut JointCache) -> Result<(), Fault> {
+        let Mesh { mut primitive, influences, morph_names } = self.mesh;
         if let Some(bone) = self.bone {
-            primitive.follow(joints.of(model, bone, false)?);
+            primitive.bind_rigidly(joints.of(model, bone, false)?);
             if joints.rest[bone].matrix3.determinant() < 0.0 {
                 primitive.mirror_winding();
             }
-        } else if pulls.is_empty() {
+        } else if influences.is_empty() {
             return Err(Fault::invalid(
                 "a skinned part needs influences; see Mesh::with_influences",
             ));
         } else {
-            for (vertex, pulls) in pulls.iter().enumerate() {
-                let usable = pulls.iter().all(|pull| (0.0..f32::INFINITY).contains(&pull.1));
-                if !usable || pulls.iter().all(|pull| pull.1 == 0.0) {
+            for (vertex, influences) in influences.iter().enumerate() {
+                let usable =
+                    influences.iter().all(|influence| (0.0..f32::INFINITY).contains(&influence.1));
+                if !usable || influences.iter().all(|influence| influence.1 == 0.0) {
                     return Err(Fault::invalid(format_args!(
                         "vertex {vertex} needs finite weights, none below 0 and one above"
                     )));
                 }
-                let pulls =
-                    pulls.iter().map(|&(bone, weight)| Ok((joints.of(model, bone, true)?, weight)));
-                primitive.push_influences(&mut pulls.collect::<Result<_, Fault>>()?);
+                let influences = influences
+                    .iter()
+                    .map(|&(bone, weight)| Ok((joints.of(model, bone, true)?, weight)));
+                primitive.push_influences(&mut influences.collect::<Result<_, Fault>>()?);
             }
         }
         primitive.check()?;
@@ -194,7 +199,7 @@ impl Piece {
         primitive.part = index_of(&mut model.parts, self.part, String::eq);
         primitive.material = index_of(&mut model.materials, self.material, Material::eq);
         for (target, name) in primitive.targets.iter_mut().zip(morph_names) {
-            let morph = Morph { name: plain_name(&name), rest: 0.0 };
+            let morph = Morph { name: sanitize_name(&name), rest: 0.0 };
             target.morph = index_of(&mut model.morphs, morph, |a, b| a.name == b.name);
         }
         if !primitive.indices.is_empty() {
@@ -204,7 +209,7 @@ impl Piece {
     }
 }
 
-/// Adds `item` unless the list has its like.
+/// Returns the index of `item` in the list, and adds it unless an equal one is there.
 fn index_of<T>(list: &mut Vec<T>, item: T, alike: impl Fn(&T, &T) -> bool) -> u32 {
     let found = list.iter().position(|known| alike(known, &item));
     found.unwrap_or_else(|| {

@@ -1,29 +1,30 @@
-//! What the soldier does on the spot.
+//! Defines the clips that the soldier plays on the spot: idle, attack, shoot, hit and jump.
 
 use std::f32::consts::TAU;
 
 use glam::vec3;
 
-use super::stance::{GUARD, LEFT, RIGHT, Stance, keyed, sampled};
+use super::ik::{GUARD_POSE, IkPose, LEFT, RIGHT};
+use super::keyframes::{keyframed_clip, sampled_clip};
 use crate::model::build::clip::ClipBuilder;
 
 pub(super) fn idle() -> ClipBuilder {
-    sampled("Idle", 2.4, 15.0, |phase| {
+    sampled_clip("Idle", 2.4, 15.0, |phase| {
         let wave = |lag: f32| (TAU * (phase - lag)).sin();
-        let mut stance = GUARD;
-        stance.hips += vec3(0.01 * wave(0.25), 0.009 * wave(0.0), 0.0);
-        stance.chest_turn += vec3(-2.0 * wave(0.05), 1.5 * wave(0.3), 0.0);
-        stance.head_turn += vec3(-1.5 * wave(0.15), 7.0 * wave(0.4), 0.0);
-        for hand in &mut stance.hands {
-            hand.at.y += 0.012 * wave(0.12);
-            hand.turn.x -= 2.5 * wave(0.2);
+        let mut pose = GUARD_POSE;
+        pose.hips += vec3(0.01 * wave(0.25), 0.009 * wave(0.0), 0.0);
+        pose.chest_angles += vec3(-2.0 * wave(0.05), 1.5 * wave(0.3), 0.0);
+        pose.head_angles += vec3(-1.5 * wave(0.15), 7.0 * wave(0.4), 0.0);
+        for hand in &mut pose.hands {
+            hand.position.y += 0.012 * wave(0.12);
+            hand.angles.x -= 2.5 * wave(0.2);
         }
-        stance
+        pose
     })
 }
 
 pub(super) fn attack() -> ClipBuilder {
-    let raised = GUARD
+    let raised = GUARD_POSE
         .hips([-0.02, 0.895, -0.05], [-2.0, -5.0, 0.0])
         .trunk([-9.0, -34.0, -5.0], [2.0, 0.0, 0.0])
         .hand(LEFT, [0.24, 1.2, 0.44], [0.0, 8.0, 0.0])
@@ -48,18 +49,18 @@ pub(super) fn attack() -> ClipBuilder {
         .hand(RIGHT, [-0.02, 0.98, 0.55], [104.0, 28.0, 0.0])
         .elbow(RIGHT, [-1.0, -0.4, -0.4]);
     let keys = [
-        (0.0, GUARD),
+        (0.0, GUARD_POSE),
         (0.2, raised),
         (0.29, falling),
         (0.35, landed),
         (0.45, through),
-        (0.8, GUARD),
+        (0.8, GUARD_POSE),
     ];
-    keyed("Attack", &keys)
+    keyframed_clip("Attack", &keys)
 }
 
 pub(super) fn shoot() -> ClipBuilder {
-    let nocked = GUARD
+    let nocked = GUARD_POSE
         .trunk([3.0, -38.0, 0.0], [4.0, -6.0, 0.0])
         .hand(LEFT, [0.04, 1.36, 0.58], [4.0, -6.0, 14.0])
         .elbow(LEFT, [1.0, -0.7, -0.2])
@@ -76,14 +77,20 @@ pub(super) fn shoot() -> ClipBuilder {
         [-0.3, 1.5, -0.13],
         [-20.0, 5.0, 0.0],
     );
-    let keys =
-        [(0.0, GUARD), (0.22, nocked), (0.46, drawn), (0.55, drawn), (0.61, loosed), (0.9, GUARD)];
-    keyed("Shoot", &keys)
+    let keys = [
+        (0.0, GUARD_POSE),
+        (0.22, nocked),
+        (0.46, drawn),
+        (0.55, drawn),
+        (0.61, loosed),
+        (0.9, GUARD_POSE),
+    ];
+    keyframed_clip("Shoot", &keys)
 }
 
-/// Just struck from the front.
-pub(super) fn reeling() -> Stance {
-    GUARD
+/// Returns the pose of a soldier who has just been struck from the front.
+pub(super) fn reeling() -> IkPose {
+    GUARD_POSE
         .hips([0.0, 0.87, -0.06], [-4.0, 0.0, 0.0])
         .trunk([-16.0, 8.0, 4.0], [-22.0, 12.0, 6.0])
         .hand(LEFT, [0.44, 1.17, 0.18], [-8.0, 42.0, -8.0])
@@ -92,30 +99,33 @@ pub(super) fn reeling() -> Stance {
 
 pub(super) fn hit() -> ClipBuilder {
     let hunched =
-        GUARD.hips([0.0, 0.865, -0.03], [0.0; 3]).trunk([6.0, -2.0, 0.0], [9.0, 0.0, 0.0]);
-    keyed("Hit", &[(0.0, GUARD), (0.08, reeling()), (0.25, hunched), (0.4, GUARD)])
+        GUARD_POSE.hips([0.0, 0.865, -0.03], [0.0; 3]).trunk([6.0, -2.0, 0.0], [9.0, 0.0, 0.0]);
+    keyframed_clip(
+        "Hit",
+        &[(0.0, GUARD_POSE), (0.08, reeling()), (0.25, hunched), (0.4, GUARD_POSE)],
+    )
 }
 
 pub(super) fn jump() -> ClipBuilder {
-    let crouched = GUARD
+    let crouched = GUARD_POSE
         .hips([0.0, 0.7, -0.06], [14.0, 0.0, 0.0])
         .trunk([12.0, 0.0, 0.0], [-10.0, 0.0, 0.0])
         .hand(LEFT, [0.39, 1.08, 0.26], [-4.0, 30.0, 0.0])
         .hand(RIGHT, [-0.42, 0.98, 0.08], [35.0, -15.0, 0.0]);
-    let stretched = GUARD.hips([0.0, 0.9, 0.0], [2.0, 0.0, 0.0]);
+    let stretched = GUARD_POSE.hips([0.0, 0.9, 0.0], [2.0, 0.0, 0.0]);
     let flying = |hips: f32, feet: f32| {
-        let mut stance = GUARD
+        let mut pose = GUARD_POSE
             .hips([0.0, hips, 0.0], [0.0; 3])
             .trunk([-5.0, 0.0, 0.0], [-6.0, 0.0, 0.0])
             .hand(LEFT, [0.5, 1.2, 0.24], [-4.0, 42.0, 0.0])
             .hand(RIGHT, [-0.54, 1.28, 0.2], [-5.0, -35.0, 10.0]);
-        for foot in &mut stance.feet {
-            (foot.at.y, foot.turn.x) = (feet, 32.0);
+        for foot in &mut pose.feet {
+            (foot.position.y, foot.angles.x) = (feet, 32.0);
         }
-        stance
+        pose
     };
     let keys = [
-        (0.0, GUARD),
+        (0.0, GUARD_POSE),
         (0.14, crouched),
         (0.22, stretched),
         (0.3, flying(1.18, 0.4)),
@@ -123,7 +133,7 @@ pub(super) fn jump() -> ClipBuilder {
         (0.56, flying(1.17, 0.42)),
         (0.64, stretched),
         (0.72, crouched),
-        (0.9, GUARD),
+        (0.9, GUARD_POSE),
     ];
-    keyed("Jump", &keys)
+    keyframed_clip("Jump", &keys)
 }

@@ -1,15 +1,19 @@
-//! The built-in character and its props, made through the public model API alone.
+//! Generates the built-in soldier and his props, through the public model API alone.
+//!
+//! [`body`], [`head`] and [`props`] are meshes made by [`loft`]. [`actions`], [`deaths`] and
+//! [`gait`] are clips, posed by [`ik`] and sampled by [`keyframes`].
 
 mod actions;
 mod body;
-mod falls;
+mod deaths;
 mod gait;
 mod head;
-mod paint;
+mod ik;
+mod keyframes;
+mod loft;
+mod palette;
 mod props;
-mod sculpt;
 mod skeleton;
-mod stance;
 
 use std::sync::LazyLock;
 
@@ -17,7 +21,7 @@ use glam::Vec3;
 
 use super::Model;
 use super::build::ModelBuilder;
-use sculpt::Sculpt;
+use loft::LoftBuilder;
 
 /// Each of these is made on first use and shared from then on.
 impl Model {
@@ -80,25 +84,25 @@ impl Model {
 fn soldier() -> Model {
     let mut builder = ModelBuilder::new("soldier");
     skeleton::add_bones(&mut builder);
-    let mut sculpt = Sculpt::default();
-    body::sculpt(&mut sculpt);
-    head::sculpt(&mut sculpt);
-    for (finish, mesh) in sculpt.into_meshes() {
-        builder.skinned_part(finish.part(), mesh, finish.material());
+    let mut loft = LoftBuilder::default();
+    body::add_geometry(&mut loft);
+    head::add_geometry(&mut loft);
+    for (kind, mesh) in loft.into_meshes() {
+        builder.skinned_part(kind.part(), mesh, kind.material());
     }
     builder.clip(actions::idle()).clip(gait::WALK.clip()).clip(gait::RUN.clip());
     builder.clip(actions::attack()).clip(actions::shoot()).clip(actions::hit());
-    builder.clip(falls::backwards()).clip(falls::forwards()).clip(actions::jump());
+    builder.clip(deaths::backwards()).clip(deaths::forwards()).clip(actions::jump());
     builder.build().expect("the built-in soldier is valid")
 }
 
-fn prop(name: &str, shape: fn(&mut Sculpt)) -> Model {
+fn prop(name: &str, shape: fn(&mut LoftBuilder)) -> Model {
     let mut builder = ModelBuilder::new(name);
     let grip = builder.bone("grip", None, Vec3::ZERO);
-    let mut sculpt = Sculpt::default();
-    shape(&mut sculpt);
-    for (finish, mesh) in sculpt.into_meshes() {
-        builder.part(finish.part(), grip, mesh, finish.material());
+    let mut loft = LoftBuilder::default();
+    shape(&mut loft);
+    for (kind, mesh) in loft.into_meshes() {
+        builder.part(kind.part(), grip, mesh, kind.material());
     }
     builder.build().expect("the built-in props are valid")
 }

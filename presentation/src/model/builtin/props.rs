@@ -1,16 +1,17 @@
-//! What the soldier carries. Each has its grip at the origin; sizes are metres.
+//! Models the props that the soldier carries. Each has its grip at the origin, and sizes are in
+//! metres.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
 
-use super::paint::*;
-use super::sculpt::{DIAMOND, Sculpt, ring, round};
+use super::loft::{DIAMOND_SECTION, LoftBuilder, regular_section, ring};
+use super::palette::*;
 use super::skeleton::SIDES;
 
 pub(super) const FLAME: Vec3 = vec3(0.0, 0.52, 0.0);
 
-pub(super) fn sword(out: &mut Sculpt) {
+pub(super) fn sword(loft: &mut LoftBuilder) {
     let hilt = [
         ring(-0.145, 0.0, 0.0, BRASS),
         ring(-0.11, 0.03, 0.04, BRASS),
@@ -24,11 +25,13 @@ pub(super) fn sword(out: &mut Sculpt) {
     ];
     let guard = [(-0.125, 0.112, 0.016), (0.0, 0.09, 0.03), (0.125, 0.112, 0.016)]
         .map(|(z, y, half)| ring(y, half, half, BRASS).z(z).tilt(90.0));
-    out.tube(&DIAMOND, &hilt).tube(&DIAMOND, &blade).solid(&DIAMOND, &guard);
+    loft.tube(&DIAMOND_SECTION, &hilt)
+        .tube(&DIAMOND_SECTION, &blade)
+        .capped_tube(&DIAMOND_SECTION, &guard);
 }
 
-pub(super) fn shield(out: &mut Sculpt) {
-    // Lofted towards +Z, which turns the cross-section's second axis downwards.
+pub(super) fn shield(loft: &mut LoftBuilder) {
+    // The shield is lofted towards +Z, which turns the cross-section's second axis downwards.
     let edge = [vec2(0.55, 0.85), vec2(0.92, 0.3), vec2(1.0, -0.3), vec2(0.96, -0.86)];
     let back = edge.iter().rev().map(|corner| vec2(-corner.x, corner.y));
     let outline: Vec<Vec2> =
@@ -42,19 +45,19 @@ pub(super) fn shield(out: &mut Sculpt) {
         ring(0.112, 0.0, 0.0, CLOTH),
     ];
     let handle = [ring(0.0, 0.016, 0.085, DARK_LEATHER), ring(0.088, 0.02, 0.11, DARK_LEATHER)];
-    out.within(Affine3A::from_rotation_x(FRAC_PI_2), 0)
+    loft.set_space(Affine3A::from_rotation_x(FRAC_PI_2), 0)
         .tube(&outline, &board)
-        .solid(&round(4), &handle);
+        .capped_tube(&regular_section(4), &handle);
     let stud = [ring(0.112, 0.05, 0.062, BRASS).z(-0.125), ring(0.14, 0.0, 0.0, BRASS).z(-0.125)];
-    out.tube(&DIAMOND, &stud);
+    loft.tube(&DIAMOND_SECTION, &stud);
     for side in SIDES {
         let chevron = [[0.0, -0.13], [0.213, 0.035], [0.212, 0.145], [0.0, -0.02]];
-        out.within(side.mirror(), 0).patch(&chevron.map(|[x, y]| [x, y, 0.116]), TRIM);
+        loft.set_space(side.mirror(), 0).polygon(&chevron.map(|[x, y]| [x, y, 0.116]), TRIM);
     }
-    out.warp(|point| point.with_z(point.z - 0.22 * point.x.abs()));
+    loft.warp(|point| point.with_z(point.z - 0.22 * point.x.abs()));
 }
 
-pub(super) fn bow(out: &mut Sculpt) {
+pub(super) fn bow(loft: &mut LoftBuilder) {
     let limb = [
         ring(0.0, 0.022, 0.026, DARK_LEATHER),
         ring(0.09, 0.022, 0.026, TRIM),
@@ -64,29 +67,31 @@ pub(super) fn bow(out: &mut Sculpt) {
         ring(0.57, 0.016, 0.014, DARK_LEATHER).z(-0.18),
         ring(0.65, 0.0, 0.0, DARK_LEATHER).z(-0.16),
     ];
-    out.tube(&round(3), &[-0.57, 0.57].map(|y| ring(y, 0.003, 0.003, TRIM).z(-0.19)));
+    loft.tube(&regular_section(3), &[-0.57, 0.57].map(|y| ring(y, 0.003, 0.003, TRIM).z(-0.19)));
     for sign in [1.0, -1.0] {
-        out.within(Affine3A::from_scale(vec3(1.0, sign, 1.0)), 0).tube(&DIAMOND, &limb);
+        loft.set_space(Affine3A::from_scale(vec3(1.0, sign, 1.0)), 0).tube(&DIAMOND_SECTION, &limb);
     }
 }
 
-pub(super) fn arrow(out: &mut Sculpt) {
+pub(super) fn arrow(loft: &mut LoftBuilder) {
     let forwards = Affine3A::from_rotation_x(FRAC_PI_2);
     let shaft = [-0.38, 0.3].map(|y| ring(y, 0.006, 0.006, WOOD));
     let head = [(0.27, 0.0), (0.3, 0.028), (0.38, 0.0)]
         .map(|(y, half)| ring(y, half, half / 2.0, DARK_STEEL));
-    out.within(forwards, 0).solid(&round(3), &shaft).tube(&DIAMOND, &head);
+    loft.set_space(forwards, 0)
+        .capped_tube(&regular_section(3), &shaft)
+        .tube(&DIAMOND_SECTION, &head);
     let feather = [[0.0, -0.35, 0.0], [0.042, -0.38, 0.0], [0.038, -0.28, 0.0], [0.0, -0.21, 0.0]];
     for third in [0.0, 1.0, 2.0] {
         for face in [1.0, -1.0] {
-            let turn = Affine3A::from_rotation_y(third * TAU / 3.0);
-            let frame = forwards * turn * Affine3A::from_scale(vec3(1.0, 1.0, face));
-            out.within(frame, 0).patch(&feather, CLOTH);
+            let rotation = Affine3A::from_rotation_y(third * TAU / 3.0);
+            let frame = forwards * rotation * Affine3A::from_scale(vec3(1.0, 1.0, face));
+            loft.set_space(frame, 0).polygon(&feather, CLOTH);
         }
     }
 }
 
-pub(super) fn torch(out: &mut Sculpt) {
+pub(super) fn torch(loft: &mut LoftBuilder) {
     let stick = [
         ring(-0.14, 0.014, 0.014, WOOD),
         ring(0.32, 0.024, 0.024, DARK_STEEL),
@@ -99,5 +104,5 @@ pub(super) fn torch(out: &mut Sculpt) {
         ring(0.565, 0.046, 0.046, FLAME_TIP).z(-0.01),
         ring(0.69, 0.0, 0.0, FLAME_TIP).z(-0.03),
     ];
-    out.solid(&round(6), &stick).tube(&round(5), &flame);
+    loft.capped_tube(&regular_section(6), &stick).tube(&regular_section(5), &flame);
 }

@@ -1,4 +1,4 @@
-//! The soldier's bones. Limbs run down their own -Y, and the left side is +X.
+//! Defines the soldier's bones. Limbs run down their own -Y, and the left side is +X.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -11,17 +11,17 @@ pub(super) const HIPS: usize = 0;
 pub(super) const SPINE: usize = 1;
 pub(super) const CHEST: usize = 2;
 pub(super) const HEAD: usize = 3;
-pub(super) const BONES: usize = 22;
+pub(super) const BONE_COUNT: usize = 22;
 
 pub(super) const HIPS_HEIGHT: f32 = 0.92;
 pub(super) const ANKLE_HEIGHT: f32 = 0.11;
-/// Of the thigh, and of the shin.
-pub(super) const LEG_BONE: f32 = 0.385;
-pub(super) const UPPER_ARM: f32 = 0.26;
-pub(super) const FOREARM: f32 = 0.23;
-/// From the wrist to the middle of the fist.
-pub(super) const PALM: f32 = 0.075;
-/// Points of the sole, from the ankle.
+/// The thigh and the shin both have this length.
+pub(super) const LEG_BONE_LENGTH: f32 = 0.385;
+pub(super) const UPPER_ARM_LENGTH: f32 = 0.26;
+pub(super) const FOREARM_LENGTH: f32 = 0.23;
+/// The distance from the wrist to the middle of the fist.
+pub(super) const PALM_LENGTH: f32 = 0.075;
+/// The heel and the ball of the foot are points on the sole, relative to the ankle.
 pub(super) const HEEL: Vec3 = vec3(0.0, -ANKLE_HEIGHT, -0.085);
 pub(super) const BALL: Vec3 = vec3(0.0, -ANKLE_HEIGHT, 0.12);
 pub(super) const TOE_LENGTH: f32 = 0.1;
@@ -29,13 +29,13 @@ pub(super) const TOE_LENGTH: f32 = 0.1;
 /// The bones of one arm and one leg.
 #[derive(Clone, Copy)]
 pub(super) struct Side {
-    /// 1 on the left and -1 on the right.
+    /// The sign of X on this side: 1 on the left and -1 on the right.
     pub sign: f32,
     /// The upper arm, forearm, wrist and hand.
     pub arm: [usize; 4],
     /// The thigh, shin, foot and toe.
     pub leg: [usize; 4],
-    /// Carries the pauldron, which rises with the arm but must not roll with it.
+    /// This bone carries the shoulder plate, which rises with the arm but must not roll with it.
     pub shoulder: usize,
 }
 
@@ -45,20 +45,20 @@ pub(super) const SIDES: [Side; 2] = [
 ];
 
 impl Side {
-    /// Makes +X point away from the body.
+    /// Returns the matrix that makes +X point away from the body.
     pub fn mirror(&self) -> Affine3A {
         Affine3A::from_scale(vec3(self.sign, 1.0, 1.0))
     }
 
     /// A bone's space at rest, with +X away from the body.
     pub fn frame(&self, bone: usize) -> Affine3A {
-        in_model(&rest(), bone).to_affine() * self.mirror()
+        model_placement(&rest(), bone).to_affine() * self.mirror()
     }
 }
 
-/// Each bone relative to its parent.
-pub(super) fn rest() -> [Placement; BONES] {
-    let mut rest = [Placement::IDENTITY; BONES];
+/// Returns each bone's rest placement, relative to its parent.
+pub(super) fn rest() -> [Placement; BONE_COUNT] {
+    let mut rest = [Placement::IDENTITY; BONE_COUNT];
     for (bone, height) in [(HIPS, HIPS_HEIGHT), (SPINE, 0.1), (CHEST, 0.15), (HEAD, 0.29)] {
         rest[bone] = Placement::at(0.0, height, 0.0);
     }
@@ -68,12 +68,14 @@ pub(super) fn rest() -> [Placement; BONES] {
         let outwards = Quat::from_rotation_z(0.25 * sign);
         rest[upper] = Placement::at(0.255 * sign, 0.19, 0.0).with_rotation(outwards);
         rest[shoulder] = Placement::at(0.1 * sign, 0.21, 0.0);
-        rest[fore] = Placement::at(0.0, -UPPER_ARM, 0.0);
-        rest[wrist] = Placement::at(0.0, -FOREARM, 0.0);
+        rest[fore] = Placement::at(0.0, -UPPER_ARM_LENGTH, 0.0);
+        rest[wrist] = Placement::at(0.0, -FOREARM_LENGTH, 0.0);
         // A prop's +Y leaves the fist by the thumb, and its +Z carries on from the forearm.
-        rest[hand] = Placement::at(0.0, -PALM, 0.0).with_rotation(Quat::from_rotation_x(FRAC_PI_2));
-        rest[thigh] = Placement::at(0.11 * sign, ANKLE_HEIGHT + 2.0 * LEG_BONE - HIPS_HEIGHT, 0.0);
-        rest[shin] = Placement::at(0.0, -LEG_BONE, 0.0);
+        rest[hand] =
+            Placement::at(0.0, -PALM_LENGTH, 0.0).with_rotation(Quat::from_rotation_x(FRAC_PI_2));
+        rest[thigh] =
+            Placement::at(0.11 * sign, ANKLE_HEIGHT + 2.0 * LEG_BONE_LENGTH - HIPS_HEIGHT, 0.0);
+        rest[shin] = Placement::at(0.0, -LEG_BONE_LENGTH, 0.0);
         rest[foot] = rest[shin];
         rest[toe] = BALL.into();
     }
@@ -90,8 +92,8 @@ fn parent(bone: usize) -> Option<usize> {
 }
 
 /// A bone's placement in model space.
-pub(super) fn in_model(locals: &[Placement; BONES], bone: usize) -> Placement {
-    parent(bone).map_or(locals[bone], |parent| in_model(locals, parent).then(&locals[bone]))
+pub(super) fn model_placement(locals: &[Placement; BONE_COUNT], bone: usize) -> Placement {
+    parent(bone).map_or(locals[bone], |parent| model_placement(locals, parent).then(&locals[bone]))
 }
 
 pub(super) fn add_bones(builder: &mut ModelBuilder) {

@@ -1,4 +1,5 @@
-//! Typed arrays out of buffer views: interleaved, sparse, normalised or absent.
+//! Reads glTF accessors as typed arrays, whether they are interleaved, sparse, normalised or have
+//! no buffer view.
 
 use gltf::json::Accessor;
 use gltf::json::accessor::ComponentType;
@@ -68,13 +69,13 @@ impl Document<'_> {
             vec![[T::default(); N]; count]
         };
         if let Some(sparse) = &accessor.sparse {
-            self.patch(sparse, &mut values, N * step, element)
+            self.apply_sparse(sparse, &mut values, N * step, element)
                 .map_err(|fault| fault.at("sparse"))?;
         }
         Ok(values)
     }
 
-    fn patch<E>(
+    fn apply_sparse<E>(
         &self,
         sparse: &Sparse,
         elements: &mut [E],
@@ -87,13 +88,16 @@ impl Document<'_> {
             return Err(Fault::invalid(format_args!("it changes {changes} elements of {count}")));
         }
         let step = unsigned(known(&indices.component_type, "componentType")?.0)?.size();
-        let places = self.view(indices.buffer_view.value())?;
-        let places = slice(places, size(indices.byte_offset), changes * step)?;
-        let news = self.view(values.buffer_view.value())?;
-        let news = slice(news, size(values.byte_offset), changes * element_size)?;
-        for (place, new) in places.chunks(step).map(integer).zip(news.chunks(element_size)) {
-            let stray = || Fault::invalid(format_args!("it changes element {place} of {count}"));
-            *elements.get_mut(place as usize).ok_or_else(stray)? = element(new);
+        let index_bytes = self.view(indices.buffer_view.value())?;
+        let index_bytes = slice(index_bytes, size(indices.byte_offset), changes * step)?;
+        let value_bytes = self.view(values.buffer_view.value())?;
+        let value_bytes = slice(value_bytes, size(values.byte_offset), changes * element_size)?;
+        for (place, value) in
+            index_bytes.chunks(step).map(integer).zip(value_bytes.chunks(element_size))
+        {
+            let out_of_range =
+                || Fault::invalid(format_args!("it changes element {place} of {count}"));
+            *elements.get_mut(place as usize).ok_or_else(out_of_range)? = element(value);
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! A file's animations as clips. Channels that read the same accessor share its keys.
+//! Reads a file's animations as clips. Channels that read the same accessor share its keys.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -14,16 +14,19 @@ use super::schema::known;
 use crate::model::clip::{
     Channel, Clip, Interpolation, Property, Target, check_times, check_values,
 };
-use crate::model::error::{Fault, Within, plain_name};
+use crate::model::error::{Fault, Within, sanitize_name};
 
 /// What a glTF node became in the model.
 #[derive(Clone, Default)]
-pub(super) struct Binding {
+pub(super) struct NodeBinding {
     pub bone: Option<u32>,
     pub morphs: Range<u32>,
 }
 
-pub(super) fn read_clips(document: &Document, nodes: &[Binding]) -> Result<Vec<Arc<Clip>>, Fault> {
+pub(super) fn read_clips(
+    document: &Document,
+    nodes: &[NodeBinding],
+) -> Result<Vec<Arc<Clip>>, Fault> {
     let mut reader = Reader { document, nodes, times: HashMap::new(), values: HashMap::new() };
     let animations = document.root.animations.all.iter().enumerate();
     animations.map(|(at, json)| reader.clip(json).map(Arc::new).within("animations", at)).collect()
@@ -31,9 +34,9 @@ pub(super) fn read_clips(document: &Document, nodes: &[Binding]) -> Result<Vec<A
 
 struct Reader<'a> {
     document: &'a Document<'a>,
-    nodes: &'a [Binding],
+    nodes: &'a [NodeBinding],
     times: HashMap<usize, Arc<[f32]>>,
-    /// By accessor and numbers in a value.
+    /// The values read so far, keyed by their accessor and the number of components in each.
     values: HashMap<(usize, usize), Arc<[Vec4]>>,
 }
 
@@ -44,7 +47,7 @@ impl Reader<'_> {
             seconds =
                 seconds.max(self.channel(json, channel, &mut channels).within("channels", index)?);
         }
-        let name = plain_name(json.name.as_deref().unwrap_or_default());
+        let name = sanitize_name(json.name.as_deref().unwrap_or_default());
         Ok(Clip { seconds, ..Clip::from_channels(name, channels) })
     }
 
@@ -68,19 +71,19 @@ impl Reader<'_> {
             animation::Interpolation::CubicSpline => (Interpolation::CubicSpline, 3),
         };
         let (input, output) = (sampler.input.value(), sampler.output.value());
-        let Binding { bone, morphs } = self.nodes[node].clone();
-        let lanes = if path == Path::MorphTargetWeights { morphs.len() } else { 1 };
+        let NodeBinding { bone, morphs } = self.nodes[node].clone();
+        let target_count = if path == Path::MorphTargetWeights { morphs.len() } else { 1 };
         let keys = self.document.count(input)?;
-        self.document.budget.keys(keys.saturating_mul(lanes.max(1)))?;
+        self.document.budget.keys(keys.saturating_mul(target_count.max(1)))?;
         let times = self.times(input)?;
         let end = times[keys - 1];
-        let Some(bone) = bone.filter(|_| lanes > 0) else { return Ok(end) };
-        let (given, needed) = (self.document.count(output)?, keys * per_key * lanes);
+        let Some(bone) = bone.filter(|_| target_count > 0) else { return Ok(end) };
+        let (given, needed) = (self.document.count(output)?, keys * per_key * target_count);
         if given != needed {
             let cause = format!("its sampler has {given} values where {keys} keys need {needed}");
             return Err(Fault::invalid(cause));
         }
-        self.document.budget.data(lanes, 2 * size_of::<Channel>())?;
+        self.document.budget.data(target_count, 2 * size_of::<Channel>())?;
         let mut add = |target, values| {
             out.push(Channel { target, interpolation, times: Arc::clone(&times), values });
         };
@@ -93,8 +96,11 @@ impl Reader<'_> {
             Path::MorphTargetWeights => {
                 let all = self.values(output, 1)?;
                 self.document.budget.data(all.len(), size_of::<Vec4>())?;
-                for (lane, morph) in morphs.enumerate() {
-                    add(Target::Morph(morph), all[lane..].iter().step_by(lanes).copied().collect());
+                for (offset, morph) in morphs.enumerate() {
+                    add(
+                        Target::Morph(morph),
+                        all[offset..].iter().step_by(target_count).copied().collect(),
+                    );
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Running totals that are checked against the limits before anything is allocated.
+//! Keeps running totals that are checked against the limits before anything is allocated.
 
 use std::cell::Cell;
 
@@ -6,8 +6,8 @@ use crate::model::error::Fault;
 use crate::model::limits;
 use crate::model::limits::Limit;
 
-/// Work that a file can make the loader repeat is also charged as data, so that time is bounded
-/// along with memory.
+/// The totals of one load. Work that a file can make the loader repeat is also charged as data, so
+/// that time is bounded along with memory.
 #[derive(Default)]
 pub(super) struct Budget {
     read: Cell<usize>,
@@ -19,8 +19,9 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// Larger files may decode to more.
-    pub fn earn(&self, bytes_read: usize) {
+    /// Counts bytes read from a file. This raises the limits, because larger files may decode to
+    /// more.
+    pub fn count_input(&self, bytes_read: usize) {
         self.read.set(self.read.get().saturating_add(bytes_read));
     }
 
@@ -30,7 +31,7 @@ impl Budget {
     }
 
     pub fn data_left(&self) -> usize {
-        limits::decoded_data(self.read.get()).most.saturating_sub(self.data.get())
+        limits::decoded_data(self.read.get()).max.saturating_sub(self.data.get())
     }
 
     pub fn image(&self, bytes: usize) -> Result<(), Fault> {

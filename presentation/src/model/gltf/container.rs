@@ -1,10 +1,10 @@
-//! Telling GLB, glTF text and other kinds of file apart, and finding the JSON in them.
+//! Tells GLB, glTF text and other kinds of file apart, and finds the JSON in them.
 
 use std::borrow::Cow;
 
 use crate::model::error::{Fault, ModelErrorKind};
 
-const EXPORT: &str = "open it in Blender and export it as glTF 2.0 (.glb)";
+const EXPORT_ADVICE: &str = "open it in Blender and export it as glTF 2.0 (.glb)";
 
 pub(super) struct Container<'a> {
     pub json: Cow<'a, str>,
@@ -17,14 +17,14 @@ impl<'a> Container<'a> {
         if bytes.starts_with(b"glTF") {
             return split_glb(bytes);
         }
-        if let Some(fault) = placeholder(bytes).or_else(|| other_binary(bytes)) {
+        if let Some(fault) = placeholder(bytes).or_else(|| identify_binary(bytes)) {
             return Err(fault);
         }
         let json = text(bytes);
         if json.trim_start().starts_with('{') {
             Ok(Self { json, binary: None })
         } else {
-            Err(other_text(name, &json))
+            Err(identify_text(name, &json))
         }
     }
 }
@@ -37,7 +37,7 @@ pub(super) fn version_one() -> Fault {
     not_gltf("this is glTF 1.0; upgrade it to 2.0 with `gltf-pipeline -i OLD -o NEW.glb`")
 }
 
-/// Names a file that only stands where the real one should be.
+/// Returns a fault for a file that is empty or is a Git LFS pointer.
 pub(super) fn placeholder(bytes: &[u8]) -> Option<Fault> {
     if bytes.is_empty() {
         Some(not_gltf("the file is empty; export or download it again"))
@@ -48,42 +48,42 @@ pub(super) fn placeholder(bytes: &[u8]) -> Option<Fault> {
     }
 }
 
-fn other_binary(bytes: &[u8]) -> Option<Fault> {
+fn identify_binary(bytes: &[u8]) -> Option<Fault> {
     let kinds: [(&[u8], &str, &str); 7] = [
-        (b"Kaydara FBX", "an FBX file", EXPORT),
-        (b"BLENDER", "a Blender file", EXPORT),
-        (b"PXR-USDC", "a USD file", EXPORT),
+        (b"Kaydara FBX", "an FBX file", EXPORT_ADVICE),
+        (b"BLENDER", "a Blender file", EXPORT_ADVICE),
+        (b"PXR-USDC", "a USD file", EXPORT_ADVICE),
         (b"PK\x03\x04", "a ZIP archive", "unpack it and load the .glb or .gltf file inside"),
         (b"\x1f\x8b", "a gzip archive", "unpack it first"),
         (b"\x89PNG", "a PNG image", "load the .glb or .gltf file that uses it"),
         (b"\xff\xd8\xff", "a JPEG image", "load the .glb or .gltf file that uses it"),
     ];
-    let (_, kind, way_out) = kinds.iter().find(|(magic, ..)| bytes.starts_with(magic))?;
-    Some(not_gltf(format_args!("this is {kind}, not glTF; {way_out}")))
+    let (_, kind, advice) = kinds.iter().find(|(magic, ..)| bytes.starts_with(magic))?;
+    Some(not_gltf(format_args!("this is {kind}, not glTF; {advice}")))
 }
 
-fn other_text(name: &str, text: &str) -> Fault {
+fn identify_text(name: &str, text: &str) -> Fault {
     let head = text[..text.floor_char_boundary(4_096)].trim_start().to_ascii_lowercase();
     let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let obj_line = |line: &str| ["v ", "mtllib ", "usemtl "].iter().any(|w| line.starts_with(w));
-    let (kind, way_out) = if text.trim().is_empty() {
+    let (kind, advice) = if text.trim().is_empty() {
         return not_gltf("the file is empty but for white space; export or download it again");
     } else if head.starts_with("; fbx") || extension == "fbx" {
-        ("an FBX file", EXPORT)
+        ("an FBX file", EXPORT_ADVICE)
     } else if head.lines().any(obj_line) || extension == "obj" {
-        ("an OBJ file", EXPORT)
+        ("an OBJ file", EXPORT_ADVICE)
     } else if head.contains("<collada") {
         ("a COLLADA file", "convert it to glTF 2.0 (.glb) with `assimp export`")
     } else if head.starts_with("<!doctype html") || head.starts_with("<html") {
         ("a web page", "download the raw file")
     } else {
-        return not_gltf(format_args!("this is neither a GLB nor glTF's JSON; {EXPORT}"));
+        return not_gltf(format_args!("this is neither a GLB nor glTF's JSON; {EXPORT_ADVICE}"));
     };
-    not_gltf(format_args!("this is {kind}, not glTF; {way_out}"))
+    not_gltf(format_args!("this is {kind}, not glTF; {advice}"))
 }
 
-/// glTF asks for plain UTF-8, but editors add byte-order marks and exporters write names in
-/// their system's code page.
+/// Decodes text leniently. glTF asks for plain UTF-8, but editors add byte-order marks and
+/// exporters write names in their system's code page.
 fn text(bytes: &[u8]) -> Cow<'_, str> {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();

@@ -1,4 +1,4 @@
-//! An open glTF file: its JSON, and its buffers and views as they are needed.
+//! Holds an open glTF file: its JSON, and its buffers and views, which are read when first needed.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -6,13 +6,13 @@ use std::rc::Rc;
 use super::budget::Budget;
 use super::container::Container;
 use super::files::Files;
-use super::meshopt::Packed;
+use super::meshopt::CompressedView;
 use super::schema::{Root, size};
 use super::{extensions, schema};
-use crate::model::error::{Fault, ModelErrorKind, plain_message, plain_name};
+use crate::model::error::{Fault, ModelErrorKind, sanitize_message, sanitize_name};
 use crate::model::limits;
 
-const MOST_WARNINGS: usize = 100;
+const MAX_WARNINGS: usize = 100;
 
 pub(super) struct Document<'a> {
     pub name: String,
@@ -21,7 +21,7 @@ pub(super) struct Document<'a> {
     pub files: Files,
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Rc<Vec<u8>>>>,
-    unpacked_views: Vec<OnceCell<Vec<u8>>>,
+    decompressed_views: Vec<OnceCell<Vec<u8>>>,
     warnings: RefCell<Vec<String>>,
 }
 
@@ -30,12 +30,12 @@ impl<'a> Document<'a> {
         limits::FILE_SIZE.check(bytes.len())?;
         let Container { json, binary } = Container::open(name, bytes)?;
         let budget = Budget::default();
-        budget.earn(bytes.len());
+        budget.count_input(bytes.len());
         let root = Root::parse(&json, &budget)?;
         let document = Self {
-            name: plain_name(name),
+            name: sanitize_name(name),
             buffers: vec![OnceCell::new(); root.buffers.all.len()],
-            unpacked_views: vec![OnceCell::new(); root.views.all.len()],
+            decompressed_views: vec![OnceCell::new(); root.views.all.len()],
             warnings: RefCell::default(),
             root,
             budget,
@@ -48,10 +48,10 @@ impl<'a> Document<'a> {
 
     pub fn warn(&self, warning: impl std::fmt::Display) {
         let mut warnings = self.warnings.borrow_mut();
-        if warnings.len() <= MOST_WARNINGS {
-            let warning = plain_message(&warning.to_string());
+        if warnings.len() <= MAX_WARNINGS {
+            let warning = sanitize_message(&warning.to_string());
             if !warnings.contains(&warning) {
-                let full = warnings.len() == MOST_WARNINGS;
+                let full = warnings.len() == MAX_WARNINGS;
                 warnings.push(if full {
                     "further warnings are left out".to_owned()
                 } else {
@@ -68,19 +68,22 @@ impl<'a> Document<'a> {
         warnings
     }
 
-    /// A view's bytes, unpacked if they are compressed.
+    /// Returns a view's bytes, decompressed if necessary.
     pub fn view(&self, index: usize) -> Result<&[u8], Fault> {
         self.root.views.read(index, |view| {
-            if let Some(bytes) = self.unpacked_views[index].get() {
+            if let Some(bytes) = self.decompressed_views[index].get() {
                 return Ok(&bytes[..]);
             }
             let others = view.extensions.as_ref().map(|extensions| &extensions.others);
             for name in extensions::MESHOPT {
-                if let Some(packed) = schema::extension::<Packed>(others, name, &self.budget)? {
-                    let source = self.buffer(packed.buffer)?;
-                    let source = slice(source, packed.byte_offset, packed.byte_length)?;
-                    let bytes = packed.unpack(source, &self.budget).map_err(|f| f.at(name))?;
-                    return Ok(self.unpacked_views[index].get_or_init(|| bytes));
+                if let Some(compressed) =
+                    schema::extension::<CompressedView>(others, name, &self.budget)?
+                {
+                    let source = self.buffer(compressed.buffer)?;
+                    let source = slice(source, compressed.byte_offset, compressed.byte_length)?;
+                    let bytes =
+                        compressed.decompress(source, &self.budget).map_err(|f| f.at(name))?;
+                    return Ok(self.decompressed_views[index].get_or_init(|| bytes));
                 }
             }
             slice(self.buffer(view.buffer.value())?, size(view.byte_offset), size(view.byte_length))

@@ -1,4 +1,4 @@
-//! Unpacking primitives that Draco has compressed.
+//! Decompresses primitives that use `KHR_draco_mesh_compression`.
 
 use std::collections::BTreeMap;
 
@@ -15,31 +15,33 @@ use super::schema;
 use super::schema::known;
 use crate::model::error::{Fault, ModelErrorKind};
 
-/// Roughly what the decoder's tables take for each triangle.
+/// The decoder's tables take roughly this many bytes for each triangle.
 const BYTES_PER_FACE: usize = 128;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Packed {
+struct DracoExtension {
     buffer_view: usize,
     attributes: BTreeMap<Checked<Semantic>, u32>,
 }
 
-pub(super) struct Unpacked {
+pub(super) struct DracoMesh {
     mesh: Mesh,
     attributes: BTreeMap<Checked<Semantic>, u32>,
 }
 
-impl Unpacked {
-    /// `None` for a primitive that is not compressed.
+impl DracoMesh {
+    /// Decompresses a primitive, or returns `None` if it is not compressed.
     pub fn of(document: &Document, primitive: &Primitive) -> Result<Option<Self>, Fault> {
         let others = primitive.extensions.as_ref().map(|extensions| &extensions.others);
-        let packed = schema::extension::<Packed>(others, DRACO, &document.budget)?;
-        packed.map(|packed| Self::decode(document, packed).map_err(|f| f.at(DRACO))).transpose()
+        let extension = schema::extension::<DracoExtension>(others, DRACO, &document.budget)?;
+        extension
+            .map(|extension| Self::decode(document, extension).map_err(|f| f.at(DRACO)))
+            .transpose()
     }
 
-    fn decode(document: &Document, packed: Packed) -> Result<Self, Fault> {
-        let source = document.view(packed.buffer_view)?;
+    fn decode(document: &Document, extension: DracoExtension) -> Result<Self, Fault> {
+        let source = document.view(extension.buffer_view)?;
         document.budget.data(source.len(), 1)?;
         let left = document.budget.data_left() as u64;
         let faces = left / BYTES_PER_FACE as u64;
@@ -59,7 +61,7 @@ impl Unpacked {
         document.budget.data(mesh.num_faces(), size_of::<[u32; 3]>())?;
         let stored = (0..mesh.num_attributes()).map(|id| mesh.attribute(id).buffer().data_size());
         document.budget.data(stored.sum(), 1)?;
-        Ok(Self { mesh, attributes: packed.attributes })
+        Ok(Self { mesh, attributes: extension.attributes })
     }
 
     pub fn vertex_count(&self) -> usize {
@@ -70,7 +72,7 @@ impl Unpacked {
         self.mesh.faces().as_flattened().iter().map(|point| point.0).collect()
     }
 
-    /// `None` for an attribute that is stored beside the compressed ones.
+    /// Reads an attribute, or returns `None` if it is stored outside the compressed data.
     pub fn floats<const N: usize>(
         &self,
         document: &Document,

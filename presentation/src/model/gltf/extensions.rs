@@ -1,6 +1,6 @@
-//! Which glTF extensions are read, and what to say about the others.
+//! Lists the glTF extensions that are supported, and makes the errors and warnings for the others.
 
-use crate::model::error::{Fault, ModelErrorKind, plain_name};
+use crate::model::error::{Fault, ModelErrorKind, sanitize_name};
 
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
@@ -8,7 +8,7 @@ pub(super) const LIGHTS: &str = "KHR_lights_punctual";
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 pub(super) const WEBP: &str = "EXT_texture_webp";
 
-const READ: [&str; 10] = [
+const SUPPORTED: [&str; 10] = [
     DRACO,
     INSTANCING,
     LIGHTS,
@@ -23,14 +23,14 @@ const READ: [&str; 10] = [
 
 pub(super) fn check_required(required: &[String]) -> Result<(), Fault> {
     let Some(name) = unknown(required).next() else { return Ok(()) };
-    let way_out = match name.as_str() {
+    let advice = match name.as_str() {
         "KHR_materials_pbrSpecularGlossiness" => {
             "convert it with `gltf-transform metalrough IN.glb OUT.glb`"
         }
         "KHR_texture_basisu" => "convert it with `gltf-transform ktxdecompress IN.glb OUT.glb`",
         _ => "export it again without that extension, or convert it with Blender or gltf-transform",
     };
-    let cause = format!("the file requires {name}, which Throng does not read; {way_out}");
+    let cause = format!("the file requires {name}, which Throng does not read; {advice}");
     Err(Fault::new(ModelErrorKind::Unsupported, cause).at("extensionsRequired"))
 }
 
@@ -39,5 +39,5 @@ pub(super) fn warnings(used: &[String]) -> impl Iterator<Item = String> {
 }
 
 fn unknown(names: &[String]) -> impl Iterator<Item = String> {
-    names.iter().filter(|name| !READ.contains(&name.as_str())).map(|name| plain_name(name))
+    names.iter().filter(|name| !SUPPORTED.contains(&name.as_str())).map(|name| sanitize_name(name))
 }

@@ -1,4 +1,5 @@
-//! Reading a model's file and those that it refers to, within the folders that it may reach.
+//! Reads a model's file and those that it refers to, and guards against path traversal out of the
+//! folders that it may reach.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -9,39 +10,45 @@ use std::rc::Rc;
 
 use super::budget::Budget;
 use super::{container, uri};
-use crate::model::error::{Fault, ModelErrorKind, plain_name};
+use crate::model::error::{Fault, ModelErrorKind, sanitize_name};
 use crate::model::limits;
 
-/// What asset packs share between folders. Not all can be decoded, but a missing one is harmless.
-const SHARED_KINDS: [&str; 12] =
+/// A model may refer to files with these extensions outside its own folder, as asset packs do. Not
+/// all can be decoded, but a missing one is harmless.
+const SHARED_EXTENSIONS: [&str; 12] =
     ["bin", "png", "jpg", "jpeg", "webp", "avif", "bmp", "dds", "ktx2", "tga", "tif", "tiff"];
 
 pub(super) struct Files {
-    /// The model's folder with links resolved; `None` for a model that is only bytes.
+    /// The model's folder with symbolic links resolved, or `None` for a model that is only bytes.
     folder: Option<PathBuf>,
-    /// Resolved likewise.
-    fence: Option<PathBuf>,
+    /// The folder that loading is confined to, if any, with symbolic links resolved.
+    allowed_root: Option<PathBuf>,
     /// A file is read once, however many ways its path is spelled.
     read: RefCell<HashMap<PathBuf, Rc<Vec<u8>>>>,
 }
 
 impl Files {
-    pub fn new(folder: Option<&Path>, fence: Option<&Path>) -> Result<Self, Fault> {
+    pub fn new(folder: Option<&Path>, allowed_root: Option<&Path>) -> Result<Self, Fault> {
         let resolve = |folder: &Path| {
             let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
             fs::canonicalize(folder).map_err(|error| unreadable(&error).at(folder.display()))
         };
-        let (folder, fence) = (folder.map(resolve).transpose()?, fence.map(resolve).transpose()?);
-        Ok(Self { folder, fence, read: RefCell::default() })
+        let (folder, allowed_root) =
+            (folder.map(resolve).transpose()?, allowed_root.map(resolve).transpose()?);
+        Ok(Self { folder, allowed_root, read: RefCell::default() })
     }
 
     /// Reads a model's own file, and gives access to those around it.
-    pub fn around(model: &Path, fence: Option<&Path>) -> Result<(Vec<u8>, Self), Fault> {
+    pub fn around(model: &Path, allowed_root: Option<&Path>) -> Result<(Vec<u8>, Self), Fault> {
         let real = fs::canonicalize(model).map_err(|error| unreadable(&error))?;
-        let files = Self::new(model.parent(), fence)?;
-        if let Some(fence) = files.fence.as_ref().filter(|fence| !real.starts_with(fence)) {
-            let cause =
-                format!("the file is outside {}, where loading is confined", fence.display());
+        let files = Self::new(model.parent(), allowed_root)?;
+        if let Some(allowed_root) =
+            files.allowed_root.as_ref().filter(|allowed_root| !real.starts_with(allowed_root))
+        {
+            let cause = format!(
+                "the file is outside {}, where loading is confined",
+                allowed_root.display()
+            );
             return Err(Fault::new(ModelErrorKind::Refused, cause));
         }
         if real.is_dir() {
@@ -52,7 +59,7 @@ impl Files {
         Ok((read_file(&real)?, files))
     }
 
-    /// The bytes that a URI stands for, or `None` if there is no such file.
+    /// Returns the bytes that a URI refers to, or `None` if there is no such file.
     pub fn fetch(&self, uri: &str, budget: &Budget) -> Result<Option<Rc<Vec<u8>>>, Fault> {
         if let Some(bytes) = uri::embedded(uri)? {
             return Ok(Some(Rc::new(bytes)));
@@ -68,8 +75,8 @@ impl Files {
         }
         let bytes = read_file(&path)
             .and_then(|bytes| container::placeholder(&bytes).map_or(Ok(Rc::new(bytes)), Err))
-            .map_err(|fault| fault.at(format_args!("\"{}\"", plain_name(uri))))?;
-        budget.earn(bytes.len());
+            .map_err(|fault| fault.at(format_args!("\"{}\"", sanitize_name(uri))))?;
+        budget.count_input(bytes.len());
         self.read.borrow_mut().insert(path, Rc::clone(&bytes));
         Ok(Some(bytes))
     }
@@ -80,7 +87,7 @@ impl Files {
             Some(_) => "is missing; copy it along with the model",
             None => "cannot be found from bytes alone; load the model by its path, or pack a .glb",
         };
-        format!("\"{}\" {why}", plain_name(uri))
+        format!("\"{}\" {why}", sanitize_name(uri))
     }
 
     fn locate(&self, uri: &str, percent_encoded: bool) -> Result<Option<PathBuf>, Fault> {
@@ -95,26 +102,30 @@ impl Files {
             }
         }
         // The refusal must not depend on whether the file exists, or it would reveal that.
-        self.permit(uri, folder, &path)?;
+        self.check_access(uri, folder, &path)?;
         if let Ok(real) = fs::canonicalize(&path) {
-            return self.permit(uri, folder, &real).map(|()| Some(real));
+            return self.check_access(uri, folder, &real).map(|()| Some(real));
         }
-        if let Some(fence) = &self.fence {
+        if let Some(allowed_root) = &self.allowed_root {
             let nearest = path.ancestors().find(|step| step.symlink_metadata().is_ok());
             let real = nearest.and_then(|nearest| fs::canonicalize(nearest).ok());
-            if !real.is_some_and(|real| real.starts_with(fence)) {
-                return Err(outside(uri, fence));
+            if !real.is_some_and(|real| real.starts_with(allowed_root)) {
+                return Err(outside(uri, allowed_root));
             }
         }
         Ok(None)
     }
 
-    fn permit(&self, uri: &str, folder: &Path, path: &Path) -> Result<(), Fault> {
-        if let Some(fence) = self.fence.as_ref().filter(|fence| !path.starts_with(fence)) {
-            return Err(outside(uri, fence));
+    fn check_access(&self, uri: &str, folder: &Path, path: &Path) -> Result<(), Fault> {
+        if let Some(allowed_root) =
+            self.allowed_root.as_ref().filter(|allowed_root| !path.starts_with(allowed_root))
+        {
+            return Err(outside(uri, allowed_root));
         }
         let kind = path.extension().unwrap_or_default();
-        if path.starts_with(folder) || SHARED_KINDS.iter().any(|k| kind.eq_ignore_ascii_case(k)) {
+        if path.starts_with(folder)
+            || SHARED_EXTENSIONS.iter().any(|k| kind.eq_ignore_ascii_case(k))
+        {
             return Ok(());
         }
         Err(uri::refuse(
@@ -124,22 +135,25 @@ impl Files {
     }
 }
 
-fn outside(uri: &str, fence: &Path) -> Fault {
-    uri::refuse(uri, &format!("leads outside {}, where loading is confined", fence.display()))
+fn outside(uri: &str, allowed_root: &Path) -> Fault {
+    uri::refuse(
+        uri,
+        &format!("leads outside {}, where loading is confined", allowed_root.display()),
+    )
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
-    // Asked before opening, because opening a pipe can wait for ever.
-    let facts = fs::metadata(path).map_err(|error| unreadable(&error))?;
-    if !facts.is_file() {
-        let kind = if facts.is_dir() { "a folder" } else { "a device or a pipe" };
+    // The kind of file is checked before opening it, because opening a pipe can wait for ever.
+    let info = fs::metadata(path).map_err(|error| unreadable(&error))?;
+    if !info.is_file() {
+        let kind = if info.is_dir() { "a folder" } else { "a device or a pipe" };
         let cause = format!("this is {kind}; only ordinary files are read");
         return Err(Fault::new(ModelErrorKind::Refused, cause));
     }
-    let size = usize::try_from(facts.len()).unwrap_or(usize::MAX);
+    let size = usize::try_from(info.len()).unwrap_or(usize::MAX);
     limits::FILE_SIZE.check(size)?;
     let mut bytes = Vec::with_capacity(size);
-    let read = File::open(path).and_then(|file| file.take(facts.len()).read_to_end(&mut bytes));
+    let read = File::open(path).and_then(|file| file.take(info.len()).read_to_end(&mut bytes));
     read.map(|_| bytes).map_err(|error| unreadable(&error))
 }
 

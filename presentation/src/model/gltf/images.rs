@@ -1,4 +1,4 @@
-//! Decoding a file's PNG, JPEG and WebP images, each once.
+//! Decodes a file's PNG, JPEG and WebP images, each once.
 
 use std::collections::HashMap;
 use std::io::Cursor;
@@ -15,12 +15,13 @@ use crate::model::limits;
 #[derive(Default)]
 pub(super) struct Images {
     by_index: HashMap<usize, Option<Arc<RgbaImage>>>,
-    /// By the address of the encoded bytes, for images that share a file or a view.
+    /// Decoded images are also keyed by the address of their encoded bytes, since several may share
+    /// a file or a view.
     by_source: HashMap<*const [u8], Arc<RgbaImage>>,
 }
 
 impl Images {
-    /// `None`, with a warning, if the image's file is missing.
+    /// Returns a decoded image, or warns and returns `None` if its file is missing.
     pub fn get(
         &mut self,
         document: &Document,
@@ -32,11 +33,13 @@ impl Images {
         let budget = &document.budget;
         let image =
             document.root.images.read(index, |image| match (image.buffer_view, &image.uri) {
-                (Some(view), _) => self.shared(document.view(view.value())?, budget).map(Some),
+                (Some(view), _) => {
+                    self.decode_cached(document.view(view.value())?, budget).map(Some)
+                }
                 (None, Some(uri)) => match document.files.fetch(uri, budget)? {
                     // A data: URI's bytes are freed here, so their address identifies nothing.
                     Some(bytes) if is_embedded(uri) => decode(&bytes, budget).map(Some),
-                    Some(bytes) => self.shared(&bytes, budget).map(Some),
+                    Some(bytes) => self.decode_cached(&bytes, budget).map(Some),
                     None => {
                         let missing = document.files.missing(uri);
                         document.warn(format_args!("images[{index}] is left plain: {missing}"));
@@ -53,7 +56,7 @@ impl Images {
     }
 
     /// `bytes` must stay where they are for as long as the document is open.
-    fn shared(&mut self, bytes: &[u8], budget: &Budget) -> Result<Arc<RgbaImage>, Fault> {
+    fn decode_cached(&mut self, bytes: &[u8], budget: &Budget) -> Result<Arc<RgbaImage>, Fault> {
         let address = std::ptr::from_ref(bytes);
         if let Some(image) = self.by_source.get(&address) {
             return Ok(Arc::clone(image));

@@ -1,4 +1,4 @@
-//! A file's scene as separate nodes, each with its own model, for baking levels.
+//! Reads a file's scene as separate nodes, each with its own model, for baking levels (maps).
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,10 +11,10 @@ use serde_json::Value;
 use super::document::Document;
 use super::loader::ModelLoader;
 use super::materials::Materials;
-use super::nodes::Forest;
-use super::parts::{Assembly, Carrier, skin_joints};
+use super::nodes::NodeHierarchy;
+use super::parts::{MeshBinding, ModelAssembler, skin_joints};
+use super::scene::part_name;
 use super::schema::known;
-use super::whole::part_name;
 use super::{nodes, schema};
 use crate::color::Color;
 use crate::model::Model;
@@ -28,7 +28,7 @@ use crate::placement::Placement;
 pub struct LevelFile {
     /// The file's name.
     pub name: String,
-    /// Depth first, so parents come before their children.
+    /// The nodes are in depth-first order, so parents come before their children.
     pub nodes: Vec<LevelNode>,
     /// What was skipped or replaced.
     pub warnings: Vec<String>,
@@ -38,15 +38,15 @@ pub struct LevelFile {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LevelNode {
-    /// Plain text; may be empty.
+    /// The node's name, which is safe to print and may be empty.
     pub name: String,
     /// The node's index in the file.
     pub gltf_node: usize,
-    /// An index into [`LevelFile::nodes`].
+    /// The parent's index in [`LevelFile::nodes`].
     pub parent: Option<usize>,
-    /// Relative to the parent.
+    /// The placement relative to the parent.
     pub local: Placement,
-    /// Relative to the scene, without shear.
+    /// The placement relative to the scene, without shear.
     pub world: Placement,
     /// Custom properties, or null. Their text is as in the file, control characters included.
     pub extras: Value,
@@ -60,28 +60,28 @@ pub struct LevelNode {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LevelLight {
-    /// Its shape.
+    /// The light's shape.
     pub kind: LevelLightKind,
-    /// Its colour.
+    /// The light's colour.
     pub color: Color,
-    /// Candela, or lux for a directional light.
+    /// The intensity in candela, or in lux for a directional light.
     pub intensity: f32,
-    /// Metres; `None` has no end.
+    /// The range in metres, or `None` if it has no end.
     pub range: Option<f32>,
 }
 
 /// The shape of a [`LevelLight`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LevelLightKind {
-    /// Parallel rays.
+    /// The light shines in parallel rays.
     Directional,
-    /// Every way from a point.
+    /// The light shines in every direction from a point.
     Point,
-    /// A cone.
+    /// The light shines in a cone.
     Spot {
-        /// Radians from the axis, where the light starts to fade.
+        /// The angle from the axis, in radians, at which the light starts to fade.
         inner: f32,
-        /// Radians from the axis, where it ends.
+        /// The angle from the axis, in radians, at which the light ends.
         outer: f32,
     },
 }
@@ -105,33 +105,33 @@ impl LevelFile {
 
 struct Reader<'a> {
     document: &'a Document<'a>,
-    forest: &'a Forest,
-    /// By glTF node.
+    hierarchy: &'a NodeHierarchy,
+    /// `locals` and `worlds` are indexed by glTF node.
     locals: Vec<Placement>,
     worlds: Vec<Affine3A>,
     materials: Materials,
-    /// By glTF mesh.
+    /// The models made so far, keyed by glTF mesh.
     models: HashMap<usize, Model>,
     nodes: Vec<LevelNode>,
 }
 
 fn read_level(document: &Document) -> Result<LevelFile, Fault> {
-    let forest = &Forest::of(document)?;
-    let count = forest.order.len();
+    let hierarchy = &NodeHierarchy::of(document)?;
+    let count = hierarchy.order.len();
     let (mut locals, mut worlds) =
         (vec![Placement::IDENTITY; count], vec![Affine3A::IDENTITY; count]);
-    for &node in &forest.order {
+    for &node in &hierarchy.order {
         let local = nodes::placement(&document.root.nodes.all[node]);
         locals[node] = local.map_err(|fault| fault.at(nodes::place(document, node)))?;
-        let above = forest.parents[node].map_or(Affine3A::IDENTITY, |parent| worlds[parent]);
+        let above = hierarchy.parents[node].map_or(Affine3A::IDENTITY, |parent| worlds[parent]);
         worlds[node] = above * locals[node].to_affine();
     }
     let (materials, models, nodes) = Default::default();
-    let mut reader = Reader { document, forest, locals, worlds, materials, models, nodes };
-    let mut slots = vec![None; count];
-    for node in forest.shown_in_order() {
-        slots[node] = Some(reader.nodes.len());
-        let parent = forest.parents[node].and_then(|parent| slots[parent]);
+    let mut reader = Reader { document, hierarchy, locals, worlds, materials, models, nodes };
+    let mut indices = vec![None; count];
+    for node in hierarchy.scene_nodes() {
+        indices[node] = Some(reader.nodes.len());
+        let parent = hierarchy.parents[node].and_then(|parent| indices[parent]);
         reader.add(node, parent).map_err(|fault| fault.at(nodes::place(document, node)))?;
     }
     let (name, warnings) = (document.name.clone(), document.take_warnings());
@@ -146,7 +146,7 @@ impl Reader<'_> {
         let light = light.map(|it| document.root.lights.read(it.light.value(), convert_light));
         let model = json.mesh.map(|mesh| self.model(index, mesh.value())).transpose()?;
         let instances = if model.is_some() { nodes::instances(document, json)? } else { None };
-        let (name, slot, local) = (nodes::name(json), self.nodes.len(), self.locals[index]);
+        let (name, own_index, local) = (nodes::name(json), self.nodes.len(), self.locals[index]);
         let above = parent.map_or(Placement::IDENTITY, |parent| self.nodes[parent].world);
         let world = world_placement(matrix, above.then(&local))?;
         self.nodes.push(LevelNode {
@@ -165,7 +165,7 @@ impl Reader<'_> {
             self.nodes.push(LevelNode {
                 name: name.clone(),
                 gltf_node: index,
-                parent: Some(slot),
+                parent: Some(own_index),
                 local,
                 world: world_placement(matrix * local.to_affine(), world.then(&local))?,
                 extras: Value::Null,
@@ -176,14 +176,14 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// A skinned mesh stands still in its rest pose.
+    /// Makes the model of one node's mesh. A skinned mesh stands still in its rest pose.
     fn model(&mut self, index: usize, mesh: usize) -> Result<Model, Fault> {
         let node = &self.document.root.nodes.all[index];
         let shareable = node.skin.is_none() && node.weights.is_none();
         if let Some(model) = self.models.get(&mesh).filter(|_| shareable) {
             return Ok(model.clone());
         }
-        let name = part_name(self.document, self.forest, index);
+        let name = part_name(self.document, self.hierarchy, index);
         let root =
             Bone { name: "root".to_owned(), parent: None, rest: Placement::IDENTITY, source: None };
         let mut model = ModelData { name: name.clone(), bones: vec![root], ..ModelData::default() };
@@ -191,16 +191,17 @@ impl Reader<'_> {
         if let Some(joints) = node.skin.map(|skin| skin_joints(self.document, skin.value())) {
             let into_node = Some(self.worlds[index].inverse()).filter(Affine3A::is_finite);
             let into_node = into_node.unwrap_or(Affine3A::IDENTITY);
-            let slots = joints?
+            let indices = joints?
                 .into_iter()
                 .map(|(joint, bind)| model.push_joint(0, into_node * self.worlds[joint] * bind));
-            skin = Some(slots.collect::<Result<Vec<u16>, _>>()?);
+            skin = Some(indices.collect::<Result<Vec<u16>, _>>()?);
         }
-        let mut assembly = Assembly::new(self.document, &mut self.materials, model);
-        let carrier = Carrier { bone: 0, skin: skin.as_deref(), instances: &[Affine3A::IDENTITY] };
-        assembly.add_part(name, node, mesh, &carrier)?;
-        assembly.model.ensure_joint();
-        let model = Model(Arc::new(assembly.model.measured()?));
+        let mut assembler = ModelAssembler::new(self.document, &mut self.materials, model);
+        let binding =
+            MeshBinding { bone: 0, skin: skin.as_deref(), instances: &[Affine3A::IDENTITY] };
+        assembler.add_part(name, node, mesh, &binding)?;
+        assembler.model.ensure_joint();
+        let model = Model(Arc::new(assembler.model.with_rest_bounds()?));
         if shareable {
             self.models.insert(mesh, model.clone());
         }
@@ -211,8 +212,8 @@ impl Reader<'_> {
 /// Composing placements keeps the signs of scales as they were authored, but is wrong for a turned
 /// child of an unevenly scaled parent.
 fn world_placement(matrix: Affine3A, composed: Placement) -> Result<Placement, Fault> {
-    let slack = 1e-4 * composed.scale.abs().max_element();
-    let agrees = composed.to_affine().matrix3.abs_diff_eq(matrix.matrix3, slack);
+    let tolerance = 1e-4 * composed.scale.abs().max_element();
+    let agrees = composed.to_affine().matrix3.abs_diff_eq(matrix.matrix3, tolerance);
     let world = if agrees { composed } else { nodes::decompose(matrix.into()) };
     let world = Placement { translation: matrix.translation.into(), ..world };
     if world.is_finite() { Ok(world) } else { Err(Fault::invalid("its transform is too large")) }

@@ -1,11 +1,11 @@
-//! The ways to load a model.
+//! Provides the public ways to load a model from a path or from bytes.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::document::Document;
 use super::files::Files;
-use super::whole::read_model;
+use super::scene::read_model;
 use crate::model::Model;
 use crate::model::error::{Fault, ModelError};
 
@@ -19,7 +19,7 @@ use crate::model::error::{Fault, ModelError};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ModelLoader {
-    fence: Option<PathBuf>,
+    allowed_root: Option<PathBuf>,
     folder: Option<PathBuf>,
 }
 
@@ -30,8 +30,9 @@ impl ModelLoader {
     }
 
     /// Refuses every file outside this folder, also one reached by a link. For untrusted models.
+    #[doc(alias = "sandbox")]
     pub fn confined_to(self, folder: impl Into<PathBuf>) -> Self {
-        Self { fence: Some(folder.into()), ..self }
+        Self { allowed_root: Some(folder.into()), ..self }
     }
 
     /// Where a model given as bytes finds the files that it refers to.
@@ -55,7 +56,7 @@ impl ModelLoader {
         read: fn(&Document) -> Result<T, Fault>,
     ) -> Result<T, ModelError> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Files::around(path, self.fence.as_deref())
+        Files::around(path, self.allowed_root.as_deref())
             .and_then(|(bytes, files)| read(&Document::open(&name, &bytes, files)?))
             .map_err(|fault| fault.in_file(&path.to_string_lossy()))
     }
@@ -66,7 +67,7 @@ impl ModelLoader {
         bytes: &[u8],
         read: fn(&Document) -> Result<T, Fault>,
     ) -> Result<T, ModelError> {
-        Files::new(self.folder.as_deref(), self.fence.as_deref())
+        Files::new(self.folder.as_deref(), self.allowed_root.as_deref())
             .and_then(|files| read(&Document::open(name, bytes, files)?))
             .map_err(|fault| fault.in_file(name))
     }
@@ -78,6 +79,7 @@ impl Model {
     /// The file may refer to anything in its own folder, and by a relative path to images and
     /// `.bin` files outside it. A missing image is a [warning](Self::warnings). To load files that
     /// you do not trust, see [`ModelLoader::confined_to`].
+    #[doc(alias("gltf", "glb", "import"))]
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ModelError> {
         ModelLoader::new().load(path)
     }

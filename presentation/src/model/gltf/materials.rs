@@ -1,4 +1,4 @@
-//! A file's materials and textures.
+//! Reads a file's materials and textures.
 
 use std::collections::HashMap;
 
@@ -15,12 +15,12 @@ use super::images::Images;
 use super::schema;
 use super::schema::known;
 use crate::color::Color;
-use crate::model::error::{Fault, plain_name};
+use crate::model::error::{Fault, sanitize_name};
 use crate::model::material::{Alpha, Filter, Material, Sampler, Texture, Wrap};
 
 /// A material, and which of a primitive's `TEXCOORD_n` its two UV sets are.
 #[derive(Clone)]
-pub(super) struct Surface {
+pub(super) struct LoadedMaterial {
     pub material: Material,
     pub uv_sources: [u32; 2],
 }
@@ -28,22 +28,22 @@ pub(super) struct Surface {
 #[derive(Default)]
 pub(super) struct Materials {
     images: Images,
-    read: HashMap<usize, Surface>,
+    read: HashMap<usize, LoadedMaterial>,
 }
 
 /// What the five kinds of map have in common.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Map {
+struct TextureInfo {
     index: usize,
     #[serde(default)]
     tex_coord: u32,
     #[serde(default)]
-    extensions: MapExtensions,
+    extensions: TextureInfoExtensions,
 }
 
 #[derive(Default, Deserialize)]
-struct MapExtensions {
+struct TextureInfoExtensions {
     #[serde(rename = "KHR_texture_transform", default)]
     transform: json::extensions::texture::TextureTransform,
 }
@@ -53,7 +53,7 @@ struct Webp {
     source: usize,
 }
 
-impl Map {
+impl TextureInfo {
     fn of(info: Option<&impl Serialize>) -> Result<Option<Self>, Fault> {
         serde_json::to_value(info).and_then(serde_json::from_value).map_err(Fault::invalid)
     }
@@ -64,30 +64,40 @@ impl Map {
 }
 
 impl Materials {
-    pub fn get(&mut self, document: &Document, index: Option<usize>) -> Result<Surface, Fault> {
+    pub fn get(
+        &mut self,
+        document: &Document,
+        index: Option<usize>,
+    ) -> Result<LoadedMaterial, Fault> {
         // glTF's default is rough bare metal, which looks dull without surroundings to reflect.
-        let plain = || Surface { material: Material::new(Color::WHITE), uv_sources: [0, 1] };
-        let Some(index) = index else { return Ok(plain()) };
+        let default_material =
+            || LoadedMaterial { material: Material::new(Color::WHITE), uv_sources: [0, 1] };
+        let Some(index) = index else { return Ok(default_material()) };
         if !self.read.contains_key(&index) {
-            let surface =
+            let loaded =
                 document.root.materials.read(index, |json| self.convert(document, json))?;
-            self.read.insert(index, surface);
+            self.read.insert(index, loaded);
         }
         Ok(self.read[&index].clone())
     }
 
-    fn convert(&mut self, document: &Document, json: &json::Material) -> Result<Surface, Fault> {
-        let name = plain_name(json.name.as_deref().unwrap_or_default());
+    fn convert(
+        &mut self,
+        document: &Document,
+        json: &json::Material,
+    ) -> Result<LoadedMaterial, Fault> {
+        let name = sanitize_name(json.name.as_deref().unwrap_or_default());
         let pbr = &json.pbr_metallic_roughness;
         let maps = [
-            Map::of(pbr.base_color_texture.as_ref())?,
-            Map::of(json.normal_texture.as_ref())?,
-            Map::of(pbr.metallic_roughness_texture.as_ref())?,
-            Map::of(json.emissive_texture.as_ref())?,
-            Map::of(json.occlusion_texture.as_ref())?,
+            TextureInfo::of(pbr.base_color_texture.as_ref())?,
+            TextureInfo::of(json.normal_texture.as_ref())?,
+            TextureInfo::of(pbr.metallic_roughness_texture.as_ref())?,
+            TextureInfo::of(json.emissive_texture.as_ref())?,
+            TextureInfo::of(json.occlusion_texture.as_ref())?,
         ];
-        let uv_sources = choose_uv_sources(maps.iter().flatten().map(Map::uv_source).collect());
-        let [base, normal, metal, glow, occlusion] = maps.map(|map| {
+        let uv_sources =
+            choose_uv_sources(maps.iter().flatten().map(TextureInfo::uv_source).collect());
+        let [base, normal, metal, emissive, occlusion] = maps.map(|map| {
             let Some(map) = map else { return Ok(None) };
             match uv_sources.iter().position(|&source| source == map.uv_source()) {
                 Some(uv_set) => self.texture(document, &map, uv_set as u8),
@@ -102,9 +112,13 @@ impl Materials {
         let strength = extensions.and_then(|it| it.emissive_strength.as_ref());
         let [red, green, blue, alpha] = pbr.base_color_factor.0;
         // Without its map, the usual factor of 1 would light up the whole surface.
-        let glow_is_lost = json.emissive_texture.is_some() && matches!(glow, Ok(None));
-        let strength =
-            if glow_is_lost { 0.0 } else { strength.map_or(1.0, |it| it.emissive_strength.0) };
+        let emissive_map_is_missing =
+            json.emissive_texture.is_some() && matches!(emissive, Ok(None));
+        let strength = if emissive_map_is_missing {
+            0.0
+        } else {
+            strength.map_or(1.0, |it| it.emissive_strength.0)
+        };
         let material = Material {
             name,
             base_color: Color::linear(red, green, blue).with_alpha(alpha),
@@ -124,16 +138,16 @@ impl Materials {
             metallic_roughness_map: metal?,
             normal_map: normal?,
             occlusion_map: occlusion?,
-            emissive_map: glow?,
+            emissive_map: emissive?,
         };
         material.check()?;
-        Ok(Surface { material, uv_sources })
+        Ok(LoadedMaterial { material, uv_sources })
     }
 
     fn texture(
         &mut self,
         document: &Document,
-        map: &Map,
+        map: &TextureInfo,
         uv_set: u8,
     ) -> Result<Option<Texture>, Fault> {
         document.root.textures.read(map.index, |texture| {
@@ -141,12 +155,13 @@ impl Materials {
             let webp =
                 schema::extension::<Webp>(others, WEBP, &document.budget)?.map(|webp| webp.source);
             // The `gltf` crate marks an absent source with the largest index.
-            let usual = Some(texture.source.value()).filter(|&source| source != u32::MAX as usize);
-            if webp.or(usual).is_none() {
+            let fallback =
+                Some(texture.source.value()).filter(|&source| source != u32::MAX as usize);
+            if webp.or(fallback).is_none() {
                 document
                     .warn(format_args!("textures[{}] is left plain: it has no image", map.index));
             }
-            for source in webp.into_iter().chain(usual) {
+            for source in webp.into_iter().chain(fallback) {
                 let Some(image) = self.images.get(document, source)? else { continue };
                 let sampler = match texture.sampler {
                     Some(index) => document.root.samplers.read(index.value(), sampler)?,
@@ -164,7 +179,8 @@ impl Materials {
     }
 }
 
-/// Sets 0 and 1 keep their places, and higher ones take a place that no map uses.
+/// Chooses the two `TEXCOORD_n` sets to keep. Sets 0 and 1 keep their places, and higher ones take
+/// a place that no map uses.
 fn choose_uv_sources(used: Vec<u32>) -> [u32; 2] {
     let mut sources = [0, 1];
     for &wanted in &used {

@@ -1,4 +1,4 @@
-//! Unpacking buffer views that meshopt has compressed.
+//! Decompresses buffer views that use `EXT_meshopt_compression` or `KHR_meshopt_compression`.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use crate::model::error::Fault;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Packed {
+pub(super) struct CompressedView {
     pub buffer: usize,
     #[serde(default)]
     pub byte_offset: usize,
@@ -39,17 +39,18 @@ enum Filter {
     Color,
 }
 
-impl Packed {
-    /// The decoders are C, and abort on a stride or count that their mode does not allow.
-    pub fn unpack(&self, source: &[u8], budget: &Budget) -> Result<Vec<u8>, Fault> {
+impl CompressedView {
+    /// Checks the stride and count first, because the decoders are C and abort on any that their
+    /// mode does not allow.
+    pub fn decompress(&self, source: &[u8], budget: &Budget) -> Result<Vec<u8>, Fault> {
         let Self { count, byte_stride: stride, .. } = *self;
         budget.data(count, stride)?;
-        let whole = count.is_multiple_of(3);
+        let whole_triangles = count.is_multiple_of(3);
         let bytes = match (self.mode, stride) {
-            (Mode::Triangles, 2) if whole => {
+            (Mode::Triangles, 2) if whole_triangles => {
                 meshopt::decode_index_buffer::<u16>(source, count).map(to_bytes)
             }
-            (Mode::Triangles, 4) if whole => {
+            (Mode::Triangles, 4) if whole_triangles => {
                 meshopt::decode_index_buffer::<u32>(source, count).map(to_bytes)
             }
             (Mode::Indices, 2) => {
@@ -59,7 +60,8 @@ impl Packed {
                 meshopt::decode_index_sequence::<u32>(source, count).map(to_bytes)
             }
             (Mode::Attributes, 4..=256) if stride.is_multiple_of(4) => {
-                let mut words = BY_WIDTH[stride / 4 - 1](source, count).map_err(broken)?;
+                let mut words =
+                    DECODERS_BY_STRIDE[stride / 4 - 1](source, count).map_err(broken)?;
                 self.unfilter(&mut words)?;
                 Ok(to_bytes(words))
             }
@@ -120,7 +122,7 @@ macro_rules! decoders {
 }
 
 /// The safe decoder takes its stride from a type, so each legal stride needs its own.
-const BY_WIDTH: [Decoder; 64] = decoders!(
+const DECODERS_BY_STRIDE: [Decoder; 64] = decoders!(
     1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35
     36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64
 );

@@ -1,4 +1,4 @@
-//! The file's nodes as a checked forest, and each node's own transform.
+//! Checks that the file's nodes form trees, and reads each node's transform and GPU instances.
 
 use std::collections::HashMap;
 
@@ -9,20 +9,20 @@ use serde::Deserialize;
 use super::document::Document;
 use super::extensions::INSTANCING;
 use super::schema;
-use crate::model::error::{Fault, plain_name};
+use crate::model::error::{Fault, sanitize_name};
 use crate::model::limits;
 use crate::placement::Placement;
 
-/// Indexed by glTF node, except for `order`.
-pub(super) struct Forest {
+/// The parents and order of a file's nodes. `parents` and `in_scene` are indexed by glTF node.
+pub(super) struct NodeHierarchy {
     pub parents: Vec<Option<usize>>,
     /// Every node, depth first.
     pub order: Vec<usize>,
     /// Whether a node is in the scene that is loaded.
-    pub shown: Vec<bool>,
+    pub in_scene: Vec<bool>,
 }
 
-impl Forest {
+impl NodeHierarchy {
     pub fn of(document: &Document) -> Result<Self, Fault> {
         let nodes = &document.root.nodes;
         let children = |node: usize| nodes.all[node].children.iter().flatten().map(|it| it.value());
@@ -44,18 +44,18 @@ impl Forest {
             order.push(node);
             stack.extend(children(node).rev().map(|child| (child, depth + 1)));
         }
-        if let Some(node) = in_a_cycle(&parents, &order) {
+        if let Some(node) = find_cycle(&parents, &order) {
             let cause = "it is its own ancestor; parents may not form a cycle";
             return Err(Fault::invalid(cause).at(place(document, node)));
         }
-        let mut shown = scene_roots(document)?;
+        let mut in_scene = scene_roots(document)?;
         for &node in &order {
-            shown[node] |= parents[node].is_some_and(|parent| shown[parent]);
+            in_scene[node] |= parents[node].is_some_and(|parent| in_scene[parent]);
         }
-        Ok(Self { parents, order, shown })
+        Ok(Self { parents, order, in_scene })
     }
 
-    /// Also marks every ancestor of a marked node.
+    /// Marks every ancestor of a marked node.
     pub fn mark_ancestors(&self, marks: &mut [bool]) {
         for &node in self.order.iter().rev() {
             if let Some(parent) = self.parents[node] {
@@ -64,20 +64,20 @@ impl Forest {
         }
     }
 
-    pub fn shown_in_order(&self) -> impl Iterator<Item = usize> {
-        self.order.iter().copied().filter(|&node| self.shown[node])
+    pub fn scene_nodes(&self) -> impl Iterator<Item = usize> {
+        self.order.iter().copied().filter(|&node| self.in_scene[node])
     }
 }
 
-fn in_a_cycle(parents: &[Option<usize>], reached: &[usize]) -> Option<usize> {
-    let mut lost = vec![true; parents.len()];
-    reached.iter().for_each(|&node| lost[node] = false);
+fn find_cycle(parents: &[Option<usize>], reached: &[usize]) -> Option<usize> {
+    let mut unreached = vec![true; parents.len()];
+    reached.iter().for_each(|&node| unreached[node] = false);
     // A node that no root reaches may only hang from a cycle; enough steps up are on it.
-    std::iter::successors(lost.iter().position(|&lost| lost), |&node| parents[node])
+    std::iter::successors(unreached.iter().position(|&unreached| unreached), |&node| parents[node])
         .nth(parents.len())
 }
 
-/// The default scene, or else the first, or else every node.
+/// Marks the roots of the default scene, or else of the first scene, or else every node.
 fn scene_roots(document: &Document) -> Result<Vec<bool>, Fault> {
     let root = &document.root;
     let mut marks = vec![root.scenes.all.is_empty(); root.nodes.all.len()];
@@ -93,10 +93,10 @@ fn scene_roots(document: &Document) -> Result<Vec<bool>, Fault> {
 }
 
 pub(super) fn name(node: &Node) -> String {
-    plain_name(node.name.as_deref().unwrap_or_default())
+    sanitize_name(node.name.as_deref().unwrap_or_default())
 }
 
-/// How an error refers to a node.
+/// Returns the words by which an error refers to a node.
 pub(super) fn place(document: &Document, node: usize) -> String {
     match name(&document.root.nodes.all[node]) {
         name if name.is_empty() => format!("nodes[{node}]"),
@@ -105,13 +105,13 @@ pub(super) fn place(document: &Document, node: usize) -> String {
 }
 
 pub(super) fn placement(node: &Node) -> Result<Placement, Fault> {
-    let has_parts = node.translation.is_some() || node.rotation.is_some() || node.scale.is_some();
+    let has_trs = node.translation.is_some() || node.rotation.is_some() || node.scale.is_some();
     let matrix = node.matrix.as_ref().map(Mat4::from_cols_array);
-    checked(match matrix.filter(|&matrix| matrix != Mat4::IDENTITY || !has_parts) {
+    checked(match matrix.filter(|&matrix| matrix != Mat4::IDENTITY || !has_trs) {
         Some(matrix) => decompose(matrix),
         None => Placement {
             translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
-            rotation: node.rotation.map_or(Quat::IDENTITY, |turn| Quat::from_array(turn.0)),
+            rotation: node.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0)),
             scale: node.scale.map_or(Vec3::ONE, Vec3::from),
         },
     })
@@ -125,7 +125,8 @@ fn checked(placement: Placement) -> Result<Placement, Fault> {
     Ok(placement.with_rotation(Quat::from_vec4(rotation)))
 }
 
-/// Unlike glam's, this copes with axes that are scaled to nothing. Shear is lost.
+/// Splits a matrix into translation, rotation and scale. Unlike glam's, this copes with axes that
+/// are scaled to nothing. Shear is lost.
 pub(super) fn decompose(matrix: Mat4) -> Placement {
     let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec4::truncate);
     let mut scale = Vec3::from(axes.map(|axis| axis.as_dvec3().length() as f32));
@@ -152,7 +153,8 @@ struct Instancing {
     attributes: HashMap<String, usize>,
 }
 
-/// Where a node's mesh is repeated, relative to the node; `None` if it is shown just once.
+/// Returns the placements at which a node's mesh is repeated, relative to the node, or `None` if it
+/// is shown just once.
 pub(super) fn instances(document: &Document, node: &Node) -> Result<Option<Vec<Placement>>, Fault> {
     let others = node.extensions.as_ref().map(|extensions| &extensions.others);
     let Some(Instancing { attributes }) = schema::extension(others, INSTANCING, &document.budget)?
@@ -169,12 +171,15 @@ pub(super) fn instances(document: &Document, node: &Node) -> Result<Option<Vec<P
         limits::LIST_LENGTH.check(count)?;
         document.budget.data(count, size_of::<Placement>())?;
         let vectors = |name| attributes.get(name).map(|&it| document.floats::<3>(it)).transpose();
-        let (moves, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
-        let turns = attributes.get("ROTATION").map(|&it| document.floats::<4>(it)).transpose()?;
+        let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+        let rotations =
+            attributes.get("ROTATION").map(|&it| document.floats::<4>(it)).transpose()?;
         let placements = (0..count).map(|at| {
             checked(Placement {
-                translation: moves.as_ref().map_or(Vec3::ZERO, |all| all[at].into()),
-                rotation: turns.as_ref().map_or(Quat::IDENTITY, |all| Quat::from_array(all[at])),
+                translation: translations.as_ref().map_or(Vec3::ZERO, |all| all[at].into()),
+                rotation: rotations
+                    .as_ref()
+                    .map_or(Quat::IDENTITY, |all| Quat::from_array(all[at])),
                 scale: scales.as_ref().map_or(Vec3::ONE, |all| all[at].into()),
             })
         });

@@ -1,4 +1,5 @@
-//! Adding a node's mesh to a model: its primitives, materials and morphs, tied to joints.
+//! Adds a node's mesh to a model as one part: its primitives, materials and morphs, bound to
+//! joints.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,16 +14,16 @@ use super::materials::Materials;
 use super::primitive::PrimitiveReader;
 use super::schema;
 use crate::model::data::{ModelData, Morph};
-use crate::model::error::{Fault, Within, plain_name};
+use crate::model::error::{Fault, Within, sanitize_name};
 use crate::model::limits;
 use crate::model::material::Material;
 use crate::model::mesh::{Influences, Primitive};
 
-/// What a part, primitive or morph costs beyond its vertices, with room for a name.
-const OVERHEAD: usize = 512;
+/// The bytes charged for a part, primitive or morph beyond its vertices, with room for a name.
+const OVERHEAD_BYTES: usize = 512;
 
-/// What moves a mesh.
-pub(super) struct Carrier<'a> {
+/// The bone or skin that moves a mesh.
+pub(super) struct MeshBinding<'a> {
     pub bone: u32,
     /// The model's joint for each joint of the node's skin.
     pub skin: Option<&'a [u16]>,
@@ -30,38 +31,38 @@ pub(super) struct Carrier<'a> {
     pub instances: &'a [Affine3A],
 }
 
-/// A model that is being filled.
-pub(super) struct Assembly<'a> {
+/// Adds parts to a model, one node at a time.
+pub(super) struct ModelAssembler<'a> {
     pub model: ModelData,
     document: &'a Document<'a>,
     materials: &'a mut Materials,
-    /// From the file's materials to the model's.
-    material_slots: HashMap<Option<usize>, u32>,
+    /// This maps the file's material indices to the model's.
+    material_indices: HashMap<Option<usize>, u32>,
     rest: Vec<Affine3A>,
 }
 
-impl<'a> Assembly<'a> {
-    /// `model` has all its bones already.
+impl<'a> ModelAssembler<'a> {
+    /// `model` must have all its bones already.
     pub fn new(document: &'a Document, materials: &'a mut Materials, model: ModelData) -> Self {
         let rest = model.bone_matrices(None, 0.0);
-        Self { model, document, materials, material_slots: HashMap::new(), rest }
+        Self { model, document, materials, material_indices: HashMap::new(), rest }
     }
 
-    /// Returns the morphs that the node's weights drive.
+    /// Adds a node's mesh, and returns the morphs that the node's weights drive.
     pub fn add_part(
         &mut self,
         name: String,
         node: &json::Node,
         mesh: usize,
-        carrier: &Carrier,
+        binding: &MeshBinding,
     ) -> Result<Range<u32>, Fault> {
         let document = self.document;
         document.root.meshes.read(mesh, |json| {
-            document.budget.data(1 + json.primitives.len(), OVERHEAD)?;
+            document.budget.data(1 + json.primitives.len(), OVERHEAD_BYTES)?;
             let morphs = self.add_morphs(&name, node, json)?;
             let mut rigid_joints = Vec::new();
             for (index, json) in json.primitives.iter().enumerate() {
-                let made = self.primitive(json, morphs.start, carrier, &mut rigid_joints);
+                let made = self.primitive(json, morphs.start, binding, &mut rigid_joints);
                 match made.within("primitives", index)? {
                     Some(primitive) if primitive.indices.is_empty() => {}
                     Some(primitive) => self.model.primitives.push(Arc::new(primitive)),
@@ -86,13 +87,13 @@ impl<'a> Assembly<'a> {
         let (first, count) = (self.model.morphs.len(), counts.max().unwrap_or(0));
         limits::MORPHS.check(first + count)?;
         let extras = mesh.extras.as_ref().filter(|_| count > 0);
-        self.document.budget.data(count, OVERHEAD)?;
+        self.document.budget.data(count, OVERHEAD_BYTES)?;
         self.document.budget.data(extras.map_or(0, |raw| raw.get().len()), 1)?;
         let extras: Value = extras.and_then(|raw| schema::parse(raw).ok()).unwrap_or_default();
         let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         for index in 0..count {
             let name = extras["targetNames"][index].as_str();
-            let name = name.map_or_else(|| format!("{part}.{index}"), plain_name);
+            let name = name.map_or_else(|| format!("{part}.{index}"), sanitize_name);
             let rest = weights.get(index).copied().unwrap_or(0.0);
             if !rest.is_finite() {
                 return Err(Fault::invalid("a morph weight is infinite"));
@@ -106,20 +107,20 @@ impl<'a> Assembly<'a> {
         &mut self,
         json: &json::mesh::Primitive,
         first_morph: u32,
-        carrier: &Carrier,
+        binding: &MeshBinding,
         rigid_joints: &mut Vec<u16>,
     ) -> Result<Option<Primitive>, Fault> {
         let Some(reader) = PrimitiveReader::new(self.document, json)? else { return Ok(None) };
         let material = json.material.map(|index| index.value());
-        let surface = self.materials.get(self.document, material)?;
-        let mut primitive = reader.read(surface.uv_sources, first_morph)?;
+        let loaded = self.materials.get(self.document, material)?;
+        let mut primitive = reader.read(loaded.uv_sources, first_morph)?;
         if primitive.indices.is_empty() {
             return Ok(Some(primitive));
         }
         primitive.part = self.model.parts.len() as u32;
-        primitive.material = self.material_slot(material, surface.material)?;
-        if let Some(joints) = carrier.skin.filter(|_| reader.has_weights()) {
-            reader.weigh(&mut primitive, joints)?;
+        primitive.material = self.material_index(material, loaded.material)?;
+        if let Some(joints) = binding.skin.filter(|_| reader.has_weights()) {
+            reader.read_influences(&mut primitive, joints)?;
             let heaviest = primitive.influences[0].iter().map(|set| set.joints[0]);
             if 2 * heaviest.filter(|&joint| self.mirrors(joint)).count() > primitive.positions.len()
             {
@@ -127,20 +128,20 @@ impl<'a> Assembly<'a> {
             }
             return Ok(Some(primitive));
         }
-        for &instance in &carrier.instances[rigid_joints.len()..] {
-            rigid_joints.push(self.model.push_joint(carrier.bone, instance)?);
+        for &instance in &binding.instances[rigid_joints.len()..] {
+            rigid_joints.push(self.model.push_joint(binding.bone, instance)?);
         }
         self.repeat(primitive, rigid_joints).map(Some)
     }
 
-    fn material_slot(&mut self, index: Option<usize>, material: Material) -> Result<u32, Fault> {
+    fn material_index(&mut self, index: Option<usize>, material: Material) -> Result<u32, Fault> {
         let next = self.model.materials.len() as u32;
-        let slot = *self.material_slots.entry(index).or_insert(next);
-        if slot == next {
+        let own_index = *self.material_indices.entry(index).or_insert(next);
+        if own_index == next {
             self.document.budget.data(1, size_of::<Material>())?;
             self.model.materials.push(material);
         }
-        Ok(slot)
+        Ok(own_index)
     }
 
     fn mirrors(&self, joint: u16) -> bool {
@@ -149,10 +150,10 @@ impl<'a> Assembly<'a> {
         flips(&self.rest[joint.bone as usize]) != flips(&joint.inverse_bind)
     }
 
-    /// One primitive that holds a copy of `single` on each joint.
+    /// Makes one primitive that holds a copy of `single` on each joint.
     fn repeat(&self, mut single: Primitive, joints: &[u16]) -> Result<Primitive, Fault> {
         if let &[joint] = joints {
-            single.follow(joint);
+            single.bind_rigidly(joint);
             if self.mirrors(joint) {
                 single.mirror_winding();
             }
@@ -200,7 +201,7 @@ fn bytes_of(primitive: &Primitive) -> usize {
         + size_of_val(&indices[..])
 }
 
-/// Each joint of a skin: its node and its inverse bind matrix.
+/// Returns the node and the inverse bind matrix of each joint of a skin.
 pub(super) fn skin_joints(
     document: &Document,
     skin: usize,

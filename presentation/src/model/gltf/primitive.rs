@@ -1,11 +1,11 @@
-//! One glTF primitive as a triangle list with its attributes.
+//! Reads one glTF primitive as a triangle list with its attributes.
 
 use glam::{Vec2, Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
 
 use super::document::Document;
-use super::draco::Unpacked;
+use super::draco::DracoMesh;
 use super::schema::known;
 use crate::model::error::{Fault, Within};
 use crate::model::mesh::{Influences, MorphTarget, Primitive};
@@ -13,28 +13,31 @@ use crate::model::mesh::{Influences, MorphTarget, Primitive};
 pub(super) struct PrimitiveReader<'a> {
     document: &'a Document<'a>,
     json: &'a mesh::Primitive,
-    draco: Option<Unpacked>,
+    draco: Option<DracoMesh>,
     mode: Mode,
     vertices: usize,
 }
 
 impl<'a> PrimitiveReader<'a> {
-    /// `None` for points, lines and a primitive with no positions.
+    /// Returns `None` for points, lines and a primitive with no positions.
     pub fn new(document: &'a Document, json: &'a mesh::Primitive) -> Result<Option<Self>, Fault> {
         let mode = known(&json.mode, "mode")?;
-        let solid = matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
-        let Some(positions) = json.attributes.get(&Valid(Semantic::Positions)).filter(|_| solid)
+        let has_triangles =
+            matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
+        let Some(positions) =
+            json.attributes.get(&Valid(Semantic::Positions)).filter(|_| has_triangles)
         else {
             return Ok(None);
         };
-        let draco = Unpacked::of(document, json)?;
+        let draco = DracoMesh::of(document, json)?;
         let claimed = document.count(positions.value())?;
-        let vertices = draco.as_ref().map_or(claimed, Unpacked::vertex_count);
+        let vertices = draco.as_ref().map_or(claimed, DracoMesh::vertex_count);
         document.budget.vertices(vertices)?;
         Ok(Some(Self { document, json, draco, mode, vertices }))
     }
 
-    /// Everything but influences. The targets follow the model's morphs from `first_morph` on.
+    /// Reads everything but the influences. The targets follow the model's morphs from
+    /// `first_morph` on.
     pub fn read(&self, uv_sources: [u32; 2], first_morph: u32) -> Result<Primitive, Fault> {
         let positions: Vec<Vec3> = convert(self.attribute(Semantic::Positions)?);
         let normals = self.attribute(Semantic::Normals)?.into_iter();
@@ -69,8 +72,9 @@ impl<'a> PrimitiveReader<'a> {
             && self.accessor(Semantic::Weights(0)).is_some()
     }
 
-    /// Weights the vertices to a skin, whose joints are `joints` in the model.
-    pub fn weigh(&self, primitive: &mut Primitive, joints: &[u16]) -> Result<(), Fault> {
+    /// Reads the vertices' skinning weights. `joints` gives the model's index for each joint of the
+    /// skin.
+    pub fn read_influences(&self, primitive: &mut Primitive, joints: &[u16]) -> Result<(), Fault> {
         let mut sets = Vec::new();
         for set in (0..).take_while(|&set| self.accessor(Semantic::Joints(set)).is_some()) {
             let weights = self.attribute::<4>(Semantic::Weights(set))?;
@@ -79,32 +83,34 @@ impl<'a> PrimitiveReader<'a> {
             }
             sets.push((self.attribute::<4>(Semantic::Joints(set))?, weights));
         }
-        let mut pulls = Vec::new();
+        let mut influences = Vec::new();
         for vertex in 0..self.vertices {
-            let joint = |slot: f32| {
-                joints.get(slot as usize).copied().filter(|_| slot >= 0.0).ok_or_else(|| {
-                    let count = joints.len();
-                    Fault::invalid(format_args!(
-                        "vertex {vertex} uses joint {slot} of a skin with {count}"
-                    ))
-                })
+            let joint = |skin_joint: f32| {
+                joints.get(skin_joint as usize).copied().filter(|_| skin_joint >= 0.0).ok_or_else(
+                    || {
+                        let count = joints.len();
+                        Fault::invalid(format_args!(
+                            "vertex {vertex} uses joint {skin_joint} of a skin with {count}"
+                        ))
+                    },
+                )
             };
-            pulls.clear();
-            for (slots, weights) in &sets {
-                for (slot, weight) in slots[vertex].into_iter().zip(weights[vertex]) {
+            influences.clear();
+            for (skin_joints, weights) in &sets {
+                for (skin_joint, weight) in skin_joints[vertex].into_iter().zip(weights[vertex]) {
                     if !weight.is_finite() {
                         return Err(Fault::invalid(format_args!(
                             "vertex {vertex} has a weight of {weight}"
                         )));
                     } else if weight > 0.0 {
-                        pulls.push((joint(slot)?, weight));
+                        influences.push((joint(skin_joint)?, weight));
                     }
                 }
             }
-            if pulls.is_empty() {
-                pulls.push((joint(sets[0].0[vertex][0]).or_else(|_| joint(0.0))?, 1.0));
+            if influences.is_empty() {
+                influences.push((joint(sets[0].0[vertex][0]).or_else(|_| joint(0.0))?, 1.0));
             }
-            primitive.push_influences(&mut pulls);
+            primitive.push_influences(&mut influences);
         }
         Ok(())
     }
@@ -113,15 +119,15 @@ impl<'a> PrimitiveReader<'a> {
         self.json.attributes.get(&Valid(semantic)).map(|index| index.value())
     }
 
-    /// Empty if the primitive does not have it.
+    /// Reads an attribute, which is empty if the primitive does not have it.
     fn attribute<const N: usize>(&self, semantic: Semantic) -> Result<Vec<[f32; N]>, Fault> {
         let Some(index) = self.accessor(semantic.clone()) else { return Ok(Vec::new()) };
         let read = || {
             let accessor = self.document.root.accessors.get(index)?;
             let key = Valid(semantic.clone());
-            let unpacked =
+            let decompressed =
                 self.draco.as_ref().map(|draco| draco.floats(self.document, &key, accessor));
-            unpacked.transpose()?.flatten().map_or_else(|| self.per_vertex(index), Ok)
+            decompressed.transpose()?.flatten().map_or_else(|| self.per_vertex(index), Ok)
         };
         read().map_err(|fault| fault.at(semantic.to_string()))
     }
@@ -145,7 +151,7 @@ impl<'a> PrimitiveReader<'a> {
         self.attribute::<4>(Semantic::Colors(0)).map(convert)
     }
 
-    /// `None` for a target that leaves this primitive as it is.
+    /// Reads a morph target, or returns `None` if it leaves this primitive as it is.
     fn target(
         &self,
         json: &mesh::MorphTarget,
@@ -169,7 +175,7 @@ impl<'a> PrimitiveReader<'a> {
 
     fn indices(&self) -> Result<Vec<u32>, Fault> {
         let budget = &self.document.budget;
-        if let Some(indices) = self.draco.as_ref().map(Unpacked::indices) {
+        if let Some(indices) = self.draco.as_ref().map(DracoMesh::indices) {
             return budget.triangles(indices.len() / 3).map(|()| indices);
         }
         let accessor = self.json.indices.map(|index| index.value());

@@ -1,5 +1,5 @@
-//! The file's JSON as types. Most are the `gltf` crate's; those here are the ones for which it
-//! demands fields that the specification leaves optional.
+//! Parses the file's JSON into types. Most are the `gltf` crate's; those here are the ones for
+//! which it demands fields that the specification leaves optional.
 
 use gltf::json;
 use gltf::json::extensions::scene::khr_lights_punctual::Light;
@@ -189,7 +189,8 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Faul
     serde_json::from_str(raw.get()).map_err(|error| Fault::invalid(cause(&error)))
 }
 
-/// The message without its line and column, which count from the entry and not from the file.
+/// Returns the message without its line and column, which count from the entry and not from the
+/// file.
 fn cause(error: &serde_json::Error) -> String {
     let message = error.to_string();
     message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
@@ -203,21 +204,23 @@ pub(super) fn extension<T: DeserializeOwned>(
     budget: &Budget,
 ) -> Result<Option<T>, Fault> {
     let Some(value) = others.and_then(|others| others.get(name)) else { return Ok(None) };
-    budget.data(weight(value), 1)?;
+    budget.data(estimated_bytes(value), 1)?;
     T::deserialize(value).map(Some).map_err(|error| Fault::invalid(error).at(name))
 }
 
-/// Roughly the bytes that a value takes in memory.
-fn weight(value: &Value) -> usize {
+/// Estimates the bytes that a value takes in memory.
+fn estimated_bytes(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
-            Value::Array(entries) => entries.iter().map(weight).sum(),
-            Value::Object(fields) => fields.iter().map(|(key, it)| key.len() + weight(it)).sum(),
+            Value::Array(entries) => entries.iter().map(estimated_bytes).sum(),
+            Value::Object(fields) => {
+                fields.iter().map(|(key, it)| key.len() + estimated_bytes(it)).sum()
+            }
             _ => 0,
         }
 }
 
-/// A field that holds one of the values that the specification lists.
+/// Reads a field that must hold one of the values that the specification lists.
 pub(super) fn known<T: Copy>(value: &Checked<T>, field: &str) -> Result<T, Fault> {
     match value {
         Checked::Valid(value) => Ok(*value),
@@ -225,7 +228,8 @@ pub(super) fn known<T: Copy>(value: &Checked<T>, field: &str) -> Result<T, Fault
     }
 }
 
-/// A size or offset; 0 when absent. One too large for this machine fails every later check.
+/// Reads a size or offset, which is 0 when absent. One too large for this machine fails every later
+/// check.
 pub(super) fn size(value: impl Into<Option<USize64>>) -> usize {
     value.into().map_or(0, |value| usize::try_from(value.0).unwrap_or(usize::MAX))
 }

@@ -1,13 +1,13 @@
-//! What a URI in a model means, judged by its text alone.
+//! Decodes and checks the URIs in a model by their text alone, without touching the file system.
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use crate::model::error::{Fault, ModelErrorKind, plain_name};
+use crate::model::error::{Fault, ModelErrorKind, sanitize_name};
 
-/// Longer than any system allows.
-const LONGEST_PATH: usize = 4_096;
+/// This many bytes is longer than any system allows a path to be.
+const MAX_PATH_BYTES: usize = 4_096;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -18,7 +18,7 @@ pub(super) fn is_embedded(uri: &str) -> bool {
     uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
-/// The bytes of a `data:` URI, or `None` for any other kind.
+/// Returns the bytes of a `data:` URI, or `None` for any other kind.
 pub(super) fn embedded(uri: &str) -> Result<Option<Vec<u8>>, Fault> {
     if !is_embedded(uri) {
         return Ok(None);
@@ -34,14 +34,14 @@ pub(super) fn embedded(uri: &str) -> Result<Option<Vec<u8>>, Fault> {
     BASE64.decode(bytes).map(Some).map_err(broken)
 }
 
-/// The steps of a relative path, with `..` only at the start.
+/// Returns the segments of a relative path, with `..` only at the start.
 pub(super) fn relative_path(uri: &str, percent_encoded: bool) -> Result<Vec<String>, Fault> {
     let path =
         if percent_encoded { percent_decode_str(uri).decode_utf8_lossy() } else { uri.into() };
     let path = path.replace('\\', "/");
     let scheme = path.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase());
     let problem = match scheme.as_deref() {
-        _ if path.len() > LONGEST_PATH => "is too long for a path",
+        _ if path.len() > MAX_PATH_BYTES => "is too long for a path",
         _ if path.starts_with("//./") || path.starts_with("/dev/") => "is a device",
         _ if path.starts_with("//") => "is a network address",
         _ if path.starts_with('/') => "is an absolute path",
@@ -51,7 +51,7 @@ pub(super) fn relative_path(uri: &str, percent_encoded: bool) -> Result<Vec<Stri
         Some(_) => "holds a colon, which makes it an address and not a relative path",
         None if path.contains(char::is_control) => "holds a control character",
         None if path.split('/').any(is_windows_device) => "is a device on Windows",
-        None => return Ok(steps(&path)),
+        None => return Ok(segments(&path)),
     };
     Err(refuse(uri, problem))
 }
@@ -61,24 +61,24 @@ pub(super) fn refuse(uri: &str, problem: &str) -> Fault {
         ModelErrorKind::Refused,
         format_args!(
             "\"{}\" {problem}; put the file beside the model and refer to it by a relative path",
-            plain_name(uri)
+            sanitize_name(uri)
         ),
     )
 }
 
-fn steps(path: &str) -> Vec<String> {
-    let mut steps: Vec<String> = Vec::new();
-    for step in path.split('/').filter(|step| !matches!(*step, "" | ".")) {
-        if step != ".." || steps.pop_if(|last| last != "..").is_none() {
-            steps.push(step.to_owned());
+fn segments(path: &str) -> Vec<String> {
+    let mut segments: Vec<String> = Vec::new();
+    for segment in path.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
+        if segment != ".." || segments.pop_if(|last| last != "..").is_none() {
+            segments.push(segment.to_owned());
         }
     }
-    steps
+    segments
 }
 
 /// Windows finds these names in every folder, with any extension.
-fn is_windows_device(step: &str) -> bool {
-    let stem = step.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+fn is_windows_device(segment: &str) -> bool {
+    let stem = segment.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
     matches!(
         stem.as_bytes(),
         b"CON"

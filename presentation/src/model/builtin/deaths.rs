@@ -1,7 +1,8 @@
-//! The soldier's two deaths. Both end with whatever he holds lying flat.
+//! Defines the soldier's two death clips. Both end with whatever he holds lying flat.
 
 use super::actions::reeling;
-use super::stance::{GUARD, LEFT, RIGHT, keyed};
+use super::ik::{GUARD_POSE, LEFT, RIGHT};
+use super::keyframes::keyframed_clip;
 use crate::model::build::clip::ClipBuilder;
 
 pub(super) fn backwards() -> ClipBuilder {
@@ -39,7 +40,7 @@ pub(super) fn backwards() -> ClipBuilder {
     let bounced =
         flat.hips([0.0, 0.17, -0.62], [-87.0, 0.0, 0.0]).trunk([4.0, 0.0, 0.0], [14.0, 15.0, 0.0]);
     let keys = [
-        (0.0, GUARD),
+        (0.0, GUARD_POSE),
         (0.1, reeling()),
         (0.36, toppling),
         (0.58, seated),
@@ -48,11 +49,11 @@ pub(super) fn backwards() -> ClipBuilder {
         (1.0, flat.trunk([0.0; 3], [4.0, 28.0, 0.0])),
         (1.2, flat),
     ];
-    keyed("Death", &keys)
+    keyframed_clip("Death", &keys)
 }
 
 pub(super) fn forwards() -> ClipBuilder {
-    let doubled = GUARD
+    let doubled = GUARD_POSE
         .hips([0.0, 0.83, -0.05], [8.0, 0.0, 0.0])
         .trunk([22.0, 6.0, 0.0], [26.0, 0.0, 0.0])
         .hand(LEFT, [0.38, 1.05, 0.32], [0.0, 35.0, 0.0])
@@ -91,7 +92,7 @@ pub(super) fn forwards() -> ClipBuilder {
         .foot(RIGHT, [-0.18, 0.26, -0.165], [165.0, 12.0, 0.0])
         .knees([0.7, -1.0, 0.0]);
     let keys = [
-        (0.0, GUARD),
+        (0.0, GUARD_POSE),
         (0.14, doubled),
         (0.44, kneeling),
         (0.66, swaying),
@@ -100,5 +101,5 @@ pub(super) fn forwards() -> ClipBuilder {
         (1.15, bounced),
         (1.4, flat),
     ];
-    keyed("Death2", &keys)
+    keyframed_clip("Death2", &keys)
 }
