@@ -20,6 +20,7 @@ type Hook = Box<dyn FnMut(&mut Turn<'_>)>;
 /// What an [`App`]'s hooks get in each frame.
 #[derive(Debug)]
 #[non_exhaustive]
+#[doc(alias = "frame context")]
 pub struct Turn<'a> {
     /// The bridge, and through it the scene.
     pub bridge: &'a mut Bridge,
@@ -43,6 +44,7 @@ pub struct Turn<'a> {
 ///
 /// It only calls [`Window`], [`Simulation`] and [`Renderer`], as a program with its own loop can.
 #[must_use]
+#[doc(alias = "game loop", alias = "runner")]
 pub struct App {
     bridge: Bridge,
     simulation: Option<Simulation>,
@@ -141,7 +143,7 @@ impl App {
         let target = Offscreen::new(&gpu, self.size[0], self.size[1])?;
         let input = Input::default();
         for _ in 0..duration.div_duration_f64(OFFSCREEN_FRAME).round().max(1.0) as u64 {
-            if self.turn(&input, OFFSCREEN_FRAME, self.size) {
+            if self.run_frame(&input, OFFSCREEN_FRAME, self.size) {
                 break;
             }
             if self.simulation.as_ref().and_then(Simulation::world).is_none() {
@@ -170,11 +172,11 @@ impl App {
         Window::new(&self.title)
             .size(self.size[0], self.size[1])
             .settings(self.settings)
-            .run(Hosted { app: self, first: true })
+            .run(AppHost { app: self, first: true })
     }
 
-    /// Returns whether a hook asked to quit.
-    fn turn(&mut self, input: &Input, elapsed: Duration, size: [u32; 2]) -> bool {
+    /// Runs the hooks and presents one frame. It returns whether a hook asked to quit.
+    fn run_frame(&mut self, input: &Input, elapsed: Duration, size: [u32; 2]) -> bool {
         let (bridge, simulation) = (&mut self.bridge, self.simulation.as_mut());
         let mut turn =
             Turn { bridge, simulation, orbit: &mut self.orbit, input, elapsed, size, quit: false };
@@ -213,14 +215,14 @@ impl App {
 }
 
 /// Keeps the host's methods out of the app's own API.
-struct Hosted<'a> {
+struct AppHost<'a> {
     app: &'a mut App,
     first: bool,
 }
 
-impl Host for Hosted<'_> {
+impl Host for AppHost<'_> {
     fn frame(&mut self, frame: &mut Frame<'_>) {
-        if self.app.turn(frame.input(), frame.elapsed(), frame.size())
+        if self.app.run_frame(frame.input(), frame.elapsed(), frame.size())
             || frame.input().was_pressed(KeyCode::Escape)
         {
             frame.quit();

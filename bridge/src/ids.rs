@@ -1,8 +1,10 @@
-//! From a simulation's `u64` ids to slots.
+//! A map from a simulation's `u64` ids to slots: a direct-mapped table, with a hash map for collisions.
 
 use std::collections::HashMap;
 
-const VACANT: u32 = u32::MAX;
+use throng_presentation::writer::Slot;
+
+const VACANT: Slot = Slot::NONE;
 
 /// Most simulations keep an index or a counter in an id's low bits. Such ids are found with one
 /// indexed load; those that share their low bits go to a hash map. Its size follows the number of
@@ -12,23 +14,23 @@ const VACANT: u32 = u32::MAX;
 #[derive(Debug, Default)]
 pub(crate) struct SlotsById {
     /// Its length is 0 or a power of two.
-    direct: Vec<u32>,
-    others: HashMap<u64, u32>,
+    direct: Vec<Slot>,
+    collisions: HashMap<u64, Slot>,
     len: usize,
 }
 
 impl SlotsById {
     #[inline]
-    pub fn get(&self, id: u64, id_of: impl FnOnce(u32) -> u64) -> Option<u32> {
+    pub fn get(&self, id: u64, id_of: impl FnOnce(Slot) -> u64) -> Option<Slot> {
         match self.direct.get(self.index(id)) {
             Some(&slot) if slot != VACANT && id_of(slot) == id => Some(slot),
-            _ => self.others.get(&id).copied(),
+            _ => self.collisions.get(&id).copied(),
         }
     }
 
     /// The id must not be there yet.
     #[inline]
-    pub fn insert(&mut self, id: u64, slot: u32, id_of: impl Fn(u32) -> u64) {
+    pub fn insert(&mut self, id: u64, slot: Slot, id_of: impl Fn(Slot) -> u64) {
         self.len += 1;
         if 2 * self.len > self.direct.len() {
             self.grow(&id_of);
@@ -37,11 +39,11 @@ impl SlotsById {
     }
 
     /// Does nothing unless the id leads to this slot.
-    pub fn remove(&mut self, id: u64, slot: u32) {
+    pub fn remove(&mut self, id: u64, slot: Slot) {
         let index = self.index(id);
         match self.direct.get_mut(index) {
             Some(place) if *place == slot => *place = VACANT,
-            _ if self.others.get(&id) == Some(&slot) => drop(self.others.remove(&id)),
+            _ if self.collisions.get(&id) == Some(&slot) => drop(self.collisions.remove(&id)),
             _ => return,
         }
         self.len -= 1;
@@ -52,23 +54,23 @@ impl SlotsById {
         id as usize & self.direct.len().wrapping_sub(1)
     }
 
-    /// The newcomer gets the quick place: an id that shares it has most often just died.
+    /// The new id takes the place in the direct table, because an id that shares it has most often just died.
     #[inline]
-    fn put(&mut self, id: u64, slot: u32, id_of: impl Fn(u32) -> u64) {
+    fn put(&mut self, id: u64, slot: Slot, id_of: impl Fn(Slot) -> u64) {
         let index = self.index(id);
         let older = std::mem::replace(&mut self.direct[index], slot);
         if older != VACANT {
-            self.others.insert(id_of(older), older);
+            self.collisions.insert(id_of(older), older);
         }
     }
 
     #[cold]
-    fn grow(&mut self, id_of: impl Fn(u32) -> u64) {
+    fn grow(&mut self, id_of: impl Fn(Slot) -> u64) {
         let larger = vec![VACANT; (2 * self.direct.len()).max(4096)];
         let direct = std::mem::replace(&mut self.direct, larger);
         let direct = direct.into_iter().filter(|&slot| slot != VACANT);
         for (id, slot) in
-            direct.map(|slot| (id_of(slot), slot)).chain(std::mem::take(&mut self.others))
+            direct.map(|slot| (id_of(slot), slot)).chain(std::mem::take(&mut self.collisions))
         {
             self.put(id, slot, &id_of);
         }

@@ -1,76 +1,81 @@
-//! Filling one capture after another, and handing out their slots.
+//! Filling one capture after another, and allocating their slots from a free list.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
+use throng_presentation::writer::Slot;
 use throng_sim::{Name, Transform};
 
-use super::packed_transform::Spot;
+use super::Capture;
+use super::contents::{BirthRecord, Contents};
+use super::packed_transform::PackedTransform;
 use super::pool::Pool;
-use super::{Capture, Contents, Stamp};
+use super::stamp::Stamp;
 
 #[derive(Debug)]
-pub(super) struct Drafts {
+pub(super) struct CaptureBuilder {
     pool: Pool,
-    /// The next capture's, but for its time.
+    /// The stamp of the next capture. Its time is still that of the last one.
     pub stamp: Stamp,
-    /// For each slot, whether an entity has it.
-    pub taken: Vec<bool>,
-    free: Vec<u32>,
-    /// Freed by the capture in hand, which still needs them for final transforms.
-    freed: Vec<u32>,
-    begun: Instant,
+    /// This says for each slot whether an entity has it.
+    pub occupied: Vec<bool>,
+    free: Vec<Slot>,
+    /// The slots that the capture being built has freed. It still needs them for final transforms.
+    freed: Vec<Slot>,
+    started: Instant,
 }
 
-impl Drafts {
+impl CaptureBuilder {
     pub fn new() -> Self {
         let stream = RandomState::new().hash_one(std::process::id());
         let stamp = Stamp { stream, full: true, reset: true, ..Stamp::default() };
         Self {
             pool: Pool::default(),
             stamp,
-            taken: Vec::new(),
+            occupied: Vec::new(),
             free: Vec::new(),
             freed: Vec::new(),
-            begun: Instant::now(),
+            started: Instant::now(),
         }
     }
 
     /// Frees every slot, and makes the next capture a reset.
     pub fn reset(&mut self) {
         (self.stamp.full, self.stamp.reset) = (true, true);
-        self.taken.clear();
+        self.occupied.clear();
         self.free.clear();
         self.freed.clear();
     }
 
-    pub fn take_slot(&mut self) -> u32 {
+    pub fn allocate_slot(&mut self) -> Slot {
         let slot = self.free.pop().unwrap_or_else(|| {
-            self.taken.push(false);
-            self.taken.len() as u32 - 1
+            self.occupied.push(false);
+            Slot::new(self.occupied.len() as u32 - 1)
         });
-        self.taken[slot as usize] = true;
+        self.occupied[slot.index()] = true;
         slot
     }
 
-    pub fn free_slot(&mut self, slot: u32) {
-        self.taken[slot as usize] = false;
+    pub fn free_slot(&mut self, slot: Slot) {
+        self.occupied[slot.index()] = false;
         self.freed.push(slot);
     }
 
-    pub fn slots_taken(&self) -> usize {
-        self.taken.len() - self.free.len() - self.freed.len()
+    pub fn occupied_count(&self) -> usize {
+        self.occupied.len() - self.free.len() - self.freed.len()
     }
 
+    /// Starts a capture with no events, and with room for the transform of every slot.
     pub fn begin(&mut self) -> Capture {
-        self.begun = Instant::now();
-        let mut capture = self.pool.take();
-        capture.contents.spots.resize(self.taken.len(), Spot::ABSENT);
+        self.started = Instant::now();
+        let mut capture = Capture::from_pool(&self.pool);
+        capture.contents.transforms.resize(self.occupied.len(), PackedTransform::ABSENT);
         capture
     }
 
+    /// Sorts and stamps a capture, and makes the slots that it freed available to the next.
     pub fn finish(&mut self, contents: &mut Contents, time: f64, step: f64) {
-        contents.stretches.sort_unstable_by_key(|stretch| stretch.0);
+        contents.non_uniform_scales.sort_unstable_by_key(|entry| entry.0);
         contents.teleports.sort_unstable();
         contents.teleports.dedup();
         contents.effects.retain(|(position, _)| position.is_finite());
@@ -83,46 +88,73 @@ impl Drafts {
             ..self.stamp
         };
         self.free.append(&mut self.freed);
-        contents.cost = self.begun.elapsed();
+        contents.cost = self.started.elapsed();
     }
 }
 
 impl Contents {
+    /// Records that a slot's entity has a visual. If it had another one, that is recorded as a
+    /// removal and a birth in the same slot.
+    pub(super) fn record_birth(&mut self, birth: BirthRecord, previous_visual: Option<Name>) {
+        if previous_visual.is_some_and(|previous| previous != birth.visual) {
+            self.removals.push(birth.slot);
+        }
+        self.births.push(birth);
+    }
+
+    /// Records a death, with the entity's final transform if it had one.
+    pub(super) fn record_death(
+        &mut self,
+        slot: Slot,
+        last: Option<&Transform>,
+        cause: Option<Name>,
+    ) {
+        match last {
+            Some(transform) => self.place(slot, transform),
+            None => self.transforms[slot.index()] = PackedTransform::ABSENT,
+        }
+        self.deaths.push((slot, cause));
+    }
+
+    /// Stores a slot's world transform.
     #[inline]
-    pub(super) fn place(&mut self, slot: u32, transform: &Transform) {
-        match (Spot::pack_plain(transform), self.spots.get_mut(slot as usize)) {
-            (Some(spot), Some(place)) => *place = spot,
-            _ => self.place_unusual(slot, transform),
+    pub(super) fn place(&mut self, slot: Slot, transform: &Transform) {
+        match (PackedTransform::pack_uniform(transform), self.transforms.get_mut(slot.index())) {
+            (Some(packed), Some(stored)) => *stored = packed,
+            _ => self.place_slow(slot, transform),
         }
     }
 
+    /// Handles a new slot, and a transform that is unevenly scaled, not normalised or not finite.
     #[inline(never)]
-    fn place_unusual(&mut self, slot: u32, transform: &Transform) {
-        if self.spots.len() <= slot as usize {
-            self.spots.resize(slot as usize + 1, Spot::ABSENT);
+    fn place_slow(&mut self, slot: Slot, transform: &Transform) {
+        if self.transforms.len() <= slot.index() {
+            self.transforms.resize(slot.index() + 1, PackedTransform::ABSENT);
         }
-        let spot = Spot::pack(transform);
-        match spot {
-            None => self.broken.push(slot),
-            Some(spot) if spot.is_stretched() => self.stretches.push((slot, transform.scale)),
+        let packed = PackedTransform::pack(transform);
+        match packed {
+            None => self.non_finite.push(slot),
+            Some(packed) if packed.is_non_uniform() => {
+                self.non_uniform_scales.push((slot, transform.scale))
+            }
             Some(_) => {}
         }
-        self.spots[slot as usize] = spot.unwrap_or(Spot::ABSENT);
+        self.transforms[slot.index()] = packed.unwrap_or(PackedTransform::ABSENT);
     }
 
     /// Ends an entity with no exit. It holds still until then.
-    pub(super) fn vanish(&mut self, slot: u32) {
-        self.spots[slot as usize] = Spot::ABSENT;
-        self.vanished.push(slot);
+    pub(super) fn record_removal(&mut self, slot: Slot) {
+        self.transforms[slot.index()] = PackedTransform::ABSENT;
+        self.removals.push(slot);
     }
 
     /// Gives the capture one column of NaN for each name.
-    pub(super) fn blank_values(&mut self, names: impl ExactSizeIterator<Item = Name>) {
+    pub(super) fn reset_values(&mut self, names: impl ExactSizeIterator<Item = Name>) {
         self.values.resize_with(names.len(), || (Name::from_bits(0), Vec::new()));
         for (column, name) in self.values.iter_mut().zip(names) {
             column.0 = name;
             column.1.clear();
-            column.1.resize(self.spots.len(), f32::NAN);
+            column.1.resize(self.transforms.len(), f32::NAN);
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Capturing a simulation that lives in something other than a `World`.
 
 use glam::{Quat, Vec2, Vec3};
+use throng_presentation::writer::Slot;
 use throng_sim::{Name, Transform};
 
-use super::builder::Drafts;
-use super::{Capture, Newcomer};
+use super::Capture;
+use super::builder::CaptureBuilder;
+use super::contents::BirthRecord;
 use crate::ids::SlotsById;
 
 /// What it means when a tick does not mention an id.
@@ -30,12 +32,13 @@ pub enum Removal {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Member {
+struct Entry {
     id: u64,
     transform: Transform,
     visual: Name,
     /// The visual that the last capture gave it.
     captured: Option<Name>,
+    /// Whether the tick being described has named it.
     mentioned: bool,
 }
 
@@ -57,17 +60,18 @@ struct Member {
 /// # Ok::<(), throng::SceneError>(())
 /// ```
 #[derive(Debug)]
+#[doc(alias = "adapter", alias = "external simulation")]
 pub struct Feed {
-    drafts: Drafts,
+    builder: CaptureBuilder,
     rate: f64,
     absent: Absent,
     slots: SlotsById,
-    members: Vec<Member>,
+    entries: Vec<Entry>,
     values: Vec<(Name, Vec<f32>)>,
-    removed: Vec<(u32, Removal)>,
-    cues: Vec<(u32, Name)>,
+    removed: Vec<(Slot, Removal)>,
+    cues: Vec<(Slot, Name)>,
     effects: Vec<(Vec3, Name)>,
-    teleports: Vec<u32>,
+    teleports: Vec<Slot>,
     /// The last stamp given by hand, and the ticks finished since.
     clock: (f64, u64),
 }
@@ -80,11 +84,11 @@ impl Feed {
     pub fn new(rate: u32, absent: Absent) -> Self {
         assert!(rate > 0, "a feed needs at least one tick a second");
         Self {
-            drafts: Drafts::new(),
+            builder: CaptureBuilder::new(),
             rate: rate.into(),
             absent,
             slots: SlotsById::default(),
-            members: Vec::new(),
+            entries: Vec::new(),
             values: Vec::new(),
             removed: Vec::new(),
             cues: Vec::new(),
@@ -96,20 +100,20 @@ impl Feed {
 
     /// Says which prefab shows an id, and where in the world it is. A new id is born.
     pub fn set(&mut self, id: u64, visual: impl Into<Name>, transform: Transform) {
-        let mut member =
-            Member { id, transform, visual: visual.into(), captured: None, mentioned: true };
+        let mut entry =
+            Entry { id, transform, visual: visual.into(), captured: None, mentioned: true };
         if let Some(slot) = self.slot(id) {
-            member.captured = self.members[slot as usize].captured;
-            self.members[slot as usize] = member;
+            entry.captured = self.entries[slot.index()].captured;
+            self.entries[slot.index()] = entry;
             return;
         }
-        let slot = self.drafts.take_slot();
-        self.slots.insert(id, slot, |slot| self.members[slot as usize].id);
-        self.members.resize(self.drafts.taken.len(), member);
-        self.members[slot as usize] = member;
+        let slot = self.builder.allocate_slot();
+        self.slots.insert(id, slot, |slot| self.entries[slot.index()].id);
+        self.entries.resize(self.builder.occupied.len(), entry);
+        self.entries[slot.index()] = entry;
         for (_, column) in &mut self.values {
-            column.resize(self.members.len(), f32::NAN);
-            column[slot as usize] = f32::NAN;
+            column.resize(self.entries.len(), f32::NAN);
+            column[slot.index()] = f32::NAN;
         }
     }
 
@@ -133,8 +137,8 @@ impl Feed {
     /// Moves an id without showing it anywhere in between.
     pub fn teleport(&mut self, id: u64, transform: Transform) {
         if let Some(slot) = self.slot(id) {
-            let member = &mut self.members[slot as usize];
-            (member.transform, member.mentioned) = (transform, true);
+            let entry = &mut self.entries[slot.index()];
+            (entry.transform, entry.mentioned) = (transform, true);
             self.teleports.push(slot);
         }
     }
@@ -144,9 +148,9 @@ impl Feed {
         let (Some(slot), name) = (self.slot(id), name.into()) else { return };
         let column = self.values.iter().take_while(|(known, _)| *known != name).count();
         if column == self.values.len() {
-            self.values.push((name, vec![f32::NAN; self.members.len()]));
+            self.values.push((name, vec![f32::NAN; self.entries.len()]));
         }
-        self.values[column].1[slot as usize] = value;
+        self.values[column].1[slot.index()] = value;
     }
 
     /// Sends an id a cue.
@@ -163,8 +167,8 @@ impl Feed {
     pub fn remove(&mut self, id: u64, why: Removal) {
         if let Some(slot) = self.slot(id) {
             self.slots.remove(id, slot);
-            self.drafts.free_slot(slot);
-            if self.members[slot as usize].captured.is_some() {
+            self.builder.free_slot(slot);
+            if self.entries[slot.index()].captured.is_some() {
                 self.removed.push((slot, why));
             }
         }
@@ -172,9 +176,9 @@ impl Feed {
 
     /// Forgets every id. All companions and bodies go at once, with no exits.
     pub fn clear(&mut self) {
-        self.drafts.reset();
+        self.builder.reset();
         self.slots = SlotsById::default();
-        self.members.clear();
+        self.entries.clear();
         self.values.iter_mut().for_each(|(_, column)| column.clear());
         self.removed.clear();
         self.cues.clear();
@@ -184,7 +188,7 @@ impl Feed {
 
     /// Makes the next capture a full one, from which a new encoder, recorder or bridge can start.
     pub fn request_full(&mut self) {
-        self.drafts.stamp.full = true;
+        self.builder.stamp.full = true;
     }
 
     /// Ends the tick. Its stamp is one tick after the last, and the first is one tick after 0.
@@ -195,51 +199,44 @@ impl Feed {
 
     /// Ends a tick of a simulation whose steps are uneven. A stamp before the last one counts as equal to it.
     pub fn finish_at(&mut self, seconds: f64) -> Capture {
-        let last = self.drafts.stamp.time;
+        let last = self.builder.stamp.time;
         self.clock = (if seconds.is_finite() { seconds.max(last) } else { last }, 0);
         self.capture(self.clock.0)
     }
 
-    fn slot(&self, id: u64) -> Option<u32> {
-        self.slots.get(id, |slot| self.members[slot as usize].id)
+    fn slot(&self, id: u64) -> Option<Slot> {
+        self.slots.get(id, |slot| self.entries[slot.index()].id)
     }
 
     fn capture(&mut self, time: f64) -> Capture {
-        let mut capture = self.drafts.begin();
+        let mut capture = self.builder.begin();
         let contents = &mut capture.contents;
-        for slot in 0..self.members.len() as u32 {
-            if !self.drafts.taken[slot as usize] {
+        for slot in (0..self.entries.len() as u32).map(Slot::new) {
+            if !self.builder.occupied[slot.index()] {
                 continue;
             }
-            let member = &mut self.members[slot as usize];
-            let Member { id, visual, .. } = *member;
-            if let (false, Absent::Gone(why)) = (std::mem::take(&mut member.mentioned), self.absent)
+            let entry = &mut self.entries[slot.index()];
+            let Entry { id, visual, .. } = *entry;
+            if let (false, Absent::Gone(why)) = (std::mem::take(&mut entry.mentioned), self.absent)
             {
                 self.remove(id, why);
                 continue;
             }
-            let before = member.captured.replace(visual);
-            if before.is_some_and(|before| before != visual) {
-                contents.vanished.push(slot);
+            let before = entry.captured.replace(visual);
+            if before != Some(visual) || self.builder.stamp.full {
+                contents.record_birth(BirthRecord { id, visual, slot }, before);
             }
-            if before != Some(visual) || self.drafts.stamp.full {
-                contents.births.push(Newcomer { id, visual, slot });
-            }
-            contents.place(slot, &member.transform);
+            contents.place(slot, &entry.transform);
         }
         for (slot, why) in self.removed.drain(..) {
+            let last = Some(&self.entries[slot.index()].transform);
             match why {
-                Removal::Left => contents.vanish(slot),
-                Removal::Died | Removal::DiedOf(_) => {
-                    contents.place(slot, &self.members[slot as usize].transform);
-                    contents.deaths.push((
-                        slot,
-                        if let Removal::DiedOf(cause) = why { Some(cause) } else { None },
-                    ));
-                }
+                Removal::Left => contents.record_removal(slot),
+                Removal::Died => contents.record_death(slot, last, None),
+                Removal::DiedOf(cause) => contents.record_death(slot, last, Some(cause)),
             }
         }
-        contents.blank_values(self.values.iter().map(|(name, _)| *name));
+        contents.reset_values(self.values.iter().map(|(name, _)| *name));
         contents
             .values
             .iter_mut()
@@ -248,7 +245,7 @@ impl Feed {
         contents.cues.append(&mut self.cues);
         contents.effects.append(&mut self.effects);
         contents.teleports.append(&mut self.teleports);
-        self.drafts.finish(contents, time, self.rate.recip());
+        self.builder.finish(contents, time, self.rate.recip());
         capture
     }
 }

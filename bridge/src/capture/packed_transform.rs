@@ -1,97 +1,102 @@
-//! A transform in 24 bytes.
+//! A transform packed into 24 bytes, with a quantised quaternion and one scale, and its interpolation.
 
 use glam::{Quat, Vec3, Vec4};
 use throng_presentation::Placement;
 use throng_sim::Transform;
 
 /// Adding this to a small float leaves its nearest integer in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
-const TURN_UNIT: f32 = 32_767.0;
+const ROUNDING_BIAS: f32 = 12_582_912.0;
+/// A quaternion component of 1 is stored as this number.
+const ROTATION_UNIT: f32 = 32_767.0;
 /// Past this, the difference of two coordinates could overflow.
-pub(crate) const FARTHEST: f32 = 1e18;
+pub(crate) const MAX_MAGNITUDE: f32 = 1e18;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Spot {
+pub(crate) struct PackedTransform {
     pub translation: Vec3,
-    /// The same on every axis, or infinite when the capture lists three, or NaN when there is no transform.
+    /// The scale of all three axes. It is infinite when the capture lists the three apart, and NaN when there is no transform.
     pub scale: f32,
-    /// A quaternion, never all zero.
+    /// The components of a quaternion, which are never all zero.
     pub rotation: [i16; 4],
 }
 
-impl Spot {
+impl PackedTransform {
     pub const ABSENT: Self =
         Self { translation: Vec3::ZERO, scale: f32::NAN, rotation: [0, 0, 0, i16::MAX] };
-    pub const STRETCHED: f32 = f32::INFINITY;
+    pub const NON_UNIFORM: f32 = f32::INFINITY;
 
     /// Packs the usual transform: finite, evenly scaled and with a unit rotation.
     #[inline]
-    pub fn pack_plain(transform: &Transform) -> Option<Self> {
+    pub fn pack_uniform(transform: &Transform) -> Option<Self> {
         let Transform { translation, rotation, scale } = *transform;
-        let sizes = translation.extend(scale.x).abs().cmplt(Vec4::splat(FARTHEST));
-        let plain = sizes.all()
+        let sizes = translation.extend(scale.x).abs().cmplt(Vec4::splat(MAX_MAGNITUDE));
+        let uniform = sizes.all()
             & (scale.x == scale.y)
             & (scale.x == scale.z)
             & ((rotation.length_squared() - 1.0).abs() < 1e-5);
-        plain.then(|| Self { translation, scale: scale.x, rotation: pack_rotation(rotation) })
+        uniform.then(|| Self { translation, scale: scale.x, rotation: pack_rotation(rotation) })
     }
 
     /// Packs any transform that can be drawn.
     pub fn pack(transform: &Transform) -> Option<Self> {
         let Transform { translation, rotation, scale } = *transform;
-        let near = |vector: Vec3| vector.abs().cmplt(Vec3::splat(FARTHEST)).all();
+        let in_range = |vector: Vec3| vector.abs().cmplt(Vec3::splat(MAX_MAGNITUDE)).all();
         let rotation = Quat::from_vec4(Vec4::from(rotation).try_normalize()?);
         let even = scale == Vec3::splat(scale.x);
-        (near(translation) && near(scale)).then(|| Self {
+        (in_range(translation) && in_range(scale)).then(|| Self {
             translation,
-            scale: if even { scale.x } else { Self::STRETCHED },
+            scale: if even { scale.x } else { Self::NON_UNIFORM },
             rotation: pack_rotation(rotation),
         })
     }
 
+    /// Whether there is a transform, and it has the same scale on every axis.
     #[inline]
-    pub fn is_plain(&self) -> bool {
+    pub fn is_uniform(&self) -> bool {
         self.scale.is_finite()
     }
 
-    pub fn is_stretched(&self) -> bool {
-        self.scale == Self::STRETCHED
+    pub fn is_non_uniform(&self) -> bool {
+        self.scale == Self::NON_UNIFORM
     }
 
     #[inline]
     pub fn unpack(&self) -> Placement {
-        self.toward(self, 0.0)
+        self.interpolate(self, 0.0)
     }
 
-    /// The placement `share` of the way to `next`. Between equal spots it is the same for every share.
+    /// The placement `fraction` of the way to `next`. Between equal transforms it is the same for every fraction.
     #[inline]
-    pub fn toward(&self, next: &Self, share: f32) -> Placement {
-        let turn = |spot: &Self| Vec4::from_array(spot.rotation.map(f32::from));
+    pub fn interpolate(&self, next: &Self, fraction: f32) -> Placement {
+        let rotation = |packed: &Self| Vec4::from_array(packed.rotation.map(f32::from));
         Placement {
-            translation: self.translation + (next.translation - self.translation) * share,
-            rotation: mix_rotations(turn(self), turn(next), share),
-            scale: Vec3::splat(self.scale + (next.scale - self.scale) * share),
+            translation: self.translation + (next.translation - self.translation) * fraction,
+            rotation: nlerp(rotation(self), rotation(next), fraction),
+            scale: Vec3::splat(self.scale + (next.scale - self.scale) * fraction),
         }
     }
 }
 
-/// The placement `share` of the way from one to the other.
-pub(crate) fn between(from: &Placement, to: &Placement, share: f32) -> Placement {
+/// The placement `fraction` of the way from one to the other.
+pub(crate) fn interpolate(from: &Placement, to: &Placement, fraction: f32) -> Placement {
     Placement {
-        translation: from.translation + (to.translation - from.translation) * share,
-        rotation: mix_rotations(from.rotation.into(), to.rotation.into(), share),
-        scale: from.scale + (to.scale - from.scale) * share,
+        translation: from.translation + (to.translation - from.translation) * fraction,
+        rotation: nlerp(from.rotation.into(), to.rotation.into(), fraction),
+        scale: from.scale + (to.scale - from.scale) * fraction,
     }
 }
 
+/// Mixes two quaternions along the shorter arc, by normalised linear interpolation.
 #[inline]
-fn mix_rotations(from: Vec4, to: Vec4, share: f32) -> Quat {
+fn nlerp(from: Vec4, to: Vec4, fraction: f32) -> Quat {
     let to = Vec4::select(from.dot_into_vec(to).cmplt(Vec4::ZERO), -to, to);
-    let mixed = from + (to - from) * share;
+    let mixed = from + (to - from) * fraction;
     Quat::from_vec4(mixed / mixed.length())
 }
 
 #[inline]
 fn pack_rotation(rotation: Quat) -> [i16; 4] {
-    (Vec4::from(rotation) * TURN_UNIT + ROUNDER).to_array().map(|lane| lane.to_bits() as i16)
+    (Vec4::from(rotation) * ROTATION_UNIT + ROUNDING_BIAS)
+        .to_array()
+        .map(|lane| lane.to_bits() as i16)
 }

@@ -3,102 +3,108 @@
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use throng_presentation::writer::Slot;
 use throng_sim::{
     Cause, Cleanup, Cleanups, Component, Cue, CueCursor, Entity, Name, Parent, Reason, Remains,
     Transform, Visual, Without, World,
 };
 
-use super::builder::Drafts;
-use super::packed_transform::Spot;
-use super::stamps::Stamps;
-use super::{Capture, Contents, Newcomer};
+use super::Capture;
+use super::builder::CaptureBuilder;
+use super::contents::{BirthRecord, Contents};
+use super::world_clock::WorldClock;
 
 /// The cleanup component that ties an entity to its companion.
 ///
 /// It is public so that `world.cleanup_count::<Link>()` and `world.remains_count::<Link>()` can be checked.
 #[derive(Debug)]
+#[doc(alias = "cleanup component", alias = "system state component")]
 pub struct Link {
     visual: Name,
-    slot: u32,
-    /// The last capture that saw the entity. No two captures of a process share a mark, so a link
-    /// that another capturer left behind is never taken for one's own.
+    slot: Slot,
+    /// The serial of the last capture that saw the entity. No two captures of a process share a
+    /// serial, so a link that another capturer left behind is never taken for one's own.
     seen: NonZeroU32,
 }
 
 impl Cleanup for Link {}
 
-fn new_mark() -> NonZeroU32 {
-    static MARKS: AtomicU32 = AtomicU32::new(1);
+fn next_serial() -> NonZeroU32 {
+    static NEXT: AtomicU32 = AtomicU32::new(1);
     loop {
-        if let Some(mark) = NonZeroU32::new(MARKS.fetch_add(1, Ordering::Relaxed)) {
-            return mark;
+        if let Some(serial) = NonZeroU32::new(NEXT.fetch_add(1, Ordering::Relaxed)) {
+            return serial;
         }
     }
 }
 
-/// One walk over the world's visible entities.
-struct Walk<'a> {
+/// One pass over the world's visible entities. It marks each link that it sees, so that the others can be swept.
+struct CapturePass<'a> {
     links: &'a mut Cleanups<Link>,
-    drafts: &'a mut Drafts,
+    builder: &'a mut CaptureBuilder,
     contents: &'a mut Contents,
-    /// The previous capture's mark, and this one's.
-    marks: [NonZeroU32; 2],
+    /// The serial of the previous capture.
+    previous: NonZeroU32,
+    /// The serial of this capture.
+    current: NonZeroU32,
+    /// How many entities have been visited.
     seen: usize,
 }
 
-impl Walk<'_> {
+impl CapturePass<'_> {
     /// An entity is placed by the first call that names it.
     #[inline]
-    fn see(&mut self, entity: Entity, visual: Name, transform: &Transform) {
+    fn visit(&mut self, entity: Entity, visual: Name, transform: &Transform) {
         match self.links.get_mut(entity) {
-            Some(link) if link.seen == self.marks[0] && link.visual == visual => {
-                link.seen = self.marks[1];
+            Some(link) if link.seen == self.previous && link.visual == visual => {
+                link.seen = self.current;
                 self.seen += 1;
                 self.contents.place(link.slot, transform);
             }
-            _ => self.meet(entity, visual, transform),
+            _ => self.visit_slow(entity, visual, transform),
         }
     }
 
+    /// Handles an entity that is new, has changed its visual, or was visited already.
     #[inline(never)]
-    fn meet(&mut self, entity: Entity, visual: Name, transform: &Transform) {
-        let slot = match self.links.get(entity) {
-            Some(link) if link.seen == self.marks[1] => return,
-            Some(link) if link.seen == self.marks[0] => {
-                self.contents.vanished.push(link.slot);
-                link.slot
-            }
-            _ => self.drafts.take_slot(),
+    fn visit_slow(&mut self, entity: Entity, visual: Name, transform: &Transform) {
+        let (slot, previous_visual) = match self.links.get(entity) {
+            Some(link) if link.seen == self.current => return,
+            Some(link) if link.seen == self.previous => (link.slot, Some(link.visual)),
+            _ => (self.builder.allocate_slot(), None),
         };
-        self.links.insert(entity, Link { visual, slot, seen: self.marks[1] });
+        self.links.insert(entity, Link { visual, slot, seen: self.current });
         self.seen += 1;
-        self.contents.births.push(Newcomer { id: entity.to_bits(), visual, slot });
+        self.contents
+            .record_birth(BirthRecord { id: entity.to_bits(), visual, slot }, previous_visual);
         self.contents.place(slot, transform);
     }
 
-    fn slot(&self, entity: Entity) -> Option<u32> {
-        self.links.get(entity).filter(|link| link.seen == self.marks[1]).map(|link| link.slot)
+    fn slot(&self, entity: Entity) -> Option<Slot> {
+        self.links.get(entity).filter(|link| link.seen == self.current).map(|link| link.slot)
     }
 }
 
 /// Makes transforms from a component of the user's.
-trait Placer: Send {
+trait TransformSource: Send {
     fn keep_last(&self, world: &mut World);
-    fn place(&self, world: &World, walk: &mut Walk<'_>);
+    fn place(&self, world: &World, pass: &mut CapturePass<'_>);
     fn last(&self, remains: &Remains<'_, Link>) -> Option<Transform>;
 }
 
-struct PlacedBy<T, F>(F, std::marker::PhantomData<fn(&T)>);
+struct ComponentSource<T, F>(F, std::marker::PhantomData<fn(&T)>);
 
-impl<T: Component + Clone, F: Fn(&T) -> Transform + Send> Placer for PlacedBy<T, F> {
+impl<T: Component + Clone, F: Fn(&T) -> Transform + Send> TransformSource
+    for ComponentSource<T, F>
+{
     fn keep_last(&self, world: &mut World) {
         world.keep_last::<Link, T>();
     }
 
-    fn place(&self, world: &World, walk: &mut Walk<'_>) {
+    fn place(&self, world: &World, pass: &mut CapturePass<'_>) {
         world
             .query::<(Entity, &T, &Visual)>()
-            .for_each(|(entity, own, visual)| walk.see(entity, visual.name(), &self.0(own)));
+            .for_each(|(entity, own, visual)| pass.visit(entity, visual.name(), &self.0(own)));
     }
 
     fn last(&self, remains: &Remains<'_, Link>) -> Option<Transform> {
@@ -113,40 +119,42 @@ type Binding = Box<dyn Fn(&World, &Cleanups<Link>, &mut [f32]) + Send>;
 ///
 /// It captures the entities that have a [`Visual`] and a [`Transform`]. A world takes one capturer
 /// at a time; to show it twice, clone the captures.
+#[doc(alias = "extractor")]
 pub struct Capturer {
-    drafts: Drafts,
-    placers: Vec<Box<dyn Placer>>,
+    builder: CaptureBuilder,
+    transform_sources: Vec<Box<dyn TransformSource>>,
     names: Vec<Name>,
-    /// Each with its name's index.
+    /// Each binding has the index of its name in `names`.
     bindings: Vec<(usize, Binding)>,
     cues: CueCursor,
-    mark: NonZeroU32,
-    stamps: Stamps,
-    /// Scratch: this tick's dead and their slots.
-    dead: Vec<(Entity, u32)>,
-    /// Scratch: depth, child's slot and parent's slot.
-    riders: Vec<(u32, u32, u32)>,
-    /// The last capture's mounts, which are all that is known of the dead's parents.
-    mounts: Vec<(u32, u32)>,
-    /// Scratch: teleported entities whose children are still to be visited.
-    carried: Vec<Entity>,
+    /// The serial of the last capture.
+    serial: NonZeroU32,
+    clock: WorldClock,
+    /// This scratch list holds the tick's dead and their slots, sorted by entity.
+    dead: Vec<(Entity, Slot)>,
+    /// This scratch list holds each child's depth, its slot and its parent's slot.
+    children_by_depth: Vec<(u32, Slot, Slot)>,
+    /// The last capture's pairs of child and parent, which are all that is known of the dead's parents.
+    parents: Vec<(Slot, Slot)>,
+    /// This scratch list holds the teleported entities whose children are still to be visited.
+    teleport_stack: Vec<Entity>,
 }
 
 impl Capturer {
     /// A capturer with no bindings.
     pub fn new() -> Self {
         Self {
-            drafts: Drafts::new(),
-            placers: Vec::new(),
+            builder: CaptureBuilder::new(),
+            transform_sources: Vec::new(),
             names: Vec::new(),
             bindings: Vec::new(),
             cues: CueCursor::default(),
-            mark: new_mark(),
-            stamps: Stamps::default(),
+            serial: next_serial(),
+            clock: WorldClock::default(),
             dead: Vec::new(),
-            riders: Vec::new(),
-            mounts: Vec::new(),
-            carried: Vec::new(),
+            children_by_depth: Vec::new(),
+            parents: Vec::new(),
+            teleport_stack: Vec::new(),
         }
     }
 
@@ -165,7 +173,7 @@ impl Capturer {
         let binding = move |world: &World, links: &Cleanups<Link>, column: &mut [f32]| {
             world.query::<(Entity, &T)>().for_each(|(entity, own)| {
                 if let Some(link) = links.get(entity) {
-                    column[link.slot as usize] = value(own);
+                    column[link.slot.index()] = value(own);
                 }
             });
         };
@@ -178,12 +186,12 @@ impl Capturer {
         &mut self,
         transform: impl Fn(&T) -> Transform + Send + 'static,
     ) {
-        self.placers.push(Box::new(PlacedBy(transform, std::marker::PhantomData)));
+        self.transform_sources.push(Box::new(ComponentSource(transform, std::marker::PhantomData)));
     }
 
     /// Makes the next capture a full one, from which a new encoder, recorder or bridge can start.
     pub fn request_full(&mut self) {
-        self.drafts.stamp.full = true;
+        self.builder.stamp.full = true;
     }
 
     /// Captures the world as it is after a tick. Call it after every tick, since cues expire.
@@ -191,64 +199,81 @@ impl Capturer {
     pub fn capture(&mut self, world: &mut World) -> Capture {
         world.keep_last::<Link, Transform>();
         world.keep_last::<Link, Cause>();
-        self.placers.iter().for_each(|placer| placer.keep_last(world));
+        self.transform_sources.iter().for_each(|source| source.keep_last(world));
         if !self.is_in_epoch_of(world) {
-            self.drafts.reset();
-            self.mark = new_mark();
+            self.builder.reset();
+            self.serial = next_serial();
         }
-        let time = self.stamps.next(world);
-        let mut capture = self.drafts.begin();
+        let time = self.clock.next(world);
+        let mut capture = self.builder.begin();
         let contents = &mut capture.contents;
-        if self.drafts.stamp.reset {
+        if self.builder.stamp.reset {
             contents.births.reserve(world.len());
-            contents.spots.reserve(world.len());
+            contents.transforms.reserve(world.len());
         }
-        self.bury(world, contents);
+        self.capture_deaths(world, contents);
 
-        let marks = [self.mark, new_mark()];
-        self.mark = marks[1];
+        let (previous, current) = (self.serial, next_serial());
+        self.serial = current;
         world.with_cleanups::<Link, _>(|world, links| {
-            let mut walk = Walk { links, drafts: &mut self.drafts, contents, marks, seen: 0 };
-            self.placers.iter().for_each(|placer| placer.place(world, &mut walk));
+            let mut pass = CapturePass {
+                links,
+                builder: &mut self.builder,
+                contents,
+                previous,
+                current,
+                seen: 0,
+            };
+            self.transform_sources.iter().for_each(|source| source.place(world, &mut pass));
             let roots = world.query::<(Entity, &Transform, &Visual, Without<Parent>)>();
             roots.for_each(|(entity, transform, visual, _)| {
-                walk.see(entity, visual.name(), transform)
+                pass.visit(entity, visual.name(), transform)
             });
-            place_children(world, &mut walk, &mut self.riders);
-            if walk.seen != walk.drafts.slots_taken() || walk.seen != walk.links.len() {
-                unlink_unseen(world, &mut walk);
+            place_children(world, &mut pass, &mut self.children_by_depth);
+            if pass.seen != pass.builder.occupied_count() || pass.seen != pass.links.len() {
+                unlink_unseen(world, &mut pass);
             }
-            if walk.drafts.stamp.full && !walk.drafts.stamp.reset {
-                list_everyone(world, &mut walk);
+            if pass.builder.stamp.full && !pass.builder.stamp.reset {
+                list_all_as_births(world, &mut pass);
             }
             for cue in world.cues_since(&mut self.cues) {
-                copy_cue(world, &mut walk, cue, &self.dead, &mut self.carried);
+                copy_cue(world, &mut pass, cue, &self.dead, &mut self.teleport_stack);
             }
-            contents.blank_values(self.names.iter().copied());
+            contents.reset_values(self.names.iter().copied());
             self.bindings.iter().for_each(|(column, binding)| {
                 binding(world, links, &mut contents.values[*column].1)
             });
         });
-        self.teleport_dead_riders(contents);
-        self.mounts.clone_from(&contents.mounts);
-        self.drafts.finish(contents, time, f64::from(world.rate()).recip());
+        self.teleport_dead_children(contents);
+        self.parents.clone_from(&contents.parents);
+        self.builder.finish(contents, time, f64::from(world.rate()).recip());
         capture
     }
 
-    /// Whether the world has not been cleared or restored since the last capture.
-    pub(crate) fn is_in_epoch_of(&self, world: &World) -> bool {
-        self.stamps.epoch().is_none_or(|epoch| epoch == world.epoch())
+    /// Despawns the entities that life sync has asked for. After a clear or a restore the requests
+    /// are void, since their ids may be other entities' now.
+    pub(crate) fn despawn_requested(&self, world: &mut World, ids: Vec<u64>) {
+        if self.is_in_epoch_of(world) {
+            for entity in ids.into_iter().filter_map(Entity::from_bits) {
+                world.despawn(entity);
+            }
+        }
     }
 
-    /// A mount that jumps and dies in one tick takes its riders along.
-    fn teleport_dead_riders(&self, contents: &mut Contents) {
+    /// Whether the world has not been cleared or restored since the last capture.
+    fn is_in_epoch_of(&self, world: &World) -> bool {
+        self.clock.epoch().is_none_or(|epoch| epoch == world.epoch())
+    }
+
+    /// Makes a parent that teleports and dies in one tick take its children along.
+    fn teleport_dead_children(&self, contents: &mut Contents) {
         if self.dead.is_empty() || contents.teleports.is_empty() {
             return;
         }
         contents.teleports.sort_unstable();
-        for &(child, mount) in &self.mounts {
-            if !self.drafts.taken[child as usize]
-                && contents.teleports.binary_search(&mount).is_ok()
+        for &(child, parent) in &self.parents {
+            if !self.builder.occupied[child.index()]
+                && contents.teleports.binary_search(&parent).is_ok()
                 && let Err(place) = contents.teleports.binary_search(&child)
             {
                 contents.teleports.insert(place, child);
@@ -256,35 +281,34 @@ impl Capturer {
         }
     }
 
-    fn bury(&mut self, world: &mut World, contents: &mut Contents) {
+    /// Drains the links of despawned entities, and records their deaths.
+    fn capture_deaths(&mut self, world: &mut World, contents: &mut Contents) {
         self.dead.clear();
         world.drain_remains::<Link>(|remains| {
             let &Link { slot, seen, .. } = remains.value();
-            if seen != self.mark || remains.reason() != Reason::Despawned {
+            if seen != self.serial || remains.reason() != Reason::Despawned {
                 return;
             }
-            match self
-                .placers
-                .iter()
-                .find_map(|placer| placer.last(&remains))
-                .or_else(|| remains.world_transform())
-            {
-                Some(transform) => contents.place(slot, &transform),
-                None => contents.spots[slot as usize] = Spot::ABSENT,
-            }
-            contents.deaths.push((slot, remains.last().map(Cause::name)));
-            self.drafts.free_slot(slot);
+            let bound = self.transform_sources.iter().find_map(|source| source.last(&remains));
+            let last = bound.or_else(|| remains.world_transform());
+            contents.record_death(slot, last.as_ref(), remains.last().map(Cause::name));
+            self.builder.free_slot(slot);
             self.dead.push((remains.entity(), slot));
         });
         self.dead.sort_unstable();
     }
 }
 
-fn place_children(world: &World, walk: &mut Walk<'_>, riders: &mut Vec<(u32, u32, u32)>) {
+/// Captures the entities that have parents, and pairs each with its nearest captured ancestor.
+fn place_children(
+    world: &World,
+    pass: &mut CapturePass<'_>,
+    children_by_depth: &mut Vec<(u32, Slot, Slot)>,
+) {
     let children = world.query::<(Entity, &Parent, &Transform, &Visual)>();
     children.for_each(|(entity, _, _, visual)| {
         if let Some(transform) = world.world_transform(entity) {
-            walk.see(entity, visual.name(), &transform);
+            pass.visit(entity, visual.name(), &transform);
         }
     });
     children.for_each(|(entity, parent, ..)| {
@@ -293,73 +317,78 @@ fn place_children(world: &World, walk: &mut Walk<'_>, riders: &mut Vec<(u32, u32
                 world.get::<Parent>(at).map(Parent::entity)
             })
         };
-        if let (Some(child), Some(mount)) =
-            (walk.slot(entity), ancestors().find_map(|ancestor| walk.slot(ancestor)))
+        if let (Some(child), Some(ancestor_slot)) =
+            (pass.slot(entity), ancestors().find_map(|ancestor| pass.slot(ancestor)))
         {
-            riders.push((ancestors().count() as u32, child, mount));
+            children_by_depth.push((ancestors().count() as u32, child, ancestor_slot));
         }
     });
-    riders.sort_unstable();
-    walk.contents.mounts.extend(riders.drain(..).map(|(_, child, mount)| (child, mount)));
+    children_by_depth.sort_unstable();
+    pass.contents
+        .parents
+        .extend(children_by_depth.drain(..).map(|(_, child, parent)| (child, parent)));
 }
 
-/// Lets go of living entities that have lost their visual or their transform.
-fn unlink_unseen(world: &World, walk: &mut Walk<'_>) {
+/// Removes the links of living entities that have lost their visual or their transform.
+fn unlink_unseen(world: &World, pass: &mut CapturePass<'_>) {
     world.query::<Entity>().for_each(|entity| {
-        if walk.links.get(entity).is_some_and(|link| link.seen != walk.marks[1])
-            && let Some(link) = walk.links.remove(entity).filter(|link| link.seen == walk.marks[0])
+        if pass.links.get(entity).is_some_and(|link| link.seen != pass.current)
+            && let Some(link) = pass.links.remove(entity).filter(|link| link.seen == pass.previous)
         {
-            walk.contents.vanish(link.slot);
-            walk.drafts.free_slot(link.slot);
+            pass.contents.record_removal(link.slot);
+            pass.builder.free_slot(link.slot);
         }
     });
-    if walk.seen == walk.drafts.slots_taken() {
+    if pass.seen == pass.builder.occupied_count() {
         return;
     }
     // These slots' links are not in this world: it is another one, or something else took them.
-    let mut orphaned = walk.drafts.taken.clone();
+    let mut orphaned = pass.builder.occupied.clone();
     world
         .query::<Entity>()
         .into_iter()
-        .filter_map(|entity| walk.slot(entity))
-        .for_each(|slot| orphaned[slot as usize] = false);
-    for slot in (0..).zip(orphaned).filter(|(_, orphaned)| *orphaned).map(|(slot, _)| slot) {
-        walk.contents.vanish(slot);
-        walk.drafts.free_slot(slot);
+        .filter_map(|entity| pass.slot(entity))
+        .for_each(|slot| orphaned[slot.index()] = false);
+    for slot in
+        (0..).map(Slot::new).zip(orphaned).filter(|(_, orphaned)| *orphaned).map(|(slot, _)| slot)
+    {
+        pass.contents.record_removal(slot);
+        pass.builder.free_slot(slot);
     }
 }
 
-fn list_everyone(world: &World, walk: &mut Walk<'_>) {
-    walk.contents.births.clear();
+/// Replaces the births with every living entity, as a full capture needs.
+fn list_all_as_births(world: &World, pass: &mut CapturePass<'_>) {
+    pass.contents.births.clear();
     world.query::<Entity>().for_each(|entity| {
-        if let Some(&Link { visual, slot, .. }) = walk.links.get(entity) {
-            walk.contents.births.push(Newcomer { id: entity.to_bits(), visual, slot });
+        if let Some(&Link { visual, slot, .. }) = pass.links.get(entity) {
+            pass.contents.births.push(BirthRecord { id: entity.to_bits(), visual, slot });
         }
     });
 }
 
 fn copy_cue(
     world: &World,
-    walk: &mut Walk<'_>,
+    pass: &mut CapturePass<'_>,
     cue: Cue,
-    dead: &[(Entity, u32)],
-    carried: &mut Vec<Entity>,
+    dead: &[(Entity, Slot)],
+    teleport_stack: &mut Vec<Entity>,
 ) {
     // A dead entity's index may already hold another's link.
-    let slot_of = |walk: &Walk<'_>, entity: Entity| match world.contains(entity) {
-        true => walk.slot(entity),
+    let slot_of = |pass: &CapturePass<'_>, entity: Entity| match world.contains(entity) {
+        true => pass.slot(entity),
         false => dead.binary_search_by_key(&entity, |dead| dead.0).ok().map(|index| dead[index].1),
     };
     match cue {
         Cue::Entity { entity, name } => {
-            walk.contents.cues.extend(slot_of(walk, entity).map(|slot| (slot, name)))
+            pass.contents.cues.extend(slot_of(pass, entity).map(|slot| (slot, name)))
         }
-        Cue::At { position, name } => walk.contents.effects.push((position, name)),
+        Cue::At { position, name } => pass.contents.effects.push((position, name)),
         Cue::Teleport { entity } => {
-            carried.push(entity);
-            while let Some(entity) = carried.pop() {
-                walk.contents.teleports.extend(slot_of(walk, entity));
-                carried.extend(world.children(entity));
+            teleport_stack.push(entity);
+            while let Some(entity) = teleport_stack.pop() {
+                pass.contents.teleports.extend(slot_of(pass, entity));
+                teleport_stack.extend(world.children(entity));
             }
         }
         _ => {}

@@ -3,31 +3,32 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::digest::Digest;
-use crate::capture::{Capture, Stamp};
-use crate::order::{Order, Turn};
+use super::summary::Summary;
+use crate::capture::Capture;
+use crate::capture::stamp::{Stamp, TIME_TOLERANCE};
+use crate::reorder::{Delivery, ReorderBuffer};
 use crate::times::StageTimes;
 
-/// Past this many, the oldest are reduced to who came and went.
-const MOST_CAPTURES: usize = 1024;
+/// Past this many captures, the oldest are reduced to a summary of their births and removals.
+const MAX_CAPTURES: usize = 1024;
 /// Past this many bytes of transforms and values, the oldest keep only their events.
-const MOST_BULK: usize = 64 << 20;
-/// Stamps this close to the clock, in seconds, count as reached. It absorbs the rounding of tick times.
-pub(crate) const SLACK: f64 = 1e-6;
+const MAX_ARRAY_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Backlog {
-    order: Order<Capture>,
-    digest: Option<Digest>,
+    reorder: ReorderBuffer<Capture>,
+    /// The net effect of the captures that were dropped from the front of the queue.
+    summary: Option<Summary>,
     queue: VecDeque<Capture>,
     /// How many at the front of the queue are thinned.
     thinned: usize,
-    bulk: usize,
+    /// The bytes of transforms and values in the queue.
+    array_bytes: usize,
     /// The newest capture's time and step.
     latest: Option<(f64, f64)>,
     /// The clock must start afresh, because the captures now come from elsewhere.
     restarted: bool,
-    /// `None` is one tick.
+    /// How far the clock runs behind the captures. `None` means one tick.
     pub delay: Option<Duration>,
     /// The stamp of the newest reset. Ids from before it mean nothing to the simulation.
     reset: Stamp,
@@ -37,8 +38,8 @@ pub(crate) struct Backlog {
 
 /// The times between which the clock must lie.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
-    /// What comes before it cannot be drawn.
+pub(crate) struct ClockRange {
+    /// The captures before this time have no transforms, so they cannot be drawn.
     pub earliest: f64,
     pub latest: f64,
     pub step: f64,
@@ -49,12 +50,12 @@ pub(crate) struct Span {
 impl Backlog {
     pub fn receive(&mut self, capture: Capture) {
         let stamp = capture.contents.stamp;
-        match self.order.turn(&stamp) {
-            Turn::Never => {}
-            Turn::Later => self.order.hold(stamp, capture.contents.bulk(), capture),
-            Turn::Now => {
+        match self.reorder.delivery(&stamp) {
+            Delivery::Discard => {}
+            Delivery::Hold => self.reorder.hold(stamp, capture.contents.array_bytes(), capture),
+            Delivery::Deliver => {
                 self.push(capture);
-                while let Some(held) = self.order.next_held() {
+                while let Some(held) = self.reorder.next_held() {
                     self.push(held);
                 }
             }
@@ -62,10 +63,10 @@ impl Backlog {
     }
 
     pub fn has_gap(&self) -> bool {
-        self.order.has_gap()
+        self.reorder.has_gap()
     }
 
-    /// `shown` is the capture that the id is from.
+    /// Asks the simulation to despawn an id, unless there has been a reset since `shown`, the capture that the id is from.
     pub fn request_despawn(&mut self, id: u64, shown: &Stamp) {
         if shown.stream == self.reset.stream && shown.sequence >= self.reset.sequence {
             self.despawn_requests.push(id);
@@ -77,14 +78,14 @@ impl Backlog {
         *self = Self { delay: self.delay, ..Self::default() };
     }
 
-    /// Starts a frame. There is no span before the first capture.
-    pub fn span(&mut self) -> Option<Span> {
+    /// Starts a frame, and gives the range in which its time must lie. There is none before the first capture.
+    pub fn begin_frame(&mut self) -> Option<ClockRange> {
         let (latest, step) = self.latest?;
         let restarted = std::mem::take(&mut self.restarted);
-        let behind = restarted || self.thinned > 0 || self.digest.is_some();
+        let behind = restarted || self.thinned > 0 || self.summary.is_some();
         let earliest =
             self.queue.get(self.thinned).filter(|_| behind).map_or(f64::MIN, Capture::seconds);
-        Some(Span { earliest, latest, step, delay: self.delay_seconds(step), restarted })
+        Some(ClockRange { earliest, latest, step, delay: self.delay_seconds(step), restarted })
     }
 
     pub fn latest(&self) -> Option<f64> {
@@ -93,12 +94,12 @@ impl Backlog {
 
     /// Moves captures to `due` until it holds one that lies ahead of the clock. Returns whether some had been lost.
     pub fn take_due(&mut self, clock: f64, due: &mut VecDeque<Capture>) -> bool {
-        let digest = self.digest.take().map(|digest| due.push_back(digest.into_capture()));
-        while due.back().is_none_or(|last| last.seconds() <= clock + SLACK) {
+        let summary = self.summary.take().map(|summary| due.push_back(summary.into_capture()));
+        while due.back().is_none_or(|last| last.seconds() <= clock + TIME_TOLERANCE) {
             let Some(capture) = self.pop() else { break };
             due.push_back(capture);
         }
-        digest.is_some()
+        summary.is_some()
     }
 
     fn delay_seconds(&self, step: f64) -> f64 {
@@ -107,10 +108,10 @@ impl Backlog {
 
     fn push(&mut self, mut capture: Capture) {
         let contents = &mut capture.contents;
-        match self.order.last().filter(|last| last.stream == contents.stamp.stream) {
+        match self.reorder.last().filter(|last| last.stream == contents.stamp.stream) {
             Some(last) => contents.stamp.time = contents.stamp.time.max(last.time),
             None => {
-                (self.digest, self.thinned, self.bulk, self.restarted) = (None, 0, 0, true);
+                (self.summary, self.thinned, self.array_bytes, self.restarted) = (None, 0, 0, true);
                 self.queue.clear();
                 contents.stamp.reset = true;
             }
@@ -119,33 +120,33 @@ impl Backlog {
             self.reset = contents.stamp;
             self.despawn_requests.clear();
         }
-        self.order.took(contents.stamp);
+        self.reorder.mark_delivered(contents.stamp);
         self.latest = Some((contents.stamp.time, contents.step));
         self.times.capture = contents.cost;
-        self.bulk += contents.bulk();
+        self.array_bytes += contents.array_bytes();
         let needed = contents.stamp.time - self.delay_seconds(contents.step) - contents.step;
         self.queue.push_back(capture);
 
-        while self.bulk > MOST_BULK
+        while self.array_bytes > MAX_ARRAY_BYTES
             && let Some(next) = self.queue.get(self.thinned + 1)
-            && next.seconds() <= needed.max(self.queue[self.thinned].seconds()) + SLACK
+            && next.seconds() <= needed.max(self.queue[self.thinned].seconds()) + TIME_TOLERANCE
         {
             let oldest = &mut self.queue[self.thinned].contents;
-            self.bulk -= oldest.bulk();
+            self.array_bytes -= oldest.array_bytes();
             oldest.thin();
             self.thinned += 1;
         }
-        if self.queue.len() > MOST_CAPTURES
+        if self.queue.len() > MAX_CAPTURES
             && let Some(oldest) = self.pop()
         {
-            self.digest.get_or_insert_default().absorb(&oldest.contents);
+            self.summary.get_or_insert_default().add(&oldest.contents);
         }
     }
 
     fn pop(&mut self) -> Option<Capture> {
         let capture = self.queue.pop_front()?;
         self.thinned = self.thinned.saturating_sub(1);
-        self.bulk -= capture.contents.bulk();
+        self.array_bytes -= capture.contents.array_bytes();
         Some(capture)
     }
 }

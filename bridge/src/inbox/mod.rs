@@ -1,7 +1,7 @@
-//! Where captures wait for the presenting half, from any thread and in bounded memory.
+//! The queue in which captures wait for the presenting half, from any thread and in bounded memory.
 
 pub(crate) mod backlog;
-mod digest;
+mod summary;
 
 use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,6 +18,7 @@ use backlog::Backlog;
 /// the last 1,024 captures are kept, and take effect at their true age. Past that, the bridge catches
 /// up without the older ones' exits, and without any cue but those of the last quarter second.
 #[derive(Clone, Debug, Default)]
+#[doc(alias = "jitter buffer", alias = "queue", alias = "receiver")]
 pub struct Inbox {
     backlog: Arc<Mutex<Backlog>>,
     decoder: Arc<Mutex<Decoder>>,

@@ -10,11 +10,12 @@ use throng_presentation::level_file::{LevelFile, LevelLight, LevelLightKind, Lev
 use throng_presentation::{Color, Light, LookId, Model, ModelLoader, NodeId};
 use throng_sim::{Entity, Name, Template, Visual, World};
 
+use crate::conversion::ToTransform;
 use crate::prefab::Prefab;
-use crate::prefab::compiled::all_or_none;
+use crate::prefab::compiled::register_atomically;
 use crate::present::Bridge;
 use error::LevelError;
-use spawn_point::{PREFAB, SpawnPoint, transform_of};
+use spawn_point::{PREFAB, SpawnPoint};
 
 /// A glTF scene, authored in an editor such as Blender.
 ///
@@ -25,9 +26,10 @@ use spawn_point::{PREFAB, SpawnPoint, transform_of};
 /// The two sides load apart: [`bake`](Self::bake) needs no scene, so a server can do it or restore
 /// a snapshot of its result, and [`show`](Self::show) needs no world.
 #[derive(Clone, Debug)]
+#[doc(alias = "map", alias = "scene file")]
 pub struct Level {
     file: LevelFile,
-    /// For each node, the nearest spawn point at or above it.
+    /// This holds, for each node, the nearest spawn point at or above it.
     owners: Vec<Option<usize>>,
 }
 
@@ -83,7 +85,7 @@ impl Level {
             let template = |visual: Name, parent: Option<usize>| {
                 let placement = parent
                     .map_or(node.world, |parent| node.world.relative_to(&nodes[parent].world));
-                Template::new((transform_of(placement), Visual::new(visual)))
+                Template::new((placement.to_transform(), Visual::new(visual)))
             };
             if self.owners[index] == Some(index) {
                 let (point, parent) = (
@@ -96,7 +98,7 @@ impl Level {
                     baker(&point, template(Name::new(point.prefab()), parent))?,
                 ));
             }
-            if node.light.and_then(lamp).is_some() {
+            if node.light.and_then(light_component).is_some() {
                 templates.push((
                     None,
                     self.owners[index],
@@ -121,33 +123,33 @@ impl Level {
     pub fn show(&self, bridge: &mut Bridge) -> Result<Vec<NodeId>, LevelError> {
         let scenery = self.file.nodes.iter().zip(&self.owners).filter(|(_, owner)| owner.is_none());
         let scenery = scenery.filter_map(|(node, _)| Some((node, node.model.as_ref()?)));
-        let (pieces, looks) = all_or_none(bridge.scene_mut(), |scene, looks| {
+        let (figures, looks) = register_atomically(bridge.scene_mut(), |scene, looks| {
             let mut models: Vec<&Model> = Vec::new();
-            let mut pieces: Vec<(&LevelNode, LookId)> = Vec::new();
+            let mut figures: Vec<(&LevelNode, LookId)> = Vec::new();
             for (node, model) in scenery {
                 let place = models.iter().take_while(|&&known| known != model).count();
                 if place == models.len() {
                     looks.push(scene.register(model.clone())?);
                     models.push(model);
                 }
-                pieces.push((node, looks[place]));
+                figures.push((node, looks[place]));
             }
-            Ok(pieces)
+            Ok(figures)
         })?;
         let scene = bridge.scene_mut();
         let spawn = |(node, look): (&LevelNode, LookId)| {
             let id = scene.spawn_figure(look, node.world);
-            if let Some(mut piece) = scene.node_mut(id).filter(|_| !node.name.is_empty()) {
-                piece.set_name(&node.name);
+            if let Some(mut figure) = scene.node_mut(id).filter(|_| !node.name.is_empty()) {
+                figure.set_name(&node.name);
             }
             id
         };
-        let nodes = pieces.into_iter().map(spawn).collect();
+        let nodes = figures.into_iter().map(spawn).collect();
         looks.into_iter().for_each(|look| scene.unregister(look));
 
         for (node, light) in self.file.nodes.iter().filter_map(|node| Some((node, node.light?))) {
-            if let Some(lamp) = lamp(light) {
-                bridge.prefab(self.light_name(node), Prefab::empty().with(lamp))?;
+            if let Some(component) = light_component(light) {
+                bridge.prefab(self.light_name(node), Prefab::empty().with(component))?;
             } else {
                 let sun = light.color.to_linear() * Light::intensity_from_candela(light.intensity);
                 let environment = bridge.scene_mut().environment_mut();
@@ -158,15 +160,15 @@ impl Level {
         Ok(nodes)
     }
 
-    /// It leaves out the folder, which differs between a server and its viewers.
+    /// The visual of a light's entity. It leaves out the folder, which differs between a server and its viewers.
     fn light_name(&self, node: &LevelNode) -> Name {
         let file = self.file.name.rsplit(['/', '\\']).next().unwrap_or_default();
         Name::new(&format!("{file} light {}", node.gltf_node))
     }
 }
 
-/// A directional light has none.
-fn lamp(light: LevelLight) -> Option<Light> {
+/// Converts a point or spot light to a component. A directional light has none.
+fn light_component(light: LevelLight) -> Option<Light> {
     let intensity = Light::intensity_from_candela(light.intensity);
     let range = light.range.unwrap_or_else(|| Light::natural_range(intensity));
     match light.kind {

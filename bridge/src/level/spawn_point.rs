@@ -2,11 +2,12 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use throng_presentation::UnknownName;
 use throng_presentation::level_file::LevelNode;
-use throng_presentation::{Placement, UnknownName};
 use throng_sim::Transform;
 
 use super::error::LevelError;
+use crate::conversion::ToTransform;
 
 /// The custom property that makes a node an entity.
 pub(super) const PREFAB: &str = "prefab";
@@ -31,7 +32,7 @@ impl<'a> SpawnPoint<'a> {
 
     /// Where it is in the world.
     pub fn transform(&self) -> Transform {
-        transform_of(self.node.world)
+        self.node.world.to_transform()
     }
 
     /// The names of its other properties.
@@ -85,8 +86,4 @@ impl<'a> SpawnPoint<'a> {
         };
         LevelError::Node { level: self.level.to_owned(), node, problem: problem.into() }
     }
-}
-
-pub(super) fn transform_of(Placement { translation, rotation, scale }: Placement) -> Transform {
-    Transform { translation, rotation, scale }
 }

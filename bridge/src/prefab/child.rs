@@ -7,22 +7,23 @@ use throng_presentation::{
     writer::{Row, SceneWriter, Socket},
 };
 
-use super::component_set::Kit;
+use super::component_set::ComponentSet;
 
 /// A node under a companion, such as a torch's light in a hand, or one that an [`Effect`](crate::Effect) shows for a while.
 #[derive(Clone, Default)]
 #[must_use]
+#[doc(alias = "socket")]
 pub struct Child {
     name: Option<Arc<str>>,
     placement: Placement,
     bone: Option<String>,
     look: Option<Look>,
-    kit: Kit,
+    components: ComponentSet,
     while_alive: bool,
 }
 
 /// Marks a child that goes when its companion's entity dies.
-pub(crate) struct GoesAtDeath;
+pub(crate) struct DestroyAtDeath;
 
 impl Child {
     /// A node placed relative to its parent.
@@ -47,7 +48,7 @@ impl Child {
 
     /// Gives it a clone of a component.
     pub fn with(mut self, component: impl Clone + Send + Sync + 'static) -> Self {
-        self.kit.add(component, false);
+        self.components.push(component, false);
         self
     }
 
@@ -56,14 +57,14 @@ impl Child {
         Self { while_alive: true, ..self }
     }
 
-    /// Each look that it registers is added to `looks`.
-    pub(crate) fn register(
+    /// Checks the child against its parent's model. Each look that it registers is added to `looks`.
+    pub(crate) fn compile(
         &self,
         scene: &mut Scene,
-        carrier: Option<&Model>,
+        parent_model: Option<&Model>,
         looks: &mut Vec<LookId>,
-    ) -> Result<ReadyChild, SceneError> {
-        let bone = match (&self.bone, carrier) {
+    ) -> Result<CompiledChild, SceneError> {
+        let bone = match (&self.bone, parent_model) {
             (None, _) => None,
             (Some(bone), Some(model)) => Some(model.bone_index(bone)? as u32),
             (Some(bone), None) => {
@@ -74,7 +75,7 @@ impl Child {
         };
         let look = self.look.clone().map(|look| scene.register(look)).transpose()?;
         looks.extend(look);
-        Ok(ReadyChild { child: self.clone(), bone, look })
+        Ok(CompiledChild { child: self.clone(), bone, look })
     }
 }
 
@@ -88,39 +89,34 @@ impl std::fmt::Debug for Child {
 }
 
 /// A child whose names have been checked.
-pub(crate) struct ReadyChild {
+pub(crate) struct CompiledChild {
     child: Child,
     bone: Option<u32>,
     look: Option<LookId>,
 }
 
-impl ReadyChild {
-    pub fn spawn_under(&self, scene: &mut Scene, parent: u32, time: f64) {
-        let node = SceneWriter::new(scene, time).spawn_node(
-            self.look,
-            self.child.placement,
-            Some(Socket { parent: Row::new(parent), bone: self.bone }),
-        );
+impl CompiledChild {
+    /// Makes the node as a child of a companion.
+    pub fn spawn_under(&self, writer: &mut SceneWriter<'_>, parent: Row) {
+        let socket = Socket { parent, bone: self.bone };
+        let node = writer.spawn_node(self.look, self.child.placement, Some(socket));
         if self.child.while_alive {
-            scene.add(node, GoesAtDeath);
+            writer.add(node, DestroyAtDeath);
         }
-        self.equip(scene, node);
+        self.add_name_and_components(writer, node);
     }
 
-    pub fn spawn_at(&self, scene: &mut Scene, place: &Placement, time: f64) -> NodeId {
-        let node = SceneWriter::new(scene, time).spawn_node(
-            self.look,
-            place.then(&self.child.placement),
-            None,
-        );
-        self.equip(scene, node);
+    /// Makes the node with no parent, placed relative to `origin`.
+    pub fn spawn_at(&self, writer: &mut SceneWriter<'_>, origin: &Placement) -> NodeId {
+        let node = writer.spawn_node(self.look, origin.then(&self.child.placement), None);
+        self.add_name_and_components(writer, node);
         node
     }
 
-    fn equip(&self, scene: &mut Scene, node: NodeId) {
+    fn add_name_and_components(&self, writer: &mut SceneWriter<'_>, node: NodeId) {
         if let Some(name) = &self.child.name {
-            SceneWriter::new(scene, 0.0).set_shared_name(node, name);
+            writer.set_shared_name(node, name);
         }
-        self.child.kit.give(scene, node);
+        self.child.components.add_to(writer, node);
     }
 }

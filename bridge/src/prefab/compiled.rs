@@ -3,33 +3,36 @@
 use throng_presentation::{Look, LookId, Scene, SceneError, writer::AnimatorNames};
 use throng_sim::Name;
 
-use super::child::ReadyChild;
-use super::component_set::Kit;
-use super::effect::ReadyEffect;
-use super::exit::ReadyExit;
-use super::{Prefab, Watcher};
+use super::child::CompiledChild;
+use super::component_set::ComponentSet;
+use super::effect::CompiledEffect;
+use super::exit::CompiledExit;
+use super::{Prefab, ValueCallback};
 
-pub(crate) struct Recipe {
-    pub prefab: Prefab,
+pub(crate) struct CompiledPrefab {
+    pub source: Prefab,
     pub look: Option<LookId>,
     /// Every look that it registered, its children's and effects' too.
     pub looks: Vec<LookId>,
-    /// Its animator's parameters and cues.
+    /// Its animator's parameters, each as a hashed name and as text.
     pub parameters: Vec<(Name, String)>,
-    pub shots: Vec<(Name, String)>,
-    pub children: Vec<ReadyChild>,
-    pub cues: Vec<(Name, ReadyEffect)>,
-    pub exits: Vec<(Option<Name>, ReadyExit)>,
+    /// Its animator's cues, each as a hashed name and as text.
+    pub animator_cues: Vec<(Name, String)>,
+    pub children: Vec<CompiledChild>,
+    /// The effects that cues start.
+    pub cue_effects: Vec<(Name, CompiledEffect)>,
+    /// Each exit has the cause of death that it is for, or `None` if it is a default.
+    pub exits: Vec<(Option<Name>, CompiledExit)>,
 }
 
 /// Runs `register`. If that fails, the looks that it had registered are forgotten again.
-pub(crate) fn all_or_none<T>(
+pub(crate) fn register_atomically<T>(
     scene: &mut Scene,
     register: impl FnOnce(&mut Scene, &mut Vec<LookId>) -> Result<T, SceneError>,
 ) -> Result<(T, Vec<LookId>), SceneError> {
     let mut looks = Vec::new();
     match register(scene, &mut looks) {
-        Ok(ready) => Ok((ready, looks)),
+        Ok(value) => Ok((value, looks)),
         Err(error) => {
             looks.into_iter().for_each(|look| scene.unregister(look));
             Err(error)
@@ -37,67 +40,83 @@ pub(crate) fn all_or_none<T>(
     }
 }
 
-impl Recipe {
+impl CompiledPrefab {
     pub fn new(prefab: Prefab, scene: &mut Scene) -> Result<Self, SceneError> {
-        if let Some(method) = prefab.misuse {
+        if let Some(method) = prefab.needed_model {
             return Err(SceneError::Invalid(format!(
                 "Prefab::{method} needs a model; start from Prefab::new"
             )));
         }
         let model = prefab.look.as_ref().map(Look::model);
-        let ((look, children, cues, exits), looks) = all_or_none(scene, |scene, looks| {
+        let ((look, children, cues, exits), looks) = register_atomically(scene, |scene, looks| {
             let look = prefab.look.clone().map(|look| scene.register(look)).transpose()?;
             looks.extend(look);
-            let children = prefab.children.iter().map(|child| child.register(scene, model, looks));
+            let children = prefab.children.iter().map(|child| child.compile(scene, model, looks));
             let children = children.collect::<Result<_, _>>()?;
             let cues =
-                prefab.cues.iter().map(|(cue, effect)| Ok((*cue, effect.register(scene, looks)?)));
+                prefab.cues.iter().map(|(cue, effect)| Ok((*cue, effect.compile(scene, looks)?)));
             let cues = cues.collect::<Result<_, SceneError>>()?;
             let capped = prefab.body_cap.is_some();
             let exits = prefab
                 .exits
                 .iter()
-                .map(|(cause, exit)| Ok((*cause, exit.register(scene, model, capped, looks)?)));
+                .map(|(cause, exit)| Ok((*cause, exit.compile(scene, model, capped, looks)?)));
             Ok((look, children, cues, exits.collect::<Result<_, SceneError>>()?))
         })?;
-        let AnimatorNames { parameters, cues: shots } =
+        let AnimatorNames { parameters, cues: animator_cues } =
             look.map(|look| AnimatorNames::of(scene, look)).unwrap_or_default();
         let named =
             |texts: Vec<String>| texts.into_iter().map(|text| (Name::new(&text), text)).collect();
         Ok(Self {
-            prefab,
+            source: prefab,
             look,
             looks,
             parameters: named(parameters),
-            shots: named(shots),
+            animator_cues: named(animator_cues),
             children,
-            cues,
+            cue_effects: cues,
             exits,
         })
     }
 
-    pub fn kit(&self) -> &Kit {
-        &self.prefab.kit
+    pub fn components(&self) -> &ComponentSet {
+        &self.source.components
     }
 
-    pub fn watchers(&self) -> &[(Name, Watcher)] {
-        &self.prefab.watchers
+    pub fn value_callbacks(&self) -> &[(Name, ValueCallback)] {
+        &self.source.value_callbacks
+    }
+
+    /// The names of the bound values that it reads.
+    pub fn value_names(&self) -> impl Iterator<Item = Name> {
+        let callbacks = self.value_callbacks().iter().map(|&(name, _)| name);
+        self.parameters.iter().map(|&(name, _)| name).chain(callbacks)
+    }
+
+    /// The names of the cues that it responds to.
+    pub fn cue_names(&self) -> impl Iterator<Item = Name> + Clone {
+        let effects = self.cue_effects.iter().map(|&(name, _)| name);
+        self.animator_cues.iter().map(|&(name, _)| name).chain(effects)
+    }
+
+    pub fn exit(&self, index: usize) -> &CompiledExit {
+        &self.exits[index].1
     }
 
     pub fn body_cap(&self) -> usize {
-        self.prefab.body_cap.unwrap_or(usize::MAX)
+        self.source.body_cap.unwrap_or(usize::MAX)
     }
 
     pub fn syncs_life(&self) -> bool {
-        self.prefab.life_sync
+        self.source.life_sync
     }
 
-    /// The index of the exit that an entity takes.
+    /// The index of the exit that an entity takes. Fibonacci hashing of its id chooses among those that fit.
     pub fn choose_exit(&self, cause: Option<Name>, id: u64) -> Option<usize> {
         let cause = cause.filter(|_| self.exits.iter().any(|exit| exit.0 == cause));
-        let mut fitting = (0..self.exits.len()).filter(|&index| self.exits[index].0 == cause);
-        let spread = (id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
-        let choice = spread.checked_rem(fitting.clone().count())?;
-        fitting.nth(choice)
+        let mut candidates = (0..self.exits.len()).filter(|&index| self.exits[index].0 == cause);
+        let hash = (id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
+        let choice = hash.checked_rem(candidates.clone().count())?;
+        candidates.nth(choice)
     }
 }

@@ -1,33 +1,34 @@
-//! Components to clone onto nodes, whatever their types.
+//! A type-erased set of components to clone onto nodes.
 
 use std::sync::Arc;
 
 use throng_presentation::{NodeId, Scene, writer::SceneWriter};
 
-type Give = Arc<dyn Fn(&mut Scene, NodeId) + Send + Sync>;
+type AddComponent = Arc<dyn Fn(&mut Scene, NodeId) + Send + Sync>;
 
 #[derive(Clone, Default)]
-pub(crate) struct Kit {
-    gives: Vec<Give>,
-    at_death: Vec<fn(&mut Scene, NodeId)>,
+pub(crate) struct ComponentSet {
+    adders: Vec<AddComponent>,
+    /// There is one of these for each component that lasts only while the entity lives.
+    destroyers: Vec<fn(&mut SceneWriter<'_>, NodeId)>,
 }
 
-impl Kit {
-    pub fn add<T: Clone + Send + Sync + 'static>(&mut self, component: T, ends_at_death: bool) {
-        self.gives.push(Arc::new(move |scene, node| _ = scene.add(node, component.clone())));
+impl ComponentSet {
+    pub fn push<T: Clone + Send + Sync + 'static>(&mut self, component: T, ends_at_death: bool) {
+        self.adders.push(Arc::new(move |scene, node| _ = scene.add(node, component.clone())));
         if ends_at_death {
-            self.at_death
-                .push(|scene, node| SceneWriter::new(scene, 0.0).destroy_component::<T>(node));
+            self.destroyers.push(|writer, node| writer.destroy_component::<T>(node));
         }
     }
 
+    /// Gives a node a clone of each component.
     #[inline]
-    pub fn give(&self, scene: &mut Scene, node: NodeId) {
-        self.gives.iter().for_each(|give| give(scene, node));
+    pub fn add_to(&self, scene: &mut Scene, node: NodeId) {
+        self.adders.iter().for_each(|add| add(scene, node));
     }
 
     /// Destroys the components that last only while the entity lives.
-    pub fn take_back(&self, scene: &mut Scene, node: NodeId) {
-        self.at_death.iter().for_each(|destroy| destroy(scene, node));
+    pub fn destroy_at_death(&self, writer: &mut SceneWriter<'_>, node: NodeId) {
+        self.destroyers.iter().for_each(|destroy| destroy(writer, node));
     }
 }

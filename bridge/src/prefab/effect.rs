@@ -8,11 +8,12 @@ use throng_presentation::{
     writer::{Row, SceneWriter},
 };
 
-use super::child::{Child, ReadyChild};
+use super::child::{Child, CompiledChild};
 
-/// Particles, sounds and passing nodes that start together. Each ends in its own time, whatever becomes of the companion.
+/// Particles, sounds and short-lived nodes that start together. Each ends in its own time, whatever becomes of the companion.
 #[derive(Clone, Default)]
 #[must_use]
+#[doc(alias = "vfx", alias = "sfx")]
 pub struct Effect {
     offset: Vec3,
     bursts: Vec<Emitter>,
@@ -55,15 +56,18 @@ impl Effect {
         Self { offset, ..self }
     }
 
-    pub(crate) fn register(
+    pub(crate) fn compile(
         &self,
         scene: &mut Scene,
         looks: &mut Vec<LookId>,
-    ) -> Result<ReadyEffect, SceneError> {
+    ) -> Result<CompiledEffect, SceneError> {
         let nodes = self.nodes.iter().map(|(node, duration)| {
-            Ok((node.register(scene, None, looks)?, duration.as_secs_f64()))
+            Ok((node.compile(scene, None, looks)?, duration.as_secs_f64()))
         });
-        Ok(ReadyEffect { nodes: nodes.collect::<Result<_, SceneError>>()?, effect: self.clone() })
+        Ok(CompiledEffect {
+            nodes: nodes.collect::<Result<_, SceneError>>()?,
+            effect: self.clone(),
+        })
     }
 }
 
@@ -74,35 +78,43 @@ impl std::fmt::Debug for Effect {
 }
 
 /// An effect whose names have been checked.
-pub(crate) struct ReadyEffect {
+pub(crate) struct CompiledEffect {
     effect: Effect,
-    nodes: Vec<(ReadyChild, f64)>,
+    nodes: Vec<(CompiledChild, f64)>,
 }
 
-impl ReadyEffect {
-    /// `row` is the companion's. Nodes are added to `passing` with the times at which they end.
+/// A node that an effect shows for a while.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimedNode {
+    pub node: NodeId,
+    /// The time on the presentation clock at which it is destroyed.
+    pub end: f64,
+}
+
+impl CompiledEffect {
+    /// Starts the effect, on a companion if there is one. `origin` is called only if some part needs
+    /// a place. The nodes that it shows are added to `timed_nodes`, and the caller must end them.
     pub fn start(
         &self,
-        scene: &mut Scene,
-        row: Option<u32>,
-        place: impl FnOnce() -> Option<Placement>,
-        time: f64,
-        passing: &mut Vec<(NodeId, f64)>,
+        writer: &mut SceneWriter<'_>,
+        companion: Option<Row>,
+        origin: impl FnOnce() -> Option<Placement>,
+        timed_nodes: &mut Vec<TimedNode>,
     ) {
         let Effect { offset, bursts, sounds, flash, .. } = &self.effect;
-        if let (Some(row), Some((color, duration))) = (row, flash) {
-            SceneWriter::new(scene, time).into_row_mut(Row::new(row)).flash(*color, *duration);
+        if let (Some(row), Some((color, duration))) = (companion, flash) {
+            writer.row_mut(row).flash(*color, *duration);
         }
-        let placed = !(bursts.is_empty() && sounds.is_empty() && self.nodes.is_empty());
-        let Some(place) = placed.then(place).flatten() else { return };
-        let place =
-            Placement { translation: place.transform_point(*offset), scale: Vec3::ONE, ..place };
-        bursts.iter().for_each(|emitter| scene.burst(emitter, place, time));
-        sounds.iter().for_each(|sound| scene.play_sound(sound, place.translation, time));
-        passing.extend(
-            self.nodes
-                .iter()
-                .map(|(node, seconds)| (node.spawn_at(scene, &place, time), time + seconds)),
-        );
+        let needs_origin = !(bursts.is_empty() && sounds.is_empty() && self.nodes.is_empty());
+        let Some(origin) = needs_origin.then(origin).flatten() else { return };
+        let origin =
+            Placement { translation: origin.transform_point(*offset), scale: Vec3::ONE, ..origin };
+        let time = writer.effective_time();
+        bursts.iter().for_each(|emitter| writer.burst(emitter, origin, time));
+        sounds.iter().for_each(|sound| writer.play_sound(sound, origin.translation, time));
+        for (child, seconds) in &self.nodes {
+            timed_nodes
+                .push(TimedNode { node: child.spawn_at(writer, &origin), end: time + seconds });
+        }
     }
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use throng_presentation::{LookId, Model, Play, Scene, SceneError};
 
-use super::effect::{Effect, ReadyEffect};
+use super::effect::{CompiledEffect, Effect};
 
-const BLEND_INTO_CLIP: Duration = Duration::from_millis(100);
+const CLIP_CROSSFADE: Duration = Duration::from_millis(100);
 
 /// What a companion does after its entity has died: it plays a clip, is held, fades or sinks, and is destroyed.
 ///
@@ -14,6 +14,7 @@ const BLEND_INTO_CLIP: Duration = Duration::from_millis(100);
 /// really plays, so nothing that is done to the body can keep it from ending.
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias = "death animation", alias = "corpse", alias = "despawn")]
 pub struct Exit {
     clip: Option<String>,
     speed: f32,
@@ -26,7 +27,7 @@ pub struct Exit {
 }
 
 impl Exit {
-    /// No clip: the companion goes on with what it was playing through any hold and fade.
+    /// An exit with no clip. The companion goes on with what it was playing through any hold and fade.
     pub fn new() -> Self {
         let (limit, zero) = (Duration::from_secs(30), Duration::ZERO);
         Self {
@@ -72,12 +73,12 @@ impl Exit {
         self.hold(Duration::MAX)
     }
 
-    /// Then fades it out.
+    /// Fades the body out after the clip and the hold.
     pub fn fade(self, fade: Duration) -> Self {
         Self { fade, ..self }
     }
 
-    /// Then lowers it by `metres`. It can fade and sink together.
+    /// Lowers the body by `metres` after the clip and the hold. It can fade and sink together.
     pub fn sink(self, metres: f32, duration: Duration) -> Self {
         Self { sink: Some((metres, duration)), ..self }
     }
@@ -87,13 +88,13 @@ impl Exit {
         Self { effect: Some(effect), ..self }
     }
 
-    pub(crate) fn register(
+    pub(crate) fn compile(
         &self,
         scene: &mut Scene,
         model: Option<&Model>,
         capped: bool,
         looks: &mut Vec<LookId>,
-    ) -> Result<ReadyExit, SceneError> {
+    ) -> Result<CompiledExit, SceneError> {
         let invalid = |problem: &str| Err(SceneError::Invalid(problem.to_owned()));
         if self.hold == Duration::MAX && !capped {
             return invalid(
@@ -105,33 +106,33 @@ impl Exit {
         {
             return invalid("an exit's speed must be 0 or more, and its depth finite");
         }
-        let (play, own_seconds) = match (&self.clip, model) {
+        let (play, clip_seconds) = match (&self.clip, model) {
             (None, _) => (None, 0.0),
             (Some(_), None) => return invalid("an exit plays a clip, but its prefab has no model"),
             (Some(name), Some(model)) => {
                 let clip = model.clip_index(name)?;
                 let seconds = model.clips().nth(clip).map_or(0.0, |clip| clip.seconds());
                 (
-                    Some(Play::index(clip).once().speed(self.speed).fade(BLEND_INTO_CLIP).alone()),
+                    Some(Play::index(clip).once().speed(self.speed).fade(CLIP_CROSSFADE).alone()),
                     f64::from(seconds),
                 )
             }
         };
-        let falls = if own_seconds > 0.0 {
-            (own_seconds / f64::from(self.speed)).min(self.limit.as_secs_f64())
+        let clip_end = if clip_seconds > 0.0 {
+            (clip_seconds / f64::from(self.speed)).min(self.limit.as_secs_f64())
         } else {
             0.0
         };
-        let (depth, sinks) = self.sink.unwrap_or_default();
-        Ok(ReadyExit {
+        let (sink_depth, sink_duration) = self.sink.unwrap_or_default();
+        Ok(CompiledExit {
             play,
-            falls,
-            lasts: falls + self.hold.as_secs_f64(),
-            fades: self.fade.as_secs_f64(),
-            sinks: sinks.as_secs_f64(),
-            depth,
+            clip_end,
+            hold_end: clip_end + self.hold.as_secs_f64(),
+            fade_duration: self.fade.as_secs_f64(),
+            sink_duration: sink_duration.as_secs_f64(),
+            sink_depth,
             by_hand: self.by_hand,
-            effect: self.effect.as_ref().map(|effect| effect.register(scene, looks)).transpose()?,
+            effect: self.effect.as_ref().map(|effect| effect.compile(scene, looks)).transpose()?,
         })
     }
 }
@@ -142,16 +143,16 @@ impl Default for Exit {
     }
 }
 
-/// An exit whose names have been checked. Times are seconds.
-pub(crate) struct ReadyExit {
+/// An exit whose names have been checked. Its times are in seconds.
+pub(crate) struct CompiledExit {
     pub play: Option<Play<'static>>,
-    /// From death to the clip's end.
-    pub falls: f64,
-    /// From death to the hold's end.
-    pub lasts: f64,
-    pub fades: f64,
-    pub sinks: f64,
-    pub depth: f32,
+    /// The clip ends this long after the death.
+    pub clip_end: f64,
+    /// The hold ends this long after the death.
+    pub hold_end: f64,
+    pub fade_duration: f64,
+    pub sink_duration: f64,
+    pub sink_depth: f32,
     pub by_hand: bool,
-    pub effect: Option<ReadyEffect>,
+    pub effect: Option<CompiledEffect>,
 }

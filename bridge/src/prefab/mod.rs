@@ -14,24 +14,25 @@ use throng_presentation::{
 use throng_sim::Name;
 
 use child::Child;
-use component_set::Kit;
+use component_set::ComponentSet;
 use effect::Effect;
 use exit::Exit;
 
-pub(crate) type Watcher = Arc<dyn Fn(&mut NodeMut<'_>, f32) + Send + Sync>;
+pub(crate) type ValueCallback = Arc<dyn Fn(&mut NodeMut<'_>, f32) + Send + Sync>;
 
 /// How to make the companion of each entity whose [`Visual`](throng_sim::Visual) has one name.
 ///
-/// The methods that dress and animate it are those of [`Look`], and need a model.
+/// The methods that set its appearance and animation are those of [`Look`], and need a model.
 #[derive(Clone, Default)]
 #[must_use]
+#[doc(alias = "blueprint", alias = "template")]
 pub struct Prefab {
     look: Option<Look>,
     /// The first method that needed a model when there was none.
-    misuse: Option<&'static str>,
-    kit: Kit,
+    needed_model: Option<&'static str>,
+    components: ComponentSet,
     children: Vec<Child>,
-    watchers: Vec<(Name, Watcher)>,
+    value_callbacks: Vec<(Name, ValueCallback)>,
     cues: Vec<(Name, Effect)>,
     exits: Vec<(Option<Name>, Exit)>,
     body_cap: Option<usize>,
@@ -49,51 +50,51 @@ impl Prefab {
         Self::default()
     }
 
-    /// See [`Look::animator`].
+    /// Applies [`Look::animator`] to the prefab's look.
     pub fn animator(self, animator: Animator) -> Self {
-        self.dress("animator", |look| look.animator(animator))
+        self.map_look("animator", |look| look.animator(animator))
     }
 
-    /// See [`Look::attach`].
+    /// Applies [`Look::attach`] to the prefab's look.
     pub fn attach(self, attachment: Attachment) -> Self {
-        self.dress("attach", |look| look.attach(attachment))
+        self.map_look("attach", |look| look.attach(attachment))
     }
 
-    /// See [`Look::height`].
+    /// Applies [`Look::height`] to the prefab's look.
     pub fn height(self, metres: f32) -> Self {
-        self.dress("height", |look| look.height(metres))
+        self.map_look("height", |look| look.height(metres))
     }
 
-    /// See [`Look::offset`].
+    /// Applies [`Look::offset`] to the prefab's look.
     pub fn offset(self, offset: Placement) -> Self {
-        self.dress("offset", |look| look.offset(offset))
+        self.map_look("offset", |look| look.offset(offset))
     }
 
-    /// See [`Look::hide`].
+    /// Applies [`Look::hide`] to the prefab's look.
     pub fn hide(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.dress("hide", |look| look.hide(parts))
+        self.map_look("hide", |look| look.hide(parts))
     }
 
-    /// See [`Look::tint`].
+    /// Applies [`Look::tint`] to the prefab's look.
     pub fn tint(self, tint: Color) -> Self {
-        self.dress("tint", |look| look.tint(tint))
+        self.map_look("tint", |look| look.tint(tint))
     }
 
-    /// See [`Look::tint_parts`].
+    /// Applies [`Look::tint_parts`] to the prefab's look.
     pub fn tint_parts(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.dress("tint_parts", |look| look.tint_parts(parts))
+        self.map_look("tint_parts", |look| look.tint_parts(parts))
     }
 
     /// Gives each companion a clone of a component: a [`Light`](crate::Light), an [`Emitter`](crate::Emitter),
     /// a looping [`Sound`](crate::Sound), a [`Label`](crate::Label), or one of your own. The body keeps it.
     pub fn with(mut self, component: impl Clone + Send + Sync + 'static) -> Self {
-        self.kit.add(component, false);
+        self.components.push(component, false);
         self
     }
 
     /// Like [`with`](Self::with), but the component is destroyed when the entity dies.
     pub fn while_alive(mut self, component: impl Clone + Send + Sync + 'static) -> Self {
-        self.kit.add(component, true);
+        self.components.push(component, true);
         self
     }
 
@@ -109,7 +110,7 @@ impl Prefab {
         name: impl Into<Name>,
         apply: impl Fn(&mut NodeMut<'_>, f32) + Send + Sync + 'static,
     ) -> Self {
-        self.watchers.push((name.into(), Arc::new(apply)));
+        self.value_callbacks.push((name.into(), Arc::new(apply)));
         self
     }
 
@@ -152,6 +153,7 @@ impl Prefab {
     }
 
     /// The most bodies of this prefab that are held. Past it, the oldest fade as soon as their clips end.
+    #[doc(alias = "corpse limit")]
     pub fn body_cap(self, bodies: usize) -> Self {
         Self { body_cap: Some(bodies), ..self }
     }
@@ -162,8 +164,8 @@ impl Prefab {
         Self { life_sync: true, ..self }
     }
 
-    fn dress(mut self, method: &'static str, change: impl FnOnce(Look) -> Look) -> Self {
-        self.misuse = self.misuse.or(self.look.is_none().then_some(method));
+    fn map_look(mut self, method: &'static str, change: impl FnOnce(Look) -> Look) -> Self {
+        self.needed_model = self.needed_model.or(self.look.is_none().then_some(method));
         self.look = self.look.map(change);
         self
     }

@@ -1,10 +1,7 @@
-//! From entity to node and back.
+//! Finding an entity's companion, and finding the entity that a node or a pixel shows.
 
 use glam::Vec2;
-use throng_presentation::{
-    NodeId, NodeMut,
-    writer::{Row, SceneWriter},
-};
+use throng_presentation::{NodeId, NodeMut, writer::SceneWriter};
 use throng_sim::{Entity, ReadOnlyQuery, World};
 
 use super::Bridge;
@@ -13,21 +10,21 @@ impl Bridge {
     /// The live companion of an entity, or of a feed's id.
     #[inline]
     pub fn companion(&self, id: impl Into<u64>) -> Option<NodeId> {
-        Some(Row::new(self.row(id.into())?).node(&self.scene))
+        Some(self.companions.table().row_of(id.into(), &self.scene)?.node(&self.scene))
     }
 
-    /// That companion, to change.
+    /// Gives the live companion of an entity, or of a feed's id, for changing.
     #[inline]
     pub fn companion_mut(&mut self, id: impl Into<u64>) -> Option<NodeMut<'_>> {
-        let (row, time) = (self.row(id.into())?, self.scene.time());
-        Some(SceneWriter::new(&mut self.scene, time).into_row_mut(Row::new(row)))
+        let row = self.companions.table().row_of(id.into(), &self.scene)?;
+        Some(SceneWriter::now(&mut self.scene).into_row_mut(row))
     }
 
     /// The id whose live companion this node is, or is part of.
     pub fn id(&self, node: NodeId) -> Option<u64> {
-        let mut lineage =
+        let mut ancestors =
             std::iter::successors(self.scene.node(node), |node| self.scene.node(node.parent()?));
-        lineage.find(|node| node.owner().is_some()).filter(|node| !node.is_leaving())?.owner()
+        ancestors.find(|node| node.owner().is_some()).filter(|node| !node.is_leaving())?.owner()
     }
 
     /// [`id`](Self::id) as a world's entity. The picture runs behind the world, so it may have just died.
@@ -58,11 +55,13 @@ impl Bridge {
     }
 
     /// The id of the nearest live companion at a pixel of a picture of `size`. It skips bodies and scenery.
+    #[doc(alias = "raycast", alias = "select")]
     pub fn pick(&self, pixel: Vec2, size: [u32; 2]) -> Option<u64> {
         self.id(self.scene.pick_where(pixel, size, |node| self.id(node.id()).is_some())?)
     }
 
     /// The ids of the live companions within the rectangle between two pixels, in rising order.
+    #[doc(alias = "box select", alias = "marquee")]
     pub fn pick_rectangle(&self, corner: Vec2, opposite: Vec2, size: [u32; 2]) -> Vec<u64> {
         let mut ids: Vec<u64> = self
             .scene
@@ -73,11 +72,5 @@ impl Bridge {
         ids.sort_unstable();
         ids.dedup();
         ids
-    }
-
-    #[inline]
-    fn row(&self, id: u64) -> Option<u32> {
-        let (row, _) = self.cast.live(self.cast.slot(id)?)?;
-        Row::new(row).is_live_companion(&self.scene, id).then_some(row)
     }
 }

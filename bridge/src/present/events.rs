@@ -1,50 +1,48 @@
-//! What happened in the last frame: births, cues, deaths and warnings.
-
-use std::collections::BTreeSet;
+//! What happened in the last frame: its births, cues and deaths.
 
 use glam::Vec3;
-use throng_presentation::{NodeId, UnknownName};
+use throng_presentation::NodeId;
 use throng_sim::{Entity, Name};
 
-use super::Bridge;
-use crate::capture::recycle;
-
-/// The most warnings of one frame that are logged.
-const MOST_WARNINGS: usize = 32;
+use super::warnings::Warnings;
+use crate::capture::pool::recycle;
 
 /// A companion appeared.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "spawned")]
 pub struct Birth {
     /// Its entity's id.
     pub id: u64,
-    /// The companion.
+    /// The node that was made for it.
     pub node: NodeId,
 }
 
 /// A companion's entity is gone. Every [`Birth`] has one, unless the scene side destroyed the companion first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "despawned")]
 pub struct Death {
     /// The id that its entity had.
     pub id: u64,
     /// The body. It no longer resolves if it had no exit.
     pub node: NodeId,
-    /// When, on the presentation clock.
+    /// When it happened, on the presentation clock.
     pub time: f64,
     /// The entity's [`Cause`](throng_sim::Cause), if it had one.
     pub cause: Option<Name>,
-    /// False when it went with no exit: it left the area, changed its visual, or the world was cleared or restored.
+    /// It is false when the companion went with no exit: the entity left the area or changed its visual, or the world was cleared or restored.
     pub died: bool,
 }
 
 /// A cue took effect, on a companion or at a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "event", alias = "trigger")]
 pub struct Cued {
-    /// The cue.
+    /// The name of the cue.
     pub name: Name,
-    /// When, on the presentation clock.
+    /// When it happened, on the presentation clock.
     pub time: f64,
     /// The id of the entity that it was sent to.
     pub id: Option<u64>,
@@ -75,23 +73,23 @@ impl Death {
     }
 }
 
+/// The lists that the user reads after a frame. They keep their memory from frame to frame.
 #[derive(Debug, Default)]
-pub(super) struct Events {
-    pub births: Vec<Birth>,
-    pub deaths: Vec<Death>,
-    pub cues: Vec<Cued>,
-    warnings: Vec<String>,
-    /// How many of `deaths` the last frame reported. Later ones came between frames.
-    pub reported_deaths: usize,
-    pub resynchronisations: u64,
-    /// The last frame's births were a whole population, which the next frames' will not be.
-    had_wave: bool,
-    spellings_checked: BTreeSet<(&'static str, Name)>,
+pub(crate) struct Events {
+    births: Vec<Birth>,
+    deaths: Vec<Death>,
+    cues: Vec<Cued>,
+    pub warnings: Warnings,
+    /// How many of `deaths` the last frame reported. The rest came after it, and the next frame reports them.
+    reported_deaths: usize,
+    /// Whether `births` was sized for a whole population, which later frames will not need.
+    births_oversized: bool,
 }
 
 impl Events {
+    /// Forgets what the last frame reported.
     pub fn begin_frame(&mut self) {
-        if std::mem::take(&mut self.had_wave) {
+        if std::mem::take(&mut self.births_oversized) {
             self.births = Vec::new();
         }
         recycle(&mut self.births);
@@ -101,77 +99,40 @@ impl Events {
         } else {
             self.deaths.drain(..self.reported_deaths);
         }
-        self.warnings.clear();
+        self.warnings.begin_frame();
     }
 
-    pub fn expect_wave(&mut self, births: usize) {
+    pub fn end_frame(&mut self) {
+        self.reported_deaths = self.deaths.len();
+    }
+
+    /// Makes room for the births of a whole population, for this frame only.
+    pub fn reserve_population(&mut self, births: usize) {
         self.births.reserve(births);
-        self.had_wave = true;
+        self.births_oversized = true;
     }
 
-    pub fn warn(&mut self, warning: String) {
-        match self.warnings.len() {
-            ..MOST_WARNINGS => tracing::warn!("{warning}"),
-            MOST_WARNINGS => {
-                tracing::warn!("further warnings of this frame are in Bridge::warnings")
-            }
-            _ => {}
-        }
-        self.warnings.push(warning);
+    pub fn push_birth(&mut self, birth: Birth) {
+        self.births.push(birth);
     }
 
-    pub fn resynchronise(&mut self, why: &str) {
-        self.resynchronisations += 1;
-        self.warn(format!("{why}, so the bridge caught up without their cues and exits"));
+    pub fn push_death(&mut self, death: Death) {
+        self.deaths.push(death);
     }
 
-    /// Warns once if `wanted`, which nothing answers to, is nearly one of `known`. A name that is
-    /// like none of them may well be meant for the user's own code.
-    pub fn check_spelling(
-        &mut self,
-        owner: &str,
-        kind: &'static str,
-        wanted: Name,
-        known: impl Iterator<Item = Name> + Clone,
-    ) {
-        let Some(text) =
-            self.spellings_checked.insert((kind, wanted)).then(|| wanted.text()).flatten()
-        else {
-            return;
-        };
-        let known = known.filter_map(Name::text);
-        let distance =
-            |known: &str| strsim::damerau_levenshtein(&known.to_lowercase(), &text.to_lowercase());
-        if known.clone().any(|known| distance(known) <= 1 + text.len() / 6) {
-            self.warn(UnknownName::new(owner, kind, text, known).to_string());
-        }
+    pub fn push_cue(&mut self, cue: Cued) {
+        self.cues.push(cue);
     }
-}
 
-/// How a message names an id. One from a world also shows as the world prints it.
-pub(super) fn describe(id: u64) -> String {
-    Entity::from_bits(id)
-        .map_or_else(|| format!("entity {id}"), |entity| format!("entity {entity} (id {id})"))
-}
-
-impl Bridge {
-    /// The companions that the last frame made, in order.
     pub fn births(&self) -> &[Birth] {
-        &self.events.births
+        &self.births
     }
 
-    /// The companions whose entities the last frame saw go, in order.
     pub fn deaths(&self) -> &[Death] {
-        &self.events.deaths[..self.events.reported_deaths]
+        &self.deaths[..self.reported_deaths]
     }
 
-    /// The cues that took effect in the last frame, in order. Markers are in [`Scene::marker_events`](crate::Scene::marker_events).
     pub fn cues(&self) -> &[Cued] {
-        &self.events.cues
-    }
-
-    /// What the last frame warned of. Warnings also go to `tracing`.
-    pub fn warnings(&self) -> &[String] {
-        &self.events.warnings
+        &self.cues
     }
 }

@@ -1,14 +1,15 @@
 //! A camera that follows a companion.
 
-use glam::Vec3;
-use throng_presentation::NodeId;
+use glam::{Quat, Vec3};
+use throng_presentation::{NodeId, Scene};
 
-use super::Bridge;
+use super::companions::table::CompanionTable;
 
 /// Keeps the camera at a fixed offset from a companion, and then from its body. Both are placed
 /// at the same instant, so it never jitters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[doc(alias = "chase camera", alias = "third person")]
 pub struct Follow {
     id: u64,
     offset: Vec3,
@@ -33,38 +34,33 @@ impl Follow {
     }
 }
 
+/// Moves the scene's camera as a [`Follow`] says, if one is set.
 #[derive(Debug, Default)]
-pub(super) struct Following {
+pub(super) struct FollowCamera {
     follow: Option<Follow>,
-    /// The last companion that the id had.
+    /// The last companion that the followed id had, which may be a body by now.
     node: Option<NodeId>,
 }
 
-impl Following {
+impl FollowCamera {
     pub fn new(follow: Option<Follow>) -> Self {
         Self { follow, node: None }
     }
 
-    pub fn forget_node(&mut self) {
+    /// Forgets the followed node, which went with a scene that was replaced.
+    pub fn forget_scene(&mut self) {
         self.node = None;
     }
-}
 
-impl Bridge {
-    pub(super) fn aim_camera(&mut self) {
-        let Some(Follow { id, offset, aim, turning }) = self.follow.follow else { return };
-        self.follow.node = self.companion(id).or(self.follow.node);
-        let Some(place) = self
-            .follow
-            .node
-            .and_then(|node| self.scene.node(node))
-            .map(|node| node.world_placement())
-        else {
-            return;
-        };
-        let turn = if turning { place.rotation } else { glam::Quat::IDENTITY };
-        let camera = self.scene.camera_mut();
-        camera.eye = place.translation + turn * offset;
-        camera.look_at(place.translation + turn * aim);
+    /// Aims the camera. Companions and bodies must already be placed for this frame.
+    pub fn update(&mut self, scene: &mut Scene, table: &CompanionTable) {
+        let Some(Follow { id, offset, aim, turning }) = self.follow else { return };
+        self.node = table.row_of(id, scene).map(|row| row.node(scene)).or(self.node);
+        let Some(node) = self.node.and_then(|node| scene.node(node)) else { return };
+        let target = node.world_placement();
+        let rotation = if turning { target.rotation } else { Quat::IDENTITY };
+        let camera = scene.camera_mut();
+        camera.eye = target.translation + rotation * offset;
+        camera.look_at(target.translation + rotation * aim);
     }
 }

@@ -1,158 +1,138 @@
-//! One frame, in order.
+//! Presenting a frame: the calls that do it, and the order in which the bridge's parts work.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use throng_presentation::writer::{SceneId, SceneWriter};
 
 use super::Bridge;
-use super::clock::Clock;
-use crate::capture::{Capture, Contents};
-use crate::inbox::backlog::{SLACK, Span};
-
-/// When the bridge catches up after losing captures, cues older than this many seconds are dropped too.
-const OLDEST_CUE: f64 = 0.25;
+use super::exits::Exits;
+use super::timeline::FrameTime;
+use super::timeline::clock::Clock;
+use crate::capture::contents::Contents;
+use crate::inbox::backlog::ClockRange;
 
 impl Bridge {
+    /// Shows the moment `fraction` of a tick after the newest capture, less the delay. Pass
+    /// [`FixedStep::fraction`](throng_sim::FixedStep::fraction); with the default delay, 1 shows the newest capture itself.
+    #[doc(alias = "interpolate", alias = "sync", alias = "update")]
+    pub fn present(&mut self, fraction: f64) {
+        self.present_with(|_, range| range.latest + fraction * range.step - range.delay);
+    }
+
+    /// Shows a time on the captures' own scale, less the delay. The clock never goes backwards,
+    /// and holds at the newest capture.
+    pub fn present_at(&mut self, seconds: f64) {
+        self.present_with(|_, range| seconds - range.delay);
+    }
+
+    /// Moves the clock on by `elapsed`, for captures that come at their own pace from a thread or
+    /// a network. It runs a little fast or slow to stay the delay and half a tick behind them,
+    /// holds when they stop, and jumps when it is more than half a second late.
+    pub fn present_after(&mut self, elapsed: Duration) {
+        self.present_with(|clock, range| clock.pace(elapsed.as_secs_f64(), range));
+    }
+
     /// Presents the time that `wanted` gives, as far as the captures allow.
-    pub(crate) fn present_clock(&mut self, wanted: impl FnOnce(&mut Clock, &Span) -> f64) {
+    pub(crate) fn present_with(&mut self, wanted: impl FnOnce(&mut Clock, &ClockRange) -> f64) {
         let started = Instant::now();
-        self.events.begin_frame();
-        self.notice_scene_changes();
-        self.waiting.begin_frame();
-        self.remake_undone();
-        let (time, lost) = self.take_due(wanted).unwrap_or((self.scene.time(), false));
-        SceneWriter::new(&mut self.scene, time).announce_advance();
-        while let Some(capture) =
-            self.ahead.pop_front_if(|capture| capture.seconds() <= time + SLACK)
-        {
-            self.apply(capture, time, lost);
+        self.begin_frame();
+        let unchanged = FrameTime { seconds: self.scene.time(), overflowed: false };
+        let frame = self.timeline.advance(&self.inbox, wanted).unwrap_or(unchanged);
+        if frame.overflowed {
+            self.events
+                .warnings
+                .push_resynchronisation("more than 1,024 ticks passed with no frame");
         }
-        self.admit_waiting(time);
-        self.place_companions(time);
-        self.run_exits(time);
-        self.aim_camera();
+        SceneWriter::new(&mut self.scene, frame.seconds).announce_advance();
+        while let Some(capture) = self.timeline.pop_due(frame.seconds) {
+            self.apply_capture(&capture.contents, frame);
+            self.timeline.mark_applied(capture);
+        }
+        self.update_nodes(frame.seconds);
         let presented = Instant::now();
-        self.scene.advance_to(time);
-        self.notice_scene_changes();
-        self.events.reported_deaths = self.events.deaths.len();
+        self.scene.advance_to(frame.seconds);
+        self.sync_with_scene();
+        self.events.end_frame();
         let times = &mut self.inbox.backlog().times;
         (times.present, times.animate) = (presented - started, presented.elapsed());
     }
 
-    /// Sets the clock, and takes from the inbox what it has reached and one capture more.
-    /// It also says whether the inbox had overflowed.
-    fn take_due(&mut self, wanted: impl FnOnce(&mut Clock, &Span) -> f64) -> Option<(f64, bool)> {
-        let mut backlog = self.inbox.backlog();
-        let span = backlog.span()?;
-        if span.restarted {
-            self.clock = Clock::default();
-            self.ahead.clear();
-        }
-        let wanted = wanted(&mut self.clock, &span);
-        let time = self.clock.set(wanted, &span);
-        let lost = backlog.take_due(time, &mut self.ahead);
-        drop(backlog);
-        if lost {
-            self.events.resynchronise("more than 1,024 ticks passed with no frame");
-        }
-        Some((time, lost))
+    /// Catches up with what the user has done since the last frame.
+    fn begin_frame(&mut self) {
+        self.events.begin_frame();
+        self.sync_with_scene();
+        let Self { scene, timeline, companions, prefabs, events, .. } = self;
+        companions.begin_frame(&mut SceneWriter::now(scene), timeline.shown(), prefabs, events);
     }
 
-    /// `now` is the frame's time.
-    fn apply(&mut self, mut capture: Capture, now: f64, overflowed: bool) {
-        let contents = &capture.contents;
-        let time = contents.stamp.time.min(now);
-        if contents.stamp.reset {
-            self.remove_everything(time);
-        } else if contents.stamp.full {
-            let follows = contents.stamp.follows(&self.applied);
-            self.remove_unlisted(contents, time, follows);
-            if !follows && !overflowed {
-                self.events.resynchronise("captures were lost on the way");
+    /// Makes one capture take effect, dated from its own stamp.
+    fn apply_capture(&mut self, contents: &Contents, frame: FrameTime) {
+        let stamp = &contents.stamp;
+        let time = stamp.time.min(frame.seconds);
+        if stamp.reset {
+            self.reset(time);
+        }
+        let Self { scene, timeline, companions, prefabs, exits, events, .. } = self;
+        let writer = &mut SceneWriter::new(scene, time);
+        if stamp.full && !stamp.reset {
+            let follows = stamp.follows(timeline.applied());
+            companions.apply_removals(writer, companions.unlisted_slots(contents, follows), events);
+            if !follows && !frame.overflowed {
+                events.warnings.push_resynchronisation("captures were lost on the way");
             }
         }
-        for &slot in &contents.vanished {
-            self.vanish(slot, time);
+        companions.apply_removals(writer, contents.removals.iter().copied(), events);
+        companions.apply_values(writer, contents, timeline.values_before(stamp), prefabs);
+        companions.apply_births(writer, contents, prefabs, events);
+        if frame.plays_cues_from(time) {
+            companions.apply_cues(writer, contents, prefabs, &mut exits.timed_nodes, events);
         }
-        self.apply_values(contents, time);
-        self.welcome(contents, time);
-        if !overflowed || now - time < OLDEST_CUE {
-            self.apply_cues(contents, time);
-        }
-        self.apply_deaths(contents, time);
-        self.remove_superseded(time);
-        self.applied = contents.stamp;
-        self.note_misplaced(contents);
-        if contents.stamp.full {
-            capture.contents.births = Vec::new();
-        }
-        if capture.contents.thinned.is_none() {
-            self.shown = Some(capture);
-        }
+        let previous = timeline.shown_just_before(stamp);
+        companions.apply_deaths(writer, contents, previous, prefabs, exits, events);
+        companions.report_misplaced(contents, prefabs, &mut events.warnings);
     }
 
-    /// A clear, a restore or a seek: the living and the bodies go at once.
-    fn remove_everything(&mut self, time: f64) {
-        for slot in 0..self.cast.seats.len() as u32 {
-            self.vanish(slot, time);
+    /// Brings companions, bodies and the camera to the frame's time, once its captures are applied.
+    fn update_nodes(&mut self, time: f64) {
+        let Self { scene, timeline, companions, prefabs, exits, camera, events, .. } = self;
+        let writer = &mut SceneWriter::new(scene, time);
+        if let Some(interval) = timeline.interval(time) {
+            companions.spawn_queued(writer, interval.from, prefabs, events);
+            prefabs.check_missing(time, &mut events.warnings);
+            companions.place(writer, interval);
         }
-        self.cast.seats.clear();
-        for kind in &mut self.kinds.list {
-            kind.bodies.destroy_all(&mut self.scene);
-        }
-        for (node, _) in self.passing.drain(..) {
-            self.scene.destroy(node);
-        }
+        exits.advance(writer, prefabs, &mut events.warnings);
+        camera.update(writer, companions.table());
+    }
+
+    /// Removes every companion, body and effect at once, after a clear, a restore or a seek.
+    fn reset(&mut self, time: f64) {
+        self.companions.remove_all(&mut SceneWriter::new(&mut self.scene, time), &mut self.events);
+        self.exits.free_all(&mut self.scene);
         self.scene.clear_effects();
-        self.waiting.forget_everyone();
-        self.shown = None;
-        // The newcomers then get the same rows whatever came before, so a seek repeats its picture.
-        self.notice_scene_changes();
+        self.timeline.forget_shown();
+        // Freeing the rows now gives the next births the same rows whatever came before, so a seek repeats its picture.
+        self.sync_with_scene();
         if time < self.scene.time() {
             self.scene.advance_to(time);
         }
     }
 
-    /// A full capture lists everyone, so whoever it does not list went during a gap.
-    fn remove_unlisted(&mut self, contents: &Contents, time: f64, follows: bool) {
-        let mut listed = vec![false; self.cast.seats.len()];
-        let same = |birth: &&crate::capture::Newcomer| self.cast.slot(birth.id) == Some(birth.slot);
-        let dying = contents.deaths.iter().filter(|_| follows).map(|death| death.0);
-        for slot in contents.births.iter().filter(same).map(|birth| birth.slot).chain(dying) {
-            listed.get_mut(slot as usize).into_iter().for_each(|listed| *listed = true);
+    /// Catches up with the nodes that the scene has destroyed, or with a whole new scene.
+    pub(super) fn sync_with_scene(&mut self) {
+        let Self { scene, scene_id, inbox, timeline, companions, prefabs, exits, camera, .. } =
+            self;
+        if std::mem::replace(scene_id, SceneId::of(scene)) != *scene_id {
+            // The old scene took every node with it, which despawns nothing.
+            companions.forget_scene();
+            *exits = Exits::default();
+            camera.forget_scene();
+            prefabs.move_to(scene);
         }
-        for slot in (0..).zip(listed).filter(|(_, listed)| !listed).map(|(slot, _)| slot) {
-            self.vanish(slot, time);
-        }
-        self.values_stale |= !follows;
-    }
-
-    /// Catches up with what the scene side has destroyed, or with a whole new scene.
-    pub(super) fn notice_scene_changes(&mut self) {
-        if SceneId::of(&self.scene) != self.scene_serial {
-            self.adopt_new_scene();
-        }
-        let Self { scene, cast, kinds, inbox, leaving, applied, .. } = self;
-        SceneWriter::new(scene, 0.0).drain_destroyed_companions(|row, was_leaving| {
-            if was_leaving {
-                *leaving = leaving.saturating_sub(1);
-            } else if let Some(seat) = cast.detach(row.get())
-                && kinds.recipe(seat.kind).is_some_and(|recipe| recipe.syncs_life())
-            {
-                inbox.backlog().request_despawn(seat.id, applied);
+        companions.collect_destroyed(&mut SceneWriter::now(scene), |entry| {
+            if prefabs.compiled(entry.prefab).is_some_and(|prefab| prefab.syncs_life()) {
+                inbox.backlog().request_despawn(entry.id, timeline.applied());
             }
         });
-    }
-
-    /// The old scene took every companion with it. That despawns nothing.
-    fn adopt_new_scene(&mut self) {
-        self.scene_serial = SceneId::of(&self.scene);
-        for row in 0..self.cast.slot_of_row.len() as u32 {
-            self.cast.detach(row);
-        }
-        self.leaving = 0;
-        self.passing.clear();
-        self.follow.forget_node();
-        self.kinds.register_again(&mut self.scene);
     }
 }

@@ -1,66 +1,65 @@
 //! The presenting half: it applies captures to the scene as the clock reaches them.
+//!
+//! [`Bridge`] is the public API, and [`frame`] gives the order of a frame. The state is in parts
+//! that each have one job:
+//!
+//! | Part | Job |
+//! |---|---|
+//! | [`timeline`] | It keeps the clock, and says which captures are due. |
+//! | [`companions`] | It makes and moves the nodes of living entities. |
+//! | [`prefabs`] | It knows how to make each visual's companion. |
+//! | [`exits`] | It runs the exits of dead entities, and frees their nodes. |
+//! | [`events`], [`warnings`] | They collect what a frame reports to the user. |
 
 mod access;
-mod births;
-mod bodies;
-mod cast;
-pub(crate) mod clock;
-mod deaths;
+pub(crate) mod companions;
 pub(crate) mod events;
+mod exits;
 pub(crate) mod follow;
 mod frame;
-mod kinds;
-mod motion;
+mod prefabs;
 pub(crate) mod report;
-mod signals;
+mod timeline;
+mod warnings;
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use throng_presentation::{NodeId, Scene, SceneError, writer::SceneId};
-use throng_sim::{Component, Entity, Name, Transform, World};
+use throng_presentation::writer::{SceneId, SceneWriter};
+use throng_presentation::{Scene, SceneError};
+use throng_sim::{Component, Name, Transform, World};
 
+use crate::capture::Capture;
 use crate::capture::world::Capturer;
-use crate::capture::{Capture, Stamp};
 use crate::inbox::Inbox;
 use crate::prefab::Prefab;
-use crate::prefab::compiled::{Recipe, all_or_none};
+use crate::prefab::compiled::CompiledPrefab;
 use crate::prefab::effect::Effect;
-use follow::Follow;
-
-type Ground = Box<dyn Fn(f32, f32) -> f32 + Send + Sync>;
+use companions::Companions;
+use companions::ground::Ground;
+use events::Events;
+use exits::Exits;
+use follow::{Follow, FollowCamera};
+use prefabs::PrefabRegistry;
+use timeline::Timeline;
 
 /// Gives each entity a companion in a scene, moves it every frame, and lets it die properly.
 ///
 /// Register prefabs, then call [`after_tick`](Self::after_tick) after every tick and
 /// [`present`](Self::present) before every picture. For another thread, process or ECS, send
 /// captures to its [`inbox`](Self::inbox) instead of calling `after_tick`.
+#[doc(alias = "presenter", alias = "view", alias = "hybrid")]
 pub struct Bridge {
     scene: Scene,
-    /// The serial of the scene that the rest describes.
-    scene_serial: SceneId,
+    /// The scene whose nodes the parts refer to. It differs from `scene` once the user has replaced that.
+    scene_id: SceneId,
     capturer: Capturer,
     inbox: Inbox,
-    clock: clock::Clock,
-    /// The stamp of the newest capture that the clock has reached.
-    applied: Stamp,
-    /// The newest capture that the clock has reached and that has transforms.
-    shown: Option<Capture>,
-    /// Between frames, at most the one capture that the clock is heading for.
-    ahead: VecDeque<Capture>,
-    cast: cast::Cast,
-    kinds: kinds::Kinds,
-    waiting: births::Waiting,
-    misplaced: motion::Misplaced,
-    /// Nodes that effects show, and when each ends.
-    passing: Vec<(NodeId, f64)>,
-    /// Companions whose entities are gone.
-    leaving: usize,
-    /// Values were skipped, so the next ones must be applied whether or not they seem changed.
-    values_stale: bool,
-    ground: Option<Ground>,
-    follow: follow::Following,
-    events: events::Events,
+    timeline: Timeline,
+    companions: Companions,
+    prefabs: PrefabRegistry,
+    exits: Exits,
+    camera: FollowCamera,
+    events: Events,
 }
 
 impl Bridge {
@@ -68,24 +67,16 @@ impl Bridge {
     pub fn new() -> Self {
         let scene = Scene::new();
         Self {
-            scene_serial: SceneId::of(&scene),
+            scene_id: SceneId::of(&scene),
             scene,
             capturer: Capturer::new(),
             inbox: Inbox::default(),
-            clock: clock::Clock::default(),
-            applied: Stamp::default(),
-            shown: None,
-            ahead: VecDeque::new(),
-            cast: cast::Cast::default(),
-            kinds: kinds::Kinds::default(),
-            waiting: births::Waiting::default(),
-            misplaced: motion::Misplaced::default(),
-            passing: Vec::new(),
-            leaving: 0,
-            values_stale: false,
-            ground: None,
-            follow: follow::Following::default(),
-            events: events::Events::default(),
+            timeline: Timeline::default(),
+            companions: Companions::default(),
+            prefabs: PrefabRegistry::default(),
+            exits: Exits::default(),
+            camera: FollowCamera::default(),
+            events: Events::default(),
         }
     }
 
@@ -108,25 +99,23 @@ impl Bridge {
         name: impl Into<Name>,
         prefab: impl Into<Prefab>,
     ) -> Result<(), SceneError> {
-        self.notice_scene_changes();
-        let recipe = Recipe::new(prefab.into(), &mut self.scene)?;
-        let kind = self.kinds.index(name.into(), self.scene.time());
-        self.replace_recipe(kind, recipe);
+        self.sync_with_scene();
+        let Self { scene, companions, prefabs, exits, events, .. } = self;
+        let compiled = CompiledPrefab::new(prefab.into(), scene)?;
+        let id = prefabs.intern(name.into(), scene.time());
+        companions.requeue_prefab(&mut SceneWriter::now(scene), id, events);
+        exits.free_bodies_of(scene, id);
+        prefabs.set_prefab(scene, id, compiled);
         Ok(())
     }
 
     /// Says what a cue at a position starts.
     pub fn effect(&mut self, name: impl Into<Name>, effect: Effect) -> Result<(), SceneError> {
-        self.notice_scene_changes();
-        let (ready, looks) =
-            all_or_none(&mut self.scene, |scene, looks| effect.register(scene, looks))?;
-        let replaced =
-            self.kinds.effects.insert(name.into(), kinds::PlacedEffect { effect, ready, looks });
-        replaced.into_iter().flat_map(|old| old.looks).for_each(|look| self.scene.unregister(look));
-        Ok(())
+        self.sync_with_scene();
+        self.prefabs.set_effect(&mut self.scene, name.into(), effect)
     }
 
-    /// See [`Capturer::bind`].
+    /// Copies a number out of each entity's `T` at every tick, as [`Capturer::bind`] does.
     pub fn bind<T: Component>(
         &mut self,
         name: impl Into<Name>,
@@ -135,7 +124,7 @@ impl Bridge {
         self.capturer.bind(name, value);
     }
 
-    /// See [`Capturer::bind_transform`].
+    /// Places entities by a component of your own, as [`Capturer::bind_transform`] does.
     pub fn bind_transform<T: Component + Clone>(
         &mut self,
         transform: impl Fn(&T) -> Transform + Send + 'static,
@@ -145,29 +134,31 @@ impl Bridge {
 
     /// Raises every companion and effect by the terrain's height at its x and z, so that an
     /// entity's own y is its height above the ground. It is called for each one in each frame.
+    #[doc(alias = "terrain", alias = "heightmap")]
     pub fn set_ground(&mut self, height: impl Fn(f32, f32) -> f32 + Send + Sync + 'static) {
-        self.ground = Some(Box::new(height));
+        self.companions.set_ground(Ground::new(height));
     }
 
     /// How far the picture runs behind the simulation. `None`, the default, is one tick: the least
     /// that allows interpolation. Over a network, add the jitter that you expect.
+    #[doc(alias = "interpolation delay", alias = "latency")]
     pub fn set_delay(&mut self, delay: impl Into<Option<Duration>>) {
         self.inbox.backlog().delay = delay.into();
     }
 
     /// The most companions made in one frame. The rest wait, oldest first. By default there is no limit.
     pub fn set_spawn_budget(&mut self, per_frame: impl Into<Option<usize>>) {
-        self.waiting.budget = per_frame.into();
+        self.companions.set_spawn_budget(per_frame.into());
     }
 
     /// Makes the scene's camera follow a companion, or stops that.
     pub fn follow(&mut self, follow: impl Into<Option<Follow>>) {
-        self.follow = follow::Following::new(follow.into());
+        self.camera = FollowCamera::new(follow.into());
     }
 
     /// Captures the world. Call it after every tick. It first despawns what life sync has asked for.
     pub fn after_tick(&mut self, world: &mut World) {
-        despawn_requested(&self.inbox, &self.capturer, world);
+        self.capturer.despawn_requested(world, self.inbox.take_despawn_requests());
         self.inbox.send(self.capturer.capture(world));
     }
 
@@ -185,16 +176,6 @@ impl Bridge {
     /// Where other threads send captures, or their bytes.
     pub fn inbox(&self) -> Inbox {
         self.inbox.clone()
-    }
-}
-
-/// After a clear or a restore the requests are void, since their ids may be other entities' now.
-pub(crate) fn despawn_requested(inbox: &Inbox, capturer: &Capturer, world: &mut World) {
-    let requests = inbox.take_despawn_requests();
-    if capturer.is_in_epoch_of(world) {
-        for entity in requests.into_iter().filter_map(Entity::from_bits) {
-            world.despawn(entity);
-        }
     }
 }
 

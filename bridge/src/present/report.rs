@@ -1,4 +1,4 @@
-//! Counting companions, and naming those that are stuck.
+//! What a bridge tells its user: the last frame's events, its counts and costs, and what is stuck.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,27 +6,16 @@ use std::fmt;
 use throng_sim::Name;
 
 use super::Bridge;
-use super::cast::Stage;
-use super::events::describe;
+use super::companions::table::{Census, Stage};
+use super::events::{Birth, Cued, Death};
+use super::prefabs::PrefabId;
+use super::warnings::describe_id;
 use crate::times::StageTimes;
-
-/// How many companions are at each stage.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Census {
-    /// Waiting for their prefab or for the spawn budget.
-    pub pending: usize,
-    /// Showing a living entity.
-    pub live: usize,
-    /// Bodies in their exits.
-    pub leaving: usize,
-    /// Destroyed by the scene side while their entities live.
-    pub detached: usize,
-}
 
 /// Entities of one visual that are not shown as they should be, for one reason. It prints as a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "diagnostics")]
 pub struct Stuck {
     /// Their visual.
     pub visual: Name,
@@ -68,20 +57,40 @@ impl fmt::Display for Stuck {
             "{} of \"{}\", such as {}: {why}",
             self.count,
             self.visual,
-            describe(self.example)
+            describe_id(self.example)
         )
     }
 }
 
 impl Bridge {
+    /// The companions that the last frame made, in order.
+    pub fn births(&self) -> &[Birth] {
+        self.events.births()
+    }
+
+    /// The companions whose entities the last frame saw go, in order.
+    pub fn deaths(&self) -> &[Death] {
+        self.events.deaths()
+    }
+
+    /// The cues that took effect in the last frame, in order. Markers are in [`Scene::marker_events`](crate::Scene::marker_events).
+    pub fn cues(&self) -> &[Cued] {
+        self.events.cues()
+    }
+
+    /// What the last frame warned of. Warnings also go to `tracing`.
+    pub fn warnings(&self) -> &[String] {
+        self.events.warnings.messages()
+    }
+
+    /// The newest capture's stamp, in seconds.
+    pub fn latest_seconds(&self) -> Option<f64> {
+        self.inbox.backlog().latest()
+    }
+
     /// How many companions are at each stage, as of the last frame.
     pub fn census(&self) -> Census {
-        Census {
-            pending: self.cast.pending,
-            live: self.cast.live,
-            leaving: self.leaving,
-            detached: self.cast.detached,
-        }
+        self.companions.table().census()
     }
 
     /// What the last tick and the last frame cost the CPU. The renderer's share is in its own statistics.
@@ -92,36 +101,35 @@ impl Bridge {
     /// How many times the bridge has had to catch up without the cues and exits of some ticks,
     /// because too many passed with no frame or some were lost on the way.
     pub fn resynchronisations(&self) -> u64 {
-        self.events.resynchronisations
+        self.events.warnings.resynchronisations()
     }
 
     /// Whatever is stuck, by visual and reason. It walks every companion.
     pub fn stuck(&self) -> Vec<Stuck> {
-        let mut groups: BTreeMap<(u32, Obstacle), Stuck> = BTreeMap::new();
-        let mut note = |kind: u32, why: Obstacle, example: u64| {
-            let visual = self.kinds.list[kind as usize].name;
-            groups.entry((kind, why)).or_insert(Stuck { visual, why, count: 0, example }).count +=
-                1;
+        let mut groups: BTreeMap<(PrefabId, Obstacle), Stuck> = BTreeMap::new();
+        let mut add = |prefab: PrefabId, why: Obstacle, example: u64| {
+            let first = Stuck { visual: self.prefabs.visual(prefab), why, count: 0, example };
+            groups.entry((prefab, why)).or_insert(first).count += 1;
         };
-        let misplaced = |slot: u32| {
-            self.shown.as_ref().is_some_and(|shown| shown.contents.placement(slot).is_none())
-        };
-        for (slot, seat) in (0..).zip(&self.cast.seats) {
-            match seat.stage() {
-                Stage::Pending if self.kinds.recipe(seat.kind).is_none() => {
-                    note(seat.kind, Obstacle::NoPrefab, seat.id)
+        let (table, shown) = (self.companions.table(), self.timeline.shown());
+        for (slot, entry) in table.slots().filter_map(|slot| Some((slot, table.get(slot)?))) {
+            let why = match entry.stage() {
+                Stage::Pending if self.prefabs.compiled(entry.prefab).is_none() => {
+                    Obstacle::NoPrefab
                 }
-                Stage::Pending => note(seat.kind, Obstacle::SpawnBudget, seat.id),
-                Stage::Detached => note(seat.kind, Obstacle::Detached, seat.id),
-                Stage::Live(_) if misplaced(slot) => note(seat.kind, Obstacle::Misplaced, seat.id),
-                Stage::Live(_) | Stage::Vacant => {}
-            }
+                Stage::Pending => Obstacle::SpawnBudget,
+                Stage::Detached => Obstacle::Detached,
+                Stage::Live(_) if shown.is_some_and(|shown| shown.placement(slot).is_none()) => {
+                    Obstacle::Misplaced
+                }
+                Stage::Live(_) | Stage::Vacant | Stage::JustVacated => continue,
+            };
+            add(entry.prefab, why, entry.id);
         }
-        for (index, kind) in (0..).zip(&self.kinds.list) {
-            let bodies = kind.recipe.iter().flat_map(|recipe| kind.bodies.by_hand(recipe));
-            let late = bodies.filter(|(_, died, limit)| self.scene.time() - died > 0.5 * limit);
-            late.filter_map(|(node, ..)| self.scene.node(node)?.owner())
-                .for_each(|id| note(index, Obstacle::ExitNotEnded, id));
+        for (prefab, node) in self.exits.late_by_hand(&self.prefabs, self.scene.time()) {
+            if let Some(id) = self.scene.node(node).and_then(|node| node.owner()) {
+                add(prefab, Obstacle::ExitNotEnded, id);
+            }
         }
         groups.into_values().collect()
     }

@@ -1,4 +1,4 @@
-//! Writing a recording.
+//! Writing captures to a recording, with a keyframe at regular intervals.
 
 use std::fs::File;
 use std::io::Write;
@@ -12,19 +12,20 @@ use crate::wire::encode::Encoder;
 use crate::wire::packet::Header;
 
 /// A full capture is added after this many others, so a seek never decodes more.
-const CAPTURES_PER_KEY: u32 = 60;
+const CAPTURES_PER_KEYFRAME: u32 = 60;
 
 /// Streams captures to a file that [`Replay`](crate::Replay) opens. It needs no GPU.
 ///
 /// Each capture is written as it comes, so a recording that is cut short, by a crash or a full
 /// disk, opens up to its last whole capture.
+#[doc(alias = "demo")]
 pub struct Recorder {
     name: String,
-    /// `None` once it has finished or failed.
+    /// It is `None` once it has finished or failed.
     out: Option<Box<dyn Write + Send>>,
     encoder: Encoder,
     index: Index,
-    since_key: u32,
+    since_keyframe: u32,
 }
 
 impl Recorder {
@@ -50,7 +51,7 @@ impl Recorder {
             out: Some(Box::new(out)),
             encoder: Encoder::new(),
             index,
-            since_key: 0,
+            since_keyframe: 0,
         })
     }
 
@@ -82,9 +83,9 @@ impl Recorder {
             return Err(WireError::OutOfOrder);
         }
         append(&mut self.out, &mut self.index, self.encoder.encode(capture)?)?;
-        self.since_key = if capture.is_full() { 0 } else { self.since_key + 1 };
-        if self.since_key == CAPTURES_PER_KEY {
-            self.since_key = 0;
+        self.since_keyframe = if capture.is_full() { 0 } else { self.since_keyframe + 1 };
+        if self.since_keyframe == CAPTURES_PER_KEYFRAME {
+            self.since_keyframe = 0;
             append(&mut self.out, &mut self.index, self.encoder.full()?)?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::layout;
 use super::layout::Index;
-use crate::inbox::backlog::SLACK;
+use crate::capture::stamp::TIME_TOLERANCE;
 use crate::present::Bridge;
 use crate::wire::decode::Decoder;
 use crate::wire::packet::Header;
@@ -18,6 +18,7 @@ impl<T: Read + Seek + Send> Source for T {}
 
 /// Plays a [`Recorder`](crate::Recorder)'s file into a bridge that has the same prefabs. It
 /// presents for you, and reads only the part that it shows.
+#[doc(alias = "playback")]
 pub struct Replay {
     name: String,
     file: Box<dyn Source>,
@@ -28,7 +29,7 @@ pub struct Replay {
     packet: Vec<u8>,
     /// The offset of the next capture, once it has started.
     next: Option<u64>,
-    /// Seconds since the first capture.
+    /// The time that is shown, in seconds since the first capture.
     position: f64,
     speed: f64,
     paused: bool,
@@ -51,11 +52,13 @@ impl Replay {
         let note = layout::read_preface(&mut file)?;
         let (start, size) = (file.stream_position()?, file.seek(SeekFrom::End(0))?);
         let finished = Index::read(&mut file, size)?;
-        let cut = finished.is_none();
+        let truncated = finished.is_none();
         let index = finished.map_or_else(|| Index::scan(&mut file, start, size), Ok)?;
-        let &(first, _) =
-            index.keys.first().ok_or(WireError::Damaged("the recording holds no whole capture"))?;
-        let warning = cut.then(|| format!("{name} was cut short or damaged; it plays up to its last whole capture, at {:.2} s", index.last - first));
+        let &(first, _) = index
+            .keyframes
+            .first()
+            .ok_or(WireError::Damaged("the recording holds no whole capture"))?;
+        let warning = truncated.then(|| format!("{name} was cut short or damaged; it plays up to its last whole capture, at {:.2} s", index.last - first));
         warning.iter().for_each(|warning| tracing::warn!("{warning}"));
         let (name, decoder) = (name.to_owned(), Decoder::default());
         Ok(Self {
@@ -132,12 +135,12 @@ impl Replay {
             return self.seek(bridge, position);
         }
         if self.next.is_none() {
-            self.next = Some(self.index.keys[0].1);
+            self.next = Some(self.index.keyframes[0].1);
             self.decoder.rewind();
             bridge.inbox().backlog().forget();
         }
         self.position = position;
-        self.feed(bridge).map_err(|error| error.in_file(&self.name))
+        self.send_and_present(bridge).map_err(|error| error.in_file(&self.name))
     }
 
     /// Shows the living as they were at a position, with none of the cues, exits or bodies from
@@ -149,13 +152,13 @@ impl Replay {
             return Err(error.in_file(&self.name));
         }
         bridge.inbox().backlog().forget();
-        bridge.receive(self.decoder.fresh_start());
+        bridge.receive(self.decoder.reset_capture());
         self.position = position;
-        self.feed(bridge).map_err(|error| error.in_file(&self.name))
+        self.send_and_present(bridge).map_err(|error| error.in_file(&self.name))
     }
 
     fn start(&self) -> f64 {
-        self.index.keys[0].0
+        self.index.keyframes[0].0
     }
 
     fn clamp(&self, position: f64) -> f64 {
@@ -163,30 +166,34 @@ impl Replay {
     }
 
     fn skip_to(&mut self, time: f64) -> Result<(), WireError> {
-        let key = self.index.keys.partition_point(|key| key.0 <= time + SLACK).saturating_sub(1);
-        self.next = Some(self.index.keys[key].1);
+        let keyframe = self
+            .index
+            .keyframes
+            .partition_point(|keyframe| keyframe.0 <= time + TIME_TOLERANCE)
+            .saturating_sub(1);
+        self.next = Some(self.index.keyframes[keyframe].1);
         self.decoder.rewind();
         while let Some(after) = self.read_packet()? {
             if self.decoder.stamp().is_some()
-                && Header::parse(&self.packet)?.stamp.time > time + SLACK
+                && Header::parse(&self.packet)?.stamp.time > time + TIME_TOLERANCE
             {
                 break;
             }
-            self.decoder.absorb(&self.packet)?;
+            self.decoder.apply(&self.packet)?;
             self.step_past(after)?;
         }
         Ok(())
     }
 
     /// Sends the bridge every capture up to the first one after the position, and presents.
-    fn feed(&mut self, bridge: &mut Bridge) -> Result<(), WireError> {
+    fn send_and_present(&mut self, bridge: &mut Bridge) -> Result<(), WireError> {
         let time = self.start() + self.position;
-        while self.decoder.stamp().is_none_or(|stamp| stamp.time <= time + SLACK) {
+        while self.decoder.stamp().is_none_or(|stamp| stamp.time <= time + TIME_TOLERANCE) {
             let Some(after) = self.read_packet()? else { break };
             self.decoder.receive(&self.packet, |capture| bridge.receive(capture))?;
             self.step_past(after)?;
         }
-        bridge.present_clock(|_, _| time);
+        bridge.present_with(|_, _| time);
         Ok(())
     }
 

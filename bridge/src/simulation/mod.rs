@@ -1,24 +1,30 @@
 //! A fixed-step loop around a world, on the caller's thread or on one of its own.
 
-mod engine;
 mod thread;
+mod tick_loop;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
+use throng_presentation::secs;
 use throng_sim::{Schedule, World};
 
 use crate::capture::Capture;
 use crate::present::Bridge;
-use engine::Engine;
-use thread::Remote;
+use thread::SimulationThread;
+use tick_loop::TickLoop;
 
 /// The most values that wait in an [`output`](Simulation::output) channel.
 const OUTPUT_BACKLOG: usize = 1024;
 
-enum Place {
-    Here { engine: Box<Engine>, leaving: bool },
-    Away(Remote),
+/// Where the ticks run.
+enum Runner {
+    /// They run within `advance`. With `wants_thread`, the next `advance` moves them to a thread.
+    Inline {
+        tick_loop: Box<TickLoop>,
+        wants_thread: bool,
+    },
+    Threaded(SimulationThread),
 }
 
 /// Runs a world's schedule at its rate, captures each tick and presents.
@@ -33,8 +39,9 @@ enum Place {
 /// simulation.advance(&mut Bridge::new(), secs(0.25));
 /// assert_eq!(ticks.try_iter().collect::<Vec<_>>(), [1, 2]);
 /// ```
+#[doc(alias = "fixed timestep")]
 pub struct Simulation {
-    place: Option<Place>,
+    runner: Option<Runner>,
     paused: bool,
     speed: f64,
 }
@@ -43,9 +50,9 @@ impl Simulation {
     /// A simulation that ticks within [`advance`](Self::advance).
     pub fn new(world: World, schedule: Schedule) -> Self {
         Self {
-            place: Some(Place::Here {
-                engine: Box::new(Engine::new(world, schedule)),
-                leaving: false,
+            runner: Some(Runner::Inline {
+                tick_loop: Box::new(TickLoop::new(world, schedule)),
+                wants_thread: false,
             }),
             paused: false,
             speed: 1.0,
@@ -56,8 +63,8 @@ impl Simulation {
     /// side waits for the other. The thread takes the bridge's bindings with it, so make those first.
     #[must_use]
     pub fn on_own_thread(mut self) -> Self {
-        if let Some(Place::Here { leaving, .. }) = &mut self.place {
-            *leaving = true;
+        if let Some(Runner::Inline { wants_thread, .. }) = &mut self.runner {
+            *wants_thread = true;
         }
         self
     }
@@ -68,8 +75,8 @@ impl Simulation {
         mut apply: impl FnMut(&mut World, T) + Send + 'static,
     ) -> Sender<T> {
         let (sender, receiver) = mpsc::channel();
-        self.tell(move |engine| {
-            engine.before_tick.push(Box::new(move |world| {
+        self.send(move |tick_loop| {
+            tick_loop.before_tick.push(Box::new(move |world| {
                 receiver.try_iter().for_each(|value| apply(world, value))
             }));
         });
@@ -83,8 +90,8 @@ impl Simulation {
         mut read: impl FnMut(&World) -> Option<T> + Send + 'static,
     ) -> Receiver<T> {
         let (sender, receiver) = mpsc::sync_channel(OUTPUT_BACKLOG);
-        self.tell(move |engine| {
-            engine
+        self.send(move |tick_loop| {
+            tick_loop
                 .after_tick
                 .push(Box::new(move |world| _ = read(world).map(|value| sender.try_send(value))))
         });
@@ -93,29 +100,29 @@ impl Simulation {
 
     /// Shows `see` each capture from now on, starting with a full one, to record it or to send it elsewhere.
     pub fn on_capture(&mut self, see: impl FnMut(&Capture) + Send + 'static) {
-        self.tell(move |engine| {
-            engine.wants_full = true;
-            engine.on_capture.push(Box::new(see));
+        self.send(move |tick_loop| {
+            tick_loop.wants_full = true;
+            tick_loop.on_capture.push(Box::new(see));
         });
     }
 
     /// Runs `visit` between two ticks, paused or not: at once, unless the simulation is on its own thread.
     pub fn with_world(&mut self, visit: impl FnOnce(&mut World) + Send + 'static) {
-        self.tell(|engine| visit(&mut engine.world));
+        self.send(|tick_loop| visit(&mut tick_loop.world));
     }
 
     /// The world, unless it has moved to its own thread.
     pub fn world(&self) -> Option<&World> {
-        match &self.place {
-            Some(Place::Here { engine, .. }) => Some(&engine.world),
+        match &self.runner {
+            Some(Runner::Inline { tick_loop, .. }) => Some(&tick_loop.world),
             _ => None,
         }
     }
 
     /// The world to change, unless it has moved to its own thread.
     pub fn world_mut(&mut self) -> Option<&mut World> {
-        match &mut self.place {
-            Some(Place::Here { engine, .. }) => Some(&mut engine.world),
+        match &mut self.runner {
+            Some(Runner::Inline { tick_loop, .. }) => Some(&mut tick_loop.world),
             _ => None,
         }
     }
@@ -128,7 +135,7 @@ impl Simulation {
     /// Stops or restarts ticks and animation.
     pub fn set_paused(&mut self, paused: bool) {
         self.paused = paused;
-        self.tell(move |engine| engine.clock.set_paused(paused));
+        self.send(move |tick_loop| tick_loop.clock.set_paused(paused));
     }
 
     /// Simulated seconds in a real second.
@@ -143,12 +150,12 @@ impl Simulation {
     pub fn set_speed(&mut self, speed: f64) {
         assert!(speed.is_finite() && speed >= 0.0, "a simulation cannot run at speed {speed}");
         self.speed = speed;
-        self.tell(move |engine| engine.clock.set_speed(speed));
+        self.send(move |tick_loop| tick_loop.clock.set_speed(speed));
     }
 
     /// Adds one tick, paused or not.
     pub fn step(&mut self) {
-        self.tell(|engine| engine.extra_ticks += 1);
+        self.send(|tick_loop| tick_loop.extra_ticks += 1);
     }
 
     /// Lets `elapsed` of real time pass: runs the ticks that are due, unless another thread does,
@@ -157,26 +164,28 @@ impl Simulation {
     /// # Panics
     /// If a system panics, on whichever thread.
     pub fn advance(&mut self, bridge: &mut Bridge, elapsed: Duration) {
-        self.place = match self.place.take() {
-            Some(Place::Here { engine, leaving: true }) => Some(Place::Away(Remote::start(
-                engine,
-                std::mem::take(bridge.capturer()),
-                bridge.inbox(),
-            ))),
-            place => place,
-        };
-        match &mut self.place {
-            Some(Place::Here { engine, .. }) => {
-                let inbox = bridge.inbox();
-                engine.run(elapsed, bridge.capturer(), &inbox);
-                bridge.present(engine.clock.fraction());
+        self.runner = match self.runner.take() {
+            Some(Runner::Inline { tick_loop, wants_thread: true }) => {
+                Some(Runner::Threaded(SimulationThread::start(
+                    tick_loop,
+                    std::mem::take(bridge.capturer()),
+                    bridge.inbox(),
+                )))
             }
-            Some(Place::Away(remote)) => {
-                remote.check();
+            runner => runner,
+        };
+        match &mut self.runner {
+            Some(Runner::Inline { tick_loop, .. }) => {
+                let inbox = bridge.inbox();
+                tick_loop.run(elapsed, bridge.capturer(), &inbox);
+                bridge.present(tick_loop.clock.fraction());
+            }
+            Some(Runner::Threaded(thread)) => {
+                thread.propagate_panic();
                 if self.paused {
                     bridge.present(0.0);
                 } else {
-                    bridge.present_after(crate::secs(elapsed.as_secs_f64() * self.speed));
+                    bridge.present_after(secs(elapsed.as_secs_f64() * self.speed));
                 }
             }
             None => {}
@@ -185,19 +194,20 @@ impl Simulation {
 
     /// Stops it, and gives back the world.
     pub fn into_world(mut self) -> World {
-        match self.place.take() {
-            Some(Place::Here { engine, .. }) => engine.world,
-            Some(Place::Away(mut remote)) => {
-                remote.stop().map(|engine| engine.world).unwrap_or_default()
+        match self.runner.take() {
+            Some(Runner::Inline { tick_loop, .. }) => tick_loop.world,
+            Some(Runner::Threaded(mut thread)) => {
+                thread.stop().map(|tick_loop| tick_loop.world).unwrap_or_default()
             }
             None => World::default(),
         }
     }
 
-    fn tell(&mut self, order: impl FnOnce(&mut Engine) + Send + 'static) {
-        match &mut self.place {
-            Some(Place::Here { engine, .. }) => order(engine),
-            Some(Place::Away(remote)) => remote.tell(Box::new(order)),
+    /// Runs a command on the tick loop: at once, or between two ticks of its thread.
+    fn send(&mut self, command: impl FnOnce(&mut TickLoop) + Send + 'static) {
+        match &mut self.runner {
+            Some(Runner::Inline { tick_loop, .. }) => command(tick_loop),
+            Some(Runner::Threaded(thread)) => thread.send(Box::new(command)),
             None => {}
         }
     }

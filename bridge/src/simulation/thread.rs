@@ -1,77 +1,75 @@
-//! An engine on a thread of its own.
+//! Running the tick loop on a thread of its own, which takes commands through a channel.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::engine::Engine;
+use super::tick_loop::TickLoop;
 use crate::capture::world::Capturer;
 use crate::inbox::Inbox;
 
-/// It wakes at least this often, which keeps each wait within the clock's cap on catching up.
-const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+/// The thread wakes at least this often, which keeps each wait within the clock's cap on catching up.
+const MAX_SLEEP: Duration = Duration::from_millis(100);
 
-type Order = Box<dyn FnOnce(&mut Engine) + Send>;
+type Command = Box<dyn FnOnce(&mut TickLoop) + Send>;
 
-pub(super) struct Remote {
+pub(super) struct SimulationThread {
     /// Dropping the sender ends the thread.
-    running: Option<(Sender<Order>, JoinHandle<Box<Engine>>)>,
+    running: Option<(Sender<Command>, JoinHandle<Box<TickLoop>>)>,
 }
 
-impl Remote {
-    pub fn start(mut engine: Box<Engine>, mut capturer: Capturer, inbox: Inbox) -> Self {
-        let (orders, received) = mpsc::channel::<Order>();
+impl SimulationThread {
+    pub fn start(mut tick_loop: Box<TickLoop>, mut capturer: Capturer, inbox: Inbox) -> Self {
+        let (commands, received) = mpsc::channel::<Command>();
         let work = move || {
             let mut last = Instant::now();
             loop {
-                let sleep = engine
-                    .until_next_tick()
-                    .unwrap_or(LONGEST_SLEEP)
-                    .saturating_sub(last.elapsed());
-                match received.recv_timeout(sleep.min(LONGEST_SLEEP)) {
-                    Ok(order) => std::iter::once(order)
+                let sleep =
+                    tick_loop.until_next_tick().unwrap_or(MAX_SLEEP).saturating_sub(last.elapsed());
+                match received.recv_timeout(sleep.min(MAX_SLEEP)) {
+                    Ok(command) => std::iter::once(command)
                         .chain(received.try_iter())
-                        .for_each(|order| order(&mut engine)),
+                        .for_each(|command| command(&mut tick_loop)),
                     Err(RecvTimeoutError::Timeout) => {}
-                    Err(RecvTimeoutError::Disconnected) => return engine,
+                    Err(RecvTimeoutError::Disconnected) => return tick_loop,
                 }
                 let now = Instant::now();
-                engine.run(now - std::mem::replace(&mut last, now), &mut capturer, &inbox);
+                tick_loop.run(now - std::mem::replace(&mut last, now), &mut capturer, &inbox);
             }
         };
         let thread = std::thread::Builder::new()
             .name("simulation".into())
             .spawn(work)
             .expect("the system can start a thread");
-        Self { running: Some((orders, thread)) }
+        Self { running: Some((commands, thread)) }
     }
 
-    pub fn tell(&self, order: Order) {
-        if let Some((orders, _)) = &self.running {
-            // It fails only after the thread has panicked, which `check` reports.
-            orders.send(order).ok();
+    pub fn send(&self, command: Command) {
+        if let Some((commands, _)) = &self.running {
+            // It fails only after the thread has panicked, which `propagate_panic` reports.
+            commands.send(command).ok();
         }
     }
 
     /// Passes on a panic of the thread.
-    pub fn check(&mut self) {
+    pub fn propagate_panic(&mut self) {
         if self.running.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
             self.stop();
         }
     }
 
-    pub fn stop(&mut self) -> Option<Box<Engine>> {
-        let (orders, thread) = self.running.take()?;
-        drop(orders);
+    pub fn stop(&mut self) -> Option<Box<TickLoop>> {
+        let (commands, thread) = self.running.take()?;
+        drop(commands);
         match thread.join() {
-            Ok(engine) => Some(engine),
+            Ok(tick_loop) => Some(tick_loop),
             Err(_) if std::thread::panicking() => None,
             Err(panic) => std::panic::resume_unwind(panic),
         }
     }
 }
 
-impl Drop for Remote {
+impl Drop for SimulationThread {
     fn drop(&mut self) {
         self.stop();
     }

@@ -1,38 +1,41 @@
 //! What a capture's bytes say: the changes since the capture before, or since nothing in a full one.
 
 use serde::{Deserialize, Serialize};
+use throng_presentation::writer::Slot;
+use throng_sim::Name;
 
 use super::{WireError, check_limit};
-use crate::capture::packed_transform::FARTHEST;
+use crate::capture::contents::BirthRecord;
+use crate::capture::packed_transform::MAX_MAGNITUDE;
 
-const MOST_SLOTS: usize = 1 << 23;
-const MOST_BINDINGS: usize = 64;
+const MAX_SLOTS: usize = 1 << 23;
+const MAX_BINDINGS: usize = 64;
 /// A value that has not changed takes one bit here and four bytes in memory.
-const MOST_VALUES: usize = 1 << 26;
+const MAX_VALUES: usize = 1 << 26;
 
-/// Bits of a slot's byte in [`Body::changes`]. The lowest three are x, y and z, and the next four the rotation's lanes.
-pub(super) const FIRST_TURN_BIT: usize = 3;
+/// These are bits of a slot's byte in [`Body::changes`]. The lowest three are x, y and z, and the next four the rotation's lanes.
+pub(super) const FIRST_ROTATION_BIT: usize = 3;
 pub(super) const SCALE_BIT: usize = 7;
 
 /// The order and types of these fields are the format. Names are their 64-bit hashes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Body {
-    /// Seconds in a tick.
+    /// The length of a tick, in seconds.
     pub step: f64,
-    /// Metres in one unit of `moves`.
+    /// The length of one unit of `position_deltas`, in metres.
     pub precision: f64,
-    /// For each slot, which of its numbers have changed.
+    /// Each slot has a byte that says which of its numbers have changed.
     pub changes: Vec<u8>,
-    pub moves: Vec<i64>,
-    pub turns: Vec<i16>,
+    pub position_deltas: Vec<i64>,
+    pub rotation_deltas: Vec<i16>,
     pub scales: Vec<f32>,
     pub columns: Vec<Column>,
-    pub stretches: Vec<(u32, [f32; 3])>,
-    pub broken: Vec<u32>,
-    pub mounts: Vec<(u32, u32)>,
+    pub non_uniform_scales: Vec<(u32, [f32; 3])>,
+    pub non_finite: Vec<u32>,
+    pub parents: Vec<(u32, u32)>,
     pub teleports: Vec<u32>,
-    pub vanished: Vec<u32>,
-    /// Slot, id and visual.
+    pub removals: Vec<u32>,
+    /// Each birth is a slot, an id and a visual.
     pub births: Vec<(u32, u64, u64)>,
     pub cues: Vec<(u32, u64)>,
     pub effects: Vec<([f32; 3], u64)>,
@@ -44,7 +47,7 @@ pub(super) struct Body {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Column {
     pub name: u64,
-    /// A bit for each slot, lowest first.
+    /// Each slot has a bit, lowest first, that says whether its value has changed.
     pub changed: Vec<u8>,
     pub values: Vec<f32>,
 }
@@ -57,7 +60,7 @@ impl Body {
         check_limit(
             "entities in a capture",
             usize::try_from(slots).unwrap_or(usize::MAX),
-            MOST_SLOTS,
+            MAX_SLOTS,
         )?;
         let (body, rest) = postcard::take_from_bytes::<Self>(bytes).map_err(|_| unreadable())?;
         if !rest.is_empty() {
@@ -67,11 +70,19 @@ impl Body {
         Ok(body)
     }
 
+    pub fn birth_records(&self) -> impl Iterator<Item = BirthRecord> {
+        self.births.iter().map(|&(slot, id, visual)| BirthRecord {
+            id,
+            visual: Name::from_bits(visual),
+            slot: Slot::new(slot),
+        })
+    }
+
     pub fn check_limits(&self) -> Result<(), WireError> {
-        check_limit("entities in a capture", self.changes.len(), MOST_SLOTS)?;
-        check_limit("bound values in a capture", self.columns.len(), MOST_BINDINGS)?;
+        check_limit("entities in a capture", self.changes.len(), MAX_SLOTS)?;
+        check_limit("bound values in a capture", self.columns.len(), MAX_BINDINGS)?;
         let values = self.changes.len() * self.columns.len();
-        check_limit("entities times bound values in a capture", values, MOST_VALUES)
+        check_limit("entities times bound values in a capture", values, MAX_VALUES)
     }
 
     fn check(&self) -> Result<(), WireError> {
@@ -84,8 +95,11 @@ impl Body {
             column.changed.len() == slots.div_ceil(8)
                 && count(&column.changed, 0xff) == column.values.len()
         };
-        let counts =
-            [(0x07, self.moves.len()), (0x78, self.turns.len()), (0x80, self.scales.len())];
+        let counts = [
+            (0x07, self.position_deltas.len()),
+            (0x78, self.rotation_deltas.len()),
+            (0x80, self.scales.len()),
+        ];
         if counts.iter().any(|&(bits, len)| count(&self.changes, bits) != len)
             || !self.columns.iter().all(column_fits)
         {
@@ -93,19 +107,23 @@ impl Body {
                 "a capture holds more or fewer numbers than it says have changed",
             ));
         }
-        let mut named = (self.broken.iter().chain(&self.teleports).chain(&self.vanished).copied())
-            .chain(self.stretches.iter().map(|stretch| stretch.0))
-            .chain(self.mounts.iter().flat_map(|&(child, parent)| [child, parent]))
-            .chain(self.births.iter().map(|birth| birth.0))
-            .chain(self.cues.iter().map(|cue| cue.0))
-            .chain(self.deaths.iter().map(|death| death.0));
+        let mut named =
+            (self.non_finite.iter().chain(&self.teleports).chain(&self.removals).copied())
+                .chain(self.non_uniform_scales.iter().map(|entry| entry.0))
+                .chain(self.parents.iter().flat_map(|&(child, parent)| [child, parent]))
+                .chain(self.births.iter().map(|birth| birth.0))
+                .chain(self.cues.iter().map(|cue| cue.0))
+                .chain(self.deaths.iter().map(|death| death.0));
         if named.any(|slot| slot as usize >= slots) {
             return Err(WireError::Damaged("a capture names an entity that it does not hold"));
         }
-        let drawable =
-            self.stretches.iter().flat_map(|stretch| stretch.1).all(|scale| scale.abs() < FARTHEST)
-                && self.effects.iter().flat_map(|effect| effect.0).all(f32::is_finite)
-                && self.scales.iter().all(|scale| !scale.is_finite() || scale.abs() < FARTHEST);
+        let drawable = self
+            .non_uniform_scales
+            .iter()
+            .flat_map(|entry| entry.1)
+            .all(|scale| scale.abs() < MAX_MAGNITUDE)
+            && self.effects.iter().flat_map(|effect| effect.0).all(f32::is_finite)
+            && self.scales.iter().all(|scale| !scale.is_finite() || scale.abs() < MAX_MAGNITUDE);
         if !(drawable
             && (1e-10..=1e6).contains(&self.step)
             && (1e-12..=1e6).contains(&self.precision))
@@ -114,6 +132,19 @@ impl Body {
         }
         Ok(())
     }
+}
+
+/// Gives a birth in the form that [`Body::births`] holds.
+pub(super) fn encode_birth(birth: BirthRecord) -> (u32, u64, u64) {
+    (birth.slot.get(), birth.id, birth.visual.to_bits())
+}
+
+pub(super) fn encode_slots(slots: &[Slot]) -> Vec<u32> {
+    slots.iter().map(|slot| slot.get()).collect()
+}
+
+pub(super) fn decode_slots(numbers: &[u32]) -> impl Iterator<Item = Slot> {
+    numbers.iter().copied().map(Slot::new)
 }
 
 fn unreadable() -> WireError {

@@ -1,23 +1,26 @@
-//! From bytes to captures.
+//! Decoding packets into captures, in the order of their stream.
 
+use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
-use super::body::Body;
-use super::state::{State, newcomer};
+use super::baseline::Baseline;
+use super::body::{Body, decode_slots};
 use super::{WireError, packet};
+use crate::capture::Capture;
 use crate::capture::pool::Pool;
-use crate::capture::{Capture, Stamp};
-use crate::order::{Order, Turn};
+use crate::capture::stamp::Stamp;
+use crate::reorder::{Delivery, ReorderBuffer};
 
 /// A name's text is kept for the life of the process, so one sender may add only this many, of this length.
-const MOST_TEXTS: usize = 4096;
-const LONGEST_TEXT: usize = 256;
+const MAX_TEXTS: usize = 4096;
+const MAX_TEXT_BYTES: usize = 256;
 
 #[derive(Debug, Default)]
 pub(crate) struct Decoder {
-    order: Order<Vec<u8>>,
-    state: State,
+    reorder: ReorderBuffer<Vec<u8>>,
+    baseline: Baseline,
     pool: Pool,
+    /// How many texts of names this sender has added.
     texts: usize,
 }
 
@@ -28,10 +31,10 @@ impl Decoder {
         packet: &[u8],
         mut deliver: impl FnMut(Capture),
     ) -> Result<(), WireError> {
-        if self.absorb(packet)? {
+        if self.apply(packet)? {
             deliver(self.last_capture());
-            while let Some(held) = self.order.next_held() {
-                if self.absorb(&held)? {
+            while let Some(held) = self.reorder.next_held() {
+                if self.apply(&held)? {
                     deliver(self.last_capture());
                 }
             }
@@ -39,73 +42,75 @@ impl Decoder {
         Ok(())
     }
 
-    /// Brings the state up to this capture. Returns false if it is a repeat or must wait.
-    pub fn absorb(&mut self, packet: &[u8]) -> Result<bool, WireError> {
-        let (stamp, bytes) = packet::open(packet)?;
-        let turn = self.order.turn(&stamp);
-        if matches!(turn, Turn::Never) {
+    /// Brings the baseline up to this capture. Returns false if it is a repeat or must wait.
+    pub fn apply(&mut self, packet: &[u8]) -> Result<bool, WireError> {
+        let (stamp, bytes) = packet::verify(packet)?;
+        let delivery = self.reorder.delivery(&stamp);
+        if matches!(delivery, Delivery::Discard) {
             return Ok(false);
         }
         let body = Body::parse(bytes)?;
-        if matches!(turn, Turn::Later) {
-            self.order.hold(stamp, packet.len(), packet.to_vec());
+        if matches!(delivery, Delivery::Hold) {
+            self.reorder.hold(stamp, packet.len(), packet.to_vec());
             return Ok(false);
         }
         for text in body
             .texts
             .lines()
-            .filter(|text| text.len() <= LONGEST_TEXT && !text.contains(char::is_control))
+            .filter(|text| text.len() <= MAX_TEXT_BYTES && !text.contains(char::is_control))
         {
-            if self.texts < MOST_TEXTS && Name::from_static(text).text().is_none() {
+            if self.texts < MAX_TEXTS && Name::from_static(text).text().is_none() {
                 self.texts += 1;
                 Name::new(text);
             }
         }
-        self.order.took(stamp);
-        self.state.apply(body, stamp.full);
+        self.reorder.mark_delivered(stamp);
+        self.baseline.apply(body, stamp.full);
         Ok(true)
     }
 
     pub fn has_gap(&self) -> bool {
-        self.order.has_gap()
+        self.reorder.has_gap()
     }
 
-    /// The stamp of the last capture absorbed.
+    /// The stamp of the last capture that was applied.
     pub fn stamp(&self) -> Option<Stamp> {
-        self.order.last()
+        self.reorder.last()
     }
 
     /// Lets it start again from any full capture.
     pub fn rewind(&mut self) {
-        self.order = Order::default();
+        self.reorder = ReorderBuffer::default();
     }
 
-    /// How things stand, as a reset with no cues or deaths.
-    pub fn fresh_start(&self) -> Capture {
-        let mut capture = self.pool.take();
-        self.state.describe(
+    /// Makes a reset that holds the living entities as they are now, with no cues or deaths.
+    pub fn reset_capture(&self) -> Capture {
+        let mut capture = Capture::from_pool(&self.pool);
+        self.baseline.write_state(
             Stamp { full: true, reset: true, ..self.stamp().unwrap_or_default() },
             &mut capture.contents,
         );
-        capture.contents.births.extend(self.state.living().map(newcomer));
+        capture.contents.births.extend(self.baseline.population.births());
         capture
     }
 
     fn last_capture(&self) -> Capture {
-        let mut capture = self.pool.take();
-        let (contents, body) = (&mut capture.contents, &self.state.last);
-        self.state.describe(self.stamp().unwrap_or_default(), contents);
-        contents.teleports.extend(&body.teleports);
+        let mut capture = Capture::from_pool(&self.pool);
+        let (contents, body) = (&mut capture.contents, &self.baseline.last);
+        self.baseline.write_state(self.stamp().unwrap_or_default(), contents);
+        contents.teleports.extend(decode_slots(&body.teleports));
         contents.teleports.sort_unstable();
-        contents.vanished.extend(&body.vanished);
-        contents.births.extend(body.births.iter().copied().map(newcomer));
-        contents.cues.extend(body.cues.iter().map(|&(slot, name)| (slot, Name::from_bits(name))));
+        contents.removals.extend(decode_slots(&body.removals));
+        contents.births.extend(body.birth_records());
+        contents
+            .cues
+            .extend(body.cues.iter().map(|&(slot, name)| (Slot::new(slot), Name::from_bits(name))));
         contents.effects.extend(
             body.effects.iter().map(|&(position, name)| (position.into(), Name::from_bits(name))),
         );
-        contents
-            .deaths
-            .extend(body.deaths.iter().map(|&(slot, cause)| (slot, cause.map(Name::from_bits))));
+        contents.deaths.extend(
+            body.deaths.iter().map(|&(slot, cause)| (Slot::new(slot), cause.map(Name::from_bits))),
+        );
         capture
     }
 }

@@ -1,14 +1,16 @@
-//! From captures to bytes.
+//! Encoding each capture as a packet that holds its differences from the one before.
 
 use std::collections::BTreeSet;
 
 use throng_sim::Name;
 
-use super::body::Body;
-use super::packet::HEADER;
-use super::state::{Rounded, State};
+use super::baseline::{Baseline, QuantizedTransform};
+use super::body::{Body, encode_birth, encode_slots};
+use super::packet::HEADER_BYTES;
 use super::{WireError, packet};
-use crate::capture::{Capture, Contents, Stamp};
+use crate::capture::Capture;
+use crate::capture::contents::Contents;
+use crate::capture::stamp::Stamp;
 
 /// Turns one stream of captures into versioned, checksummed bytes for [`Inbox::send_bytes`](crate::Inbox::send_bytes).
 ///
@@ -16,9 +18,10 @@ use crate::capture::{Capture, Contents, Stamp};
 /// readers, and a reader that joins late first gets [`full`](Self::full). Bytes of successive
 /// captures can be written to a stream back to back.
 #[derive(Debug)]
+#[doc(alias = "serialize", alias = "delta compression", alias = "replication")]
 pub struct Encoder {
     precision: f64,
-    state: State,
+    baseline: Baseline,
     last: Option<Stamp>,
     /// The names whose texts have been sent.
     named: BTreeSet<Name>,
@@ -39,7 +42,7 @@ impl Encoder {
         assert!((1e-12..=1e6).contains(&metres), "positions cannot be rounded to {metres} m");
         Self {
             precision: metres,
-            state: State::default(),
+            baseline: Baseline::default(),
             last: None,
             named: BTreeSet::new(),
             bytes: Vec::new(),
@@ -53,21 +56,21 @@ impl Encoder {
         if !stamp.full && !self.last.is_some_and(|last| stamp.follows(&last)) {
             return Err(WireError::OutOfOrder);
         }
-        let nothing = State::default();
-        let old = if stamp.full { &nothing } else { &self.state };
-        let mut body = events(contents, self.precision);
-        // An empty slot's spot is left over from some earlier capture, and must cost no bytes.
-        let mut held: Vec<bool> = old.roster.iter().map(Option::is_some).collect();
-        held.resize(contents.spots.len(), false);
+        let nothing = Baseline::default();
+        let old = if stamp.full { &nothing } else { &self.baseline };
+        let mut body = encode_lists(contents, self.precision);
+        // An empty slot's transform is left over from some earlier capture, and must cost no bytes.
+        let mut occupied: Vec<bool> = old.population.occupancy().collect();
+        occupied.resize(contents.transforms.len(), false);
         let listed = contents.births.iter().map(|birth| birth.slot);
         for slot in listed.chain(contents.deaths.iter().map(|death| death.0)) {
-            held[slot as usize] = true;
+            occupied[slot.index()] = true;
         }
-        for (slot, (spot, held)) in contents.spots.iter().zip(held).enumerate() {
-            let before = old.spots.get(slot).copied().unwrap_or_default();
-            body.push_spot(
+        for (slot, (packed, occupied)) in contents.transforms.iter().zip(occupied).enumerate() {
+            let before = old.transforms.get(slot).copied().unwrap_or_default();
+            body.push_transform(
                 &before,
-                &if held { Rounded::new(spot, self.precision) } else { before },
+                &if occupied { QuantizedTransform::new(packed, self.precision) } else { before },
             );
         }
         for (index, (name, values)) in contents.values.iter().enumerate() {
@@ -82,7 +85,7 @@ impl Encoder {
             .chain(contents.deaths.iter().filter_map(|death| death.1));
         body.texts = texts(names.filter(|name| self.named.insert(*name)));
         write(&mut self.bytes, &stamp, &body)?;
-        self.state.apply(body, stamp.full);
+        self.baseline.apply(body, stamp.full);
         self.last = Some(stamp);
         Ok(&self.bytes)
     }
@@ -95,19 +98,22 @@ impl Encoder {
     /// reader can go on from it, and one that is already up to date ignores it. Before the first capture it is empty.
     pub fn full(&mut self) -> Result<&[u8], WireError> {
         let Some(last) = self.last else { return Ok(&[]) };
-        let state = &self.state;
+        let baseline = &self.baseline;
         let mut body = Body {
-            step: state.last.step,
+            step: baseline.last.step,
             precision: self.precision,
-            stretches: state.last.stretches.clone(),
-            broken: state.last.broken.clone(),
-            mounts: state.last.mounts.clone(),
-            births: state.living().collect(),
+            non_uniform_scales: baseline.last.non_uniform_scales.clone(),
+            non_finite: baseline.last.non_finite.clone(),
+            parents: baseline.last.parents.clone(),
+            births: baseline.population.births().map(encode_birth).collect(),
             texts: texts(self.named.iter().copied()),
             ..Body::default()
         };
-        state.spots.iter().for_each(|spot| body.push_spot(&Rounded::default(), spot));
-        state.values.iter().for_each(|(name, values)| body.push_column(*name, &[], values));
+        baseline
+            .transforms
+            .iter()
+            .for_each(|transform| body.push_transform(&QuantizedTransform::default(), transform));
+        baseline.values.iter().for_each(|(name, values)| body.push_column(*name, &[], values));
         write(&mut self.bytes, &Stamp { full: true, ..last }, &body)?;
         Ok(&self.bytes)
     }
@@ -119,21 +125,26 @@ impl Default for Encoder {
     }
 }
 
-fn events(contents: &Contents, precision: f64) -> Body {
+/// Makes a body with a capture's lists, and with no transforms or values yet.
+fn encode_lists(contents: &Contents, precision: f64) -> Body {
     Body {
         step: contents.step,
         precision,
-        stretches: contents.stretches.iter().map(|&(slot, scale)| (slot, scale.into())).collect(),
-        broken: contents.broken.clone(),
-        mounts: contents.mounts.clone(),
-        teleports: contents.teleports.clone(),
-        vanished: contents.vanished.clone(),
-        births: contents
-            .births
+        non_uniform_scales: contents
+            .non_uniform_scales
             .iter()
-            .map(|birth| (birth.slot, birth.id, birth.visual.to_bits()))
+            .map(|&(slot, scale)| (slot.get(), scale.into()))
             .collect(),
-        cues: contents.cues.iter().map(|&(slot, name)| (slot, name.to_bits())).collect(),
+        non_finite: encode_slots(&contents.non_finite),
+        parents: contents
+            .parents
+            .iter()
+            .map(|(child, parent)| (child.get(), parent.get()))
+            .collect(),
+        teleports: encode_slots(&contents.teleports),
+        removals: encode_slots(&contents.removals),
+        births: contents.births.iter().copied().map(encode_birth).collect(),
+        cues: contents.cues.iter().map(|&(slot, name)| (slot.get(), name.to_bits())).collect(),
         effects: contents
             .effects
             .iter()
@@ -142,7 +153,7 @@ fn events(contents: &Contents, precision: f64) -> Body {
         deaths: contents
             .deaths
             .iter()
-            .map(|&(slot, cause)| (slot, cause.map(Name::to_bits)))
+            .map(|&(slot, cause)| (slot.get(), cause.map(Name::to_bits)))
             .collect(),
         ..Body::default()
     }
@@ -155,7 +166,7 @@ fn texts(names: impl Iterator<Item = Name>) -> String {
 fn write(bytes: &mut Vec<u8>, stamp: &Stamp, body: &Body) -> Result<(), WireError> {
     body.check_limits()?;
     bytes.clear();
-    bytes.resize(HEADER, 0);
+    bytes.resize(HEADER_BYTES, 0);
     *bytes = postcard::to_extend(body, std::mem::take(bytes)).map_err(std::io::Error::other)?;
-    packet::seal(bytes, stamp)
+    packet::write_header(bytes, stamp)
 }

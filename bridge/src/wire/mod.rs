@@ -1,10 +1,10 @@
-//! Captures as bytes. `docs/formats.md` gives the layout.
+//! Captures as bytes, with quantisation and delta compression. `docs/formats.md` gives the layout.
 
+mod baseline;
 mod body;
 pub(crate) mod decode;
 pub(crate) mod encode;
 pub(crate) mod packet;
-mod state;
 
 /// Why a capture's bytes or a recording could not be made or read.
 #[derive(thiserror::Error)]

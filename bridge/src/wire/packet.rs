@@ -1,17 +1,17 @@
-//! The frame around a capture's bytes: signature, version, length, stamp and checksum.
+//! The packet header before a capture's bytes: signature, version, length, stamp and checksum.
 
 use std::io::Read;
 
 use super::{WireError, check_limit, check_version};
-use crate::capture::Stamp;
+use crate::capture::stamp::Stamp;
 
 const SIGNATURE: &[u8; 4] = b"THRC";
 const VERSION: u16 = 1;
-pub(crate) const HEADER: usize = 40;
-const CHECKSUM_AT: usize = HEADER - 4;
-const LONGEST_BODY: usize = 256 << 20;
-/// About thirty thousand years, in seconds.
-pub(crate) const LATEST_TIME: f64 = 1e12;
+pub(crate) const HEADER_BYTES: usize = 40;
+const CHECKSUM_AT: usize = HEADER_BYTES - 4;
+const MAX_BODY_BYTES: usize = 256 << 20;
+/// A stamp must be below this many seconds, which is about thirty thousand years.
+pub(crate) const MAX_TIME: f64 = 1e12;
 
 const FULL: u16 = 1;
 const RESET: u16 = 2;
@@ -23,14 +23,14 @@ pub(crate) struct Header {
     pub length: usize,
 }
 
-fn field<const N: usize>(header: &[u8; HEADER], at: usize) -> [u8; N] {
+fn field<const N: usize>(header: &[u8; HEADER_BYTES], at: usize) -> [u8; N] {
     std::array::from_fn(|index| header[at + index])
 }
 
 fn checksum(packet: &[u8]) -> [u8; 4] {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(&packet[..CHECKSUM_AT]);
-    hasher.update(&packet[HEADER..]);
+    hasher.update(&packet[HEADER_BYTES..]);
     hasher.finalize().to_le_bytes()
 }
 
@@ -40,12 +40,12 @@ impl Header {
         if !SIGNATURE.starts_with(&bytes[..bytes.len().min(4)]) {
             return Err(WireError::Foreign("capture"));
         }
-        let header: &[u8; HEADER] =
+        let header: &[u8; HEADER_BYTES] =
             bytes.first_chunk().ok_or(WireError::Damaged("a capture ends within its header"))?;
         check_version("capture", u16::from_le_bytes(field(header, 4)), VERSION)?;
         let flags = u16::from_le_bytes(field(header, 6));
         let length = u32::from_le_bytes(field(header, 8)) as usize;
-        check_limit("bytes in a capture", length, LONGEST_BODY)?;
+        check_limit("bytes in a capture", length, MAX_BODY_BYTES)?;
         let stamp = Stamp {
             stream: u64::from_le_bytes(field(header, 12)),
             sequence: u64::from_le_bytes(field(header, 20)),
@@ -53,7 +53,7 @@ impl Header {
             full: flags & FULL != 0,
             reset: flags & RESET != 0,
         };
-        if ![0, FULL, FULL | RESET].contains(&flags) || !(0.0..LATEST_TIME).contains(&stamp.time) {
+        if ![0, FULL, FULL | RESET].contains(&flags) || !(0.0..MAX_TIME).contains(&stamp.time) {
             return Err(WireError::Damaged("a capture's flags or time are impossible"));
         }
         Ok(Self { stamp, length })
@@ -61,22 +61,22 @@ impl Header {
 }
 
 /// Checks a whole packet, and gives its stamp and its body.
-pub(crate) fn open(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
+pub(crate) fn verify(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
     let header = Header::parse(packet)?;
-    if packet.len() != HEADER + header.length {
+    if packet.len() != HEADER_BYTES + header.length {
         return Err(WireError::Damaged("a capture's length is not the one in its header"));
     }
-    if packet[CHECKSUM_AT..HEADER] != checksum(packet) {
+    if packet[CHECKSUM_AT..HEADER_BYTES] != checksum(packet) {
         return Err(WireError::Damaged("a capture fails its checksum"));
     }
-    Ok((header.stamp, &packet[HEADER..]))
+    Ok((header.stamp, &packet[HEADER_BYTES..]))
 }
 
 /// Fills in the header, for which `packet` has left room before its body.
-pub(super) fn seal(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
-    let length = packet.len() - HEADER;
-    check_limit("bytes in a capture", length, LONGEST_BODY)?;
-    check_limit("seconds in a capture's stamp", stamp.time as usize, LATEST_TIME as usize - 1)?;
+pub(super) fn write_header(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
+    let length = packet.len() - HEADER_BYTES;
+    check_limit("bytes in a capture", length, MAX_BODY_BYTES)?;
+    check_limit("seconds in a capture's stamp", stamp.time as usize, MAX_TIME as usize - 1)?;
     let flags = u16::from(stamp.full) * FULL + u16::from(stamp.reset) * RESET;
     let fields: [&[u8]; 7] = [
         SIGNATURE,
@@ -89,7 +89,7 @@ pub(super) fn seal(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
     ];
     packet.iter_mut().zip(fields.into_iter().flatten()).for_each(|(to, from)| *to = *from);
     let checksum = checksum(packet);
-    packet[CHECKSUM_AT..HEADER].copy_from_slice(&checksum);
+    packet[CHECKSUM_AT..HEADER_BYTES].copy_from_slice(&checksum);
     Ok(())
 }
 
@@ -97,7 +97,7 @@ pub(super) fn seal(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
 /// the bytes that really come, whatever the header claims.
 pub(crate) fn read(stream: &mut impl Read, packet: &mut Vec<u8>) -> Result<bool, WireError> {
     packet.clear();
-    if stream.take(HEADER as u64).read_to_end(packet)? == 0 {
+    if stream.take(HEADER_BYTES as u64).read_to_end(packet)? == 0 {
         return Ok(false);
     }
     let length = Header::parse(packet)?.length;

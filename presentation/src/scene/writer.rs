@@ -94,6 +94,12 @@ impl<'a> SceneWriter<'a> {
         Self { scene, time }
     }
 
+    /// A writer whose changes take effect at the scene's own time.
+    #[inline]
+    pub fn now(scene: &'a mut Scene) -> Self {
+        Self { time: scene.time(), scene }
+    }
+
     /// The moment at which this writer's changes take effect.
     #[inline]
     pub fn effective_time(&self) -> f64 {

@@ -1,9 +1,9 @@
-//! A world's time, made to keep rising whatever is done to the world.
+//! A monotonic clock for stamping a world's captures. It keeps rising through a clear, a restore or a change of rate.
 
 use throng_sim::World;
 
 #[derive(Clone, Copy, Debug)]
-struct Last {
+struct LastStamp {
     epoch: u64,
     tick: u64,
     rate: u32,
@@ -12,16 +12,16 @@ struct Last {
     counted: u64,
 }
 
-impl Last {
+impl LastStamp {
     fn seconds(&self) -> f64 {
         self.origin + self.counted as f64 / f64::from(self.rate)
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Stamps(Option<Last>);
+pub(super) struct WorldClock(Option<LastStamp>);
 
-impl Stamps {
+impl WorldClock {
     /// The world's epoch at the last stamp.
     pub fn epoch(&self) -> Option<u64> {
         self.0.map(|last| last.epoch)
@@ -38,6 +38,6 @@ impl Stamps {
                 (last.origin, last.counted.saturating_add(passed.max(1)))
             }
         };
-        self.0.insert(Last { epoch, tick, rate, origin, counted }).seconds()
+        self.0.insert(LastStamp { epoch, tick, rate, origin, counted }).seconds()
     }
 }

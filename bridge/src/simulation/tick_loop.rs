@@ -1,4 +1,4 @@
-//! The loop itself, which is the same on any thread.
+//! The fixed-timestep loop that ticks a world and captures it. It is the same on any thread.
 
 use std::time::{Duration, Instant};
 
@@ -7,13 +7,12 @@ use throng_sim::{FixedStep, Schedule, World};
 use crate::capture::Capture;
 use crate::capture::world::Capturer;
 use crate::inbox::Inbox;
-use crate::present::despawn_requested;
 
 type BeforeTick = Box<dyn FnMut(&mut World) + Send>;
 type AfterTick = Box<dyn FnMut(&World) + Send>;
 type OnCapture = Box<dyn FnMut(&Capture) + Send>;
 
-pub(super) struct Engine {
+pub(super) struct TickLoop {
     pub world: World,
     schedule: Schedule,
     pub clock: FixedStep,
@@ -26,7 +25,7 @@ pub(super) struct Engine {
     started: bool,
 }
 
-impl Engine {
+impl TickLoop {
     pub fn new(world: World, schedule: Schedule) -> Self {
         let clock = FixedStep::new(world.rate());
         Self {
@@ -45,7 +44,7 @@ impl Engine {
     /// Runs the ticks that `elapsed` makes due.
     pub fn run(&mut self, elapsed: Duration, capturer: &mut Capturer, inbox: &Inbox) {
         let due = self.clock.advance(elapsed).saturating_add(std::mem::take(&mut self.extra_ticks));
-        // One that starts paused is shown as it was given.
+        // A simulation that starts paused is shown as it was given.
         if !self.started && due == 0 && self.until_next_tick().is_none() {
             self.capture(capturer, inbox);
         }
@@ -54,7 +53,7 @@ impl Engine {
             let started = Instant::now();
             self.schedule.run(&mut self.world);
             inbox.backlog().times.tick = started.elapsed();
-            despawn_requested(inbox, capturer, &mut self.world);
+            capturer.despawn_requested(&mut self.world, inbox.take_despawn_requests());
             self.capture(capturer, inbox);
             self.after_tick.iter_mut().for_each(|hook| hook(&self.world));
         }

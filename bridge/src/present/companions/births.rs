@@ -1,0 +1,118 @@
+//! Making companions: at once, or when their prefab and the frame's budget allow.
+
+use throng_presentation::Placement;
+use throng_presentation::writer::{SceneWriter, Slot};
+use throng_sim::Name;
+
+use super::Companions;
+use super::motion::HIDDEN;
+use crate::capture::contents::{BirthRecord, Contents};
+use crate::present::events::{Birth, Events};
+use crate::present::prefabs::PrefabRegistry;
+
+impl Companions {
+    /// Renews the spawn budget. It then remakes the companions of prefabs that were replaced since
+    /// the last frame, whatever the budget, so that they miss no frame, cue or exit.
+    pub fn begin_frame(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        shown: Option<&Contents>,
+        prefabs: &mut PrefabRegistry,
+        events: &mut Events,
+    ) {
+        let urgent = self.queue.begin_frame();
+        let Some(shown) = shown else { return };
+        urgent.into_iter().for_each(|slot| self.spawn(writer, slot, shown, prefabs, events));
+    }
+
+    /// Gives each birth of a capture its slot, and either makes or queues its companion.
+    pub fn apply_births(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        contents: &Contents,
+        prefabs: &mut PrefabRegistry,
+        events: &mut Events,
+    ) {
+        if contents.stamp.reset {
+            let (population, nodes) = (contents.births.len(), writer.counts().nodes);
+            writer.reserve(nodes + population);
+            self.table.reserve(population);
+            events.reserve_population(population);
+        }
+        for &BirthRecord { id, visual, slot } in &contents.births {
+            let prefab = prefabs.intern(visual, writer.effective_time());
+            // A full capture also lists the entities that are already here.
+            if self.table.get(slot).is_some_and(|entry| (entry.id, entry.prefab) == (id, prefab)) {
+                continue;
+            }
+            let changes_visual = self.table.is_just_vacated(slot);
+            // A valid stream has emptied the slot already. A faulty one must not leave two companions.
+            self.remove_without_exit(writer, slot, events);
+            self.table.insert(slot, id, prefab);
+            if prefabs.compiled(prefab).is_none() {
+                continue;
+            }
+            // A new visual replaces the old one in the same frame, whatever the budget.
+            if changes_visual || self.queue.has_spare_budget() {
+                self.spawn(writer, slot, contents, prefabs, events);
+            } else {
+                self.queue.push(slot, id);
+            }
+        }
+        // A full capture can empty any slot, and another capture only those that it names.
+        if contents.stamp.full {
+            self.table.clear_just_vacated(self.table.slots());
+        } else {
+            self.table.clear_just_vacated(contents.removals.iter().copied());
+        }
+    }
+
+    /// Spends what is left of the budget on queued companions, which appear where `shown` has them.
+    pub fn spawn_queued(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        shown: &Contents,
+        prefabs: &mut PrefabRegistry,
+        events: &mut Events,
+    ) {
+        while let Some(slot) = self.queue.pop(&self.table) {
+            self.spawn(writer, slot, shown, prefabs, events);
+        }
+        self.queue.prune(&self.table);
+    }
+
+    /// Makes the companion of a pending slot, if its prefab is registered.
+    fn spawn(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        slot: Slot,
+        contents: &Contents,
+        prefabs: &mut PrefabRegistry,
+        events: &mut Events,
+    ) {
+        let Some(entry) = self.table.get(slot) else { return };
+        let Some(prefab) = prefabs.compiled(entry.prefab) else { return };
+        self.queue.spend();
+        // A thinned capture has lost the transform, which a later capture of this frame brings.
+        let unknown = if contents.is_thinned() { Placement::IDENTITY } else { HIDDEN };
+        let placement = contents.placement(slot).map_or(unknown, |found| self.ground.raise(found));
+        let row = writer.spawn_companion(prefab.look, placement, entry.id);
+        let node = row.node(writer);
+        self.table.set_live(slot, row);
+        prefab.components().add_to(writer, node);
+        prefab.children.iter().for_each(|child| child.spawn_under(writer, row));
+
+        let value = |name: Name| {
+            contents.column(name)?.get(slot.index()).copied().filter(|value| !value.is_nan())
+        };
+        let mut companion = writer.row_mut(row);
+        for (name, parameter) in &prefab.parameters {
+            value(*name).map(|value| companion.set_parameter(parameter, value));
+        }
+        for (name, callback) in prefab.value_callbacks() {
+            value(*name).inspect(|&value| callback(&mut companion, value));
+        }
+        events.push_birth(Birth { id: entry.id, node });
+        prefabs.check_bindings(entry.prefab, contents, &mut events.warnings);
+    }
+}

@@ -1,0 +1,153 @@
+//! Every way in which a companion stops being live: its entity dies or is removed, its prefab is
+//! replaced, or the scene side destroys it. The node is freed in `exits/free_dead_nodes.rs`.
+
+use throng_presentation::writer::{Row, SceneWriter, Slot};
+
+use super::Companions;
+use super::motion::HIDDEN;
+use super::table::{Entry, Stage};
+use crate::capture::contents::Contents;
+use crate::present::events::{Death, Events};
+use crate::present::exits::Exits;
+use crate::present::exits::free_dead_nodes::free_at_once;
+use crate::present::prefabs::{PrefabId, PrefabRegistry};
+
+impl Companions {
+    /// Moves each companion whose entity died to its final place, and starts its exit.
+    /// `previous` is the capture directly before `contents`, if it is known.
+    pub fn apply_deaths(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        contents: &Contents,
+        previous: Option<&Contents>,
+        prefabs: &PrefabRegistry,
+        exits: &mut Exits,
+        events: &mut Events,
+    ) {
+        for &(slot, cause) in &contents.deaths {
+            let Some(entry) = self.table.remove(slot) else { continue };
+            let Some(row) = entry.row() else { continue };
+            let death = Death { cause, died: true, ..start_leaving(writer, row, entry.id) };
+            events.push_death(death);
+            let last = contents.placement(slot).or_else(|| previous?.placement(slot));
+            let last = last.map(|last| self.ground.raise(last));
+            writer.place(row, last.unwrap_or(HIDDEN));
+            prefabs.check_cause(entry.prefab, cause, &mut events.warnings);
+            exits.start(writer, row, &death, last, entry.prefab, prefabs);
+        }
+        // An id that dies and is born in one capture has left its old slot by now, unless the stream is faulty.
+        while let Some(slot) = self.table.pop_superseded() {
+            self.remove_without_exit(writer, slot, events);
+        }
+    }
+
+    /// Removes the companions that a capture ends with no exit. The capture's births must be applied next.
+    pub fn apply_removals(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        slots: impl IntoIterator<Item = Slot>,
+        events: &mut Events,
+    ) {
+        for slot in slots {
+            if self.remove_without_exit(writer, slot, events) {
+                self.table.set_just_vacated(slot);
+            }
+        }
+    }
+
+    /// The slots that a full capture does not list, whose entities went during a gap in the stream.
+    /// The capture's deaths count as listed only if it `follows` the last capture with no gap.
+    pub fn unlisted_slots(
+        &self,
+        contents: &Contents,
+        follows: bool,
+    ) -> impl Iterator<Item = Slot> + use<> {
+        let mut listed = vec![false; self.table.slots().len()];
+        let known =
+            contents.births.iter().filter(|birth| self.table.slot_of(birth.id) == Some(birth.slot));
+        let dying = contents.deaths.iter().filter(|_| follows).map(|&(slot, _)| slot);
+        for slot in known.map(|birth| birth.slot).chain(dying) {
+            if let Some(listed) = listed.get_mut(slot.index()) {
+                *listed = true;
+            }
+        }
+        self.table.slots().filter(move |slot| !listed[slot.index()])
+    }
+
+    /// Removes every companion with no exit, and forgets those that wait.
+    pub fn remove_all(&mut self, writer: &mut SceneWriter<'_>, events: &mut Events) {
+        for slot in self.table.slots() {
+            self.remove_without_exit(writer, slot, events);
+        }
+        self.table.clear_slots();
+        self.queue.clear();
+    }
+
+    /// Removes the live companions of a prefab that is being registered or replaced, and queues
+    /// all of its entities to be made from the new one.
+    pub fn requeue_prefab(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        prefab: PrefabId,
+        events: &mut Events,
+    ) {
+        for slot in self.table.slots() {
+            let Some(entry) = self.table.get(slot).filter(|entry| entry.prefab == prefab) else {
+                continue;
+            };
+            match entry.stage() {
+                Stage::Live(row) => {
+                    self.table.set_pending(slot);
+                    end_without_exit(writer, row, entry.id, events);
+                    self.queue.push_urgent(slot);
+                }
+                Stage::Pending => self.queue.push(slot, entry.id),
+                Stage::Detached | Stage::Vacant | Stage::JustVacated => {}
+            }
+        }
+    }
+
+    /// Catches up with the nodes that the scene has destroyed. `on_detached` gets each companion
+    /// that the scene side destroyed while its entity lived.
+    pub fn collect_destroyed(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        mut on_detached: impl FnMut(Entry),
+    ) {
+        writer.drain_destroyed_companions(|row, was_leaving| {
+            if was_leaving {
+                self.table.finish_leaving();
+            } else if let Some(entry) = self.table.detach(row) {
+                on_detached(entry);
+            }
+        });
+    }
+
+    /// Records that the scene was replaced, and took every companion with it.
+    pub fn forget_scene(&mut self) {
+        self.table.detach_all();
+    }
+
+    /// Empties a slot, and returns whether it had a live companion.
+    pub(super) fn remove_without_exit(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        slot: Slot,
+        events: &mut Events,
+    ) -> bool {
+        let Some(entry) = self.table.remove(slot) else { return false };
+        entry.row().map(|row| end_without_exit(writer, row, entry.id, events)).is_some()
+    }
+}
+
+/// Reports and frees a companion that the table has already released.
+fn end_without_exit(writer: &mut SceneWriter<'_>, row: Row, id: u64, events: &mut Events) {
+    events.push_death(start_leaving(writer, row, id));
+    free_at_once(writer, row);
+}
+
+/// Marks a node as having no entity, and describes that as a removal with no exit.
+fn start_leaving(writer: &mut SceneWriter<'_>, row: Row, id: u64) -> Death {
+    writer.set_leaving(row);
+    Death { id, node: row.node(writer), time: writer.effective_time(), cause: None, died: false }
+}

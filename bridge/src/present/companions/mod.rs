@@ -1,0 +1,39 @@
+//! The companions of living entities: making them, moving them, and passing values and cues to them.
+//!
+//! [`table`] holds their state. When an entity dies, [`deaths`] hands its node over to
+//! [`exits`](super::exits), which frees it.
+
+mod births;
+mod cues;
+mod deaths;
+pub(super) mod ground;
+mod motion;
+mod spawn_queue;
+pub(crate) mod table;
+mod values;
+
+use ground::Ground;
+use spawn_queue::SpawnQueue;
+use table::CompanionTable;
+
+#[derive(Default)]
+pub(super) struct Companions {
+    table: CompanionTable,
+    queue: SpawnQueue,
+    ground: Ground,
+}
+
+impl Companions {
+    #[inline]
+    pub fn table(&self) -> &CompanionTable {
+        &self.table
+    }
+
+    pub fn set_ground(&mut self, ground: Ground) {
+        self.ground = ground;
+    }
+
+    pub fn set_spawn_budget(&mut self, per_frame: Option<usize>) {
+        self.queue.budget = per_frame;
+    }
+}
