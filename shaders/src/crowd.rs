@@ -1,51 +1,63 @@
-//! The crowd renderer's programs, and the options that specialise them.
+//! Assembles the crowd renderer's WGSL modules, with a small preprocessor for shader variants.
 
+const COLOR: &str = include_str!("color.wgsl");
+const CAMERA: &str = include_str!("camera.wgsl");
 const FRAME: &str = include_str!("crowd/frame.wgsl");
-const ROWS: &str = include_str!("crowd/rows.wgsl");
-const SKIN: &str = include_str!("crowd/skin.wgsl");
+const INSTANCES: &str = include_str!("crowd/instances.wgsl");
+const SKINNING: &str = include_str!("crowd/skinning.wgsl");
 const MATERIAL: &str = include_str!("crowd/material.wgsl");
-const LIGHT: &str = include_str!("crowd/light.wgsl");
+const LIGHTING: &str = include_str!("crowd/lighting.wgsl");
 const OUTPUT: &str = include_str!("crowd/output.wgsl");
 
 /// One WGSL module of the crowd renderer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "shader")]
 pub enum Program {
-    /// Culling and the choice of levels: `classify`, `allot` and `place`.
+    /// Culls figures and selects their LODs. Its entry points are `classify`, `allocate` and `place`.
+    #[doc(alias("frustum culling", "LOD selection"))]
     Cull,
-    /// Palettes from clips: `pose`.
+    /// Computes matrix palettes from clips. Its entry point is `pose`.
+    #[doc(alias("skeletal animation", "matrix palette"))]
     Pose,
-    /// The near levels: `vertex` and `fragment`.
+    /// Draws the near LODs. Its entry points are `vertex` and `fragment`.
+    #[doc(alias("PBR", "near LOD"))]
     Figure,
-    /// The far levels: `vertex` and `fragment`.
+    /// Draws the far LODs. Its entry points are `vertex` and `fragment`.
+    #[doc(alias("far LOD", "proxy mesh"))]
     Painted,
-    /// Shadow casters: `vertex`, and `fragment` with the option `CUTOUT` or `DITHER`.
+    /// Draws shadow casters. It has `vertex`, and `fragment` with the option `CUTOUT` or `DITHER`.
+    #[doc(alias = "shadow map")]
     Caster,
-    /// Whole-picture draws: `vertex`, `sky` and `layers`.
+    /// Draws a full-screen triangle. It has `vertex`, `sky`, and `layers`, which composites
+    /// translucent surfaces.
+    #[doc(alias("fullscreen", "sky", "OIT"))]
     Backdrop,
 }
 
 impl Program {
-    /// The module's WGSL with these options on.
+    /// Returns the module's WGSL with these options on.
     ///
     /// In the files, the lines between `#if A B` and its `#else` or `#endif` are kept when any of
     /// the options named is on. `!A` holds when `A` is off.
     pub fn source(self, options: &[&str]) -> String {
         let files: &[&str] = match self {
-            Self::Cull => &[FRAME, ROWS, include_str!("crowd/cull.wgsl")],
-            Self::Pose => &[FRAME, ROWS, include_str!("crowd/pose.wgsl")],
+            Self::Cull => &[INSTANCES, include_str!("crowd/cull.wgsl")],
+            Self::Pose => &[INSTANCES, include_str!("crowd/pose.wgsl")],
             Self::Figure => {
-                &[FRAME, SKIN, MATERIAL, LIGHT, OUTPUT, include_str!("crowd/figure.wgsl")]
+                &[SKINNING, MATERIAL, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]
             }
-            Self::Painted => &[FRAME, SKIN, LIGHT, OUTPUT, include_str!("crowd/painted.wgsl")],
-            Self::Caster => &[FRAME, SKIN, MATERIAL, include_str!("crowd/caster.wgsl")],
-            Self::Backdrop => &[FRAME, OUTPUT, include_str!("crowd/backdrop.wgsl")],
+            Self::Painted => &[SKINNING, LIGHTING, OUTPUT, include_str!("crowd/far_lod.wgsl")],
+            Self::Caster => &[SKINNING, MATERIAL, include_str!("crowd/shadow_caster.wgsl")],
+            Self::Backdrop => &[OUTPUT, include_str!("crowd/fullscreen.wgsl")],
         };
-        specialise(files.iter().flat_map(|file| file.lines()), options)
+        let files = [FRAME, CAMERA, COLOR].iter().chain(files);
+        preprocess(files.flat_map(|file| file.lines()), options)
     }
 }
 
-fn specialise<'a>(lines: impl Iterator<Item = &'a str>, options: &[&str]) -> String {
+/// Keeps the lines that the `#if` directives select.
+fn preprocess<'a>(lines: impl Iterator<Item = &'a str>, options: &[&str]) -> String {
     let holds = |word: &str| match word.strip_prefix('!') {
         Some(name) => !options.contains(&name),
         None => options.contains(&word),
@@ -69,13 +81,13 @@ fn specialise<'a>(lines: impl Iterator<Item = &'a str>, options: &[&str]) -> Str
 
 #[cfg(test)]
 mod tests {
-    use super::specialise;
+    use super::preprocess;
 
     #[test]
     fn nested_branches_follow_their_options() {
         let text = "a\n#if X Y\nb\n#if !Z\nc\n#else\nd\n#endif\n#else\ne\n#endif\nf";
-        assert_eq!(specialise(text.lines(), &[]), "a\ne\nf\n");
-        assert_eq!(specialise(text.lines(), &["Y"]), "a\nb\nc\nf\n");
-        assert_eq!(specialise(text.lines(), &["X", "Z"]), "a\nb\nd\nf\n");
+        assert_eq!(preprocess(text.lines(), &[]), "a\ne\nf\n");
+        assert_eq!(preprocess(text.lines(), &["Y"]), "a\nb\nc\nf\n");
+        assert_eq!(preprocess(text.lines(), &["X", "Z"]), "a\nb\nd\nf\n");
     }
 }

@@ -1,24 +1,27 @@
-//! The programs that draw particles and world-space UI.
+//! Assembles the WGSL modules that draw particles and world-space UI.
 
 /// One WGSL module, with the entry points `vertex` and `fragment`. Every six vertices make a quad,
 /// and colours come out multiplied by their opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "shader")]
 pub enum Program {
-    /// Particles, placed from the records of their births.
+    /// Draws particles, which it places from the records of their births.
     Particles,
-    /// Bars that face the camera.
+    /// Draws bars that face the camera.
+    #[doc(alias = "health bar")]
     Bars,
-    /// Level rings.
+    /// Draws horizontal rings.
     Rings,
-    /// Lines between two points.
+    /// Draws lines between two points.
     Lines,
-    /// Letters from an atlas of distance fields.
+    /// Draws text from an atlas of signed distance fields.
+    #[doc(alias("SDF", "text"))]
     Labels,
 }
 
 impl Program {
-    /// The module's WGSL.
+    /// Returns the module's WGSL.
     pub fn source(self) -> String {
         let own = match self {
             Self::Particles => include_str!("effects/particles.wgsl"),
@@ -27,6 +30,7 @@ impl Program {
             Self::Lines => include_str!("effects/lines.wgsl"),
             Self::Labels => include_str!("effects/labels.wgsl"),
         };
-        [include_str!("effects/view.wgsl"), own].concat()
+        let frame = include_str!("effects/frame.wgsl");
+        [frame, include_str!("camera.wgsl"), include_str!("color.wgsl"), own].concat()
     }
 }

@@ -1,4 +1,4 @@
-//! Why a picture could not be made.
+//! Defines the errors of opening a GPU, drawing and saving a picture.
 
 use std::path::PathBuf;
 
@@ -16,9 +16,9 @@ pub enum RenderError {
     #[error("no GPU matches {wanted:?}; choose by index or by part of a name from {known:?}")]
     #[non_exhaustive]
     UnknownAdapter {
-        /// What was asked for.
+        /// This is the name or index that was asked for.
         wanted: String,
-        /// The adapters that there are.
+        /// These are the adapters that there are.
         known: Vec<String>,
     },
     /// The GPU lacks something that WebGPU's defaults promise.
@@ -27,9 +27,9 @@ pub enum RenderError {
     )]
     #[non_exhaustive]
     Unsuitable {
-        /// The adapter's name.
+        /// This is the adapter's name.
         name: String,
-        /// What it lacks.
+        /// This says what the adapter lacks.
         cause: String,
     },
     /// The device is gone, as after a driver reset.
@@ -45,29 +45,29 @@ pub enum RenderError {
     #[error("the scene needs {nodes} nodes, but this GPU draws at most {most}; show fewer at once")]
     #[non_exhaustive]
     TooManyNodes {
-        /// Up to the last node in use, in blocks of 64.
+        /// This counts nodes up to the last one in use, in blocks of 64.
         nodes: usize,
-        /// The ceiling.
+        /// This is the most that the GPU draws.
         most: usize,
     },
     /// Something does not fit in one of the GPU's buffers or textures.
     #[error("{what} cannot be drawn: {cause}; simplify it or split it up")]
     #[non_exhaustive]
     TooLarge {
-        /// A model's name, or the part of the scene.
+        /// This is a model's name, or the part of the scene.
         what: String,
-        /// The limit that it is past.
+        /// This names the limit that it is past.
         cause: String,
     },
     /// The picture is larger than a texture can be.
     #[error("a picture of {width} x {height} is too large; this GPU allows {most} pixels a side")]
     #[non_exhaustive]
     TargetTooLarge {
-        /// Pixels.
+        /// This is the picture's width in pixels.
         width: u32,
-        /// Pixels.
+        /// This is the picture's height in pixels.
         height: u32,
-        /// The longest side allowed.
+        /// This is the longest side that the GPU allows, in pixels.
         most: u32,
     },
     /// The texture cannot be drawn into.
@@ -80,16 +80,21 @@ pub enum RenderError {
     #[error("cannot save the picture to {path}: {cause}")]
     #[non_exhaustive]
     Save {
-        /// Where it was to go.
+        /// The picture was to be written to this path.
         path: PathBuf,
-        /// What went wrong.
+        /// This says what went wrong.
         cause: String,
     },
 }
 
 impl RenderError {
     /// Refuses `bytes` of `contents` that one buffer of at most `most` cannot hold.
-    pub(super) fn fit(what: &str, contents: &str, bytes: usize, most: u64) -> Result<(), Self> {
+    pub(super) fn check_size(
+        what: &str,
+        contents: &str,
+        bytes: usize,
+        most: u64,
+    ) -> Result<(), Self> {
         if bytes as u64 <= most {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! The camera and the environment, as the shaders take them.
+//! Fills the frame's uniforms from the camera and the environment.
 
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
@@ -10,7 +10,8 @@ use crate::color::Color;
 use crate::environment::Environment;
 
 impl Frame {
-    /// A frame with no shadows or lamps, which does not yet know where the scratch memory is.
+    /// Makes the uniforms of a frame with no shadows or lights. The layout of the scratch memory is
+    /// filled in later.
     pub fn new(
         camera: &Camera,
         environment: &Environment,
@@ -29,7 +30,7 @@ impl Frame {
         let rgb = |color: Color| color.to_linear().truncate().to_array();
         Self {
             clip_from_offset: clip.to_cols_array(),
-            planes: [w + x, w - x, w + y, w - y, w - z, z].map(plane),
+            frustum_planes: [w + x, w - x, w + y, w - y, w - z, z].map(plane),
             eye: camera.eye.into(),
             detail: if settings.detail > 0.0 { settings.detail.min(1e6) } else { 0.0 },
             forward: camera.forward().into(),

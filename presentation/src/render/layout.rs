@@ -1,4 +1,4 @@
-//! The structs that Rust and WGSL share. The shaders say what each field means.
+//! Defines the structs that Rust and WGSL share. The shaders say what each field means.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -6,9 +6,11 @@ use crate::instances::blocks::CHUNK;
 use crate::lod::chain::MOST_LEVELS;
 
 pub(super) const CASCADES: usize = 4;
-/// The camera's view, and one for each cascade.
+/// A cascade is this many texels wide. The shadow map holds two by two of them.
+pub(super) const CASCADE_TEXELS: u32 = 2048;
+/// A frame has the camera's view, and one view for each cascade.
 pub(super) const VIEWS: usize = 1 + CASCADES;
-/// Rows in one page, whose columns each fit in a storage binding many times over.
+/// A page holds this many rows, so each of its columns fits in a storage binding many times over.
 pub(super) const PAGE_ROWS: usize = 128 * CHUNK;
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -16,7 +18,7 @@ pub(super) const PAGE_ROWS: usize = 128 * CHUNK;
 pub(super) struct Frame {
     pub clip_from_offset: [f32; 16],
     pub sun_from_offset: [[f32; 4]; 3],
-    pub planes: [[f32; 4]; 6],
+    pub frustum_planes: [[f32; 4]; 6],
     pub cascades: [[f32; 4]; CASCADES],
     pub eye: [f32; 3],
     pub detail: f32,
@@ -27,27 +29,27 @@ pub(super) struct Frame {
     pub up: [f32; 3],
     pub views: u32,
     pub to_sun: [f32; 3],
-    pub lane: u32,
+    pub draws_per_list: u32,
     pub sun: [f32; 3],
     pub fog_start: f32,
     pub sky_light: [f32; 3],
     pub fog_rate: f32,
     pub ground_light: [f32; 3],
-    pub unused: u32,
+    pub padding: u32,
     pub zenith: [f32; 4],
     pub horizon: [f32; 4],
-    pub slices: [f32; 2],
-    pub table: u32,
-    pub jobs: u32,
-    pub pools: [Pool; 2],
+    pub cluster_slices: [f32; 2],
+    pub pose_table: u32,
+    pub job_list: u32,
+    pub pose_pools: [PosePool; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Pool {
-    pub first_cell: u32,
-    /// Twice as many as it has poses.
-    pub cells: u32,
+pub(super) struct PosePool {
+    pub first_bucket: u32,
+    /// The pool's hash table has twice as many buckets as the pool has poses.
+    pub buckets: u32,
     pub first_joint: u32,
     pub joints: u32,
 }
@@ -57,13 +59,13 @@ pub(super) struct Pool {
 pub(super) struct Page {
     pub first_row: u32,
     pub rows: u32,
-    pub unused: [u32; 2],
+    pub padding: [u32; 2],
     pub chunks: [u32; PAGE_ROWS / CHUNK],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Level {
+pub(super) struct Lod {
     pub error: f32,
     pub first_draw: u32,
     pub joints: u32,
@@ -75,28 +77,28 @@ pub(super) struct Level {
 #[repr(C)]
 pub(super) struct Outfit {
     pub centre: [f32; 3],
-    pub reach: f32,
+    pub radius: f32,
     pub rest_centre: [f32; 3],
-    pub rest_reach: f32,
-    pub level_count: u32,
+    pub rest_radius: f32,
+    pub lod_count: u32,
     pub casts_shadow: u32,
-    pub own_levels: u32,
+    pub has_custom_lods: u32,
     pub morphs: u32,
     pub channels: u32,
     pub bones: u32,
     pub rest_weights: u32,
     pub clips: u32,
-    pub levels: [Level; MOST_LEVELS],
+    pub lods: [Lod; MOST_LEVELS],
 }
 
-/// The fixed head of the shaders' `Work`.
+/// The counters at the start of the shaders' `Scratch`.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Counters {
-    pub pressure: u32,
+    pub coarsening: u32,
     pub figures: u32,
     pub triangles: [u32; 2],
-    pub entries: u32,
+    pub visible_count: u32,
     pub jobs: u32,
     pub poses: [u32; 2],
     pub joints: [u32; 2],
@@ -110,9 +112,9 @@ pub(super) struct Draw {
     pub first_index: u32,
     pub base_vertex: u32,
     pub first_instance: u32,
-    pub first_entry: u32,
+    pub first_visible: u32,
     pub view: u32,
-    pub pieces: u32,
+    pub submesh_count: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -122,19 +124,19 @@ pub(super) struct Material {
     pub cutoff: f32,
     pub normal_scale: f32,
     pub occlusion_strength: f32,
-    pub unused: [u32; 2],
+    pub padding: [u32; 2],
     pub transforms: [[[f32; 4]; 2]; 5],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Lamp {
+pub(super) struct GpuLight {
     pub offset: [f32; 3],
     pub falloff: f32,
     pub color: [f32; 3],
     pub cone_scale: f32,
     pub direction: [f32; 3],
-    pub cone_shift: f32,
+    pub cone_offset: f32,
 }
 
 #[cfg(test)]
@@ -148,14 +150,14 @@ mod tests {
     use crate::lod::vertex::Shift;
     use crate::lod::walk::Step;
 
-    /// The size of a WGSL struct, and the name and offset of each field.
+    /// Returns the size of a WGSL struct, and the name and offset of each field.
     fn wgsl(program: Program, name: &str) -> (usize, Vec<(String, usize)>) {
         let module = naga::front::wgsl::parse_str(&program.source(&[])).unwrap();
         let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
         let naga::TypeInner::Struct { members, span } = &ty.inner else { panic!("not a struct") };
         let fields =
             members.iter().map(|field| (field.name.clone().unwrap(), field.offset as usize));
-        (*span as usize, fields.filter(|(name, _)| name != "unused").collect())
+        (*span as usize, fields.filter(|(name, _)| name != "padding").collect())
     }
 
     macro_rules! fields {
@@ -173,30 +175,31 @@ mod tests {
 
     #[test]
     fn shared_structs_have_the_shaders_sizes_and_offsets() {
-        agree!(Cull, Frame: clip_from_offset sun_from_offset planes cascades eye detail forward
-            pixel_width right pixel_spread up views to_sun lane sun fog_start sky_light fog_rate
-            ground_light zenith horizon slices table jobs pools);
+        agree!(Cull, Frame: clip_from_offset sun_from_offset frustum_planes cascades eye detail forward
+            pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
+            ground_light zenith horizon cluster_slices pose_table job_list pose_pools);
         agree!(Cull, Page: first_row rows chunks);
         agree!(Cull, GpuTransform: translation rotation scale);
         agree!(Cull, Style: outfit tint flash fade);
         agree!(Cull, Track: source value weights);
-        agree!(Cull, Level: error first_draw joints first_step steps);
-        agree!(Cull, Outfit: centre reach rest_centre rest_reach level_count casts_shadow own_levels
-            morphs channels bones rest_weights clips levels);
+        agree!(Cull, Lod: error first_draw joints first_step steps);
+        agree!(Cull, Outfit: centre radius rest_centre rest_radius lod_count casts_shadow has_custom_lods
+            morphs channels bones rest_weights clips lods);
         agree!(Cull, Draw: index_count instance_count first_index base_vertex first_instance
-            first_entry view pieces);
+            first_visible view submesh_count);
         agree!(Pose, Step: bind rotation translation bone scale mask parent slot joint);
         agree!(Figure, Shift: position morph normal);
         agree!(Figure, Material: emissive cutoff normal_scale occlusion_strength transforms);
-        agree!(Figure, Lamp: offset falloff color cone_scale direction cone_shift);
+        agree!(Figure, GpuLight: offset falloff color cone_scale direction cone_offset);
 
-        let mut work = fields!(Counters: pressure figures triangles entries jobs poses joints);
-        work.push(("cells".to_owned(), size_of::<Counters>()));
-        assert_eq!(wgsl(Program::Cull, "Work").1, work);
+        let mut work =
+            fields!(Counters: coarsening figures triangles visible_count jobs poses joints);
+        work.push(("words".to_owned(), size_of::<Counters>()));
+        assert_eq!(wgsl(Program::Cull, "Scratch").1, work);
     }
 
     #[test]
-    fn the_shader_finds_the_unseen_flags_beside_the_fade() {
+    fn the_shader_finds_the_invisible_flags_beside_the_fade() {
         let mask = u32::from(Style::INVISIBLE)
             << (8 * (offset_of!(Style, flags) - offset_of!(Style, fade)));
         assert!(Program::Cull.source(&[]).contains(&format!("const INVISIBLE = {mask:#x}u;")));

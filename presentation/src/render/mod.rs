@@ -1,7 +1,8 @@
-//! The crowd renderer. It reads a scene, never writes it, and can be rebuilt from it.
+//! The crowd renderer, a GPU-driven forward renderer. It reads a scene, never writes it, and can be
+//! rebuilt from it.
 //!
-//! A frame uploads the rows that changed (`pages`), culls and poses in one compute pass
-//! (`compute`), and draws every level of every outfit indirectly (`passes`).
+//! `renderer` has the order of a frame. `device` opens the GPU and moves data to and from it,
+//! `resources` holds what stays on the GPU between frames, and `passes` records the GPU's work.
 
 pub(crate) mod device;
 pub(crate) mod error;

@@ -1,4 +1,4 @@
-//! Drawing with no window, and the pictures that come of it.
+//! Renders to a texture with no window, and reads the picture back to the CPU.
 
 use std::path::Path;
 
@@ -12,6 +12,7 @@ const BAND_BYTES: u32 = 32 << 20;
 
 /// An sRGB texture to draw into and read back.
 #[derive(Debug)]
+#[doc(alias("render target", "headless", "framebuffer"))]
 pub struct Offscreen {
     gpu: Gpu,
     view: wgpu::TextureView,
@@ -19,7 +20,8 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    /// A side may be 0, which gives empty pictures. Fails if one is longer than the GPU allows.
+    /// Makes a target. A side may be 0, which gives empty pictures. It fails if a side is longer
+    /// than the GPU allows.
     pub fn new(gpu: &Gpu, width: u32, height: u32) -> Result<Self, RenderError> {
         let most = gpu.device().limits().max_texture_dimension_2d;
         if width.max(height) > most {
@@ -36,31 +38,34 @@ impl Offscreen {
         Ok(Self { gpu: gpu.clone(), view, size: [width, height] })
     }
 
-    /// What to hand to [`Renderer::render`](crate::Renderer::render).
+    /// Returns the view to hand to [`Renderer::render`](crate::Renderer::render).
     pub fn view(&self) -> &wgpu::TextureView {
         &self.view
     }
 
-    /// Width and height.
+    /// Returns the width and the height in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
     /// Waits for the GPU, and copies out what was last drawn. Fails if the device is lost.
+    #[doc(alias = "readback")]
     pub fn read(&self) -> Result<Picture, RenderError> {
         let [width, height] = self.size;
         let mut rgba = Vec::with_capacity(4 * width as usize * height as usize);
         if let Some(band) = BAND_BYTES.checked_div(4 * width) {
             for top in (0..height).step_by(band as usize) {
-                self.gpu.guard(|| self.read_band(top, band.min(height - top), &mut rgba))?;
+                self.gpu.catch_errors(|| self.read_band(top, band.min(height - top), &mut rgba))?;
             }
         }
         for pixel in
             rgba.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| !matches!(pixel[3], 0 | 255))
         {
-            let held = Color::from_bytes(*pixel).to_linear();
-            let own = held.truncate() / held.w;
-            *pixel = Color::linear(own.x, own.y, own.z).with_alpha(held.w).to_bytes();
+            let premultiplied = Color::from_bytes(*pixel).to_linear();
+            let straight = premultiplied.truncate() / premultiplied.w;
+            *pixel = Color::linear(straight.x, straight.y, straight.z)
+                .with_alpha(premultiplied.w)
+                .to_bytes();
         }
         Ok(Picture { size: self.size, rgba })
     }
@@ -82,7 +87,7 @@ impl Offscreen {
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
         self.gpu.queue().submit([encoder.finish()]);
         self.gpu.wait();
-        let bytes = buffer.get_mapped_range(..).map_err(|_| self.gpu.lose())?;
+        let bytes = buffer.get_mapped_range(..).map_err(|_| self.gpu.mark_lost())?;
         for line in bytes.chunks_exact(stride as usize) {
             rgba.extend_from_slice(&line[..4 * width as usize]);
         }
@@ -90,20 +95,22 @@ impl Offscreen {
     }
 }
 
-/// Pixels on the CPU.
+/// An image that has been read back to the CPU.
 #[derive(Clone, PartialEq, Eq)]
+#[doc(alias("image", "screenshot"))]
 pub struct Picture {
     size: [u32; 2],
     rgba: Vec<u8>,
 }
 
 impl Picture {
-    /// Width and height.
+    /// Returns the width and the height in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
-    /// Four bytes a pixel from the top left: sRGB, and an alpha that is not multiplied in.
+    /// Returns four bytes for each pixel, from the top left: sRGB, and straight (not premultiplied)
+    /// alpha.
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
     }

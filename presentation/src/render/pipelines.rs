@@ -1,4 +1,4 @@
-//! Render pipelines, each compiled when it is first needed.
+//! Caches render pipelines, and compiles each when it is first needed.
 
 use std::collections::HashMap;
 
@@ -6,79 +6,81 @@ use throng_shaders::crowd::Program;
 use wgpu::{BlendComponent, BlendFactor, BlendState, TextureFormat, TextureSampleType};
 
 use super::device::binding;
-use super::device::binding::{READ, UNIFORM, sampled};
-use super::passes::effects::Target;
-use super::resources::meshes::Workshop;
-use super::resources::targets::{DEPTH_FORMAT, LAYER_FORMATS, needs_encoding};
+use super::device::binding::{READ_ONLY_STORAGE, UNIFORM, sampled_texture};
+use super::resources::meshes::MeshUploader;
+use super::resources::targets::{DEPTH_FORMAT, OIT_FORMATS, Target, needs_srgb_encoding};
 use super::variant::Variant;
 use crate::lod::vertex::{Extra, Vertex};
 
-const DRAW: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x2];
-const VERTEX: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
+const DRAW_ATTRIBUTES: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x2];
+const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
     1 => Float32x3, 2 => Uint16x4, 3 => Unorm16x4, 4 => Snorm16x4, 5 => Unorm16x4, 6 => Unorm8x4,
     7 => Float32x2,
 ];
-const EXTRA: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
+const EXTRA_STREAM: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
     8 => Snorm16x4, 9 => Float32x2, 10 => Uint16x4, 11 => Unorm16x4, 12 => Uint32x2,
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub(super) enum PipelineKind {
     Figure(Variant),
     Sky,
-    Layers,
+    OitComposite,
 }
 
-pub(super) struct Pipelines {
+pub(super) struct PipelineCache {
     device: wgpu::Device,
     pub scene_layout: wgpu::BindGroupLayout,
-    pub layers_layout: wgpu::BindGroupLayout,
+    pub oit_layout: wgpu::BindGroupLayout,
     material_layout: wgpu::BindGroupLayout,
-    shifts_layout: wgpu::BindGroupLayout,
-    made: HashMap<(Kind, TextureFormat, u32), wgpu::RenderPipeline>,
+    morph_layout: wgpu::BindGroupLayout,
+    cache: HashMap<(PipelineKind, TextureFormat, u32), wgpu::RenderPipeline>,
 }
 
-impl Pipelines {
-    pub fn new(device: &wgpu::Device, workshop: &Workshop) -> Self {
-        let exact = sampled(TextureSampleType::Float { filterable: false });
-        let words = sampled(TextureSampleType::Uint);
-        let comparer = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+impl PipelineCache {
+    pub fn new(device: &wgpu::Device, uploader: &MeshUploader) -> Self {
+        let floats = sampled_texture(TextureSampleType::Float { filterable: false });
+        let integers = sampled_texture(TextureSampleType::Uint);
+        let comparison_sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
         let scene = [
             UNIFORM,
-            words,
-            words,
-            exact,
-            sampled(TextureSampleType::Depth),
-            comparer,
-            exact,
-            READ,
+            integers,
+            integers,
+            floats,
+            sampled_texture(TextureSampleType::Depth),
+            comparison_sampler,
+            floats,
+            READ_ONLY_STORAGE,
         ];
         Self {
             device: device.clone(),
             scene_layout: binding::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &scene),
-            layers_layout: binding::layout(device, wgpu::ShaderStages::FRAGMENT, &[exact; 2]),
-            material_layout: workshop.materials.layout.clone(),
-            shifts_layout: workshop.shifts_layout.clone(),
-            made: HashMap::new(),
+            oit_layout: binding::layout(device, wgpu::ShaderStages::FRAGMENT, &[floats; 2]),
+            material_layout: uploader.materials.layout.clone(),
+            morph_layout: uploader.morph_layout.clone(),
+            cache: HashMap::new(),
         }
     }
 
-    pub fn get(&mut self, kind: Kind, target: &Target) -> &wgpu::RenderPipeline {
+    pub fn get(&mut self, kind: PipelineKind, target: &Target) -> &wgpu::RenderPipeline {
         let key = (kind, target.format, target.samples);
-        if !self.made.contains_key(&key) {
-            let encode = Variant::ENCODE.when(needs_encoding(target.format));
+        if !self.cache.contains_key(&key) {
+            let encode = Variant::ENCODE_SRGB.when(needs_srgb_encoding(target.format));
             let pipeline = match kind {
-                Kind::Figure(variant) => self.figure(variant | encode, target),
-                Kind::Sky | Kind::Layers => self.backdrop(kind == Kind::Sky, encode, target),
+                PipelineKind::Figure(variant) => self.figure(variant | encode, target),
+                PipelineKind::Sky | PipelineKind::OitComposite => {
+                    self.fullscreen(kind == PipelineKind::Sky, encode, target)
+                }
             };
-            self.made.insert(key, pipeline);
+            self.cache.insert(key, pipeline);
         }
-        &self.made[&key]
+        &self.cache[&key]
     }
 
     fn figure(&self, variant: Variant, target: &Target) -> wgpu::RenderPipeline {
-        let (casts, painted) = (variant.has(Variant::CASTER), variant.has(Variant::PAINTED));
-        let program = match (casts, painted) {
+        let (is_caster, painted) =
+            (variant.intersects(Variant::CASTER), variant.intersects(Variant::PAINTED));
+        let program = match (is_caster, painted) {
             (true, _) => Program::Caster,
             (false, true) => Program::Painted,
             (false, false) => Program::Figure,
@@ -86,9 +88,9 @@ impl Pipelines {
         let module = binding::module(&self.device, program.source(&variant.names()));
         let mut groups =
             vec![Some(&self.scene_layout), (!painted).then_some(&self.material_layout)];
-        groups.extend(variant.has(Variant::MORPHS).then_some(Some(&self.shifts_layout)));
+        groups.extend(variant.intersects(Variant::MORPHS).then_some(Some(&self.morph_layout)));
 
-        let mut attributes = VERTEX;
+        let mut attributes = VERTEX_ATTRIBUTES;
         if painted {
             attributes[3].format = wgpu::VertexFormat::Uint32x2;
             attributes[6].format = wgpu::VertexFormat::Float16x4;
@@ -97,44 +99,48 @@ impl Pipelines {
             Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
         };
         let streams = [
-            stream(0, wgpu::VertexStepMode::Instance, &DRAW[..]),
+            stream(0, wgpu::VertexStepMode::Instance, &DRAW_ATTRIBUTES[..]),
             stream(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &attributes),
-            stream(size_of::<Extra>(), wgpu::VertexStepMode::Vertex, &EXTRA),
+            stream(size_of::<Extra>(), wgpu::VertexStepMode::Vertex, &EXTRA_STREAM),
         ];
-        let layers = variant.has(Variant::SHEER) && !casts;
-        let colors = match (casts, layers) {
+        let is_translucent = variant.intersects(Variant::TRANSLUCENT) && !is_caster;
+        let colors = match (is_caster, is_translucent) {
             (true, _) => vec![],
             (false, true) => vec![
-                blended(LAYER_FORMATS[0], BlendFactor::One, BlendFactor::One),
-                blended(LAYER_FORMATS[1], BlendFactor::One, BlendFactor::OneMinusSrc),
+                blended(OIT_FORMATS[0], BlendFactor::One, BlendFactor::One),
+                blended(OIT_FORMATS[1], BlendFactor::One, BlendFactor::OneMinusSrc),
             ],
             (false, false) => vec![Some(target.format.into())],
         };
-        let shades = !casts || variant.has(Variant::CUTOUT | Variant::DITHER);
+        let has_fragment_stage =
+            !is_caster || variant.intersects(Variant::CUTOUT | Variant::DITHER);
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("figure"),
             layout: Some(&binding::pipeline_layout(&self.device, &groups)),
-            vertex: vertex(&module, &streams[..if variant.has(Variant::EXTRA) { 3 } else { 2 }]),
+            vertex: vertex(
+                &module,
+                &streams[..if variant.intersects(Variant::EXTRA_ATTRIBUTES) { 3 } else { 2 }],
+            ),
             primitive: wgpu::PrimitiveState {
-                front_face: if variant.has(Variant::MIRRORED) {
+                front_face: if variant.intersects(Variant::MIRRORED) {
                     wgpu::FrontFace::Cw
                 } else {
                     wgpu::FrontFace::Ccw
                 },
-                cull_mode: (!variant.has(Variant::TWO_SIDED)).then_some(wgpu::Face::Back),
+                cull_mode: (!variant.intersects(Variant::TWO_SIDED)).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: Some(depth(!layers, wgpu::CompareFunction::GreaterEqual)),
-            multisample: samples(if casts { 1 } else { target.samples }),
-            fragment: shades.then(|| fragment(&module, "fragment", &colors)),
+            depth_stencil: Some(depth(!is_translucent, wgpu::CompareFunction::GreaterEqual)),
+            multisample: samples(if is_caster { 1 } else { target.samples }),
+            fragment: has_fragment_stage.then(|| fragment(&module, "fragment", &colors)),
             multiview_mask: None,
             cache: None,
         })
     }
 
-    fn backdrop(&self, is_sky: bool, variant: Variant, target: &Target) -> wgpu::RenderPipeline {
+    fn fullscreen(&self, is_sky: bool, variant: Variant, target: &Target) -> wgpu::RenderPipeline {
         let module = binding::module(&self.device, Program::Backdrop.source(&variant.names()));
-        let groups = [Some(&self.scene_layout), (!is_sky).then_some(&self.layers_layout)];
+        let groups = [Some(&self.scene_layout), (!is_sky).then_some(&self.oit_layout)];
         let (entry, blend, compare) = if is_sky {
             ("sky", None, wgpu::CompareFunction::GreaterEqual)
         } else {

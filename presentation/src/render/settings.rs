@@ -1,33 +1,37 @@
-//! What trades the picture's quality against time.
+//! Defines the settings that trade the picture's quality against time.
 
 /// How well the renderer draws. Any of it can change between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("quality", "graphics options"))]
 pub struct Settings {
-    /// About how many pixels a coarser mesh or a shared pose may be off by. The default is 1, and
-    /// 0 draws everything at full detail.
+    /// A coarser LOD or a shared pose may be off by about this many pixels. The default is 1, and 0
+    /// draws everything at full detail.
+    #[doc(alias("LOD bias", "screen-space error"))]
     pub detail: f32,
-    /// Whether the sun casts shadows. The default is off.
+    /// The sun casts shadows if this is true. The default is off.
+    #[doc(alias("cascaded shadow maps", "CSM"))]
     pub shadows: bool,
-    /// Samples for each pixel: 1, the default, or 4. Any number above 1 gives 4, the one count
-    /// that every GPU has.
+    /// Each pixel takes this many samples: 1, the default, or 4. Any number above 1 gives 4, the
+    /// one count that every GPU has.
+    #[doc(alias("MSAA", "antialiasing"))]
     pub samples: u32,
 }
 
 impl Settings {
-    /// The same settings with another [`detail`](Self::detail).
+    /// Returns the same settings with another [`detail`](Self::detail).
     #[must_use]
     pub fn with_detail(self, pixels: f32) -> Self {
         Self { detail: pixels, ..self }
     }
 
-    /// The same settings with shadows on or off.
+    /// Returns the same settings with shadows on or off.
     #[must_use]
     pub fn with_shadows(self, shadows: bool) -> Self {
         Self { shadows, ..self }
     }
 
-    /// The same settings with another number of [`samples`](Self::samples).
+    /// Returns the same settings with another number of [`samples`](Self::samples).
     #[must_use]
     pub fn with_samples(self, samples: u32) -> Self {
         Self { samples, ..self }

@@ -1,31 +1,34 @@
-//! What a frame cost.
+//! Defines the counts and times that the renderer reports for a frame.
 
 use std::time::Duration;
 
 /// What the last frame cost.
 ///
-/// The figures that the GPU counts are read back with no stall, so they lag by a frame or two
+/// The numbers that the GPU counts are read back with no stall, so they lag by a frame or two
 /// unless [`Gpu::wait`](crate::Gpu::wait) came first. They are 0 on the noop backend.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("profiling", "metrics"))]
 pub struct Stats {
-    /// In every pass. They grow with the kinds of figure, not with their number.
+    /// This counts the draw calls of all passes. They grow with the kinds of figure, not with their
+    /// number.
     pub draw_calls: u32,
-    /// For figures, lights and the camera. Models, which are sent once, and effects are left out.
+    /// This counts the bytes uploaded for figures, lights and the camera. Models, which are sent
+    /// once, and effects are left out.
     pub bytes_uploaded: u64,
-    /// Nodes that the GPU holds, up to the last one in use, in blocks of 64.
+    /// The GPU holds this many nodes, counted up to the last one in use, in blocks of 64.
     pub slots: usize,
-    /// Kinds of figure whose meshes the GPU holds.
+    /// The GPU holds the meshes of this many kinds of figure.
     pub outfits: usize,
-    /// Counted by the GPU: triangles of figures, shadow casters included.
+    /// The GPU counted this many triangles of figures, shadow casters included.
     pub triangles: u64,
-    /// Counted by the GPU: figures in view.
+    /// The GPU counted this many figures in view.
     pub visible_figures: u32,
-    /// Counted by the GPU: the distinct poses that figures shared.
+    /// The GPU counted this many distinct poses, which the figures shared.
     pub poses: u32,
-    /// The time that `render` took.
+    /// This is the time that `render` took.
     pub cpu: CpuTimes,
-    /// The time that the GPU took, if it offers timestamps.
+    /// This is the time that the GPU took, if it offers timestamps.
     pub gpu: Option<GpuTimes>,
 }
 
@@ -33,18 +36,18 @@ pub struct Stats {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CpuTimes {
-    /// Making levels and textures for new looks.
+    /// This time went to making LODs and textures for new looks.
     pub prepare: Duration,
-    /// Copying what changed to staging memory.
+    /// This time went to copying what changed to staging memory.
     pub upload: Duration,
-    /// Recording passes, and compiling pipelines on their first use.
+    /// This time went to recording passes, and to compiling pipelines on their first use.
     pub encode: Duration,
-    /// Handing the work over, and waiting if the GPU is three frames behind.
+    /// This time went to submitting the work, and to waiting if the GPU was three frames behind.
     pub submit: Duration,
 }
 
 impl CpuTimes {
-    /// All stages together.
+    /// Returns the time of all stages together.
     pub fn total(&self) -> Duration {
         self.prepare + self.upload + self.encode + self.submit
     }
@@ -53,17 +56,18 @@ impl CpuTimes {
 /// The GPU's time in each pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "timestamp queries")]
 pub struct GpuTimes {
-    /// Culling, choosing levels and posing.
+    /// This time went to culling, selecting LODs and posing.
     pub cull_and_pose: Duration,
-    /// Drawing the shadow map.
+    /// This time went to drawing the shadow map.
     pub shadows: Duration,
-    /// Drawing the picture.
+    /// This time went to drawing the picture.
     pub draw: Duration,
 }
 
 impl GpuTimes {
-    /// All passes together.
+    /// Returns the time of all passes together.
     pub fn total(&self) -> Duration {
         self.cull_and_pose + self.shadows + self.draw
     }

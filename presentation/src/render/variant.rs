@@ -1,139 +1,107 @@
-//! The options that specialise a figure's pipeline, so that a simple material stays cheap.
+//! Defines shader variants: the options that specialise a figure's pipeline, so that a simple
+//! material stays cheap.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign};
+use bitflags::bitflags;
 
 use crate::lod::surface;
 use crate::lod::vertex::{Coat, Piece};
 use crate::model::material::Alpha;
 
-/// A set of options. Each has the name that the shaders test.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Variant(u32);
-
-macro_rules! options {
-    ($($(#[$doc:meta])* $name:ident = $bit:literal,)*) => {
-        impl Variant {
-            $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
-            const NAMES: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
-        }
-    };
-}
-
-options! {
-    TWO_JOINTS = 0,
-    FOUR_JOINTS = 1,
-    EIGHT_JOINTS = 2,
-    MORPHS = 3,
-    /// It reads the second stream of vertices.
-    EXTRA = 4,
-    PAINTED = 5,
-    /// It has no normals.
-    FLAT = 6,
-    TANGENTS = 7,
-    TWO_SIDED = 8,
-    UNLIT = 9,
-    /// Pixels below the material's cutoff are dropped.
-    CUTOUT = 10,
-    /// It draws the see-through pixels of a blended material.
-    SHEER = 11,
-    MAPS = 12,
-    COLOR_MAP = 13,
-    FINISH_MAP = 14,
-    NORMAL_MAP = 15,
-    OCCLUSION_MAP = 16,
-    EMISSIVE_MAP = 17,
-    DITHER = 18,
-    SHADOWS = 19,
-    LAMPS = 20,
-    /// The target does not encode sRGB itself.
-    ENCODE = 21,
-    MIRRORED = 22,
-    /// It draws into the shadow map.
-    CASTER = 23,
+bitflags! {
+    /// A set of options. Each has the name that the shaders test with `#if`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub(super) struct Variant: u32 {
+        const TWO_JOINTS = 1 << 0;
+        const FOUR_JOINTS = 1 << 1;
+        const EIGHT_JOINTS = 1 << 2;
+        const MORPHS = 1 << 3;
+        /// The shader reads the second vertex buffer.
+        const EXTRA_ATTRIBUTES = 1 << 4;
+        /// The mesh is a far LOD, with one colour for each triangle.
+        const PAINTED = 1 << 5;
+        /// The mesh has no normals, so it is flat shaded.
+        const FLAT = 1 << 6;
+        const TANGENTS = 1 << 7;
+        const TWO_SIDED = 1 << 8;
+        const UNLIT = 1 << 9;
+        /// Pixels whose alpha is below the material's cutoff are discarded.
+        const CUTOUT = 1 << 10;
+        /// The shader draws the translucent pixels of a blended material.
+        const TRANSLUCENT = 1 << 11;
+        /// The material has at least one of the five maps below.
+        const MAPS = 1 << 12;
+        const COLOR_MAP = 1 << 13;
+        const METALLIC_ROUGHNESS_MAP = 1 << 14;
+        const NORMAL_MAP = 1 << 15;
+        const OCCLUSION_MAP = 1 << 16;
+        const EMISSIVE_MAP = 1 << 17;
+        /// Opacity is drawn by screen-door transparency.
+        const DITHER = 1 << 18;
+        const SHADOWS = 1 << 19;
+        /// Some point or spot light is in view.
+        const LIGHTS = 1 << 20;
+        /// The shader encodes sRGB, because the target does not.
+        const ENCODE_SRGB = 1 << 21;
+        /// Front faces wind clockwise, as they do under a negative scale.
+        const MIRRORED = 1 << 22;
+        /// The shader draws into the shadow map.
+        const CASTER = 1 << 23;
+    }
 }
 
 impl Variant {
-    /// What a mesh needs whatever the frame. A blended one is both `CUTOUT` and `SHEER`.
+    /// Returns the options that a submesh needs in every frame. A blended one is both `CUTOUT` and
+    /// `TRANSLUCENT`.
     pub fn of(piece: &Piece) -> Self {
         let influences = piece.influences();
         let mut variant = Self::TWO_JOINTS.when(influences > 1)
             | Self::FOUR_JOINTS.when(influences > 2)
-            | (Self::EIGHT_JOINTS | Self::EXTRA).when(influences > 4)
-            | (Self::MORPHS | Self::EXTRA).when(piece.has_morphs());
+            | (Self::EIGHT_JOINTS | Self::EXTRA_ATTRIBUTES).when(influences > 4)
+            | (Self::MORPHS | Self::EXTRA_ATTRIBUTES).when(piece.has_morphs());
         match &piece.coat {
             Coat::Painted { sheer } => variant | Self::PAINTED | Self::DITHER.when(*sheer),
             Coat::Material { material, flat, tangents, .. } => {
                 let kinds = [
                     Self::COLOR_MAP,
-                    Self::FINISH_MAP,
+                    Self::METALLIC_ROUGHNESS_MAP,
                     Self::NORMAL_MAP,
                     Self::OCCLUSION_MAP,
                     Self::EMISSIVE_MAP,
                 ];
                 for (kind, map) in kinds.into_iter().zip(surface::maps(material)) {
                     if let Some(map) = map {
-                        variant |= kind | Self::MAPS | Self::EXTRA.when(map.uv_set != 0);
+                        variant |= kind | Self::MAPS | Self::EXTRA_ATTRIBUTES.when(map.uv_set != 0);
                     }
                 }
                 variant
                     | Self::FLAT.when(*flat)
-                    | (Self::TANGENTS | Self::EXTRA).when(*tangents)
+                    | (Self::TANGENTS | Self::EXTRA_ATTRIBUTES).when(*tangents)
                     | Self::TWO_SIDED.when(material.double_sided)
                     | Self::UNLIT.when(material.unlit)
                     | Self::CUTOUT.when(material.alpha != Alpha::Opaque)
-                    | Self::SHEER.when(material.alpha == Alpha::Blend)
+                    | Self::TRANSLUCENT.when(material.alpha == Alpha::Blend)
             }
         }
     }
 
-    /// What is left when only the shape matters.
+    /// Returns the variant that draws the same submesh's shadow, for which only its shape matters.
     pub fn as_caster(self) -> Self {
         let shape = Self::TWO_JOINTS | Self::FOUR_JOINTS | Self::EIGHT_JOINTS | Self::MORPHS;
         let sides = Self::TWO_SIDED | Self::MIRRORED;
-        let holes = Self::DITHER
+        let alpha_test = Self::DITHER
             | Self::CUTOUT
-            | Self::SHEER
-            | Self::COLOR_MAP.when(self.has(Self::CUTOUT));
-        self & (shape | sides | holes | Self::EXTRA | Self::PAINTED) | Self::CASTER
+            | Self::TRANSLUCENT
+            | Self::COLOR_MAP.when(self.intersects(Self::CUTOUT));
+        self & (shape | sides | alpha_test | Self::EXTRA_ATTRIBUTES | Self::PAINTED) | Self::CASTER
     }
 
+    /// Returns these options if `on` is true, and none otherwise.
     pub fn when(self, on: bool) -> Self {
-        if on { self } else { Self(0) }
-    }
-
-    pub fn without(self, options: Self) -> Self {
-        Self(self.0 & !options.0)
-    }
-
-    /// Whether it has any of these.
-    pub fn has(self, options: Self) -> bool {
-        self.0 & options.0 != 0
+        if on { self } else { Self::empty() }
     }
 
     pub fn names(self) -> Vec<&'static str> {
-        Self::NAMES.iter().filter(|&&(option, _)| self.has(option)).map(|&(_, name)| name).collect()
-    }
-}
-
-impl BitOr for Variant {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Variant {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-impl BitAnd for Variant {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
+        self.iter_names().map(|(name, _)| name).collect()
     }
 }
 
@@ -160,17 +128,18 @@ mod tests {
     #[test]
     fn every_program_is_valid_with_each_option_alone_missing_and_in_mixes() {
         for program in [Program::Cull, Program::Pose, Program::Backdrop] {
-            validate(program, Variant::ENCODE);
+            validate(program, Variant::ENCODE_SRGB);
         }
-        let singles = Variant::NAMES.iter().flat_map(|&(option, _)| [option, Variant(!option.0)]);
-        let mixes = (1..40u32).map(|seed| Variant(seed.wrapping_mul(0x9e37_79b9) >> 8));
+        let singles = Variant::all().iter().flat_map(|option| [option, !option]);
+        let mixes =
+            (1..40u32).map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9) >> 8));
         for mut variant in singles.chain(mixes) {
-            let maps = Variant::COLOR_MAP | Variant::FINISH_MAP | Variant::NORMAL_MAP;
+            let maps = Variant::COLOR_MAP | Variant::METALLIC_ROUGHNESS_MAP | Variant::NORMAL_MAP;
             let maps = maps | Variant::OCCLUSION_MAP | Variant::EMISSIVE_MAP;
             let extras = Variant::EIGHT_JOINTS | Variant::MORPHS | Variant::TANGENTS;
-            variant |=
-                Variant::MAPS.when(variant.has(maps)) | Variant::EXTRA.when(variant.has(extras));
-            validate(Program::Figure, variant.without(Variant::PAINTED));
+            variant |= Variant::MAPS.when(variant.intersects(maps))
+                | Variant::EXTRA_ATTRIBUTES.when(variant.intersects(extras));
+            validate(Program::Figure, variant.difference(Variant::PAINTED));
             validate(Program::Painted, variant | Variant::PAINTED);
             validate(Program::Caster, variant.as_caster());
         }

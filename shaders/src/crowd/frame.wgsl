@@ -1,49 +1,53 @@
-// What every stage knows about the frame. An "offset" is a place relative to the eye, on the
-// world's axes, so that precision is best near the camera.
+// Declares the uniforms of the crowd's shaders, and how the tables that pass between them are
+// addressed. An "offset" is a position relative to the eye, as in `camera.wgsl`.
 
 const CASCADES = 4u;
 const NONE = 0xffffffffu;
 
 struct Frame {
     clip_from_offset: mat4x4f,
-    // Rows. x and y are metres across the sunlight; z is shadow depth, 1 nearest the sun.
+    // The three vectors are the matrix's rows. They give x and y in metres across the sunlight, and
+    // z as shadow depth, which is 1 nearest the sun.
     sun_from_offset: mat3x4f,
-    // The view's planes, facing inwards.
-    planes: array<vec4f, 6>,
-    // Each one's middle across the sunlight, 1 over its half-width, and a texel's width.
+    // The normals of these planes point into the view frustum.
+    frustum_planes: array<vec4f, 6>,
+    // For each cascade, xy is its centre across the sunlight, z is 1 over its half-width, and w is
+    // a texel's width.
     cascades: array<vec4f, CASCADES>,
     eye: vec3f,
-    // Pixels of error allowed.
+    // A LOD or a shared pose may be wrong by this many pixels.
     detail: f32,
     forward: vec3f,
     // A pixel is `pixel_width + pixel_spread * distance` metres wide.
     pixel_width: f32,
-    // From the middle of the view to its right edge, one metre ahead.
+    // `right` and `up` lead from the centre of the view to its edges, one metre ahead.
     right: vec3f,
     pixel_spread: f32,
     up: vec3f,
-    // 1 with no shadows, else one more for each cascade.
+    // There is one view for the camera and, with shadows, one more for each cascade.
     views: u32,
     to_sun: vec3f,
-    // The length of a lane of `draws`. Each view has two: one plain, one for mirrored figures.
-    lane: u32,
+    // `draws` is made of lists of this length. Each view has one list for ordinary figures and one
+    // for mirrored figures.
+    draws_per_list: u32,
     sun: vec3f,
     fog_start: f32,
     sky_light: vec3f,
-    // 1 over the fog's depth, or 0.
+    // This is 1 over the fog's depth, or 0 with no fog.
     fog_rate: f32,
     ground_light: vec3f,
-    unused: u32,
+    padding: u32,
     zenith: vec4f,
     horizon: vec4f,
     // A depth's slice of the light clusters is `log2(depth) * x + y`.
-    slices: vec2f,
-    // Where the table of poses starts in `Work::cells`.
-    table: u32,
-    // Where the list of jobs starts there.
-    jobs: u32,
-    // For fine poses and then rough ones: the first cell, cells (a power of two), first joint, joints.
-    pools: array<vec4u, 2>,
+    cluster_slices: vec2f,
+    // The hash table of poses starts at this index of `scratch.words`.
+    pose_table: u32,
+    // The list of posing jobs starts at this index of `scratch.words`.
+    job_list: u32,
+    // The fine pool comes first and the coarse pool second. Each holds its first bucket, its number
+    // of buckets (a power of two), its first joint and its number of joints.
+    pose_pools: array<vec4u, 2>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -51,20 +55,23 @@ struct Frame {
 // The three tables that compute passes hand to vertex shaders are textures: one can hold far more
 // than a storage binding, and software rasterisers read them several times faster.
 
-fn entry_texel(entry: u32) -> vec2u {
-    return vec2u(entry & 4095u, entry >> 12u);
+fn visible_row_texel(index: u32) -> vec2u {
+    return vec2u(index & 4095u, index >> 12u);
 }
 
-// The first of four: offset and palette; rotation; scale and opacity; tint and flash.
+// Returns the first of a figure's four texels. They hold its offset and palette, its rotation, its
+// scale and opacity, and its tint and flash.
 fn record_texel(row: u32) -> vec2u {
     return vec2u((row & 511u) * 4u, row >> 9u);
 }
 
-// The first of a matrix's three rows. A palette's morph weights lie backwards from its start.
+// Returns the first of the three texels that hold the rows of a joint's matrix. A palette's morph
+// weights lie backwards from its start.
 fn joint_texel(joint: u32) -> vec2u {
     return vec2u((joint & 1023u) * 3u, joint >> 10u);
 }
 
-fn turn(rotation: vec4f, vector: vec3f) -> vec3f {
+// Rotates a vector by a unit quaternion.
+fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
     return vector + 2.0 * cross(rotation.xyz, cross(rotation.xyz, vector) + rotation.w * vector);
 }

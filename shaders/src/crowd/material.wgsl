@@ -1,19 +1,20 @@
-// A material's maps. Its plain factors ride on the vertices, so that parts can share a draw.
+// Declares a material's maps and uniforms. Its base colour, metalness and roughness are stored in
+// the vertices, so that parts that differ only in those can share a draw.
 
 struct Material {
     emissive: vec3f,
     cutoff: f32,
     normal_scale: f32,
     occlusion_strength: f32,
-    // Two rows for each map's transform. The first ends in the set of coordinates it reads.
+    // Each map's UV transform takes two rows. The first row's w is the UV set that the map reads.
     @align(16) transforms: array<vec4f, 10>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var color_map: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
-@group(1) @binding(3) var finish_map: texture_2d<f32>;
-@group(1) @binding(4) var finish_sampler: sampler;
+@group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
+@group(1) @binding(4) var metallic_roughness_sampler: sampler;
 @group(1) @binding(5) var normal_map: texture_2d<f32>;
 @group(1) @binding(6) var normal_sampler: sampler;
 @group(1) @binding(7) var occlusion_map: texture_2d<f32>;
@@ -31,7 +32,7 @@ fn vertex_uvs(vertex: Vertex) -> vec4f {
 #if PAINTED
     return vec4f(0.0);
 #else
-#if EXTRA
+#if EXTRA_ATTRIBUTES
     return vec4f(vertex.uv, vertex.second_uv);
 #else
     return vertex.uv.xyxy;

@@ -1,55 +1,57 @@
-// Fills one palette for each job: samples the file's own keys, blends local placements, and then
-// composes them down the skeleton.
+// Evaluates skeletal animation on the GPU. Each thread fills one matrix palette: it samples the
+// model's own keyframes, blends the local transforms, and composes them down the skeleton.
 
 const STEP = 0u;
 const CUBIC_SPLINE = 2u;
-const SLOTS = 12u;
+const STACK_DEPTH = 12u;
 
-// One bone of a walk down the skeleton, or one more joint on the bone before it.
+// A step is one bone of a depth-first traversal of the skeleton, or one more joint on the bone
+// before it.
 struct Step {
-    // Rows.
+    // The three vectors are the rows of the inverse bind matrix.
     bind: mat3x4f,
     rotation: vec4f,
     translation: vec3f,
     bone: u32,
     scale: vec3f,
     mask: f32,
-    // Slots of the stack. A walk's first step only puts the model's base, in `bind`, in slot 0.
+    // `parent` and `slot` index the stack of matrices. A traversal's first step only puts the
+    // model's base transform, held in `bind`, at index 0.
     parent: u32,
     slot: u32,
     joint: u32,
-    unused: u32,
+    padding: u32,
 }
 
-// One element of `keys`, which its values follow.
+// A channel's header is one element of `keyframes`, and its values follow it.
 struct Channel {
     count: u32,
     interpolation: u32,
     times: u32,
     values: u32,
     start: f32,
-    // Keys a second, which finds evenly spaced keys with no search.
+    // This is the number of keys in a second, which finds evenly spaced keys with no search.
     rate: f32,
 }
 
 @group(0) @binding(7) var<storage> steps: array<Step>;
-@group(0) @binding(8) var<storage> keys: array<vec4u>;
+@group(0) @binding(8) var<storage> keyframes: array<vec4u>;
 @group(0) @binding(9) var palettes: texture_storage_2d<rgba32float, write>;
 
 fn channel_at(at: u32) -> Channel {
-    let head = keys[at];
-    return Channel(head.x >> 2u, head.x & 3u, head.y, at + 1u, bitcast<f32>(head.z), bitcast<f32>(head.w));
+    let header = keyframes[at];
+    return Channel(header.x >> 2u, header.x & 3u, header.y, at + 1u, bitcast<f32>(header.z), bitcast<f32>(header.w));
 }
 
 fn time_of(channel: Channel, key: u32) -> f32 {
-    return bitcast<f32>(keys[channel.times + (key >> 2u)][key & 3u]);
+    return bitcast<f32>(keyframes[channel.times + (key >> 2u)][key & 3u]);
 }
 
 fn value_of(channel: Channel, index: u32) -> vec4f {
-    return bitcast<vec4f>(keys[channel.values + index]);
+    return bitcast<vec4f>(keyframes[channel.values + index]);
 }
 
-fn unit(rotation: vec4f) -> vec4f {
+fn normalize_rotation(rotation: vec4f) -> vec4f {
     let squared = dot(rotation, rotation);
     return select(vec4f(0.0, 0.0, 0.0, 1.0), rotation * inverseSqrt(squared), squared > 1e-20);
 }
@@ -62,8 +64,9 @@ fn slerp(start: vec4f, end: vec4f, share: f32) -> vec4f {
     return weights.x * start + select(weights.y, -weights.y, cosine < 0.0) * end;
 }
 
-// The first and last values hold outside the keys. With no channel, `rest` does.
-fn sample(at: u32, time: f32, rest: vec4f, turns: bool) -> vec4f {
+// Samples a channel. Its first and last values hold outside its keys, and `rest` is returned if
+// there is no channel.
+fn sample(at: u32, time: f32, rest: vec4f, is_rotation: bool) -> vec4f {
     if at == 0u {
         return rest;
     }
@@ -96,25 +99,25 @@ fn sample(at: u32, time: f32, rest: vec4f, turns: bool) -> vec4f {
     let end = value_of(channel, select(next, 3u * next + 1u, spline));
     if spline {
         let back = 1.0 - share;
-        let bend = back * value_of(channel, 3u * key + 2u) - share * value_of(channel, 3u * next);
-        return mix(start, end, share * share * (3.0 - 2.0 * share)) + seconds * share * back * bend;
+        let tangents = back * value_of(channel, 3u * key + 2u) - share * value_of(channel, 3u * next);
+        return mix(start, end, share * share * (3.0 - 2.0 * share)) + seconds * share * back * tangents;
     }
-    if turns {
+    if is_rotation {
         return slerp(start, end, share);
     }
     return mix(start, end, share);
 }
 
-// Where a bone's or a morph's channels are in `keys`, for one clip.
+// Returns the indices in `keyframes` of a bone's or a morph's channels in one clip.
 fn channels_of(outfit: u32, clip: u32, column: u32) -> vec4u {
     if clip >= outfits[outfit].clips || column == NONE {
         return vec4u(0u);
     }
     let width = outfits[outfit].bones + outfits[outfit].morphs;
-    return keys[outfits[outfit].channels + clip * width + column];
+    return keyframes[outfits[outfit].channels + clip * width + column];
 }
 
-fn local_matrix(outfit: u32, blend: Mix, bone: Step) -> mat3x4f {
+fn local_matrix(outfit: u32, blend: Blend, bone: Step) -> mat3x4f {
     var translation = vec3f(0.0);
     var rotation = vec4f(0.0);
     var scale = vec3f(0.0);
@@ -128,18 +131,18 @@ fn local_matrix(outfit: u32, blend: Mix, bone: Step) -> mat3x4f {
         }
         let channels = channels_of(outfit, track.source, bone.bone);
         translation += weight * sample(channels.x, track.value, vec4f(bone.translation, 0.0), false).xyz;
-        let turned = unit(sample(channels.y, track.value, bone.rotation, true));
-        rotation += select(weight, -weight, dot(rotation, turned) < 0.0) * turned;
+        let sampled = normalize_rotation(sample(channels.y, track.value, bone.rotation, true));
+        rotation += select(weight, -weight, dot(rotation, sampled) < 0.0) * sampled;
         scale += weight * sample(channels.z, track.value, vec4f(bone.scale, 0.0), false).xyz;
         total += weight;
     }
     translation = select(bone.translation, translation / total, total > 0.0);
-    rotation = unit(select(bone.rotation, rotation, total > 0.0));
+    rotation = normalize_rotation(select(bone.rotation, rotation, total > 0.0));
     scale = select(bone.scale, scale / total, total > 0.0);
     return transpose(mat4x3f(
-        turn(rotation, vec3f(scale.x, 0.0, 0.0)),
-        turn(rotation, vec3f(0.0, scale.y, 0.0)),
-        turn(rotation, vec3f(0.0, 0.0, scale.z)),
+        rotate(rotation, vec3f(scale.x, 0.0, 0.0)),
+        rotate(rotation, vec3f(0.0, scale.y, 0.0)),
+        rotate(rotation, vec3f(0.0, 0.0, scale.z)),
         translation,
     ));
 }
@@ -148,8 +151,8 @@ fn compose(outer: mat3x4f, inner: mat3x4f) -> mat3x4f {
     return mat4x4f(inner[0], inner[1], inner[2], vec4f(0.0, 0.0, 0.0, 1.0)) * outer;
 }
 
-fn morph_weight(outfit: u32, blend: Mix, morph: u32) -> f32 {
-    let rest = bitcast<vec4f>(keys[outfits[outfit].rest_weights + morph]);
+fn morph_weight(outfit: u32, blend: Blend, morph: u32) -> f32 {
+    let rest = bitcast<vec4f>(keyframes[outfits[outfit].rest_weights + morph]);
     var sum = 0.0;
     var total = 0.0;
     for (var index = 0u; index < blend.count; index++) {
@@ -169,24 +172,24 @@ fn morph_weight(outfit: u32, blend: Mix, morph: u32) -> f32 {
 
 @compute @workgroup_size(64)
 fn pose(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= atomicLoad(&work.jobs) {
+    if id.x >= atomicLoad(&scratch.jobs) {
         return;
     }
-    let job = frame.jobs + 3u * id.x;
-    let row = atomicLoad(&work.cells[job]) - page.first_row;
+    let job = frame.job_list + 3u * id.x;
+    let row = atomicLoad(&scratch.words[job]) - page.first_row;
     if row >= page.rows {
         return;
     }
-    let palette = atomicLoad(&work.cells[job + 1u]);
-    let detail = atomicLoad(&work.cells[job + 2u]);
+    let palette = atomicLoad(&scratch.words[job + 1u]);
+    let lod_and_step = atomicLoad(&scratch.words[job + 2u]);
     let outfit = styles[row].outfit;
-    let level = outfits[outfit].levels[detail & 255u];
-    let blend = mix_of(row, detail >> 8u);
+    let lod = outfits[outfit].lods[lod_and_step & 255u];
+    let blend = blend_of(row, lod_and_step >> 8u);
 
-    var stack: array<mat3x4f, SLOTS>;
-    stack[0] = steps[level.first_step].bind;
-    for (var index = 1u; index < level.steps; index++) {
-        let bone = steps[level.first_step + index];
+    var stack: array<mat3x4f, STACK_DEPTH>;
+    stack[0] = steps[lod.first_step].bind;
+    for (var index = 1u; index < lod.steps; index++) {
+        let bone = steps[lod.first_step + index];
         let matrix = compose(stack[bone.parent], local_matrix(outfit, blend, bone));
         stack[bone.slot] = matrix;
         if bone.joint != NONE {

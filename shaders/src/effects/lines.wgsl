@@ -1,41 +1,43 @@
-// A line is a ribbon that faces the eye. Both of its ends lie in front of the near plane.
+// Draws a line as an antialiased quad that faces the eye. The CPU has clipped both of its ends to
+// the near plane.
 
-struct Line {
+struct LineQuad {
     start: vec3f,
     width: f32,
     end: vec3f,
     color: u32,
 }
 
-@group(0) @binding(1) var<storage> lines: array<Line>;
+@group(0) @binding(1) var<storage> lines: array<LineQuad>;
 
-struct Ribbon {
+struct Fragment {
     @builtin(position) position: vec4f,
-    // Metres from the middle, half of the width, and a pixel's width.
+    // This holds the distance from the line's axis, half of its width, and a pixel's width, in
+    // metres.
     @location(0) across: vec3f,
     @location(1) offset: vec3f,
     @location(2) @interpolate(flat) color: vec4f,
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Ribbon {
+fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let line = lines[index / 6u];
-    let corner = corner_of(index);
+    let corner = quad_corner(index);
     let offset = select(line.start, line.end, corner.x > 0.0);
-    let way = pixel_of(project(line.end)) - pixel_of(project(line.start));
-    let along = way / max(length(way), 1e-6);
+    let screen_direction = pixel_from_clip(project(line.end)) - pixel_from_clip(project(line.start));
+    let along = screen_direction / max(length(screen_direction), 1e-6);
     let pixel = metres_per_pixel(offset);
     let half_width = 0.5 * max(line.width, pixel);
-    let aside = corner.y * (half_width + pixel);
-    let clip = project(offset + (view.up * along.x - view.right * along.y) * aside);
+    let side_offset = corner.y * (half_width + pixel);
+    let clip = project(offset + (frame.up * along.x - frame.right * along.y) * side_offset);
     // A line that lies on the ground must not sink into it.
-    let front = project(brought_forward(offset, 8.0 * (half_width + pixel)));
+    let front = project(toward_camera(offset, 8.0 * (half_width + pixel)));
     let position = vec4f(clip.xy, front.z / front.w * clip.w, clip.w);
-    return Ribbon(position, vec3f(aside, half_width, pixel), offset, from_srgb(unpack4x8unorm(line.color)));
+    return Fragment(position, vec3f(side_offset, half_width, pixel), offset, target_from_srgb(unpack4x8unorm(line.color)));
 }
 
 @fragment
-fn fragment(ribbon: Ribbon) -> @location(0) vec4f {
-    let cover = saturate(0.5 + (ribbon.across.y - abs(ribbon.across.x)) / ribbon.across.z);
-    return ribbon.color * cover * clearness(ribbon.offset);
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    let coverage = saturate(0.5 + (in.across.y - abs(in.across.x)) / in.across.z);
+    return in.color * coverage * fog_transmittance(in.offset);
 }

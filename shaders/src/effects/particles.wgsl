@@ -1,21 +1,23 @@
-// A particle's place is a closed form of its age, under steady gravity and linear drag.
+// Draws stateless particles as billboards. A particle's position is a closed-form function of its
+// age, under constant gravity and linear drag.
 
-struct Spray {
+// A batch is a run of particles that are born at even intervals along a straight path.
+struct GpuParticleBatch {
     offset: vec3f,
-    // Of its first particle, in seconds. Each next one is `interval` younger.
+    // This is the age of the first particle, in seconds. Each later one is `interval` younger.
     age: f32,
-    drift: vec3f,
+    source_velocity: vec3f,
     interval: f32,
     axis: vec3f,
     scale: f32,
     seed: u32,
-    recipe: u32,
+    params: u32,
     opacity: f32,
-    // How many particles each one that is drawn stands for.
+    // Each particle that is drawn stands for this many.
     stride: f32,
 }
 
-struct Recipe {
+struct GpuEmitterParams {
     gravity: vec3f,
     drag: f32,
     life: vec2f,
@@ -24,106 +26,108 @@ struct Recipe {
     radius: f32,
     stretch: f32,
     glows: u32,
-    // The indices of the last size and of the last colour.
+    // These are the indices of the last size and of the last colour.
     last_size: u32,
     last_color: u32,
-    cover: f32,
+    coverage: f32,
     inherit: f32,
     sizes: array<f32, 8>,
     colors: array<vec4f, 8>,
 }
 
-// A spray's index in the high half, and a particle's in the low.
+// Each element has a batch's index in its high half, and a particle's index in its low half.
 @group(0) @binding(1) var<storage> particles: array<u32>;
-@group(0) @binding(2) var<storage> sprays: array<Spray>;
-@group(0) @binding(3) var<storage> recipes: array<Recipe>;
+@group(0) @binding(2) var<storage> batches: array<GpuParticleBatch>;
+@group(0) @binding(3) var<storage> emitter_params: array<GpuEmitterParams>;
 
 const TAU = 6.2831853;
 // A particle is drawn no smaller than this many pixels across, and fainter to make up for it.
-const LEAST_PIXELS = 2.2;
+const MIN_PIXELS = 2.2;
 
-struct Speck {
+struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) corner: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
 }
 
-// Four numbers from 0 to 1.
-fn dice(seed: u32) -> vec4f {
+// Hashes a seed to four numbers from 0 to 1.
+fn random4(seed: u32) -> vec4f {
     var bits = (vec4u(seed) + vec4u(0x243f6a88u, 0x85a308d3u, 0x13198a2eu, 0x03707344u)) * 0x9e3779b1u;
     bits = (bits ^ (bits >> vec4u(15u))) * 0x85ebca77u;
     bits = (bits ^ (bits >> vec4u(13u))) * 0xc2b2ae3du;
     return vec4f(bits >> vec4u(8u)) / 16777216.0;
 }
 
-// Spread evenly over the directions within a cone.
-fn within(axis: vec3f, cone_cosine: f32, roll: vec2f) -> vec3f {
-    let along = mix(1.0, cone_cosine, roll.x);
+// Maps two random numbers to a direction, distributed uniformly within a cone.
+fn sample_cone(axis: vec3f, cone_cosine: f32, random: vec2f) -> vec3f {
+    let along = mix(1.0, cone_cosine, random.x);
     let side = normalize(cross(axis, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(axis.y) > 0.9)));
-    let around = side * cos(TAU * roll.y) + cross(axis, side) * sin(TAU * roll.y);
+    let around = side * cos(TAU * random.y) + cross(axis, side) * sin(TAU * random.y);
     return axis * along + around * sqrt(max(1.0 - along * along, 0.0));
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Speck {
+fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let particle = particles[index / 6u];
-    let spray = sprays[particle >> 16u];
-    let recipe = &recipes[spray.recipe];
+    let batch = batches[particle >> 16u];
+    let params = &emitter_params[batch.params];
     let number = particle & 0xffffu;
-    let flight = dice(spray.seed + number);
-    let start = dice(~(spray.seed + number));
+    let flight_random = random4(batch.seed + number);
+    let start_random = random4(~(batch.seed + number));
 
-    let delay = f32(number) * spray.interval;
-    let age = max(spray.age - delay, 0.0);
-    let spent = age / mix(recipe.life.x, recipe.life.y, flight.x);
-    if spent >= 1.0 {
-        return Speck();
+    let delay = f32(number) * batch.interval;
+    let age = max(batch.age - delay, 0.0);
+    let life_share = age / mix(params.life.x, params.life.y, flight_random.x);
+    if life_share >= 1.0 {
+        return Fragment();
     }
 
-    // The integrals of the share of speed that drag has left. Series keep them exact near 0.
-    let slowed = recipe.drag * age;
-    let kept = exp(-slowed);
-    let safe = max(slowed, 0.05);
-    let coast = age * select((1.0 - kept) / safe, 1.0 - slowed * (0.5 - slowed / 6.0), slowed < 0.05);
-    let fall = age * age * select((safe - 1.0 + kept) / (safe * safe), 0.5 - slowed / 6.0, slowed < 0.05);
-    let thrown = within(spray.axis, recipe.cone_cosine, flight.yz) * mix(recipe.speed.x, recipe.speed.y, flight.w);
-    let scatter = within(spray.axis, -1.0, start.xy) * recipe.radius * pow(start.z + 1e-6, 1.0 / 3.0);
-    let way = scatter + thrown * coast + recipe.gravity * fall;
-    let streak = (thrown * kept + recipe.gravity * coast) * min(recipe.stretch, age) * spray.scale;
-    let offset = spray.offset + spray.drift * (delay + recipe.inherit * age) + way * spray.scale - 0.5 * streak;
+    // Displacement comes from the first and second integrals of the share of speed that drag has
+    // left. Taylor series keep them exact near 0.
+    let drag_time = params.drag * age;
+    let speed_share = exp(-drag_time);
+    let safe = max(drag_time, 0.05);
+    let velocity_time = age * select((1.0 - speed_share) / safe, 1.0 - drag_time * (0.5 - drag_time / 6.0), drag_time < 0.05);
+    let gravity_time = age * age * select((safe - 1.0 + speed_share) / (safe * safe), 0.5 - drag_time / 6.0, drag_time < 0.05);
+    let velocity = sample_cone(batch.axis, params.cone_cosine, flight_random.yz) * mix(params.speed.x, params.speed.y, flight_random.w);
+    let scatter = sample_cone(batch.axis, -1.0, start_random.xy) * params.radius * pow(start_random.z + 1e-6, 1.0 / 3.0);
+    let displacement = scatter + velocity * velocity_time + params.gravity * gravity_time;
+    let streak = (velocity * speed_share + params.gravity * velocity_time) * min(params.stretch, age) * batch.scale;
+    let offset = batch.offset + batch.source_velocity * (delay + params.inherit * age) + displacement * batch.scale - 0.5 * streak;
 
-    let size_at = spent * f32(recipe.last_size);
+    let size_at = life_share * f32(params.last_size);
     let size_key = u32(size_at);
-    let sizes = vec2f(recipe.sizes[size_key], recipe.sizes[min(size_key + 1u, 7u)]);
-    let size = mix(sizes.x, sizes.y, fract(size_at)) * spray.scale;
-    let color_at = spent * f32(recipe.last_color);
+    let sizes = vec2f(params.sizes[size_key], params.sizes[min(size_key + 1u, 7u)]);
+    let size = mix(sizes.x, sizes.y, fract(size_at)) * batch.scale;
+    let color_at = life_share * f32(params.last_color);
     let color_key = u32(color_at);
-    let color = mix(recipe.colors[color_key], recipe.colors[min(color_key + 1u, 7u)], fract(color_at));
+    let color = mix(params.colors[color_key], params.colors[min(color_key + 1u, 7u)], fract(color_at));
 
-    let drawn = max(size, LEAST_PIXELS * metres_per_pixel(offset));
-    let swept = vec2f(dot(streak, view.right), dot(streak, view.up));
+    let drawn = max(size, MIN_PIXELS * metres_per_pixel(offset));
+    let swept = vec2f(dot(streak, frame.right), dot(streak, frame.up));
     let sweep = length(swept);
     let along = select(vec2f(1.0, 0.0), swept / max(sweep, 1e-9), sweep > 1e-6);
-    let corner = corner_of(index);
-    let aside = 0.5 * (along * corner.x * (drawn + sweep) + vec2f(-along.y, along.x) * corner.y * drawn);
-    // Drawing it at its front keeps it from cutting into the ground.
-    let clip = project(offset + view.right * aside.x + view.up * aside.y);
-    let front = project(brought_forward(offset, 0.5 * size));
+    let corner = quad_corner(index);
+    let corner_offset = 0.5 * (along * corner.x * (drawn + sweep) + vec2f(-along.y, along.x) * corner.y * drawn);
+    // The quad takes the depth of the particle's front, which keeps it from cutting into the
+    // ground.
+    let clip = project(offset + frame.right * corner_offset.x + frame.up * corner_offset.y);
+    let front = project(toward_camera(offset, 0.5 * size));
 
-    let glows = recipe.glows == 1u;
+    let glows = params.glows == 1u;
     let shrunk = size / drawn;
     // Glare makes far sparks look brighter than their area would.
-    let share = min(select(shrunk * shrunk, shrunk, glows) * spray.stride, select(1.0, 2.0, glows));
-    // What is about to fill the picture fades instead.
-    let close = select(saturate((dot(offset, view.forward) - view.near) / max(size, 1e-6)), 1.0, view.pixel_spread == 0.0);
-    let opacity = saturate(color.a) * spray.opacity * share * close * clearness(offset);
-    let lit = from_linear(color.rgb * select(view.daylight, vec3f(1.0), glows));
+    let share = min(select(shrunk * shrunk, shrunk, glows) * batch.stride, select(1.0, 2.0, glows));
+    // A particle that is about to fill the picture fades out instead.
+    let near_fade = select(saturate((dot(offset, frame.forward) - frame.near) / max(size, 1e-6)), 1.0, is_orthographic());
+    let opacity = saturate(color.a) * batch.opacity * share * near_fade * fog_transmittance(offset);
+    let lit = target_from_linear(color.rgb * select(frame.daylight, vec3f(1.0), glows));
     let position = vec4f(clip.xy, front.z / front.w * clip.w, clip.w);
-    return Speck(position, corner, vec4f(lit, recipe.cover) * opacity);
+    return Fragment(position, corner, vec4f(lit, params.coverage) * opacity);
 }
 
 @fragment
-fn fragment(speck: Speck) -> @location(0) vec4f {
-    let inside = saturate(1.0 - dot(speck.corner, speck.corner));
-    return speck.color * inside * inside;
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    let inside = saturate(1.0 - dot(in.corner, in.corner));
+    return in.color * inside * inside;
 }

@@ -1,6 +1,6 @@
-// A ring is cut from a level square by its distance from the middle.
+// Draws an antialiased ring on a horizontal quad, by each pixel's distance from the centre.
 
-struct Ring {
+struct RingQuad {
     offset: vec3f,
     radius: f32,
     width: f32,
@@ -9,13 +9,13 @@ struct Ring {
     opacity: f32,
 }
 
-@group(0) @binding(1) var<storage> rings: array<Ring>;
+@group(0) @binding(1) var<storage> rings: array<RingQuad>;
 
-struct Disc {
+struct Fragment {
     @builtin(position) position: vec4f,
-    // Metres from the middle.
-    @location(0) place: vec2f,
-    // The radius of the middle of the stroke, and its width.
+    // This is the position relative to the ring's centre, in metres.
+    @location(0) local: vec2f,
+    // x is the radius of the middle of the stroke, and y is the stroke's width.
     @location(1) @interpolate(flat) shape: vec2f,
     @location(2) @interpolate(flat) color: vec4f,
     @location(3) @interpolate(flat) inside: vec4f,
@@ -23,22 +23,22 @@ struct Disc {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Disc {
+fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let ring = rings[index / 6u];
-    let place = corner_of(index) * (ring.radius + 4.0 * metres_per_pixel(ring.offset));
-    let offset = ring.offset + vec3f(place.x, 0.0, place.y);
+    let local = quad_corner(index) * (ring.radius + 4.0 * metres_per_pixel(ring.offset));
+    let offset = ring.offset + vec3f(local.x, 0.0, local.y);
     let width = min(ring.width, ring.radius);
-    let color = from_srgb(unpack4x8unorm(ring.color)) * ring.opacity;
-    let inside = from_srgb(unpack4x8unorm(ring.inside)) * ring.opacity;
-    return Disc(project(offset), place, vec2f(ring.radius - 0.5 * width, width), color, inside, offset);
+    let color = target_from_srgb(unpack4x8unorm(ring.color)) * ring.opacity;
+    let inside = target_from_srgb(unpack4x8unorm(ring.inside)) * ring.opacity;
+    return Fragment(project(offset), local, vec2f(ring.radius - 0.5 * width, width), color, inside, offset);
 }
 
 @fragment
-fn fragment(disc: Disc) -> @location(0) vec4f {
-    let reach = length(disc.place);
-    let outward = disc.place / max(reach, 1e-6);
-    let pixel = max(length(vec2f(dot(dpdx(disc.place), outward), dot(dpdy(disc.place), outward))), 1e-6);
-    let beyond = (reach - disc.shape.x) / pixel;
-    let stroke = disc.color * saturate(0.5 + 0.5 * max(disc.shape.y / pixel, 1.0) - abs(beyond));
-    return (stroke + disc.inside * saturate(0.5 - beyond) * (1.0 - stroke.a)) * clearness(disc.offset);
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    let radius = length(in.local);
+    let outward = in.local / max(radius, 1e-6);
+    let pixel = max(length(vec2f(dot(dpdx(in.local), outward), dot(dpdy(in.local), outward))), 1e-6);
+    let beyond = (radius - in.shape.x) / pixel;
+    let stroke = in.color * saturate(0.5 + 0.5 * max(in.shape.y / pixel, 1.0) - abs(beyond));
+    return (stroke + in.inside * saturate(0.5 - beyond) * (1.0 - stroke.a)) * fog_transmittance(in.offset);
 }

@@ -1,33 +1,35 @@
-//! Short ways to make wgpu's buffers, textures and bind groups.
+//! Creates wgpu's buffers, textures, bind groups and layouts with the renderer's usual settings.
 
 use bytemuck::Pod;
 use wgpu::{BindingType, BufferBindingType, BufferUsages, ShaderStages};
 
 use super::gpu::Gpu;
 
-/// Enough for one element of any array that a shader binds.
-const SMALLEST: u64 = 512;
+/// A buffer of this size holds one element of any array that a shader binds.
+const MIN_BUFFER_BYTES: u64 = 512;
 
-pub(crate) const UNIFORM: BindingType = of_buffer(BufferBindingType::Uniform);
-pub(crate) const READ: BindingType = of_buffer(BufferBindingType::Storage { read_only: true });
-pub(crate) const WRITE: BindingType = of_buffer(BufferBindingType::Storage { read_only: false });
-pub(crate) const UPLOADED: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
+pub(crate) const UNIFORM: BindingType = buffer_binding(BufferBindingType::Uniform);
+pub(crate) const READ_ONLY_STORAGE: BindingType =
+    buffer_binding(BufferBindingType::Storage { read_only: true });
+pub(crate) const READ_WRITE_STORAGE: BindingType =
+    buffer_binding(BufferBindingType::Storage { read_only: false });
+pub(crate) const STORAGE_USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
 
-const fn of_buffer(ty: BufferBindingType) -> BindingType {
+const fn buffer_binding(ty: BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-pub(crate) const fn sampled(sample_type: wgpu::TextureSampleType) -> BindingType {
+pub(crate) const fn sampled_texture(sample_type: wgpu::TextureSampleType) -> BindingType {
     let view_dimension = wgpu::TextureViewDimension::D2;
     BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
-pub(crate) const fn stored(format: wgpu::TextureFormat) -> BindingType {
+pub(crate) const fn storage_texture(format: wgpu::TextureFormat) -> BindingType {
     let access = wgpu::StorageTextureAccess::WriteOnly;
     BindingType::StorageTexture { access, format, view_dimension: wgpu::TextureViewDimension::D2 }
 }
 
-/// Bindings are numbered in order.
+/// Makes a bind group layout whose bindings are numbered in the order of `types`.
 pub(crate) fn layout(
     device: &wgpu::Device,
     visibility: ShaderStages,
@@ -79,39 +81,39 @@ pub(crate) fn buffer(
     device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false })
 }
 
-/// A buffer that starts with `contents`. With none it holds zeroes, so that it can still be bound.
-pub(crate) fn filled<T: Pod>(
+/// Makes a buffer that holds `contents`. With none it holds zeroes, so that it can still be bound.
+pub(crate) fn buffer_with<T: Pod>(
     gpu: &Gpu,
     label: &str,
     contents: &[T],
     usage: BufferUsages,
 ) -> wgpu::Buffer {
     let bytes: &[u8] = bytemuck::cast_slice(contents);
-    let size = if bytes.is_empty() { SMALLEST } else { bytes.len() as u64 };
+    let size = if bytes.is_empty() { MIN_BUFFER_BYTES } else { bytes.len() as u64 };
     let buffer = buffer(gpu.device(), label, size, usage | BufferUsages::COPY_DST);
     gpu.queue().write_buffer(&buffer, 0, bytes);
     buffer
 }
 
 /// Replaces a storage buffer that is too small, or far too large, and says whether it did.
-pub(crate) fn refit(
+pub(crate) fn resize_to_fit(
     device: &wgpu::Device,
-    held: &mut wgpu::Buffer,
+    current: &mut wgpu::Buffer,
     label: &str,
     bytes: usize,
 ) -> bool {
-    let needed = (bytes as u64).max(SMALLEST);
-    let is_unfit = needed > held.size() || 8 * needed + (1 << 20) < held.size();
-    if is_unfit {
-        let roomy = (needed + needed / 2).next_multiple_of(SMALLEST);
-        *held = buffer(
+    let needed = (bytes as u64).max(MIN_BUFFER_BYTES);
+    let needs_resize = needed > current.size() || 8 * needed + (1 << 20) < current.size();
+    if needs_resize {
+        let with_slack = (needed + needed / 2).next_multiple_of(MIN_BUFFER_BYTES);
+        *current = buffer(
             device,
             label,
-            roomy.min(device.limits().max_storage_buffer_binding_size),
-            UPLOADED,
+            with_slack.min(device.limits().max_storage_buffer_binding_size),
+            STORAGE_USAGE,
         );
     }
-    is_unfit
+    needs_resize
 }
 
 pub(crate) fn describe_texture(

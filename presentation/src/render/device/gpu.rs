@@ -1,4 +1,4 @@
-//! Opening a GPU.
+//! Opens a wgpu device, and turns its errors and its loss into [`RenderError`]s.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,6 +9,7 @@ use crate::render::error::RenderError;
 
 /// An open wgpu device and its queue. Clones share them.
 #[derive(Clone, Debug)]
+#[doc(alias("device", "graphics context"))]
 pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -53,43 +54,44 @@ impl Gpu {
         Self { device, queue, adapter: None, info, lost: Arc::default() }
     }
 
-    /// A wgpu instance like the one that [`new`](Self::new) uses, to make a surface from. It
+    /// Makes a wgpu instance like the one that [`new`](Self::new) uses, to make a surface from. It
     /// validates only in debug builds, and heeds wgpu's environment variables.
     pub fn instance() -> wgpu::Instance {
         wgpu::Instance::new(descriptor(wgpu::Backends::PRIMARY).with_env())
     }
 
-    /// A line for each GPU: its name, kind and API.
+    /// Describes each GPU in a line that gives its name, kind and API.
     pub fn adapters() -> Vec<String> {
-        every_adapter(&Self::instance()).iter().map(describe).collect()
+        all_adapters(&Self::instance()).iter().map(describe).collect()
     }
 
-    /// The wgpu device.
+    /// Returns the wgpu device.
     pub fn device(&self) -> &wgpu::Device {
         &self.device
     }
 
-    /// Its queue.
+    /// Returns the device's queue.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
     }
 
-    /// The adapter that it was opened on, unless it came from [`from_device`](Self::from_device).
+    /// Returns the adapter that it was opened on, unless it came from
+    /// [`from_device`](Self::from_device).
     pub fn adapter(&self) -> Option<&wgpu::Adapter> {
         self.adapter.as_ref()
     }
 
-    /// The adapter's name.
+    /// Returns the adapter's name.
     pub fn name(&self) -> &str {
         &self.info.name
     }
 
-    /// Whether it draws on the CPU, hundreds of times slower than a graphics card.
+    /// Returns whether it draws on the CPU, hundreds of times slower than a graphics card.
     pub fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu && self.info.backend != wgpu::Backend::Noop
     }
 
-    /// Whether the device is gone. Open another, and make a new renderer on it.
+    /// Returns whether the device is gone. If so, open another, and make a new renderer on it.
     pub fn is_lost(&self) -> bool {
         self.lost.load(Ordering::Relaxed)
     }
@@ -101,12 +103,12 @@ impl Gpu {
 
     pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
         if self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).is_err() {
-            self.lose();
+            self.mark_lost();
         }
     }
 
-    /// Whether the renderer can work here. It uses less than WebGPU's defaults offer.
-    pub(crate) fn check(&self) -> Result<(), RenderError> {
+    /// Checks the device's limits. The renderer needs less than WebGPU's defaults offer.
+    pub(crate) fn check_limits(&self) -> Result<(), RenderError> {
         let limits = self.device.limits();
         let needs = [
             ("max_texture_dimension_2d", limits.max_texture_dimension_2d.into(), 4096),
@@ -133,7 +135,7 @@ impl Gpu {
 
     /// Turns what wgpu would panic over into an error. A device that is lost in the middle of
     /// `work` makes its later calls invalid.
-    pub(crate) fn guard<T>(
+    pub(crate) fn catch_errors<T>(
         &self,
         work: impl FnOnce() -> Result<T, RenderError>,
     ) -> Result<T, RenderError> {
@@ -146,14 +148,15 @@ impl Gpu {
         let invalid = block_on(validity.pop());
         match block_on(memory.pop()).or(invalid) {
             _ if self.is_lost() => Err(RenderError::Lost),
-            Some(_) if !self.responds() => Err(self.lose()),
+            Some(_) if !self.is_responsive() => Err(self.mark_lost()),
             Some(error) => Err(RenderError::Refused(error.to_string())),
             None => outcome,
         }
     }
 
-    /// Tells a lost device by trying it, since the callback of the user's own device is theirs.
-    fn responds(&self) -> bool {
+    /// Detects a lost device by using it, since the device-lost callback of a user's device is
+    /// theirs.
+    fn is_responsive(&self) -> bool {
         let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size: 8,
@@ -163,7 +166,7 @@ impl Gpu {
         probe.get_mapped_range_mut(..).is_ok()
     }
 
-    pub(crate) fn lose(&self) -> RenderError {
+    pub(crate) fn mark_lost(&self) -> RenderError {
         self.lost.store(true, Ordering::Relaxed);
         RenderError::Lost
     }
@@ -179,7 +182,7 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = match wanted {
-            Some(wanted) => choose(every_adapter(instance), wanted)?,
+            Some(wanted) => choose(all_adapters(instance), wanted)?,
             None => block_on(instance.request_adapter(&options))
                 .map_err(|error| RenderError::NoGpu(error.to_string()))?,
         };
@@ -213,7 +216,7 @@ fn descriptor(backends: wgpu::Backends) -> wgpu::InstanceDescriptor {
     wgpu::InstanceDescriptor { backends, flags, ..plain }
 }
 
-fn every_adapter(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+fn all_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     block_on(instance.enumerate_adapters(wgpu::Backends::all()))
 }
 

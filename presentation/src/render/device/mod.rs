@@ -1,4 +1,4 @@
-//! Opening a GPU, and moving data to and from it.
+//! Opens a GPU, and moves data to and from it.
 
 pub(crate) mod binding;
 pub(crate) mod gpu;

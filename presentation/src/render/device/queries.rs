@@ -1,4 +1,5 @@
-//! Reads the GPU's counters and timestamps back without waiting for it.
+//! Reads the GPU's counters and timestamp queries back asynchronously, so that a frame never
+//! stalls.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -8,11 +9,12 @@ use super::gpu::Gpu;
 use crate::render::layout::Counters;
 use crate::render::stats::{GpuTimes, Stats};
 
-const COUNTERS: u64 = size_of::<Counters>() as u64;
-const STAMPS: u32 = 6;
-const SIZE: u64 = COUNTERS + 8 * STAMPS as u64;
+const COUNTER_BYTES: u64 = size_of::<Counters>() as u64;
+const TIMESTAMPS: u32 = 6;
+const READBACK_BYTES: u64 = COUNTER_BYTES + 8 * TIMESTAMPS as u64;
 
-/// The first of a pass's two timestamps. Shadows come last, because they may be left out.
+/// A stage's value is the index of the first of its two timestamps. Shadows come last, because they
+/// may be left out.
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {
     Compute = 0,
@@ -20,113 +22,127 @@ pub(crate) enum Stage {
     Shadows = 4,
 }
 
+/// The latest results and the free buffers, which the mapping callbacks write.
 #[derive(Default)]
-struct Shared {
+struct Readback {
     free: Vec<wgpu::Buffer>,
     frame: u64,
     counters: Counters,
     times: Option<GpuTimes>,
 }
 
-pub(crate) struct Meter {
-    /// The queries, and the buffer that they resolve to.
-    clock: Option<(wgpu::QuerySet, wgpu::Buffer)>,
-    shared: Arc<Mutex<Shared>>,
+pub(crate) struct GpuQueries {
+    /// This holds the query set and the buffer that it resolves to, if the device has timestamps.
+    timestamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+    readback: Arc<Mutex<Readback>>,
     frame: u64,
 }
 
-impl Meter {
+impl GpuQueries {
     pub fn new(device: &wgpu::Device) -> Self {
-        let clock = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+        let timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let ty = wgpu::QueryType::Timestamp;
-            let queries = wgpu::QuerySetDescriptor { label: Some("stamps"), ty, count: STAMPS };
+            let queries =
+                wgpu::QuerySetDescriptor { label: Some("timestamps"), ty, count: TIMESTAMPS };
             let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-            (device.create_query_set(&queries), binding::buffer(device, "stamps", SIZE, usage))
+            (
+                device.create_query_set(&queries),
+                binding::buffer(device, "timestamps", READBACK_BYTES, usage),
+            )
         });
-        Self { clock, shared: Arc::default(), frame: 0 }
+        Self { timestamps, readback: Arc::default(), frame: 0 }
     }
 
-    pub fn compute_stamps(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
-        self.clock.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
+    pub fn compute_timestamps(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        self.timestamps.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(Stage::Compute as u32),
             end_of_pass_write_index: Some(Stage::Compute as u32 + 1),
         })
     }
 
-    /// For a pass that `begins` its stage, `ends` it, or both.
-    pub fn render_stamps(
+    /// Returns the timestamp writes of a pass that `begins` its stage, `ends` it, or both.
+    pub fn render_timestamps(
         &self,
         stage: Stage,
         begins: bool,
         ends: bool,
     ) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        self.clock.as_ref().map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
+        self.timestamps.as_ref().map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: begins.then_some(stage as u32),
             end_of_pass_write_index: ends.then_some(stage as u32 + 1),
         })
     }
 
-    /// Asks for this frame's figures, after its last pass.
-    pub fn read(
+    /// Records the copies that read this frame's results back. Call it after the last pass.
+    pub fn request_readback(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        work: &wgpu::Buffer,
+        scratch: &wgpu::Buffer,
         shadows: bool,
     ) {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let free = lock(&self.shared).free.pop();
-        let buffer = free.unwrap_or_else(|| binding::buffer(gpu.device(), "meter", SIZE, usage));
-        encoder.copy_buffer_to_buffer(work, 0, &buffer, 0, COUNTERS);
-        let written = if shadows { STAMPS } else { Stage::Shadows as u32 };
-        if let Some((queries, resolved)) = &self.clock {
+        let free = lock(&self.readback).free.pop();
+        let buffer = free
+            .unwrap_or_else(|| binding::buffer(gpu.device(), "readback", READBACK_BYTES, usage));
+        encoder.copy_buffer_to_buffer(scratch, 0, &buffer, 0, COUNTER_BYTES);
+        let written = if shadows { TIMESTAMPS } else { Stage::Shadows as u32 };
+        if let Some((queries, resolved)) = &self.timestamps {
             encoder.resolve_query_set(queries, 0..written, resolved, 0);
-            encoder.copy_buffer_to_buffer(resolved, 0, &buffer, COUNTERS, 8 * u64::from(written));
+            encoder.copy_buffer_to_buffer(
+                resolved,
+                0,
+                &buffer,
+                COUNTER_BYTES,
+                8 * u64::from(written),
+            );
         }
 
         self.frame += 1;
-        let (frame, shared, held) = (self.frame, Arc::clone(&self.shared), buffer.clone());
-        let period = self.clock.is_some().then(|| gpu.queue().get_timestamp_period());
+        let (frame, readback, mapped_buffer) =
+            (self.frame, Arc::clone(&self.readback), buffer.clone());
+        let period = self.timestamps.is_some().then(|| gpu.queue().get_timestamp_period());
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| {
-            let Some(bytes) = mapped.ok().and_then(|()| held.get_mapped_range(..).ok()) else {
+            let Some(bytes) = mapped.ok().and_then(|()| mapped_buffer.get_mapped_range(..).ok())
+            else {
                 return;
             };
-            let (counters, stamps) = bytes.split_at(COUNTERS as usize);
+            let (counters, stamps) = bytes.split_at(COUNTER_BYTES as usize);
             let counters = bytemuck::pod_read_unaligned(counters);
             let times =
                 period.map(|period| times(bytemuck::pod_read_unaligned(stamps), period, shadows));
             drop(bytes);
-            held.unmap();
-            let mut shared = lock(&shared);
-            if frame > shared.frame {
-                (shared.frame, shared.counters, shared.times) = (frame, counters, times);
+            mapped_buffer.unmap();
+            let mut readback = lock(&readback);
+            if frame > readback.frame {
+                (readback.frame, readback.counters, readback.times) = (frame, counters, times);
             }
-            shared.free.push(held);
+            readback.free.push(mapped_buffer);
         });
     }
 
-    /// Fills in the latest figures that have come back.
-    pub fn complete(&self, stats: Stats) -> Stats {
-        let shared = lock(&self.shared);
-        let [low, high] = shared.counters.triangles.map(u64::from);
+    /// Fills in the latest results that have come back.
+    pub fn fill_stats(&self, stats: Stats) -> Stats {
+        let readback = lock(&self.readback);
+        let [low, high] = readback.counters.triangles.map(u64::from);
         Stats {
             triangles: high << 32 | low,
-            visible_figures: shared.counters.figures,
-            poses: shared.counters.jobs,
-            gpu: shared.times,
+            visible_figures: readback.counters.figures,
+            poses: readback.counters.jobs,
+            gpu: readback.times,
             ..stats
         }
     }
 }
 
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(readback: &Mutex<Readback>) -> MutexGuard<'_, Readback> {
+    readback.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// `period` is a tick's length in nanoseconds.
-fn times(stamps: [u64; STAMPS as usize], period: f32, shadows: bool) -> GpuTimes {
+/// Converts timestamps to durations. `period` is the length of a timestamp's unit in nanoseconds.
+fn times(stamps: [u64; TIMESTAMPS as usize], period: f32, shadows: bool) -> GpuTimes {
     let of = |stage: Stage| {
         let ticks = stamps[stage as usize + 1].saturating_sub(stamps[stage as usize]);
         Duration::from_nanos((ticks as f64 * f64::from(period)) as u64)

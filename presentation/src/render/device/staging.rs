@@ -1,4 +1,5 @@
-//! Staging memory that is mapped once a frame and used again, so that uploads allocate nothing.
+//! Uploads data through a staging belt: buffers that are mapped once a frame and used again, so
+//! that uploads allocate nothing.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,41 +8,41 @@ use bytemuck::Pod;
 
 use super::gpu::Gpu;
 
-const CHUNK_BYTES: usize = 1 << 20;
-/// Frames after which a chunk that has not been needed is freed.
-const PATIENCE: u64 = 256;
+const BUFFER_BYTES: usize = 1 << 20;
+/// A staging buffer is freed when it has not been needed for this many frames.
+const MAX_IDLE_FRAMES: u64 = 256;
 
-struct Chunk {
+struct StagingBuffer {
     buffer: wgpu::Buffer,
     is_mapped: Arc<AtomicBool>,
     last_frame: u64,
 }
 
 #[derive(Default)]
-pub(crate) struct Staging {
-    chunks: Vec<Chunk>,
+pub(crate) struct StagingBelt {
+    buffers: Vec<StagingBuffer>,
     frame: u64,
 }
 
-impl Staging {
+impl StagingBelt {
     pub fn begin<'a>(
         &'a mut self,
         gpu: &'a Gpu,
         encoder: &'a mut wgpu::CommandEncoder,
     ) -> Upload<'a> {
         self.frame += 1;
-        self.chunks.retain(|chunk| chunk.last_frame + PATIENCE > self.frame);
-        Upload { staging: self, gpu, encoder, open: None, filled: 0, bytes: 0 }
+        self.buffers.retain(|staged| staged.last_frame + MAX_IDLE_FRAMES > self.frame);
+        Upload { staging: self, gpu, encoder, open: None, cursor: 0, bytes: 0 }
     }
 }
 
 /// One frame's uploads. If memory cannot be mapped, the GPU is marked as lost.
 pub(crate) struct Upload<'a> {
-    staging: &'a mut Staging,
+    staging: &'a mut StagingBelt,
     pub gpu: &'a Gpu,
     encoder: &'a mut wgpu::CommandEncoder,
     open: Option<(usize, wgpu::BufferViewMut)>,
-    filled: usize,
+    cursor: usize,
     bytes: u64,
 }
 
@@ -52,77 +53,84 @@ impl Upload<'_> {
         let mut offset = (first * size_of::<T>()) as u64;
         self.bytes += rest.len() as u64;
         while !rest.is_empty() {
-            if self.open.is_none() || self.filled == CHUNK_BYTES {
+            if self.open.is_none() || self.cursor == BUFFER_BYTES {
                 self.open_next();
             }
-            let Some((chunk, view)) = &mut self.open else { return };
-            let (now, later) = rest.split_at(rest.len().min(CHUNK_BYTES - self.filled));
-            view.slice(self.filled..self.filled + now.len()).copy_from_slice(now);
-            let (source, size) = (&self.staging.chunks[*chunk].buffer, now.len() as u64);
-            self.encoder.copy_buffer_to_buffer(source, self.filled as u64, target, offset, size);
-            (self.filled, offset, rest) = (self.filled + now.len(), offset + size, later);
+            let Some((staged, view)) = &mut self.open else { return };
+            let (now, later) = rest.split_at(rest.len().min(BUFFER_BYTES - self.cursor));
+            view.slice(self.cursor..self.cursor + now.len()).copy_from_slice(now);
+            let (source, size) = (&self.staging.buffers[*staged].buffer, now.len() as u64);
+            self.encoder.copy_buffer_to_buffer(source, self.cursor as u64, target, offset, size);
+            (self.cursor, offset, rest) = (self.cursor + now.len(), offset + size, later);
         }
     }
 
-    /// Writes whole lines from the top of a texture. They must fit in one chunk.
-    pub fn write_lines<T: Pod>(&mut self, target: &wgpu::Texture, line: usize, values: &[T]) {
+    /// Writes whole rows from the top of a texture. They must fit in one staging buffer.
+    pub fn write_texture_rows<T: Pod>(
+        &mut self,
+        target: &wgpu::Texture,
+        row_length: usize,
+        values: &[T],
+    ) {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         self.bytes += bytes.len() as u64;
-        self.filled = self.filled.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        if self.open.is_none() || self.filled + bytes.len() > CHUNK_BYTES {
+        self.cursor = self.cursor.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        if self.open.is_none() || self.cursor + bytes.len() > BUFFER_BYTES {
             self.open_next();
         }
-        let Some((chunk, view)) = &mut self.open else { return };
-        view.slice(self.filled..self.filled + bytes.len()).copy_from_slice(bytes);
-        let bytes_per_row = Some((line * size_of::<T>()) as u32);
+        let Some((staged, view)) = &mut self.open else { return };
+        view.slice(self.cursor..self.cursor + bytes.len()).copy_from_slice(bytes);
+        let bytes_per_row = Some((row_length * size_of::<T>()) as u32);
         let layout = wgpu::TexelCopyBufferLayout {
-            offset: self.filled as u64,
+            offset: self.cursor as u64,
             bytes_per_row,
             rows_per_image: None,
         };
         self.encoder.copy_buffer_to_texture(
-            wgpu::TexelCopyBufferInfo { buffer: &self.staging.chunks[*chunk].buffer, layout },
+            wgpu::TexelCopyBufferInfo { buffer: &self.staging.buffers[*staged].buffer, layout },
             target.as_image_copy(),
-            wgpu::Extent3d { height: (values.len() / line) as u32, ..target.size() },
+            wgpu::Extent3d { height: (values.len() / row_length) as u32, ..target.size() },
         );
-        self.filled += bytes.len();
+        self.cursor += bytes.len();
     }
 
-    /// Gives the bytes that were written.
+    /// Ends the frame's uploads, and returns the number of bytes that were written.
     pub fn finish(mut self) -> u64 {
         self.close();
         // The first frame sends everything, so what only it needed goes as soon as it is free.
-        let is_spare =
-            |chunk: &Chunk| chunk.last_frame == 1 && chunk.is_mapped.load(Ordering::Acquire);
+        let is_spare = |staged: &StagingBuffer| {
+            staged.last_frame == 1 && staged.is_mapped.load(Ordering::Acquire)
+        };
         if self.bytes > 0 {
-            self.staging.chunks.retain(|chunk| !is_spare(chunk));
+            self.staging.buffers.retain(|staged| !is_spare(staged));
         }
         self.bytes
     }
 
     fn open_next(&mut self) {
         self.close();
-        let Staging { chunks, frame } = self.staging;
-        let free = chunks.iter().position(|chunk| chunk.is_mapped.swap(false, Ordering::Acquire));
+        let StagingBelt { buffers, frame } = self.staging;
+        let free =
+            buffers.iter().position(|staged| staged.is_mapped.swap(false, Ordering::Acquire));
         let index = free.unwrap_or_else(|| {
             let buffer = self.gpu.device().create_buffer(&wgpu::BufferDescriptor {
                 label: Some("staging"),
-                size: CHUNK_BYTES as u64,
+                size: BUFFER_BYTES as u64,
                 usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: true,
             });
-            chunks.push(Chunk { buffer, is_mapped: Arc::default(), last_frame: 0 });
-            chunks.len() - 1
+            buffers.push(StagingBuffer { buffer, is_mapped: Arc::default(), last_frame: 0 });
+            buffers.len() - 1
         });
-        chunks[index].last_frame = *frame;
-        let view = chunks[index].buffer.get_mapped_range_mut(..).map_err(|_| self.gpu.lose());
-        (self.open, self.filled) = (view.ok().map(|view| (index, view)), 0);
+        buffers[index].last_frame = *frame;
+        let view = buffers[index].buffer.get_mapped_range_mut(..).map_err(|_| self.gpu.mark_lost());
+        (self.open, self.cursor) = (view.ok().map(|view| (index, view)), 0);
     }
 
     fn close(&mut self) {
         let Some((index, view)) = self.open.take() else { return };
         drop(view);
-        let Chunk { buffer, is_mapped, .. } = &self.staging.chunks[index];
+        let StagingBuffer { buffer, is_mapped, .. } = &self.staging.buffers[index];
         buffer.unmap();
         let is_mapped = Arc::clone(is_mapped);
         self.encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Write, .., move |mapped| {

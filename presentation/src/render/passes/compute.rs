@@ -1,127 +1,65 @@
-//! The compute pass that culls, chooses levels and poses.
+//! Builds the pipelines and bind groups of the two compute passes, which start with the same
+//! bindings: those of `instances.wgsl`.
 
 use throng_shaders::crowd::Program;
 use wgpu::BindingResource::TextureView;
 
 use crate::render::device::binding;
-use crate::render::device::binding::{READ, UNIFORM, WRITE, stored};
-use crate::render::layout::Frame;
-use crate::render::resources::instance_pages::Page;
-use crate::render::resources::looks::Catalogue;
-use crate::render::resources::scratch::{ENTRY_FORMAT, PALETTE_FORMAT, RECORD_FORMAT, Scratch};
+use crate::render::device::binding::{READ_ONLY_STORAGE, READ_WRITE_STORAGE, UNIFORM};
+use crate::render::resources::gpu_scene::GpuScene;
+use crate::render::resources::instance_pages::InstancePage;
 
-const WORKGROUP: u32 = 64;
+/// Every compute shader has this many threads in a workgroup.
+pub(super) const WORKGROUP_SIZE: u32 = 64;
 
-struct PageGroups {
-    cull: wgpu::BindGroup,
-    pose: wgpu::BindGroup,
-}
+/// The layout of a compute program's one bind group.
+pub(super) struct ComputeLayout(wgpu::BindGroupLayout);
 
-pub(crate) struct Compute {
-    cull_layout: wgpu::BindGroupLayout,
-    pose_layout: wgpu::BindGroupLayout,
-    classify: wgpu::ComputePipeline,
-    allot: wgpu::ComputePipeline,
-    place: wgpu::ComputePipeline,
-    pose: wgpu::ComputePipeline,
-    groups: Vec<PageGroups>,
-}
+impl ComputeLayout {
+    /// Makes a layout of the shared bindings, followed by the program's `own`.
+    pub fn new(device: &wgpu::Device, own: &[wgpu::BindingType]) -> Self {
+        let types = [&[UNIFORM; 2][..], &[READ_ONLY_STORAGE; 4], &[READ_WRITE_STORAGE], own];
+        Self(binding::layout(device, wgpu::ShaderStages::COMPUTE, &types.concat()))
+    }
 
-impl Compute {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |own: &[wgpu::BindingType]| {
-            let shared = [UNIFORM, UNIFORM, READ, READ, READ, READ, WRITE];
-            binding::layout(device, wgpu::ShaderStages::COMPUTE, &[&shared, own].concat())
-        };
-        let cull_layout =
-            layout(&[READ, WRITE, WRITE, stored(ENTRY_FORMAT), stored(RECORD_FORMAT)]);
-        let pose_layout = layout(&[READ, READ, stored(PALETTE_FORMAT)]);
-        let [cull, pose] = [(Program::Cull, &cull_layout), (Program::Pose, &pose_layout)].map(
-            |(program, group)| {
-                (
-                    binding::module(device, program.source(&[])),
-                    binding::pipeline_layout(device, &[Some(group)]),
-                )
-            },
-        );
-        let pipeline = |(module, layout): &(wgpu::ShaderModule, wgpu::PipelineLayout), entry| {
+    /// Compiles a pipeline for each of a program's entry points.
+    pub fn pipelines<const N: usize>(
+        &self,
+        device: &wgpu::Device,
+        program: Program,
+        entry_points: [&str; N],
+    ) -> [wgpu::ComputePipeline; N] {
+        let module = binding::module(device, program.source(&[]));
+        let layout = binding::pipeline_layout(device, &[Some(&self.0)]);
+        entry_points.map(|entry| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
-                layout: Some(layout),
-                module,
+                layout: Some(&layout),
+                module: &module,
                 entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions::default(),
                 cache: None,
             })
-        };
-        Self {
-            classify: pipeline(&cull, "classify"),
-            allot: pipeline(&cull, "allot"),
-            place: pipeline(&cull, "place"),
-            pose: pipeline(&pose, "pose"),
-            cull_layout,
-            pose_layout,
-            groups: Vec::new(),
-        }
+        })
     }
 
+    /// Binds one page's shared buffers, followed by the program's own `buffers` and `textures`.
     pub fn bind(
-        &mut self,
+        &self,
         device: &wgpu::Device,
-        frame: &wgpu::Buffer,
-        pages: &[Page],
-        catalogue: &Catalogue,
-        scratch: &Scratch,
-    ) {
-        let groups = pages.iter().map(|page| {
-            let Page { head, styles, poses, tracks, .. } = page;
-            let shared = [frame, head, styles, poses, tracks, &catalogue.outfits, &scratch.work];
-            let group = |layout, buffers: &[&wgpu::Buffer], tables: &[&wgpu::TextureView]| {
-                let buffers = shared.iter().chain(buffers).map(|buffer| buffer.as_entire_binding());
-                binding::group(
-                    device,
-                    layout,
-                    buffers.chain(tables.iter().map(|view| TextureView(view))),
-                )
-            };
-            PageGroups {
-                cull: group(
-                    &self.cull_layout,
-                    &[&page.spots, &page.marks, &catalogue.draws],
-                    &[&scratch.entries, &scratch.records],
-                ),
-                pose: group(
-                    &self.pose_layout,
-                    &[&catalogue.steps, &catalogue.keys],
-                    &[&scratch.palettes],
-                ),
-            }
-        });
-        self.groups = groups.collect();
-    }
-
-    pub fn run(&self, pass: &mut wgpu::ComputePass<'_>, frame: &Frame, pages: &[Page], jobs: u32) {
-        if pages.is_empty() || frame.lane == 0 {
-            return;
-        }
-        let over_rows = |pass: &mut wgpu::ComputePass<'_>, pipeline| {
-            pass.set_pipeline(pipeline);
-            for (page, groups) in pages.iter().zip(&self.groups) {
-                pass.set_bind_group(0, &groups.cull, &[]);
-                pass.dispatch_workgroups(page.rows() / WORKGROUP, 1, 1);
-            }
-        };
-        over_rows(pass, &self.classify);
-        pass.set_pipeline(&self.allot);
-        pass.dispatch_workgroups((2 * frame.views * frame.lane).div_ceil(WORKGROUP), 1, 1);
-        over_rows(pass, &self.place);
-
-        // Each page goes through all the jobs, and does those whose tracks it holds.
-        let jobs = jobs.min(pages.iter().map(Page::rows).sum());
-        pass.set_pipeline(&self.pose);
-        for groups in &self.groups {
-            pass.set_bind_group(0, &groups.pose, &[]);
-            pass.dispatch_workgroups(jobs.div_ceil(WORKGROUP), 1, 1);
-        }
+        scene: &GpuScene,
+        page: &InstancePage,
+        buffers: &[&wgpu::Buffer],
+        textures: &[&wgpu::TextureView],
+    ) -> wgpu::BindGroup {
+        let InstancePage { header, styles, poses, tracks, .. } = page;
+        let GpuScene { frame_buffer, outfits, scratch, .. } = scene;
+        let shared = [frame_buffer, header, styles, poses, tracks, &outfits.table, &scratch.buffer];
+        let buffers = shared.iter().chain(buffers).map(|buffer| buffer.as_entire_binding());
+        binding::group(
+            device,
+            &self.0,
+            buffers.chain(textures.iter().map(|view| TextureView(view))),
+        )
     }
 }

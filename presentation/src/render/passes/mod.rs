@@ -1,6 +1,15 @@
-//! The passes of a frame.
+//! Records the passes of a frame, which run in the order `cull`, `pose`, `shadow`, `opaque`, `sky`,
+//! `transparent` and `effects`.
+//!
+//! `compute` holds what the first two share, and `recorder` what the render passes share. Passes
+//! that follow each other on the same attachments are recorded into one wgpu pass.
 
-pub(crate) mod cascades;
-pub(crate) mod compute;
-pub(crate) mod draw;
+mod compute;
+pub(crate) mod cull;
 pub(crate) mod effects;
+pub(crate) mod opaque;
+pub(crate) mod pose;
+pub(crate) mod recorder;
+pub(crate) mod shadow;
+pub(crate) mod sky;
+pub(crate) mod transparent;

@@ -1,4 +1,4 @@
-//! A model's clips, packed as `pose.wgsl` reads them.
+//! Packs the keyframes of models' clips into one buffer, as `pose.wgsl` reads them.
 
 use std::collections::HashMap;
 
@@ -7,28 +7,30 @@ use glam::Vec4;
 use crate::model::clip::{Channel, Interpolation, Property, Target};
 use crate::model::data::ModelData;
 
-/// The elements of the shader's `keys`. The first is unused, so that 0 means no channel.
-pub(crate) struct Keys(pub Vec<[u32; 4]>);
+/// The elements of the shader's `keyframes`. The first is padding, so that 0 means no channel.
+pub(crate) struct KeyframeBuffer(pub Vec<[u32; 4]>);
 
-/// Where one model's data starts.
+/// The indices at which one model's data starts.
 #[derive(Clone, Copy)]
-pub(crate) struct ModelKeys {
-    /// For each clip, an element for each bone and then each morph, which points at its channels.
+pub(crate) struct KeyframeOffsets {
+    /// The table of channels starts here. For each clip it has an element for each bone and then
+    /// for each morph, which holds the indices of its channels.
     pub channels: u32,
     pub rest_weights: u32,
 }
 
-impl Keys {
+impl KeyframeBuffer {
     pub fn new() -> Self {
         Self(vec![[0; 4]])
     }
 
-    /// The least that a model adds, known before anything is allocated for it.
+    /// Returns the fewest bytes that a model adds, which is known before anything is allocated for
+    /// it.
     pub fn table_bytes(model: &ModelData) -> usize {
         16 * model.clips.len() * (model.bones.len() + model.morphs.len())
     }
 
-    pub fn add(&mut self, model: &ModelData) -> ModelKeys {
+    pub fn add(&mut self, model: &ModelData) -> KeyframeOffsets {
         let rest_weights = self.0.len() as u32;
         self.0.extend(model.morphs.iter().map(|morph| [morph.rest.to_bits(), 0, 0, 0]));
         let (table, width) = (self.0.len(), model.bones.len() + model.morphs.len());
@@ -37,24 +39,26 @@ impl Keys {
         let mut known_times = HashMap::new();
         for (index, clip) in model.clips.iter().enumerate() {
             for channel in &clip.channels {
-                let (column, lane) = match channel.target {
+                let (column, component) = match channel.target {
                     Target::Bone(bone, property) => (bone as usize, property as usize),
                     Target::Morph(morph) => (model.bones.len() + morph as usize, 0),
                 };
                 let times = *known_times
                     .entry(channel.times.as_ptr())
                     .or_insert_with(|| self.add_times(&channel.times));
-                self.0[table + index * width + column][lane] = self.add_channel(channel, times);
+                self.0[table + index * width + column][component] =
+                    self.add_channel(channel, times);
             }
         }
-        ModelKeys { channels: table as u32, rest_weights }
+        KeyframeOffsets { channels: table as u32, rest_weights }
     }
 
     fn add_times(&mut self, times: &[f32]) -> u32 {
         let first = self.0.len() as u32;
-        let lanes =
-            |four: &[f32]| std::array::from_fn(|lane| four[lane.min(four.len() - 1)].to_bits());
-        self.0.extend(times.chunks(4).map(lanes));
+        let pack = |four: &[f32]| {
+            std::array::from_fn(|component| four[component.min(four.len() - 1)].to_bits())
+        };
+        self.0.extend(times.chunks(4).map(pack));
         first
     }
 

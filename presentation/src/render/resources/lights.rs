@@ -1,51 +1,51 @@
-//! Sends the point and spot lights that reach into the view.
+//! Culls the point and spot lights, and uploads those that reach into the view with their clusters.
 
 use bytemuck::Zeroable;
 
-use super::light_clusters::{Clusters, Reach};
+use super::light_clusters::{LightBounds, LightClusters};
 use crate::render::device::binding;
-use crate::render::device::binding::UPLOADED;
+use crate::render::device::binding::STORAGE_USAGE;
 use crate::render::device::staging::Upload;
-use crate::render::layout::{Frame, Lamp};
+use crate::render::layout::{Frame, GpuLight};
 use crate::scene::Scene;
 
-/// Along one line of their texture, as in `light.wgsl`.
-const LAMPS_ACROSS: usize = 256;
-/// Past this many in view, the farthest go dark.
-const MOST_LAMPS: usize = 1 << 14;
+/// One row of the texture holds this many lights, as in `lighting.wgsl`.
+const LIGHTS_PER_ROW: usize = 256;
+/// When more lights than this are in view, the farthest go dark.
+const MAX_LIGHTS: usize = 1 << 14;
 
-pub(crate) struct Lamps {
-    pub lamps: wgpu::TextureView,
+pub(crate) struct GpuLights {
+    pub texture: wgpu::TextureView,
     pub lists: wgpu::Buffer,
-    seen: Vec<(Reach, Lamp)>,
-    /// What the GPU has, padded to whole lines.
-    sent: Vec<Lamp>,
-    /// How many lamps that is, and the view that they were sorted for.
-    sent_for: (usize, [f32; 16]),
-    clusters: Clusters,
+    visible: Vec<(LightBounds, GpuLight)>,
+    /// These are the lights that the GPU has, padded to whole rows of the texture.
+    uploaded: Vec<GpuLight>,
+    /// This holds the number of those lights, and the projection that they were clustered for.
+    uploaded_for: (usize, [f32; 16]),
+    clusters: LightClusters,
 }
 
-impl Lamps {
+impl GpuLights {
     pub fn new(device: &wgpu::Device) -> Self {
-        let size = [3 * LAMPS_ACROSS, MOST_LAMPS / LAMPS_ACROSS].map(|side| side as u32);
+        let size = [3 * LIGHTS_PER_ROW, MAX_LIGHTS / LIGHTS_PER_ROW].map(|side| side as u32);
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-        let lamps =
-            binding::describe_texture("lamps", size, wgpu::TextureFormat::Rgba32Float, usage);
+        let lights =
+            binding::describe_texture("lights", size, wgpu::TextureFormat::Rgba32Float, usage);
         Self {
-            lamps: binding::view(device, &lamps),
-            lists: binding::buffer(device, "clusters", 512, UPLOADED),
-            seen: Vec::new(),
-            sent: Vec::new(),
-            sent_for: (0, [0.0; 16]),
-            clusters: Clusters::default(),
+            texture: binding::view(device, &lights),
+            lists: binding::buffer(device, "clusters", 512, STORAGE_USAGE),
+            visible: Vec::new(),
+            uploaded: Vec::new(),
+            uploaded_for: (0, [0.0; 16]),
+            clusters: LightClusters::default(),
         }
     }
 
-    pub fn are_on(&self) -> bool {
-        !self.seen.is_empty()
+    pub fn any_visible(&self) -> bool {
+        !self.visible.is_empty()
     }
 
-    /// Says whether a buffer was replaced.
+    /// Brings the lights up to date, and returns whether a buffer was replaced.
     pub fn update(
         &mut self,
         upload: &mut Upload<'_>,
@@ -54,41 +54,47 @@ impl Lamps {
         aspect: f32,
     ) -> bool {
         let camera = scene.camera();
-        self.seen.clear();
-        self.seen.extend(scene.lamps().filter_map(|lamp| {
-            let offset = lamp.position - camera.eye;
-            let reach = Reach::in_view(offset, lamp.range, camera, aspect)?;
-            let packed = Lamp {
+        self.visible.clear();
+        self.visible.extend(scene.lamps().filter_map(|light| {
+            let offset = light.position - camera.eye;
+            let bounds = LightBounds::in_view(offset, light.range, camera, aspect)?;
+            let packed = GpuLight {
                 offset: offset.into(),
-                falloff: lamp.range.powi(-2),
-                color: lamp.color.into(),
-                cone_scale: lamp.cone[0],
-                direction: lamp.direction.into(),
-                cone_shift: lamp.cone[1],
+                falloff: light.range.powi(-2),
+                color: light.color.into(),
+                cone_scale: light.cone[0],
+                direction: light.direction.into(),
+                cone_offset: light.cone[1],
             };
-            Some((reach, packed))
+            Some((bounds, packed))
         }));
-        self.seen.sort_unstable_by(|a, b| a.0.depth.total_cmp(&b.0.depth));
-        self.seen.truncate(MOST_LAMPS);
+        self.visible.sort_unstable_by(|a, b| a.0.depth.total_cmp(&b.0.depth));
+        self.visible.truncate(MAX_LIGHTS);
 
-        let (now, lamps) =
-            ((self.seen.len(), frame.clip_from_offset), self.seen.iter().map(|seen| seen.1));
-        let is_same =
-            self.sent_for == now && lamps.clone().zip(&self.sent).all(|(new, old)| new == *old);
+        let (now, lights) = (
+            (self.visible.len(), frame.clip_from_offset),
+            self.visible.iter().map(|visible| visible.1),
+        );
+        let is_same = self.uploaded_for == now
+            && lights.clone().zip(&self.uploaded).all(|(new, old)| new == *old);
         let mut replaced = false;
-        if self.are_on() && !is_same {
-            self.clusters.sort(self.seen.iter().map(|seen| seen.0), camera, aspect);
-            self.sent.clear();
-            self.sent.extend(lamps);
-            self.sent.resize(now.0.next_multiple_of(LAMPS_ACROSS), Lamp::zeroed());
-            self.sent_for = now;
+        if self.any_visible() && !is_same {
+            self.clusters.assign(self.visible.iter().map(|visible| visible.0), camera, aspect);
+            self.uploaded.clear();
+            self.uploaded.extend(lights);
+            self.uploaded.resize(now.0.next_multiple_of(LIGHTS_PER_ROW), GpuLight::zeroed());
+            self.uploaded_for = now;
             let lists = &self.clusters.lists;
-            replaced =
-                binding::refit(upload.gpu.device(), &mut self.lists, "clusters", 4 * lists.len());
-            upload.write_lines(self.lamps.texture(), LAMPS_ACROSS, &self.sent);
+            replaced = binding::resize_to_fit(
+                upload.gpu.device(),
+                &mut self.lists,
+                "clusters",
+                4 * lists.len(),
+            );
+            upload.write_texture_rows(self.texture.texture(), LIGHTS_PER_ROW, &self.uploaded);
             upload.write(&self.lists, 0, lists);
         }
-        frame.slices = self.clusters.slices;
+        frame.cluster_slices = self.clusters.slices;
         replaced
     }
 }

@@ -1,4 +1,5 @@
-//! Materials and their textures on the GPU, each held once while any outfit uses it.
+//! Caches the bind groups, textures and samplers of materials. Each is held once while any outfit
+//! uses it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,25 +16,26 @@ use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 use crate::render::layout;
 
-/// Which of a material's maps hold colours.
+/// This says which of a material's five maps hold sRGB colours.
 const SRGB: [bool; 5] = [true, false, false, false, true];
-/// Texels across the smallest mipmap of an atlas that is read.
-const SMALLEST_ATLAS: u32 = 64;
+/// The smallest mipmap of an atlas that is read is this many texels across.
+const MIN_ATLAS_TEXELS: u32 = 64;
 
-pub(crate) struct Materials {
+pub(crate) struct GpuMaterials {
     pub layout: wgpu::BindGroupLayout,
     groups: Vec<((Material, bool), Arc<wgpu::BindGroup>)>,
-    /// By the image's address, which stays its own while a material in `groups` holds it.
+    /// The key is the image's address, which stays its own while a material in `groups` holds it,
+    /// and whether it is sRGB.
     images: HashMap<(usize, bool), wgpu::TextureView>,
-    /// By their settings and the last mipmap that they read.
+    /// The key is a sampler's settings and the last mipmap that it reads.
     samplers: HashMap<(Sampler, u32), wgpu::Sampler>,
-    /// Bound in place of a map that the shader does not read.
-    blank: (wgpu::TextureView, wgpu::Sampler),
+    /// This is bound in place of a map that the shader does not read.
+    placeholder: (wgpu::TextureView, wgpu::Sampler),
 }
 
-impl Materials {
+impl GpuMaterials {
     pub fn new(gpu: &Gpu) -> Self {
-        let texture = binding::sampled(wgpu::TextureSampleType::Float { filterable: true });
+        let texture = binding::sampled_texture(wgpu::TextureSampleType::Float { filterable: true });
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let types = [&[binding::UNIFORM][..], &[texture, sampler].repeat(SRGB.len())].concat();
         Self {
@@ -41,7 +43,7 @@ impl Materials {
             groups: Vec::new(),
             images: HashMap::new(),
             samplers: HashMap::new(),
-            blank: (
+            placeholder: (
                 mipmaps::upload(gpu, &RgbaImage::new(1, 1), false),
                 gpu.device().create_sampler(&wgpu::SamplerDescriptor::default()),
             ),
@@ -54,10 +56,10 @@ impl Materials {
             return Arc::clone(group);
         }
         let maps = surface::maps(material).into_iter().zip(SRGB).map(|(map, srgb)| {
-            let Some(map) = map else { return self.blank.clone() };
+            let Some(map) = map else { return self.placeholder.clone() };
             let image = self.images.entry((Arc::as_ptr(&map.image).addr(), srgb));
             let side = map.image.width().max(map.image.height());
-            let last = (side / if atlas { SMALLEST_ATLAS } else { 1 }).max(1).ilog2();
+            let last = (side / if atlas { MIN_ATLAS_TEXELS } else { 1 }).max(1).ilog2();
             let sampler = self.samplers.entry((map.sampler, last));
             (
                 image.or_insert_with(|| mipmaps::upload(gpu, &map.image, srgb)).clone(),
@@ -65,8 +67,12 @@ impl Materials {
             )
         });
         let maps: Vec<_> = maps.collect();
-        let uniform =
-            binding::filled(gpu, "material", &[factors(material)], wgpu::BufferUsages::UNIFORM);
+        let uniform = binding::buffer_with(
+            gpu,
+            "material",
+            &[uniforms(material)],
+            wgpu::BufferUsages::UNIFORM,
+        );
         let maps = maps.iter().flat_map(|(view, sampler)| {
             [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
         });
@@ -85,18 +91,18 @@ impl Materials {
     }
 }
 
-fn factors(material: &Material) -> layout::Material {
+fn uniforms(material: &Material) -> layout::Material {
     layout::Material {
         emissive: material.emissive.into(),
         cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { SOLID_ALPHA },
         normal_scale: material.normal_scale,
         occlusion_strength: material.occlusion_strength,
-        unused: [0; 2],
+        padding: [0; 2],
         transforms: surface::maps(material).map(|map| {
             let (transform, set) =
                 map.map_or((Affine2::IDENTITY, 0), |map| (map.transform, map.uv_set));
-            let [u, v, shift] = transform.to_cols_array_2d();
-            [[u[0], v[0], shift[0], f32::from(set)], [u[1], v[1], shift[1], 0.0]]
+            let [u, v, translation] = transform.to_cols_array_2d();
+            [[u[0], v[0], translation[0], f32::from(set)], [u[1], v[1], translation[1], 0.0]]
         }),
     }
 }
@@ -111,14 +117,14 @@ fn sampler_for(gpu: &Gpu, sampler: Sampler, last_mipmap: u32) -> wgpu::Sampler {
         Filter::Nearest => wgpu::FilterMode::Nearest,
         Filter::Linear => wgpu::FilterMode::Linear,
     });
-    let blends_levels = sampler.mipmap == Some(Filter::Linear);
-    let is_smooth = blends_levels && [sampler.magnify, sampler.minify] == [Filter::Linear; 2];
+    let blends_mipmaps = sampler.mipmap == Some(Filter::Linear);
+    let is_smooth = blends_mipmaps && [sampler.magnify, sampler.minify] == [Filter::Linear; 2];
     gpu.device().create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
         mag_filter,
         min_filter,
-        mipmap_filter: if blends_levels {
+        mipmap_filter: if blends_mipmaps {
             wgpu::MipmapFilterMode::Linear
         } else {
             wgpu::MipmapFilterMode::Nearest

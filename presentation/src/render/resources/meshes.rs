@@ -1,4 +1,4 @@
-//! One outfit on the GPU: every level's meshes, and the steps that pose them.
+//! Uploads one outfit: the meshes of all its LODs, and the skeleton traversals that pose them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
-use super::materials::Materials;
+use super::materials::GpuMaterials;
 use crate::lod::chain::Ladder;
 use crate::lod::part::Sources;
 use crate::lod::vertex::{Coat, Extra, Vertex};
@@ -18,49 +18,50 @@ use crate::render::error::RenderError;
 use crate::render::layout;
 use crate::render::variant::Variant;
 
-/// What one draw takes.
-pub(crate) struct Batch {
+/// The triangles and the material of one indirect draw.
+pub(crate) struct GpuSubmesh {
     pub variant: Variant,
-    /// A painted mesh has none.
+    /// A painted mesh has no material.
     pub material: Option<Arc<wgpu::BindGroup>>,
     pub indices: Range<u32>,
-    /// On a level's first batch, how many the level has.
-    pub pieces: u32,
+    /// A LOD's first submesh holds the number of submeshes that the LOD has. The others hold 0.
+    pub submesh_count: u32,
 }
 
-pub(crate) struct Meshes {
+pub(crate) struct OutfitMeshes {
     pub outfit: Arc<Outfit>,
     pub vertices: wgpu::Buffer,
     pub extras: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
-    pub shifts: Option<wgpu::BindGroup>,
-    pub batches: Vec<Batch>,
+    pub morph_deltas: Option<wgpu::BindGroup>,
+    pub submeshes: Vec<GpuSubmesh>,
     pub steps: Vec<Step>,
-    /// Its draws and steps count from its own first ones, and it does not yet point at its keys.
+    /// This is the outfit's row of the GPU's table. Its draws and steps count from the outfit's own
+    /// first ones, and it does not yet point at its keyframes.
     pub record: layout::Outfit,
 }
 
-/// What making an outfit's meshes draws on.
-pub(crate) struct Workshop {
+/// Builds and uploads outfits' meshes, and caches what outfits share.
+pub(crate) struct MeshUploader {
     pub sources: Sources,
-    pub materials: Materials,
-    pub shifts_layout: wgpu::BindGroupLayout,
+    pub materials: GpuMaterials,
+    pub morph_layout: wgpu::BindGroupLayout,
 }
 
-impl Workshop {
+impl MeshUploader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             sources: Sources::default(),
-            materials: Materials::new(gpu),
-            shifts_layout: binding::layout(
+            materials: GpuMaterials::new(gpu),
+            morph_layout: binding::layout(
                 gpu.device(),
                 wgpu::ShaderStages::VERTEX,
-                &[binding::READ],
+                &[binding::READ_ONLY_STORAGE],
             ),
         }
     }
 
-    pub fn make(&mut self, gpu: &Gpu, outfit: &Arc<Outfit>) -> Result<Meshes, RenderError> {
+    pub fn upload(&mut self, gpu: &Gpu, outfit: &Arc<Outfit>) -> Result<OutfitMeshes, RenderError> {
         let name = outfit.model.name();
         let too_large =
             |cause: &str| RenderError::TooLarge { what: name.to_owned(), cause: cause.to_owned() };
@@ -72,7 +73,7 @@ impl Workshop {
         }
 
         let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<Extra>::new());
-        let (mut indices, mut batches) = (Vec::<u32>::new(), Vec::new());
+        let (mut indices, mut submeshes) = (Vec::<u32>::new(), Vec::new());
         for rung in &ladder.rungs {
             for (index, piece) in rung.pieces.iter().enumerate() {
                 let first = indices.len() as u32;
@@ -85,35 +86,51 @@ impl Workshop {
                     }
                     Coat::Painted { .. } => None,
                 };
-                let pieces = if index == 0 { rung.pieces.len() as u32 } else { 0 };
+                let submesh_count = if index == 0 { rung.pieces.len() as u32 } else { 0 };
                 let indices = first..indices.len() as u32;
-                batches.push(Batch { variant: Variant::of(piece), material, indices, pieces });
+                submeshes.push(GpuSubmesh {
+                    variant: Variant::of(piece),
+                    material,
+                    indices,
+                    submesh_count,
+                });
             }
         }
 
         let limits = gpu.device().limits();
-        RenderError::fit(name, "vertices", size_of_val(&vertices[..]), limits.max_buffer_size)?;
-        RenderError::fit(name, "triangles", size_of_val(&indices[..]), limits.max_buffer_size)?;
-        let shift_bytes = size_of_val(&ladder.shifts[..]);
-        RenderError::fit(
+        RenderError::check_size(
+            name,
+            "vertices",
+            size_of_val(&vertices[..]),
+            limits.max_buffer_size,
+        )?;
+        RenderError::check_size(
+            name,
+            "triangles",
+            size_of_val(&indices[..]),
+            limits.max_buffer_size,
+        )?;
+        let morph_bytes = size_of_val(&ladder.shifts[..]);
+        RenderError::check_size(
             name,
             "morph targets",
-            shift_bytes,
+            morph_bytes,
             limits.max_storage_buffer_binding_size,
         )?;
-        let needs = |option| batches.iter().any(|batch| batch.variant.has(option));
-        let shifts = needs(Variant::MORPHS).then(|| {
-            let shifts = binding::filled(gpu, "shifts", &ladder.shifts, BufferUsages::STORAGE);
-            binding::group(gpu.device(), &self.shifts_layout, [shifts.as_entire_binding()])
+        let needs = |option| submeshes.iter().any(|submesh| submesh.variant.intersects(option));
+        let morph_deltas = needs(Variant::MORPHS).then(|| {
+            let morph_deltas =
+                binding::buffer_with(gpu, "morph deltas", &ladder.shifts, BufferUsages::STORAGE);
+            binding::group(gpu.device(), &self.morph_layout, [morph_deltas.as_entire_binding()])
         });
-        Ok(Meshes {
+        Ok(OutfitMeshes {
             outfit: Arc::clone(outfit),
-            vertices: binding::filled(gpu, "vertices", &vertices, BufferUsages::VERTEX),
-            extras: needs(Variant::EXTRA)
-                .then(|| binding::filled(gpu, "extras", &extras, BufferUsages::VERTEX)),
-            indices: binding::filled(gpu, "indices", &indices, BufferUsages::INDEX),
-            shifts,
-            batches,
+            vertices: binding::buffer_with(gpu, "vertices", &vertices, BufferUsages::VERTEX),
+            extras: needs(Variant::EXTRA_ATTRIBUTES)
+                .then(|| binding::buffer_with(gpu, "extras", &extras, BufferUsages::VERTEX)),
+            indices: binding::buffer_with(gpu, "indices", &indices, BufferUsages::INDEX),
+            morph_deltas,
+            submeshes,
             steps,
             record,
         })
@@ -124,26 +141,26 @@ fn record(outfit: &Outfit, ladder: &Ladder) -> (layout::Outfit, Vec<Step>) {
     let model = &outfit.model.0;
     let mut record = layout::Outfit {
         centre: ladder.reach.centre.into(),
-        reach: ladder.reach.radius,
+        radius: ladder.reach.radius,
         rest_centre: ladder.rest.centre.into(),
-        rest_reach: ladder.rest.radius,
-        level_count: ladder.rungs.len() as u32,
+        rest_radius: ladder.rest.radius,
+        lod_count: ladder.rungs.len() as u32,
         casts_shadow: outfit.casts_shadow.into(),
-        own_levels: (!outfit.custom_lods.is_empty()).into(),
+        has_custom_lods: (!outfit.custom_lods.is_empty()).into(),
         morphs: model.morphs.len() as u32,
         bones: model.bones.len() as u32,
         clips: model.clips.len() as u32,
         ..Zeroable::zeroed()
     };
-    let (mut steps, mut level, mut first_draw) = (Vec::new(), layout::Level::zeroed(), 0);
-    for (rung, slot) in ladder.rungs.iter().zip(&mut record.levels) {
-        // Levels with the same joints share their steps, and so their poses.
-        if level.joints != rung.joints as u32 {
-            (level.joints, level.first_step) = (rung.joints as u32, steps.len() as u32);
+    let (mut steps, mut shared, mut first_draw) = (Vec::new(), layout::Lod::zeroed(), 0);
+    for (rung, gpu_lod) in ladder.rungs.iter().zip(&mut record.lods) {
+        // LODs with the same joints share their steps, and so their poses.
+        if shared.joints != rung.joints as u32 {
+            (shared.joints, shared.first_step) = (rung.joints as u32, steps.len() as u32);
             steps.extend(walk(outfit, &ladder.joints[..rung.joints]));
-            level.steps = steps.len() as u32 - level.first_step;
+            shared.steps = steps.len() as u32 - shared.first_step;
         }
-        *slot = layout::Level { error: rung.error, first_draw, ..level };
+        *gpu_lod = layout::Lod { error: rung.error, first_draw, ..shared };
         first_draw += rung.pieces.len() as u32;
     }
     (record, steps)

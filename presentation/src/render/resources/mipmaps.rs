@@ -1,4 +1,4 @@
-//! Uploads an image with its chain of halvings.
+//! Uploads an image with its mipmaps, which are made on the CPU with a box filter.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -12,17 +12,18 @@ use crate::render::device::gpu::Gpu;
 
 const STEPS: usize = 8192;
 
-/// The sRGB byte for each step of linear light.
-static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+/// This table holds the sRGB byte for each step of linear light.
+static LINEAR_TO_SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let byte = |step: usize| Color::linear(step as f32 / STEPS as f32, 0.0, 0.0).to_bytes()[0];
     (0..=STEPS).map(byte).collect()
 });
 
-/// An image larger than the device allows starts from its first halving that fits.
+/// Uploads an image. One that is larger than the device allows starts from its first mipmap that
+/// fits.
 pub(crate) fn upload(gpu: &Gpu, image: &RgbaImage, srgb: bool) -> wgpu::TextureView {
     let mut image = Cow::Borrowed(image);
     while image.width().max(image.height()) > gpu.device().limits().max_texture_dimension_2d {
-        image = Cow::Owned(halved(&image, srgb));
+        image = Cow::Owned(downsample(&image, srgb));
     }
     let format =
         if srgb { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
@@ -38,25 +39,26 @@ pub(crate) fn upload(gpu: &Gpu, image: &RgbaImage, srgb: bool) -> wgpu::TextureV
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
-        image = Cow::Owned(halved(&image, srgb));
+        image = Cow::Owned(downsample(&image, srgb));
     }
     texture.create_view(&wgpu::TextureViewDescriptor::default())
 }
 
-/// Averages colours in linear light, which keeps fine patterns from darkening with distance.
-fn halved(image: &RgbaImage, srgb: bool) -> RgbaImage {
+/// Halves an image. Colours are averaged in linear light, which keeps fine patterns from darkening
+/// with distance.
+fn downsample(image: &RgbaImage, srgb: bool) -> RgbaImage {
     let (width, height) = image.dimensions();
-    let (linear, encoded) = (&*LINEAR, &ENCODED[..]);
+    let (linear, encoded) = (&*LINEAR, &LINEAR_TO_SRGB[..]);
     RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
         let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(across, down)| {
             image.get_pixel((2 * x + across).min(width - 1), (2 * y + down).min(height - 1)).0
         });
-        image::Rgba(std::array::from_fn(|lane| {
-            if srgb && lane < 3 {
-                let sum: f32 = four.iter().map(|texel| linear[usize::from(texel[lane])]).sum();
+        image::Rgba(std::array::from_fn(|channel| {
+            if srgb && channel < 3 {
+                let sum: f32 = four.iter().map(|texel| linear[usize::from(texel[channel])]).sum();
                 encoded[((sum * 0.25 * STEPS as f32 + 0.5) as usize).min(STEPS)]
             } else {
-                ((four.iter().map(|texel| u16::from(texel[lane])).sum::<u16>() + 2) / 4) as u8
+                ((four.iter().map(|texel| u16::from(texel[channel])).sum::<u16>() + 2) / 4) as u8
             }
         }))
     })
@@ -69,7 +71,7 @@ mod tests {
     #[test]
     fn black_and_white_halve_to_half_the_light() {
         let checks = RgbaImage::from_fn(2, 2, |x, y| image::Rgba([255 * ((x + y) % 2) as u8; 4]));
-        assert_eq!(halved(&checks, true).get_pixel(0, 0).0, [188, 188, 188, 128]);
-        assert_eq!(halved(&checks, false).get_pixel(0, 0).0, [128; 4]);
+        assert_eq!(downsample(&checks, true).get_pixel(0, 0).0, [188, 188, 188, 128]);
+        assert_eq!(downsample(&checks, false).get_pixel(0, 0).0, [128; 4]);
     }
 }

@@ -1,21 +1,30 @@
-//! The textures that are drawn into besides the user's own.
+//! Creates the render targets besides the user's own: depth, MSAA colour, the shadow map and the
+//! targets of order-independent transparency (OIT).
 
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use crate::render::device::binding;
 use crate::render::error::RenderError;
-use crate::render::passes::cascades::TEXELS;
-use crate::render::passes::effects::Target;
+use crate::render::layout::CASCADE_TEXELS;
 use crate::render::settings::Settings;
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-/// The weighted sum of the blended layers' colours, and how much they cover.
-pub(crate) const LAYER_FORMATS: [TextureFormat; 2] =
+/// The first OIT target holds the weighted sum of translucent colours, and the second their
+/// coverage.
+pub(crate) const OIT_FORMATS: [TextureFormat; 2] =
     [TextureFormat::Rgba16Float, TextureFormat::R16Float];
 const READABLE: TextureUsages =
     TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 
-/// What the user's view is like, if it can be drawn into.
+/// What a pass draws into. Its depth is `Depth32Float`, with reversed Z.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub format: TextureFormat,
+    pub samples: u32,
+    pub size: [u32; 2],
+}
+
+/// Describes the user's view, or fails if it cannot be drawn into.
 pub(crate) fn describe(
     device: &wgpu::Device,
     view: &TextureView,
@@ -36,35 +45,36 @@ pub(crate) fn describe(
     Ok(Target { format, samples, size: [texture.width(), texture.height()] })
 }
 
-/// Whether the shaders must encode sRGB themselves. Float targets take linear light.
-pub(crate) fn needs_encoding(format: TextureFormat) -> bool {
+/// Returns whether the shaders must encode sRGB themselves. Float targets take linear light.
+pub(crate) fn needs_srgb_encoding(format: TextureFormat) -> bool {
     matches!(
         format,
         TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm | TextureFormat::Rgb10a2Unorm
     )
 }
 
-/// With no shadows it is a single texel, bound only to fill the layout.
+/// Makes the shadow map. With no shadows it is a single texel, bound only to fill the layout.
 pub(crate) fn shadow_map(device: &wgpu::Device, shadows: bool) -> TextureView {
-    let side = if shadows { 2 * TEXELS } else { 1 };
+    let side = if shadows { 2 * CASCADE_TEXELS } else { 1 };
     binding::view(device, &binding::describe_texture("shadows", [side; 2], DEPTH_FORMAT, READABLE))
 }
 
-pub(crate) struct Layers {
+pub(crate) struct OitTargets {
     pub resolved: [TextureView; 2],
     pub multisampled: [Option<TextureView>; 2],
     pub group: wgpu::BindGroup,
 }
 
-pub(crate) struct Targets {
+/// The textures that must match the size, the format and the samples of the user's target.
+pub(crate) struct Attachments {
     pub target: Target,
     pub depth: TextureView,
     pub multisampled: Option<TextureView>,
-    /// Made when a blended material is first drawn.
-    pub layers: Option<Layers>,
+    /// These are made when a blended material is first drawn.
+    pub oit: Option<OitTargets>,
 }
 
-impl Targets {
+impl Attachments {
     pub fn new(device: &wgpu::Device, target: Target) -> Self {
         let usage = READABLE | TextureUsages::COPY_SRC;
         let depth = binding::describe_texture("depth", target.size, DEPTH_FORMAT, usage);
@@ -74,27 +84,26 @@ impl Targets {
                 &wgpu::TextureDescriptor { sample_count: target.samples, ..depth },
             ),
             multisampled: multisampled(device, &target, target.format),
-            layers: None,
+            oit: None,
             target,
         }
     }
 
-    pub fn need_layers(&mut self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) {
-        self.layers.get_or_insert_with(|| {
-            let resolved = LAYER_FORMATS.map(|format| {
+    pub fn ensure_oit(&mut self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) {
+        self.oit.get_or_insert_with(|| {
+            let resolved = OIT_FORMATS.map(|format| {
                 binding::view(
                     device,
-                    &binding::describe_texture("layers", self.target.size, format, READABLE),
+                    &binding::describe_texture("oit", self.target.size, format, READABLE),
                 )
             });
-            Layers {
+            OitTargets {
                 group: binding::group(
                     device,
                     layout,
                     resolved.iter().map(wgpu::BindingResource::TextureView),
                 ),
-                multisampled: LAYER_FORMATS
-                    .map(|format| multisampled(device, &self.target, format)),
+                multisampled: OIT_FORMATS.map(|format| multisampled(device, &self.target, format)),
                 resolved,
             }
         });

@@ -1,4 +1,4 @@
-//! The texture that holds every letter in use, packed on shelves.
+//! Keeps every glyph in use in one texture atlas, by shelf packing.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,39 +6,40 @@ use std::sync::Arc;
 use ab_glyph::{Font as _, GlyphId};
 use glam::{UVec2, Vec2};
 
-use super::field::Field;
+use super::distance_field::DistanceField;
 use crate::scene::components::ui::label::Font;
 
-/// The height of a line of text, in texels.
-pub(super) const LINE: f32 = 48.0;
-/// As in the shader. It holds about 2,000 Latin letters, or 1,300 Chinese characters.
-const SIDE: u32 = 2048;
+/// A line of text is this many texels tall.
+pub(super) const LINE_HEIGHT: f32 = 48.0;
+/// The atlas is this many texels wide and high, as in `labels.wgsl`. It holds about 2,000 Latin
+/// letters, or 1,300 Chinese characters.
+const ATLAS_SIZE: u32 = 2048;
 
-/// A letter's place in the atlas.
+/// A glyph's place in the atlas.
 #[derive(Clone, Copy)]
 pub(super) struct Tile {
-    /// Texels from the pen to the bottom left.
+    /// This leads from the pen position to the glyph's bottom left corner, in texels.
     pub corner: Vec2,
     pub texel: [u16; 2],
     pub size: [u16; 2],
 }
 
-pub(super) struct Atlas {
+pub(super) struct GlyphAtlas {
     pub view: wgpu::TextureView,
-    /// By the font's address, which the clone beside the tile keeps from being reused.
+    /// The key is the font's address, which the clone beside the tile keeps from being reused.
     tiles: HashMap<(usize, GlyphId), (Option<Tile>, Font)>,
-    /// Where the next tile goes.
-    pen: UVec2,
+    /// The next tile goes here.
+    cursor: UVec2,
     shelf_height: u32,
-    /// A letter has been left out for want of room.
+    /// This is true once a glyph has been left out for want of room.
     pub is_full: bool,
 }
 
-impl Atlas {
+impl GlyphAtlas {
     pub fn new(device: &wgpu::Device) -> Self {
         let texture = device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("letters"),
-            size: extent(UVec2::splat(SIDE)),
+            label: Some("glyph atlas"),
+            size: extent(UVec2::splat(ATLAS_SIZE)),
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -47,17 +48,22 @@ impl Atlas {
             view_formats: &[],
         });
         let view = texture.create_view(&wgpu::TextureViewDescriptor::default());
-        Self { view, tiles: HashMap::new(), pen: UVec2::ZERO, shelf_height: 0, is_full: false }
+        Self { view, tiles: HashMap::new(), cursor: UVec2::ZERO, shelf_height: 0, is_full: false }
     }
 
-    /// Forgets every letter.
+    /// Removes every glyph.
     pub fn clear(&mut self, queue: &wgpu::Queue) {
         self.tiles.clear();
-        (self.pen, self.shelf_height, self.is_full) = (UVec2::ZERO, 0, false);
-        self.write(queue, UVec2::ZERO, UVec2::splat(SIDE), &vec![0; (SIDE * SIDE) as usize]);
+        (self.cursor, self.shelf_height, self.is_full) = (UVec2::ZERO, 0, false);
+        self.write(
+            queue,
+            UVec2::ZERO,
+            UVec2::splat(ATLAS_SIZE),
+            &vec![0; (ATLAS_SIZE * ATLAS_SIZE) as usize],
+        );
     }
 
-    /// A letter's tile, which is made if it is new. A blank has none.
+    /// Returns a glyph's tile, and makes it if the glyph is new. A blank has none.
     pub fn tile(&mut self, queue: &wgpu::Queue, font: &Font, glyph: GlyphId) -> Option<Tile> {
         let key = (Arc::as_ptr(&font.0).addr(), glyph);
         if let Some(&(tile, _)) = self.tiles.get(&key) {
@@ -66,24 +72,24 @@ impl Atlas {
         if self.is_full {
             return None;
         }
-        let scale = LINE / font.0.height_unscaled();
-        let field = font.0.outline(glyph).and_then(|outline| Field::new(&outline, scale));
+        let scale = LINE_HEIGHT / font.0.height_unscaled();
+        let field = font.0.outline(glyph).and_then(|outline| DistanceField::new(&outline, scale));
         let tile = field.and_then(|field| self.pack(queue, &field));
         self.tiles.insert(key, (tile, font.clone()));
         tile
     }
 
-    fn pack(&mut self, queue: &wgpu::Queue, field: &Field) -> Option<Tile> {
-        if self.pen.x + field.size.x > SIDE {
-            self.pen = UVec2::new(0, self.pen.y + std::mem::take(&mut self.shelf_height));
+    fn pack(&mut self, queue: &wgpu::Queue, field: &DistanceField) -> Option<Tile> {
+        if self.cursor.x + field.size.x > ATLAS_SIZE {
+            self.cursor = UVec2::new(0, self.cursor.y + std::mem::take(&mut self.shelf_height));
         }
-        if self.pen.y + field.size.y > SIDE {
+        if self.cursor.y + field.size.y > ATLAS_SIZE {
             self.is_full = true;
             return None;
         }
-        self.write(queue, self.pen, field.size, &field.texels);
-        let [texel, size] = [self.pen, field.size].map(|pair| [pair.x as u16, pair.y as u16]);
-        self.pen.x += field.size.x;
+        self.write(queue, self.cursor, field.size, &field.texels);
+        let [texel, size] = [self.cursor, field.size].map(|pair| [pair.x as u16, pair.y as u16]);
+        self.cursor.x += field.size.x;
         self.shelf_height = self.shelf_height.max(field.size.y);
         Some(Tile { corner: field.corner, texel, size })
     }

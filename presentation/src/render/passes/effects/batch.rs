@@ -1,10 +1,11 @@
-//! One program's pipeline, its buffers and its draw call.
+//! Holds the pipeline and the buffers of one kind of effect, and draws all its quads in one call by
+//! vertex pulling.
 
 use bytemuck::Pod;
 use throng_shaders::effects::Program;
 
-/// The most that one binding holds within WebGPU's default limits.
-const MOST_BYTES: usize = 128 << 20;
+/// One binding holds at most this many bytes within WebGPU's default limits.
+const MAX_BINDING_BYTES: usize = 128 << 20;
 
 pub(super) struct Context<'a> {
     pub device: &'a wgpu::Device,
@@ -14,16 +15,16 @@ pub(super) struct Context<'a> {
     pub samples: u32,
 }
 
-pub(super) struct Batch {
+pub(super) struct QuadBatch {
     program: Program,
-    /// With the format and the sample count that it is for.
+    /// The pipeline is kept with the format and the sample count that it was made for.
     pipeline: Option<(wgpu::RenderPipeline, (wgpu::TextureFormat, u32))>,
     buffers: Vec<wgpu::Buffer>,
     group: Option<wgpu::BindGroup>,
     quads: u32,
 }
 
-impl Batch {
+impl QuadBatch {
     pub fn new(program: Program) -> Self {
         Self { program, pipeline: None, buffers: Vec::new(), group: None, quads: 0 }
     }
@@ -32,8 +33,8 @@ impl Batch {
         self.quads > 0
     }
 
-    /// The program's bindings are the view, `quads`, each of `tables`, then the texture and a
-    /// sampler. The texture must be the same in every call.
+    /// Uploads the quads to draw. The program's bindings are the uniforms, `quads`, each of
+    /// `tables`, then the texture and a sampler. The texture must be the same in every call.
     pub fn upload<T: Pod>(
         &mut self,
         context: &Context<'_>,
@@ -41,7 +42,7 @@ impl Batch {
         tables: &[&[u8]],
         texture: Option<&wgpu::TextureView>,
     ) {
-        let quads = &quads[..quads.len().min(MOST_BYTES / size_of::<T>())];
+        let quads = &quads[..quads.len().min(MAX_BINDING_BYTES / size_of::<T>())];
         self.quads = quads.len() as u32;
         if quads.is_empty() {
             return;

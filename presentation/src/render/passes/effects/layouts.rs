@@ -1,13 +1,14 @@
-//! Checks the shaders, and that their structs are laid out as ours are.
+//! Checks that the effects' shaders are valid, and that their structs are laid out as the Rust ones
+//! are.
 
 use std::mem::offset_of;
 
 use throng_shaders::effects::Program;
 
-use super::labels::Letter;
-use super::marks::{BarQuad, LineQuad, RingQuad};
-use super::particles::{RecipeRecord, SprayRecord};
-use super::view::Uniforms;
+use super::labels::GlyphQuad;
+use super::particles::{GpuEmitterParams, GpuParticleBatch};
+use super::shapes::{BarQuad, LineQuad, RingQuad};
+use super::view::EffectsFrame;
 
 fn check(program: Program, name: &str, size: usize, fields: &[(&str, usize)]) {
     let source = program.source();
@@ -36,14 +37,14 @@ macro_rules! check {
 
 #[test]
 fn every_program_is_valid_and_agrees_with_our_structs() {
-    check!(Bars, "View", Uniforms: clip_from_offset right pixel_width up pixel_spread forward near
-        daylight encodes size fog_start fog_rate);
-    check!(Bars, "Bar", BarQuad: offset fill size empty full background);
-    check!(Rings, "Ring", RingQuad: offset radius width color inside opacity);
-    check!(Lines, "Line", LineQuad: start width end color);
-    check!(Labels, "Letter", Letter: offset pixels_per_texel place texel size color growth unused);
-    check!(Particles, "Spray", SprayRecord: offset age drift interval axis scale seed recipe
+    check!(Bars, "EffectsFrame", EffectsFrame: clip_from_offset right pixel_width up pixel_spread forward near
+        daylight encodes_srgb size fog_start fog_rate);
+    check!(Bars, "BarQuad", BarQuad: offset fill size empty full background);
+    check!(Rings, "RingQuad", RingQuad: offset radius width color inside opacity);
+    check!(Lines, "LineQuad", LineQuad: start width end color);
+    check!(Labels, "GlyphQuad", GlyphQuad: offset pixels_per_texel corner texel size color dilation padding);
+    check!(Particles, "GpuParticleBatch", GpuParticleBatch: offset age source_velocity interval axis scale seed params
         opacity stride);
-    check!(Particles, "Recipe", RecipeRecord: gravity drag life speed cone_cosine radius stretch
-        glows last_size last_color cover inherit sizes colors);
+    check!(Particles, "GpuEmitterParams", GpuEmitterParams: gravity drag life speed cone_cosine radius stretch
+        glows last_size last_color coverage inherit sizes colors);
 }

@@ -1,39 +1,34 @@
-//! Draws particles and world-space UI, in one call for each kind that is in view.
+//! The effects pass draws particles and world-space UI as blended quads, in one call for each kind
+//! that is in view.
 
 mod atlas;
 mod batch;
-mod field;
+mod distance_field;
+mod fade;
 mod labels;
 #[cfg(test)]
 mod layouts;
-mod marks;
 mod particles;
+mod shapes;
 mod view;
 
 use bytemuck::cast_slice;
 use throng_shaders::effects::Program;
 
+use crate::render::resources::targets::Target;
 use crate::scene::Scene;
-use batch::{Batch, Context};
+use batch::{Context, QuadBatch};
 use view::View;
 
-/// What a pass draws into. Its depth is `Depth32Float`, reversed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Target {
-    pub format: wgpu::TextureFormat,
-    pub samples: u32,
-    pub size: [u32; 2],
-}
-
-/// It keeps nothing of a scene from one frame to the next but letters. A kind's pipeline and
-/// buffers are made when it first comes into view.
+/// The state of the effects pass. It keeps nothing of a scene from one frame to the next but
+/// glyphs. A kind's pipeline and buffers are made when it first comes into view.
 pub(crate) struct Effects {
     uniforms: wgpu::Buffer,
-    marks: marks::Marks,
-    particles: particles::Lists,
+    shapes: shapes::Shapes,
+    particles: particles::ParticleLists,
     labels: labels::Labels,
-    /// In the order of drawing.
-    batches: [Batch; 5],
+    /// The batches are in the order of drawing.
+    batches: [QuadBatch; 5],
 }
 
 impl Effects {
@@ -42,15 +37,15 @@ impl Effects {
             [Program::Rings, Program::Lines, Program::Bars, Program::Particles, Program::Labels];
         Self {
             uniforms: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("effects' view"),
-                size: size_of::<view::Uniforms>() as u64,
+                label: Some("effects frame"),
+                size: size_of::<view::EffectsFrame>() as u64,
                 usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
                 mapped_at_creation: false,
             }),
-            marks: marks::Marks::default(),
-            particles: particles::Lists::default(),
+            shapes: shapes::Shapes::default(),
+            particles: particles::ParticleLists::default(),
             labels: labels::Labels::default(),
-            batches: programs.map(Batch::new),
+            batches: programs.map(QuadBatch::new),
         }
     }
 
@@ -65,18 +60,18 @@ impl Effects {
         let view = View::new(scene, target.size);
         let (format, samples) = (target.format, target.samples);
         let context = Context { device, queue, uniforms: &self.uniforms, format, samples };
-        self.marks.gather(scene, &view);
+        self.shapes.gather(scene, &view);
         self.particles.gather(scene, &view);
         self.labels.gather(scene, &view, device, queue);
 
         let [rings, lines, bars, particles, labels] = &mut self.batches;
-        rings.upload(&context, &self.marks.rings, &[], None);
-        lines.upload(&context, &self.marks.lines, &[], None);
-        bars.upload(&context, &self.marks.bars, &[], None);
-        let tables = [cast_slice(&self.particles.sprays), cast_slice(&self.particles.recipes)];
+        rings.upload(&context, &self.shapes.rings, &[], None);
+        lines.upload(&context, &self.shapes.lines, &[], None);
+        bars.upload(&context, &self.shapes.bars, &[], None);
+        let tables = [cast_slice(&self.particles.batches), cast_slice(&self.particles.params)];
         particles.upload(&context, &self.particles.particles, &tables, None);
-        labels.upload(&context, &self.labels.letters, &[], self.labels.texture());
-        if self.batches.iter().any(Batch::has_quads) {
+        labels.upload(&context, &self.labels.glyphs, &[], self.labels.texture());
+        if self.batches.iter().any(QuadBatch::has_quads) {
             let uniforms = view.uniforms(scene, format);
             queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         }

@@ -1,4 +1,5 @@
-//! Lists the particles that are in view, and thins those too small to tell apart.
+//! Culls and depth-sorts batches of particles, and thins out the particles that are too small to
+//! tell apart.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,30 +14,30 @@ use crate::scene::components::particles::emitter::{KEYS, Recipe};
 use crate::scene::components::particles::pool::Spray;
 
 /// Particles that are under this many pixels across at their largest are not drawn.
-const LEAST_PIXELS: f32 = 0.08;
-/// Under this many pixels across, ever fewer of a spray's particles stand for all of them.
+const MIN_PIXELS: f32 = 0.08;
+/// Under this many pixels across, ever fewer of a batch's particles stand for all of them.
 const THINNING_PIXELS: f32 = 2.0;
-const MOST_STRIDE: u32 = 8;
-const RECENT: usize = 31;
+const MAX_STRIDE: u32 = 8;
+const RECENT_SLOTS: usize = 31;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct SprayRecord {
+pub(super) struct GpuParticleBatch {
     pub offset: Vec3,
     pub age: f32,
-    pub drift: Vec3,
+    pub source_velocity: Vec3,
     pub interval: f32,
     pub axis: Vec3,
     pub scale: f32,
     pub seed: u32,
-    pub recipe: u32,
+    pub params: u32,
     pub opacity: f32,
     pub stride: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct RecipeRecord {
+pub(super) struct GpuEmitterParams {
     pub gravity: Vec3,
     pub drag: f32,
     pub life: Vec2,
@@ -47,13 +48,13 @@ pub(super) struct RecipeRecord {
     pub glows: u32,
     pub last_size: u32,
     pub last_color: u32,
-    pub cover: f32,
+    pub coverage: f32,
     pub inherit: f32,
     pub sizes: [f32; KEYS],
     pub colors: [[f32; 4]; KEYS],
 }
 
-impl From<&Recipe> for RecipeRecord {
+impl From<&Recipe> for GpuEmitterParams {
     fn from(recipe: &Recipe) -> Self {
         let (last_size, last_color) = (recipe.sizes.len() - 1, recipe.colors.len() - 1);
         Self {
@@ -67,7 +68,7 @@ impl From<&Recipe> for RecipeRecord {
             glows: recipe.glows.into(),
             last_size: last_size as u32,
             last_color: last_color as u32,
-            cover: recipe.cover,
+            coverage: recipe.cover,
             inherit: recipe.inherit,
             sizes: std::array::from_fn(|key| recipe.sizes[key.min(last_size)]),
             colors: std::array::from_fn(|key| {
@@ -77,101 +78,117 @@ impl From<&Recipe> for RecipeRecord {
     }
 }
 
-/// What is worked out once a frame for each recipe.
+/// The values that are worked out once a frame for each emitter's parameters.
 #[derive(Clone, Copy, Default)]
-struct Known {
+struct CachedParams {
     address: usize,
     index: u32,
     largest: f32,
     /// Nothing of a particle is ever farther than this from where it was born.
-    reach: f32,
+    max_distance: f32,
 }
 
-/// The particles of one spray that are drawn.
-struct Run {
+/// The particles of one batch that are drawn.
+struct VisibleBatch {
     depth: f32,
-    spray: u32,
+    batch: u32,
     particles: Range<u32>,
     stride: u32,
 }
 
 #[derive(Default)]
-pub(super) struct Lists {
-    /// A spray's index in the high half, and a particle's in the low.
+pub(super) struct ParticleLists {
+    /// Each element has a batch's index in its high half, and a particle's index in its low half.
     pub particles: Vec<u32>,
-    pub sprays: Vec<SprayRecord>,
-    pub recipes: Vec<RecipeRecord>,
-    known: HashMap<usize, Known>,
-    /// A few recipes make nearly all sprays, so this spares most look-ups in `known`.
-    recent: [Known; RECENT],
-    blended: Vec<Run>,
-    glowing: Vec<Run>,
+    pub batches: Vec<GpuParticleBatch>,
+    pub params: Vec<GpuEmitterParams>,
+    cached: HashMap<usize, CachedParams>,
+    /// A few emitters make nearly all batches, so this direct-mapped cache spares most look-ups in
+    /// `cached`.
+    recent: [CachedParams; RECENT_SLOTS],
+    blended: Vec<VisibleBatch>,
+    additive: Vec<VisibleBatch>,
 }
 
-impl Lists {
+impl ParticleLists {
     pub fn gather(&mut self, scene: &Scene, view: &View) {
         self.particles.clear();
-        self.sprays.clear();
-        self.recipes.clear();
-        self.known.clear();
+        self.batches.clear();
+        self.params.clear();
+        self.cached.clear();
         self.recent = Default::default();
-        for spray in scene.particles.slots.iter().flatten() {
-            self.consider(spray, scene.time(), view);
+        for batch in scene.particles.slots.iter().flatten() {
+            self.cull_batch(batch, scene.time(), view);
         }
-        // What glows hardly depends on its order, and goes over the rest.
+        // Additive particles hardly depend on their order, so they are not sorted, and go over the
+        // rest.
         self.blended.sort_unstable_by(|one, other| other.depth.total_cmp(&one.depth));
-        for run in self.blended.drain(..).chain(self.glowing.drain(..)) {
-            let particles = run.particles.step_by(run.stride as usize);
-            self.particles.extend(particles.map(|particle| run.spray << 16 | particle));
+        for visible in self.blended.drain(..).chain(self.additive.drain(..)) {
+            let particles = visible.particles.step_by(visible.stride as usize);
+            self.particles.extend(particles.map(|particle| visible.batch << 16 | particle));
         }
     }
 
-    fn consider(&mut self, spray: &Spray, now: f64, view: &View) {
-        let known = self.know(&spray.recipe);
-        let living = spray.living(now);
+    fn cull_batch(&mut self, batch: &Spray, now: f64, view: &View) {
+        let cached = self.cache_params(&batch.recipe);
+        let living = batch.living(now);
         let (first, count) = (f32::from(living.start), living.len() as u32);
-        let offset = spray.origin - view.eye + spray.drift * (first * spray.interval);
-        let half_seconds = 0.5 * count as f32 * spray.interval;
-        let carried = spray.recipe.inherit * spray.recipe.life[1];
-        let radius = spray.drift.length() * (half_seconds + carried) + known.reach * spray.scale;
-        let Some(seen) = view.sight(offset + spray.drift * half_seconds, radius) else { return };
-        let pixels = known.largest * spray.scale / view.pixel_at(seen.depth - radius);
+        let offset = batch.origin - view.eye + batch.drift * (first * batch.interval);
+        let half_seconds = 0.5 * count as f32 * batch.interval;
+        let carried = batch.recipe.inherit * batch.recipe.life[1];
+        let radius =
+            batch.drift.length() * (half_seconds + carried) + cached.max_distance * batch.scale;
+        let Some(seen) = view.cull_sphere(offset + batch.drift * half_seconds, radius) else {
+            return;
+        };
+        let pixels = cached.largest * batch.scale / view.pixel_size_at(seen.depth - radius);
         // Thinning goes by seed, so that the same particles are kept as a stream moves on.
-        let stride = ((THINNING_PIXELS / pixels) as u32).clamp(1, MOST_STRIDE).next_power_of_two();
-        let seed = spray.seed.wrapping_add(living.start.into());
+        let stride = ((THINNING_PIXELS / pixels) as u32).clamp(1, MAX_STRIDE).next_power_of_two();
+        let seed = batch.seed.wrapping_add(living.start.into());
         let particles = seed.wrapping_neg() % stride..count;
-        if pixels < LEAST_PIXELS || particles.is_empty() {
+        if pixels < MIN_PIXELS || particles.is_empty() {
             return;
         }
-        let runs = if spray.recipe.glows { &mut self.glowing } else { &mut self.blended };
-        runs.push(Run { depth: seen.depth, spray: self.sprays.len() as u32, particles, stride });
-        self.sprays.push(SprayRecord {
+        let list = if batch.recipe.glows { &mut self.additive } else { &mut self.blended };
+        list.push(VisibleBatch {
+            depth: seen.depth,
+            batch: self.batches.len() as u32,
+            particles,
+            stride,
+        });
+        self.batches.push(GpuParticleBatch {
             offset,
-            age: (now - spray.born) as f32 - first * spray.interval,
-            drift: spray.drift,
-            interval: spray.interval,
-            axis: spray.axis,
-            scale: spray.scale,
+            age: (now - batch.born) as f32 - first * batch.interval,
+            source_velocity: batch.drift,
+            interval: batch.interval,
+            axis: batch.axis,
+            scale: batch.scale,
             seed,
-            recipe: known.index,
-            opacity: f32::from(spray.opacity) / 255.0,
+            params: cached.index,
+            opacity: f32::from(batch.opacity) / 255.0,
             stride: stride as f32,
         });
     }
 
-    fn know(&mut self, recipe: &Arc<Recipe>) -> Known {
+    fn cache_params(&mut self, recipe: &Arc<Recipe>) -> CachedParams {
         let address = Arc::as_ptr(recipe).addr();
-        let recent = &mut self.recent[(address / 16) % RECENT];
+        let recent = &mut self.recent[(address / 16) % RECENT_SLOTS];
         if recent.address != address {
-            *recent = *self.known.entry(address).or_insert_with(|| {
+            *recent = *self.cached.entry(address).or_insert_with(|| {
                 let largest = recipe.sizes.iter().copied().fold(0.0, f32::max);
                 let life = recipe.life[1];
-                let coast = life.min(recipe.drag.recip());
-                let fall = life * coast.min(0.5 * life);
-                let way = recipe.speed[1] * coast + recipe.gravity.length() * fall;
-                self.recipes.push(RecipeRecord::from(&**recipe));
-                let index = self.recipes.len() as u32 - 1;
-                Known { address, index, largest, reach: way + recipe.radius + largest }
+                let velocity_time = life.min(recipe.drag.recip());
+                let gravity_time = life * velocity_time.min(0.5 * life);
+                let travel =
+                    recipe.speed[1] * velocity_time + recipe.gravity.length() * gravity_time;
+                self.params.push(GpuEmitterParams::from(&**recipe));
+                let index = self.params.len() as u32 - 1;
+                CachedParams {
+                    address,
+                    index,
+                    largest,
+                    max_distance: travel + recipe.radius + largest,
+                }
             });
         }
         *recent

@@ -1,15 +1,16 @@
-//! The camera, as culling and the shaders need it.
+//! Culls effects against the view frustum on the CPU, and fills the uniforms of their shaders.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
 use crate::camera::Projection;
+use crate::render::resources::targets::needs_srgb_encoding;
 use crate::scene::Scene;
 
-/// `View` in the shaders.
+/// The uniforms that `effects/frame.wgsl` declares.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Uniforms {
+pub(super) struct EffectsFrame {
     pub clip_from_offset: [f32; 16],
     pub right: Vec3,
     pub pixel_width: f32,
@@ -18,7 +19,7 @@ pub(super) struct Uniforms {
     pub forward: Vec3,
     pub near: f32,
     pub daylight: Vec3,
-    pub encodes: u32,
+    pub encodes_srgb: u32,
     pub size: Vec2,
     pub fog_start: f32,
     pub fog_rate: f32,
@@ -28,23 +29,23 @@ pub(super) struct View {
     pub eye: Vec3,
     pub forward: Vec3,
     pub near: f32,
-    /// From an offset to how far right, up and ahead it is.
+    /// This turns an offset from the eye into how far right, up and ahead it is.
     axes: Mat3A,
     size: Vec2,
     /// A pixel is `pixel_width + pixel_spread * depth` metres wide.
     pixel_width: f32,
     pixel_spread: f32,
-    /// How much farther than its radius a ball reaches sideways at the picture's edges.
-    slant: Vec2,
-    /// The depth past which nothing shows.
+    /// At the picture's edges, a sphere reaches sideways by its radius times this.
+    radius_scale: Vec2,
+    /// Nothing shows past this depth.
     far: f32,
 }
 
-/// Where something in view is.
+/// The depth of something that is in view.
 #[derive(Clone, Copy)]
-pub(super) struct Sighting {
+pub(super) struct ViewPosition {
     pub depth: f32,
-    /// The width of a pixel at that depth, in metres.
+    /// A pixel is this many metres wide at that depth.
     pub pixel: f32,
 }
 
@@ -68,36 +69,35 @@ impl View {
             size,
             pixel_width,
             pixel_spread,
-            slant: (0.5 * size * pixel_spread).map(|slope| slope.hypot(1.0)),
+            radius_scale: (0.5 * size * pixel_spread).map(|slope| slope.hypot(1.0)),
             far: scene.environment().fog.map_or(far, |fog| far.min(fog.end.max(fog.start))),
         }
     }
 
-    /// The width of a pixel in metres.
+    /// Returns the width of a pixel in metres.
     #[inline]
-    pub fn pixel_at(&self, depth: f32) -> f32 {
+    pub fn pixel_size_at(&self, depth: f32) -> f32 {
         self.pixel_width + self.pixel_spread * depth.max(self.near)
     }
 
-    /// Whether any of a ball may be in the picture. One that holds NaN is not.
+    /// Returns a sphere's depth if any of it may be in the picture. One that holds NaN is culled.
     #[inline]
-    pub fn sight(&self, offset: Vec3, radius: f32) -> Option<Sighting> {
-        let seen = self.axes * Vec3A::from(offset);
-        let pixel = self.pixel_at(seen.z);
+    pub fn cull_sphere(&self, offset: Vec3, radius: f32) -> Option<ViewPosition> {
+        let local = self.axes * Vec3A::from(offset);
+        let pixel = self.pixel_size_at(local.z);
         // The margin is for what is drawn larger than it is.
-        let reach = (0.5 * self.size + 4.0) * pixel + radius * self.slant;
-        let inside = (seen.x.abs() < reach.x)
-            & (seen.y.abs() < reach.y)
-            & (seen.z + radius > self.near)
-            & (seen.z - radius < self.far);
-        inside.then_some(Sighting { depth: seen.z, pixel })
+        let half_extent = (0.5 * self.size + 4.0) * pixel + radius * self.radius_scale;
+        let inside = (local.x.abs() < half_extent.x)
+            & (local.y.abs() < half_extent.y)
+            & (local.z + radius > self.near)
+            & (local.z - radius < self.far);
+        inside.then_some(ViewPosition { depth: local.z, pixel })
     }
 
-    pub fn uniforms(&self, scene: &Scene, format: wgpu::TextureFormat) -> Uniforms {
-        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
+    pub fn uniforms(&self, scene: &Scene, format: wgpu::TextureFormat) -> EffectsFrame {
         let (camera, environment) = (scene.camera(), scene.environment());
         let daylight = environment.sky_light.to_linear() + 0.7 * environment.sun.to_linear();
-        Uniforms {
+        EffectsFrame {
             clip_from_offset: camera.clip_from_offset(self.size.x / self.size.y).to_cols_array(),
             right: self.axes.row(0).into(),
             pixel_width: self.pixel_width,
@@ -106,17 +106,10 @@ impl View {
             forward: self.forward,
             near: self.near,
             daylight: daylight.truncate(),
-            encodes: matches!(format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm).into(),
+            encodes_srgb: needs_srgb_encoding(format).into(),
             size: self.size,
             fog_start: environment.fog.map_or(0.0, |fog| fog.start),
             fog_rate: environment.fog.map_or(0.0, |fog| (fog.end - fog.start).max(1e-3).recip()),
         }
     }
-}
-
-/// An sRGB colour with its opacity scaled by `fade` out of 255.
-#[inline]
-pub(super) fn faded(color: [u8; 4], fade: u8) -> u32 {
-    let word = u32::from_le_bytes(color);
-    word & 0xff_ffff | ((word >> 24) * u32::from(fade) / 255) << 24
 }

@@ -1,9 +1,9 @@
-// Draws a figure into one cascade of the shadow map.
+// Draws a shadow caster into one cascade of the cascaded shadow map.
 
 struct Fragment {
     @builtin(position) pixel: vec4f,
 #if CUTOUT DITHER
-    // The surface's alpha and the figure's opacity.
+    // x is the surface's alpha, and y is the figure's opacity.
     @location(0) alphas: vec2f,
     @location(1) uvs: vec4f,
 #endif
@@ -31,7 +31,7 @@ fn fragment(in: Fragment) {
 #if COLOR_MAP
     alpha *= textureSample(color_map, color_sampler, map_uv(0u, in.uvs)).a;
 #endif
-#if SHEER PAINTED
+#if TRANSLUCENT PAINTED
     opacity *= alpha;
 #else
 #if CUTOUT

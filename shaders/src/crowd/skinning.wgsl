@@ -1,49 +1,49 @@
-// Takes a vertex from its mesh to its place in the frame.
+// Places a vertex in the world by morph targets, linear blend skinning and its figure's transform.
 
 struct Vertex {
     @builtin(instance_index) instance: u32,
-    // The draw's first entry and its view.
+    // x is the draw's first index in `visible_rows`, and y is its view.
     @location(0) draw: vec2u,
     @location(1) position: vec3f,
     @location(2) joints: vec4u,
     @location(3) weights: vec4f,
 #if PAINTED
-    // The face's normal and how round it is, and then the vertex's own normal.
+    // x packs the face's normal and its roundness, and y packs the vertex's own normal.
     @location(4) normals: vec2u,
 #else
     @location(4) normal: vec4f,
 #endif
     @location(5) color: vec4f,
-    // Metalness, roughness, the tint's share, and 1 where unlit.
-    @location(6) finish: vec4f,
+    // This holds metalness, roughness, the tint's share, and 1 where the surface is unlit.
+    @location(6) metallic_roughness: vec4f,
 #if PAINTED
     @location(7) emissive: vec4f,
 #else
     @location(7) uv: vec2f,
 #endif
-#if EXTRA
+#if EXTRA_ATTRIBUTES
     @location(8) tangent: vec4f,
     @location(9) second_uv: vec2f,
     @location(10) more_joints: vec4u,
     @location(11) more_weights: vec4f,
-    // The first and the count.
-    @location(12) shifts: vec2u,
+    // x is the index of the vertex's first morph delta, and y is how many it has.
+    @location(12) morph_deltas: vec2u,
 #endif
 }
 
-// What one morph does to one vertex.
-struct Shift {
+// A morph delta is what one morph target adds to one vertex.
+struct MorphDelta {
     position: vec3f,
     morph: u32,
     normal: vec3f,
-    unused: u32,
+    padding: u32,
 }
 
-@group(0) @binding(1) var entries: texture_2d<u32>;
+@group(0) @binding(1) var visible_rows: texture_2d<u32>;
 @group(0) @binding(2) var records: texture_2d<u32>;
 @group(0) @binding(3) var palettes: texture_2d<f32>;
 #if MORPHS
-@group(2) @binding(0) var<storage> shifts: array<Shift>;
+@group(2) @binding(0) var<storage> morph_deltas: array<MorphDelta>;
 #endif
 
 struct Skinned {
@@ -81,14 +81,14 @@ fn skin_matrix(vertex: Vertex, palette: u32) -> mat3x4f {
     return matrix;
 }
 
-fn direction(vector: vec3f) -> vec3f {
+fn safe_normalize(vector: vec3f) -> vec3f {
     return vector * inverseSqrt(max(dot(vector, vector), 1e-36));
 }
 
 fn skin(vertex: Vertex) -> Skinned {
-    let row = textureLoad(entries, entry_texel(vertex.draw.x + vertex.instance), 0).x;
+    let row = textureLoad(visible_rows, visible_row_texel(vertex.draw.x + vertex.instance), 0).x;
     let record = record_texel(row);
-    let head = textureLoad(records, record, 0);
+    let header = textureLoad(records, record, 0);
     let rotation = bitcast<vec4f>(textureLoad(records, record + vec2u(1u, 0u), 0));
     let scale = bitcast<vec4f>(textureLoad(records, record + vec2u(2u, 0u), 0));
 
@@ -99,39 +99,40 @@ fn skin(vertex: Vertex) -> Skinned {
     var normal = vertex.normal.xyz;
 #endif
 #if MORPHS
-    for (var index = 0u; index < vertex.shifts.y; index++) {
-        let shift = shifts[vertex.shifts.x + index];
-        let weight = textureLoad(palettes, joint_texel(head.w - 1u - shift.morph), 0).x;
-        position += weight * shift.position;
-        normal += weight * shift.normal;
+    for (var index = 0u; index < vertex.morph_deltas.y; index++) {
+        let delta = morph_deltas[vertex.morph_deltas.x + index];
+        let weight = textureLoad(palettes, joint_texel(header.w - 1u - delta.morph), 0).x;
+        position += weight * delta.position;
+        normal += weight * delta.normal;
     }
 #endif
 
-    let matrix = skin_matrix(vertex, head.w);
+    let matrix = skin_matrix(vertex, header.w);
     let x = matrix[0].xyz * scale.x;
     let y = matrix[1].xyz * scale.y;
     let z = matrix[2].xyz * scale.z;
     // Cofactors keep normals square to the surface under uneven scale.
     let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
-    let hand = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
+    let handedness = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
 
     var skinned: Skinned;
-    skinned.offset = bitcast<vec3f>(head.xyz) + turn(rotation, scale.xyz * (vec4f(position, 1.0) * matrix));
-    skinned.normal = turn(rotation, hand * direction(normal * cofactors));
+    skinned.offset = bitcast<vec3f>(header.xyz) + rotate(rotation, scale.xyz * (vec4f(position, 1.0) * matrix));
+    skinned.normal = rotate(rotation, handedness * safe_normalize(normal * cofactors));
 #if PAINTED
     let face = unpack4x8snorm(vertex.normals.x).xyz;
-    skinned.face_normal = turn(rotation, hand * direction(face * cofactors));
+    skinned.face_normal = rotate(rotation, handedness * safe_normalize(face * cofactors));
 #endif
 #if TANGENTS
-    let tangent = direction(vertex.tangent.xyz * mat3x3f(x, y, z));
-    skinned.tangent = vec4f(turn(rotation, tangent), hand * vertex.tangent.w);
+    let tangent = safe_normalize(vertex.tangent.xyz * mat3x3f(x, y, z));
+    skinned.tangent = vec4f(rotate(rotation, tangent), handedness * vertex.tangent.w);
 #endif
     skinned.opacity = scale.w;
     skinned.record = record;
     return skinned;
 }
 
-// A threshold for each pixel, evenly spread at every opacity.
+// Returns a pixel's threshold for screen-door transparency. The R2 sequence spreads the kept pixels
+// evenly at every opacity.
 fn dither(pixel: vec2f) -> f32 {
     return 0.998 * fract(dot(pixel, vec2f(0.7548777, 0.5698403))) + 0.001;
 }

@@ -1,15 +1,16 @@
-//! Lists the bars, rings and lines that are in view.
+//! Culls bars, rings and lines, and lists a quad for each one that is in view.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::view::{View, faded};
+use super::fade::{apply_fade, visible_fade};
+use super::view::View;
 use crate::scene::Scene;
 use crate::scene::components::ui::bar::{Bar, STEPS_PER_METRE};
 use crate::scene::components::ui::shapes::{Line, Ring};
 
 /// A bar that is narrower than this many pixels cannot be read.
-const LEAST_BAR_PIXELS: f32 = 4.0;
+const MIN_BAR_PIXELS: f32 = 4.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -43,13 +44,13 @@ pub(super) struct LineQuad {
 }
 
 #[derive(Default)]
-pub(super) struct Marks {
+pub(super) struct Shapes {
     pub bars: Vec<BarQuad>,
     pub rings: Vec<RingQuad>,
     pub lines: Vec<LineQuad>,
 }
 
-impl Marks {
+impl Shapes {
     pub fn gather(&mut self, scene: &Scene, view: &View) {
         self.bars.clear();
         self.rings.clear();
@@ -65,13 +66,13 @@ impl Marks {
         );
     }
 
-    /// Most bars of a crowd are full, too far or behind the camera. They are sifted out a block at
-    /// a time with no branch, since which ones they are cannot be predicted.
+    /// Lists the bars in view. Most bars of a crowd are full, too far or behind the camera. They
+    /// are culled 64 at a time with no branch, since which ones they are cannot be predicted.
     fn gather_bars(&mut self, scene: &Scene, view: &View) {
         let (rows, bars) = scene.store::<Bar>();
-        let spots = scene.instances.transforms.values.as_slice();
+        let transforms = scene.instances.transforms.values.as_slice();
         let offset_of = |row: u32, bar: &Bar| {
-            let [x, y, z] = spots[row as usize].translation;
+            let [x, y, z] = transforms[row as usize].translation;
             Vec3::new(x, y + f32::from(bar.above) / STEPS_PER_METRE, z) - view.eye
         };
         let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
@@ -81,21 +82,21 @@ impl Marks {
             });
             let legible = set_bits(shown).fold(0, |bits, index| {
                 let depth = offset_of(rows[index], &bars[index]).dot(view.forward);
-                let is_wide = width_of(&bars[index]) >= LEAST_BAR_PIXELS * view.pixel_at(depth);
+                let is_wide = width_of(&bars[index]) >= MIN_BAR_PIXELS * view.pixel_size_at(depth);
                 bits | u64::from((depth > view.near) & is_wide) << index
             });
             for (row, bar) in set_bits(legible).map(|index| (rows[index], &bars[index])) {
                 let offset = offset_of(row, bar);
-                if view.sight(offset, width_of(bar)).is_some()
-                    && let Some(fade) = fade_of(scene, row)
+                if view.cull_sphere(offset, width_of(bar)).is_some()
+                    && let Some(fade) = visible_fade(scene, row)
                 {
                     self.bars.push(BarQuad {
                         offset,
                         fill: bar.fill,
                         size: bar.size,
-                        empty: faded(bar.empty, fade),
-                        full: faded(bar.full, fade),
-                        background: faded(bar.background, fade),
+                        empty: apply_fade(bar.empty, fade),
+                        full: apply_fade(bar.full, fade),
+                        background: apply_fade(bar.background, fade),
                     });
                 }
             }
@@ -112,27 +113,20 @@ fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The node's fade, unless nothing of it shows.
-#[inline]
-pub(super) fn fade_of(scene: &Scene, row: u32) -> Option<u8> {
-    let style = scene.instances.style(row);
-    (style.is_visible() && style.fade > 0).then_some(style.fade)
-}
-
 #[inline]
 fn ring_quad(scene: &Scene, view: &View, row: u32, ring: &Ring) -> Option<RingQuad> {
     let Ring { radius, width, above, color, inside } = *ring;
     let offset = scene.instances.placement(row).translation - view.eye + Vec3::Y * above;
-    view.sight(offset, radius).filter(|seen| radius > 0.5 * seen.pixel)?;
-    let opacity = f32::from(fade_of(scene, row)?) / 255.0;
+    view.cull_sphere(offset, radius).filter(|seen| radius > 0.5 * seen.pixel)?;
+    let opacity = f32::from(visible_fade(scene, row)?) / 255.0;
     Some(RingQuad { offset, radius, width, color, inside, opacity })
 }
 
 fn line_quad(scene: &Scene, view: &View, row: u32, line: &Line) -> Option<LineQuad> {
-    let color = faded(line.color, fade_of(scene, row)?);
+    let color = apply_fade(line.color, visible_fade(scene, row)?);
     let ends = [scene.instances.placement(row).transform_point(line.offset), line.end]
         .map(|end| end - view.eye);
-    view.sight(ends[0].midpoint(ends[1]), 0.5 * ends[0].distance(ends[1]) + line.width)?;
+    view.cull_sphere(ends[0].midpoint(ends[1]), 0.5 * ends[0].distance(ends[1]) + line.width)?;
     let ahead = ends.map(|end| end.dot(view.forward) - 1.01 * view.near);
     let crossing = ends[0].lerp(ends[1], ahead[0] / (ahead[0] - ahead[1]));
     let [start, end] = [0, 1].map(|side| if ahead[side] > 0.0 { ends[side] } else { crossing });

@@ -1,0 +1,43 @@
+//! The pose pass evaluates skeletal animation on the GPU. It fills a matrix palette for each
+//! distinct pose that the cull pass listed. Its shader is `pose.wgsl`.
+
+use throng_shaders::crowd::Program;
+
+use super::compute::{ComputeLayout, WORKGROUP_SIZE};
+use crate::render::device::binding::{READ_ONLY_STORAGE, storage_texture};
+use crate::render::resources::gpu_scene::GpuScene;
+use crate::render::resources::instance_pages::InstancePage;
+use crate::render::resources::scratch::PALETTE_FORMAT;
+
+pub(crate) struct PosePass {
+    layout: ComputeLayout,
+    pipeline: wgpu::ComputePipeline,
+    page_groups: Vec<wgpu::BindGroup>,
+}
+
+impl PosePass {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let own = [READ_ONLY_STORAGE, READ_ONLY_STORAGE, storage_texture(PALETTE_FORMAT)];
+        let layout = ComputeLayout::new(device, &own);
+        let [pipeline] = layout.pipelines(device, Program::Pose, ["pose"]);
+        Self { layout, pipeline, page_groups: Vec::new() }
+    }
+
+    pub fn bind(&mut self, device: &wgpu::Device, scene: &GpuScene) {
+        let buffers = [&scene.outfits.steps, &scene.outfits.keyframes];
+        let bind =
+            |page| self.layout.bind(device, scene, page, &buffers, &[&scene.scratch.palettes]);
+        self.page_groups = scene.instances.pages.iter().map(bind).collect();
+    }
+
+    pub fn record(&self, pass: &mut wgpu::ComputePass<'_>, scene: &GpuScene) {
+        // Each page goes through all the jobs, and does those whose tracks it holds.
+        let rows = scene.instances.pages.iter().map(InstancePage::rows).sum();
+        let jobs = scene.scratch.max_jobs().min(rows);
+        pass.set_pipeline(&self.pipeline);
+        for group in &self.page_groups {
+            pass.set_bind_group(0, group, &[]);
+            pass.dispatch_workgroups(jobs.div_ceil(WORKGROUP_SIZE), 1, 1);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Holds what the render passes share: how a pass begins, and the indirect draws of the figures.
+
+use std::mem::offset_of;
+
+use wgpu::{LoadOp, RenderPass, StoreOp, TextureView};
+
+use crate::render::device::queries::GpuQueries;
+use crate::render::layout::Draw;
+use crate::render::pipelines::{PipelineCache, PipelineKind};
+use crate::render::resources::gpu_scene::SceneGroups;
+use crate::render::resources::outfits::GpuOutfits;
+use crate::render::resources::targets::{Attachments, OitTargets};
+use crate::render::variant::Variant;
+
+/// The camera's view is the first. Those of the shadow cascades follow it.
+pub(super) const CAMERA_VIEW: usize = 0;
+
+/// The state that one frame's render passes are recorded with.
+pub(crate) struct Recorder<'a> {
+    pub pipelines: &'a mut PipelineCache,
+    pub outfits: &'a GpuOutfits,
+    pub groups: &'a SceneGroups,
+    pub attachments: &'a Attachments,
+    pub queries: &'a GpuQueries,
+    /// The whole scene calls for these options. With `MIRRORED`, each draw is made for both windings.
+    pub scene_variant: Variant,
+    pub draw_calls: u32,
+}
+
+impl<'a> Recorder<'a> {
+    /// Returns the targets of the transparent pass, if this frame has one.
+    pub fn oit_targets(&self) -> Option<&'a OitTargets> {
+        self.attachments.oit.as_ref().filter(|_| self.scene_variant.contains(Variant::TRANSLUCENT))
+    }
+
+    /// Draws one triangle that covers the whole picture.
+    pub(super) fn draw_fullscreen(&mut self, pass: &mut RenderPass<'_>, kind: PipelineKind) {
+        pass.set_pipeline(self.pipelines.get(kind, &self.attachments.target));
+        pass.draw(0..3, 0..1);
+        self.draw_calls += 1;
+    }
+
+    /// Records an indirect draw into `view` for each submesh of each outfit that has figures.
+    /// `pass_variant` turns a submesh's variant into this pass's, or gives `None` to skip it.
+    pub(super) fn draw_figures(
+        &mut self,
+        pass: &mut RenderPass<'_>,
+        view: usize,
+        pass_variant: impl Fn(Variant) -> Option<Variant>,
+    ) {
+        let GpuOutfits { entries, draws, draws_per_list, .. } = self.outfits;
+        let windings = 1 + usize::from(self.scene_variant.contains(Variant::MIRRORED));
+        let shared = self.scene_variant - (Variant::MIRRORED | Variant::TRANSLUCENT);
+        let mut bound = None;
+        for entry in entries.iter().filter(|entry| entry.figure_count > 0) {
+            let meshes = &entry.meshes;
+            if view != CAMERA_VIEW && !meshes.outfit.casts_shadow {
+                continue;
+            }
+            pass.set_vertex_buffer(1, meshes.vertices.slice(..));
+            pass.set_index_buffer(meshes.indices.slice(..), wgpu::IndexFormat::Uint32);
+            if let Some(extras) = &meshes.extras {
+                pass.set_vertex_buffer(2, extras.slice(..));
+            }
+            if let Some(morph_deltas) = &meshes.morph_deltas {
+                pass.set_bind_group(2, morph_deltas, &[]);
+            }
+            for winding in 0..windings {
+                let first = (2 * view + winding) * draws_per_list + entry.first_draw;
+                for (draw, submesh) in (first..).zip(&meshes.submeshes) {
+                    let variant = submesh.variant | shared | Variant::MIRRORED.when(winding == 1);
+                    let Some(variant) = pass_variant(variant) else { continue };
+                    if bound.replace(variant) != Some(variant) {
+                        let kind = PipelineKind::Figure(variant);
+                        pass.set_pipeline(self.pipelines.get(kind, &self.attachments.target));
+                    }
+                    if let Some(material) = &submesh.material {
+                        pass.set_bind_group(1, &**material, &[]);
+                    }
+                    let offset = (draw * size_of::<Draw>()) as u64;
+                    let attribute = offset + offset_of!(Draw, first_visible) as u64;
+                    pass.set_vertex_buffer(0, draws.slice(attribute..));
+                    pass.draw_indexed_indirect(draws, offset);
+                    self.draw_calls += 1;
+                }
+            }
+        }
+    }
+}
+
+/// Attaches `multisampled` if there is one, which the last pass resolves into `view`, and otherwise
+/// attaches `view` itself.
+pub(super) fn color_attachment<'a>(
+    view: &'a TextureView,
+    multisampled: &'a Option<TextureView>,
+    load: LoadOp<wgpu::Color>,
+    is_last: bool,
+) -> Option<wgpu::RenderPassColorAttachment<'a>> {
+    let resolves = multisampled.is_some() && is_last;
+    Some(wgpu::RenderPassColorAttachment {
+        view: multisampled.as_ref().unwrap_or(view),
+        depth_slice: None,
+        resolve_target: resolves.then_some(view),
+        ops: wgpu::Operations {
+            load,
+            store: if resolves { StoreOp::Discard } else { StoreOp::Store },
+        },
+    })
+}
+
+/// Begins a render pass with `scene` as its bind group 0.
+pub(super) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    color_attachments: &[Option<wgpu::RenderPassColorAttachment<'_>>],
+    depth: &TextureView,
+    load: LoadOp<f32>,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+    scene: &wgpu::BindGroup,
+) -> RenderPass<'a> {
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments,
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(wgpu::Operations { load, store: StoreOp::Store }),
+            stencil_ops: None,
+        }),
+        timestamp_writes,
+        ..Default::default()
+    });
+    pass.set_bind_group(0, scene, &[]);
+    pass
+}

@@ -1,0 +1,38 @@
+//! The transparent pass draws blended materials by weighted blended order-independent transparency
+//! (McGuire and Bavoil, 2013). `near_lod.wgsl` accumulates the surfaces into two targets, and
+//! `fullscreen.wgsl` composites those over the picture.
+
+use wgpu::LoadOp;
+
+use super::recorder::{CAMERA_VIEW, Recorder, begin_pass, color_attachment};
+use crate::render::device::queries::Stage;
+use crate::render::pipelines::PipelineKind;
+use crate::render::resources::targets::{Attachments, OitTargets};
+use crate::render::variant::Variant;
+
+/// Returns the wgpu pass that composites still open, so that the effects can draw into it.
+pub(crate) fn record<'a>(
+    recorder: &mut Recorder<'_>,
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+    oit: &OitTargets,
+) -> wgpu::RenderPass<'a> {
+    let Attachments { depth, multisampled, .. } = recorder.attachments;
+    let group = &recorder.groups.color;
+
+    let clear = LoadOp::Clear(wgpu::Color::TRANSPARENT);
+    let colors =
+        [0, 1].map(|at| color_attachment(&oit.resolved[at], &oit.multisampled[at], clear, true));
+    let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, None, group);
+    recorder.draw_figures(&mut pass, CAMERA_VIEW, |variant| {
+        variant.contains(Variant::TRANSLUCENT).then(|| variant - Variant::DITHER)
+    });
+    drop(pass);
+
+    let colors = [color_attachment(view, multisampled, LoadOp::Load, true)];
+    let timestamps = recorder.queries.render_timestamps(Stage::Draw, false, true);
+    let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, timestamps, group);
+    pass.set_bind_group(1, &oit.group, &[]);
+    recorder.draw_fullscreen(&mut pass, PipelineKind::OitComposite);
+    pass
+}

@@ -1,0 +1,148 @@
+//! Keeps the GPU's copy of a scene up to date, and binds it for the render passes.
+
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use super::instance_pages::InstancePages;
+use super::lights::GpuLights;
+use super::outfits::GpuOutfits;
+use super::scratch::Scratch;
+use super::{shadow_cascades, targets};
+use crate::render::device::binding;
+use crate::render::device::gpu::Gpu;
+use crate::render::device::staging::Upload;
+use crate::render::error::RenderError;
+use crate::render::layout::Frame;
+use crate::render::settings::Settings;
+use crate::render::variant::Variant;
+use crate::scene::Scene;
+
+/// Bind group 0 of the render passes.
+pub(crate) struct SceneGroups {
+    /// The shadow pass draws into the shadow map, so its group has a placeholder there.
+    pub shadow: wgpu::BindGroup,
+    pub color: wgpu::BindGroup,
+}
+
+/// Everything that the crowd's shaders read.
+pub(crate) struct GpuScene {
+    pub outfits: GpuOutfits,
+    pub instances: InstancePages,
+    pub scratch: Scratch,
+    pub frame_buffer: wgpu::Buffer,
+    lights: GpuLights,
+    shadow_map: Option<wgpu::TextureView>,
+    uploaded_frame: Option<Frame>,
+    has_replaced_resources: bool,
+}
+
+impl GpuScene {
+    pub fn new(gpu: &Gpu) -> Self {
+        let device = gpu.device();
+        let uniform = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        Self {
+            outfits: GpuOutfits::new(gpu),
+            instances: InstancePages::default(),
+            scratch: Scratch::new(device),
+            frame_buffer: binding::buffer(device, "frame", size_of::<Frame>() as u64, uniform),
+            lights: GpuLights::new(device),
+            shadow_map: None,
+            uploaded_frame: None,
+            has_replaced_resources: false,
+        }
+    }
+
+    /// Checks that the scene fits in the GPU's buffers, and uploads the outfits that are new.
+    pub fn prepare(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), RenderError> {
+        let limit = gpu.device().limits().max_storage_buffer_binding_size;
+        let track_bytes = InstancePages::max_track_bytes(&scene.instances);
+        RenderError::check_size("the scene", "blended clips", track_bytes, limit)?;
+        if self.outfits.update(gpu, scene)? {
+            self.has_replaced_resources = true;
+            self.instances.summary.invalidate_bounds();
+        }
+        Ok(())
+    }
+
+    /// Uploads what changed in the first `extent` rows and in the lights, and returns the frame's
+    /// uniforms. `size` is the picture's, and `poses_used` is the count of a recent frame.
+    pub fn upload(
+        &mut self,
+        upload: &mut Upload<'_>,
+        scene: &Scene,
+        settings: &Settings,
+        size: [u32; 2],
+        extent: usize,
+        poses_used: u32,
+    ) -> Frame {
+        let device = upload.gpu.device();
+        let mut frame = Frame::new(scene.camera(), scene.environment(), settings, size);
+        frame.draws_per_list = self.outfits.draws_per_list as u32;
+        let mut replaced = self.instances.update(upload, &scene.instances, extent);
+        if settings.shadows
+            && let Some(bounds) =
+                self.instances.summary.bounds(&scene.instances, &self.outfits.radii)
+        {
+            shadow_cascades::fit(&mut frame, bounds, size);
+        }
+        let aspect = size[0] as f32 / size[1] as f32;
+        replaced |= self.lights.update(upload, scene, &mut frame, aspect);
+        let demand = self.outfits.pose_demand();
+        replaced |= self.scratch.reserve(device, &mut frame, extent, demand, poses_used);
+        if settings.shadows != self.shadow_map.is_some() {
+            self.shadow_map = settings.shadows.then(|| targets::shadow_map(device, true));
+            replaced = true;
+        }
+        self.has_replaced_resources |= replaced;
+        if self.uploaded_frame.replace(frame) != Some(frame) {
+            upload.write(&self.frame_buffer, 0, &[frame]);
+        }
+        frame
+    }
+
+    /// Returns whether a buffer or a texture was replaced since the last call. Every bind group
+    /// that holds this scene's resources must then be made again.
+    pub fn take_replaced(&mut self) -> bool {
+        std::mem::take(&mut self.has_replaced_resources)
+    }
+
+    /// Returns the shadow map if this frame has shadows to draw.
+    pub fn shadow_map(&self, frame: &Frame) -> Option<&wgpu::TextureView> {
+        self.shadow_map.as_ref().filter(|_| frame.views > 1)
+    }
+
+    /// Returns the shader options that the whole scene calls for in this frame.
+    pub fn variant(&self, frame: &Frame) -> Variant {
+        Variant::SHADOWS.when(self.shadow_map(frame).is_some())
+            | Variant::LIGHTS.when(self.lights.any_visible())
+            | Variant::DITHER.when(self.instances.summary.any_faded())
+            | Variant::MIRRORED.when(self.instances.summary.any_mirrored())
+            | Variant::TRANSLUCENT.when(self.outfits.any_translucent())
+    }
+
+    pub fn bind(&self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> SceneGroups {
+        let comparison_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let group = |shadow_map| {
+            let resources = [
+                self.frame_buffer.as_entire_binding(),
+                TextureView(&self.scratch.visible_rows),
+                TextureView(&self.scratch.records),
+                TextureView(&self.scratch.palettes),
+                TextureView(shadow_map),
+                Sampler(&comparison_sampler),
+                TextureView(&self.lights.texture),
+                self.lights.lists.as_entire_binding(),
+            ];
+            binding::group(device, layout, resources)
+        };
+        let placeholder = targets::shadow_map(device, false);
+        SceneGroups {
+            shadow: group(&placeholder),
+            color: group(self.shadow_map.as_ref().unwrap_or(&placeholder)),
+        }
+    }
+}

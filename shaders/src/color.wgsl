@@ -1,0 +1,12 @@
+// Converts colours between sRGB and linear light, by the transfer function of IEC 61966-2-1.
+
+fn srgb_to_linear(srgb: vec3f) -> vec3f {
+    let curved = pow((srgb + 0.055) / 1.055, vec3f(2.4));
+    return select(curved, srgb / 12.92, srgb <= vec3f(0.04045));
+}
+
+// No component of `linear` may be negative.
+fn linear_to_srgb(linear: vec3f) -> vec3f {
+    let curved = 1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055;
+    return select(curved, 12.92 * linear, linear <= vec3f(0.0031308));
+}

@@ -1,0 +1,83 @@
+// Draws the far LODs with per-vertex lighting. Each triangle is a few pixels of one colour, lit
+// once at its first vertex. Only the diffuse share of the light varies across it, which hides the
+// facets of round things.
+
+struct Fragment {
+    @builtin(position) pixel: vec4f,
+    // rgb is the lit colour, and a is the opacity.
+    @location(0) @interpolate(flat) color: vec4f,
+    // rgb multiplies any change in the light across the triangle, and w is the cosine between the
+    // face's normal and the sun.
+    @location(1) @interpolate(flat) diffuse: vec4f,
+    // These are the cosines of the vertex's normal with the up axis and with the sun.
+    @location(2) @interpolate(perspective, centroid) cosines: vec2f,
+#if SHADOWS
+    @location(3) @interpolate(flat) sun: vec3f,
+    @location(4) @interpolate(flat) normal: vec3f,
+    @location(5) offset: vec3f,
+#endif
+#if LIGHTS
+    @location(6) @interpolate(perspective, centroid) irradiance: vec3f,
+#endif
+}
+
+fn hemisphere_gradient() -> vec3f {
+    return 0.5 * (frame.sky_light - frame.ground_light);
+}
+
+@vertex
+fn vertex(vertex: Vertex) -> Fragment {
+    let skinned = skin(vertex);
+    let colors = figure_colors(skinned, vertex.metallic_roughness.z);
+    let color = vertex.color.rgb * colors.tint;
+    let normal = skinned.face_normal;
+    let lit = 1.0 - vertex.metallic_roughness.w;
+    let metallic_roughness = vertex.metallic_roughness;
+    let surface = Surface(skinned.offset, normal, color, metallic_roughness.x, metallic_roughness.y, vertex.emissive.w, skinned.normal);
+    var light = radiance(surface);
+#if LIGHTS
+    let punctual = punctual_lighting(surface);
+    light.unshadowed += punctual.reflected;
+#endif
+    light.unshadowed = mix(color, light.unshadowed, lit) + vertex.emissive.rgb;
+    light.sun *= lit;
+    light = apply_flash_and_fog(light, colors.flash, skinned.offset);
+    let roundness = unpack4x8snorm(vertex.normals.x).w * lit * (1.0 - 0.8 * vertex.metallic_roughness.x);
+    let diffuse = apply_flash_and_fog(Radiance(vec3f(0.0), color * roundness), colors.flash, skinned.offset).sun;
+
+    var out: Fragment;
+    out.pixel = project(skinned.offset);
+    out.color = vec4f(light.unshadowed - diffuse * hemisphere_gradient() * normal.y, vertex.color.a * skinned.opacity);
+    out.diffuse = vec4f(diffuse, saturate(dot(normal, frame.to_sun)));
+    out.cosines = vec2f(skinned.normal.y, dot(skinned.normal, frame.to_sun));
+#if LIGHTS
+    out.color -= vec4f(diffuse * punctual.on_face, 0.0);
+    out.irradiance = punctual.on_vertex;
+#endif
+#if SHADOWS
+    out.sun = light.sun;
+    out.normal = normal;
+    out.offset = skinned.offset;
+#else
+    out.color += vec4f(light.sun, 0.0);
+#endif
+    return out;
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+#if DITHER
+    if in.color.a < dither(in.pixel.xy) {
+        discard;
+    }
+#endif
+    var sun = in.diffuse.rgb * frame.sun * (saturate(in.cosines.y) - in.diffuse.w);
+#if SHADOWS
+    sun = (sun + in.sun) * sun_visibility(in.offset, in.normal);
+#endif
+    var color = in.color.rgb + in.diffuse.rgb * hemisphere_gradient() * in.cosines.x + sun;
+#if LIGHTS
+    color += in.diffuse.rgb * in.irradiance;
+#endif
+    return encode_output(vec4f(max(color, vec3f(0.0)), 1.0));
+}
