@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::instances::blocks::CHUNK;
-use crate::lod::chain::MOST_LEVELS;
+use crate::lod::chain::MAX_LODS;
 
 pub(super) const CASCADES: usize = 4;
 /// A cascade is this many texels wide. The shadow map holds two by two of them.
@@ -88,7 +88,7 @@ pub(super) struct Outfit {
     pub bones: u32,
     pub rest_weights: u32,
     pub clips: u32,
-    pub lods: [Lod; MOST_LEVELS],
+    pub lods: [Lod; MAX_LODS],
 }
 
 /// The counters at the start of the shaders' `Scratch`.
@@ -147,8 +147,8 @@ mod tests {
 
     use super::*;
     use crate::instances::layout::{GpuTransform, Style, Track};
-    use crate::lod::vertex::Shift;
-    use crate::lod::walk::Step;
+    use crate::lod::traversal::Step;
+    use crate::lod::vertex::MorphDelta;
 
     /// Returns the size of a WGSL struct, and the name and offset of each field.
     fn wgsl(program: Program, name: &str) -> (usize, Vec<(String, usize)>) {
@@ -188,7 +188,7 @@ mod tests {
         agree!(Cull, Draw: index_count instance_count first_index base_vertex first_instance
             first_visible view submesh_count);
         agree!(Pose, Step: bind rotation translation bone scale mask parent slot joint);
-        agree!(Figure, Shift: position morph normal);
+        agree!(Figure, MorphDelta: position morph normal);
         agree!(Figure, Material: emissive cutoff normal_scale occlusion_strength transforms);
         agree!(Figure, GpuLight: offset falloff color cone_scale direction cone_offset);
 

@@ -10,7 +10,7 @@ use super::device::binding::{READ_ONLY_STORAGE, UNIFORM, sampled_texture};
 use super::resources::meshes::MeshUploader;
 use super::resources::targets::{DEPTH_FORMAT, OIT_FORMATS, Target, needs_srgb_encoding};
 use super::variant::Variant;
-use crate::lod::vertex::{Extra, Vertex};
+use crate::lod::vertex::{ExtraVertex, Vertex};
 
 const DRAW_ATTRIBUTES: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x2];
 const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
@@ -78,20 +78,19 @@ impl PipelineCache {
     }
 
     fn figure(&self, variant: Variant, target: &Target) -> wgpu::RenderPipeline {
-        let (is_caster, painted) =
-            (variant.intersects(Variant::CASTER), variant.intersects(Variant::PAINTED));
-        let program = match (is_caster, painted) {
+        let (is_caster, baked) =
+            (variant.intersects(Variant::CASTER), variant.intersects(Variant::BAKED));
+        let program = match (is_caster, baked) {
             (true, _) => Program::Caster,
             (false, true) => Program::Painted,
             (false, false) => Program::Figure,
         };
         let module = binding::module(&self.device, program.source(&variant.names()));
-        let mut groups =
-            vec![Some(&self.scene_layout), (!painted).then_some(&self.material_layout)];
+        let mut groups = vec![Some(&self.scene_layout), (!baked).then_some(&self.material_layout)];
         groups.extend(variant.intersects(Variant::MORPHS).then_some(Some(&self.morph_layout)));
 
         let mut attributes = VERTEX_ATTRIBUTES;
-        if painted {
+        if baked {
             attributes[3].format = wgpu::VertexFormat::Uint32x2;
             attributes[6].format = wgpu::VertexFormat::Float16x4;
         }
@@ -101,7 +100,7 @@ impl PipelineCache {
         let streams = [
             stream(0, wgpu::VertexStepMode::Instance, &DRAW_ATTRIBUTES[..]),
             stream(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &attributes),
-            stream(size_of::<Extra>(), wgpu::VertexStepMode::Vertex, &EXTRA_STREAM),
+            stream(size_of::<ExtraVertex>(), wgpu::VertexStepMode::Vertex, &EXTRA_STREAM),
         ];
         let is_translucent = variant.intersects(Variant::TRANSLUCENT) && !is_caster;
         let colors = match (is_caster, is_translucent) {

@@ -3,8 +3,8 @@
 
 use bitflags::bitflags;
 
-use crate::lod::surface;
-use crate::lod::vertex::{Coat, Piece};
+use crate::lod::mesh::{Shading, Submesh};
+use crate::lod::shading;
 use crate::model::material::Alpha;
 
 bitflags! {
@@ -18,7 +18,7 @@ bitflags! {
         /// The shader reads the second vertex buffer.
         const EXTRA_ATTRIBUTES = 1 << 4;
         /// The mesh is a far LOD, with one colour for each triangle.
-        const PAINTED = 1 << 5;
+        const BAKED = 1 << 5;
         /// The mesh has no normals, so it is flat shaded.
         const FLAT = 1 << 6;
         const TANGENTS = 1 << 7;
@@ -52,15 +52,17 @@ bitflags! {
 impl Variant {
     /// Returns the options that a submesh needs in every frame. A blended one is both `CUTOUT` and
     /// `TRANSLUCENT`.
-    pub fn of(piece: &Piece) -> Self {
-        let influences = piece.influences();
+    pub fn of(submesh: &Submesh) -> Self {
+        let influences = submesh.max_influences();
         let mut variant = Self::TWO_JOINTS.when(influences > 1)
             | Self::FOUR_JOINTS.when(influences > 2)
             | (Self::EIGHT_JOINTS | Self::EXTRA_ATTRIBUTES).when(influences > 4)
-            | (Self::MORPHS | Self::EXTRA_ATTRIBUTES).when(piece.has_morphs());
-        match &piece.coat {
-            Coat::Painted { sheer } => variant | Self::PAINTED | Self::DITHER.when(*sheer),
-            Coat::Material { material, flat, tangents, .. } => {
+            | (Self::MORPHS | Self::EXTRA_ATTRIBUTES).when(submesh.has_morphs());
+        match &submesh.shading {
+            Shading::Baked { translucent } => {
+                variant | Self::BAKED | Self::DITHER.when(*translucent)
+            }
+            Shading::Material { material, flat, tangents, .. } => {
                 let kinds = [
                     Self::COLOR_MAP,
                     Self::METALLIC_ROUGHNESS_MAP,
@@ -68,7 +70,7 @@ impl Variant {
                     Self::OCCLUSION_MAP,
                     Self::EMISSIVE_MAP,
                 ];
-                for (kind, map) in kinds.into_iter().zip(surface::maps(material)) {
+                for (kind, map) in kinds.into_iter().zip(shading::texture_maps(material)) {
                     if let Some(map) = map {
                         variant |= kind | Self::MAPS | Self::EXTRA_ATTRIBUTES.when(map.uv_set != 0);
                     }
@@ -92,7 +94,7 @@ impl Variant {
             | Self::CUTOUT
             | Self::TRANSLUCENT
             | Self::COLOR_MAP.when(self.intersects(Self::CUTOUT));
-        self & (shape | sides | alpha_test | Self::EXTRA_ATTRIBUTES | Self::PAINTED) | Self::CASTER
+        self & (shape | sides | alpha_test | Self::EXTRA_ATTRIBUTES | Self::BAKED) | Self::CASTER
     }
 
     /// Returns these options if `on` is true, and none otherwise.
@@ -139,8 +141,8 @@ mod tests {
             let extras = Variant::EIGHT_JOINTS | Variant::MORPHS | Variant::TANGENTS;
             variant |= Variant::MAPS.when(variant.intersects(maps))
                 | Variant::EXTRA_ATTRIBUTES.when(variant.intersects(extras));
-            validate(Program::Figure, variant.difference(Variant::PAINTED));
-            validate(Program::Painted, variant | Variant::PAINTED);
+            validate(Program::Figure, variant.difference(Variant::BAKED));
+            validate(Program::Painted, variant | Variant::BAKED);
             validate(Program::Caster, variant.as_caster());
         }
     }

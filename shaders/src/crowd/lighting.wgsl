@@ -31,7 +31,7 @@ struct Surface {
     metallic: f32,
     roughness: f32,
     occlusion: f32,
-    // On a painted mesh `normal` is the face's, and this is the vertex's own.
+    // On a baked mesh `normal` is the face's, and this is the vertex's own.
     vertex_normal: vec3f,
 }
 
@@ -168,7 +168,7 @@ fn sun_visibility(offset: vec3f, normal: vec3f) -> f32 {
     let light_space = vec4f(biased, 1.0) * frame.sun_from_offset;
     let uv = corner + vec2f(0.25, -0.25) * (light_space.xy - cascade.xy) * cascade.z;
     let depth = max(light_space.z, 0.0);
-#if PAINTED
+#if BAKED
     let incoming = shadow_tap(uv, depth);
 #else
     let delta = vec2f(0.25, -0.25) / CASCADE_TEXELS;

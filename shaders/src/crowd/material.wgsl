@@ -29,7 +29,7 @@ fn map_uv(map: u32, uvs: vec4f) -> vec2f {
 }
 
 fn vertex_uvs(vertex: Vertex) -> vec4f {
-#if PAINTED
+#if BAKED
     return vec4f(0.0);
 #else
 #if EXTRA_ATTRIBUTES

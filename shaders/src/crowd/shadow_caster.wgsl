@@ -31,7 +31,7 @@ fn fragment(in: Fragment) {
 #if COLOR_MAP
     alpha *= textureSample(color_map, color_sampler, map_uv(0u, in.uvs)).a;
 #endif
-#if TRANSLUCENT PAINTED
+#if TRANSLUCENT BAKED
     opacity *= alpha;
 #else
 #if CUTOUT

@@ -7,7 +7,7 @@ struct Vertex {
     @location(1) position: vec3f,
     @location(2) joints: vec4u,
     @location(3) weights: vec4f,
-#if PAINTED
+#if BAKED
     // x packs the face's normal and its roundness, and y packs the vertex's own normal.
     @location(4) normals: vec2u,
 #else
@@ -16,7 +16,7 @@ struct Vertex {
     @location(5) color: vec4f,
     // This holds metalness, roughness, the tint's share, and 1 where the surface is unlit.
     @location(6) metallic_roughness: vec4f,
-#if PAINTED
+#if BAKED
     @location(7) emissive: vec4f,
 #else
     @location(7) uv: vec2f,
@@ -93,7 +93,7 @@ fn skin(vertex: Vertex) -> Skinned {
     let scale = bitcast<vec4f>(textureLoad(records, record + vec2u(2u, 0u), 0));
 
     var position = vertex.position;
-#if PAINTED
+#if BAKED
     var normal = unpack4x8snorm(vertex.normals.y).xyz;
 #else
     var normal = vertex.normal.xyz;
@@ -118,7 +118,7 @@ fn skin(vertex: Vertex) -> Skinned {
     var skinned: Skinned;
     skinned.offset = bitcast<vec3f>(header.xyz) + rotate(rotation, scale.xyz * (vec4f(position, 1.0) * matrix));
     skinned.normal = rotate(rotation, handedness * safe_normalize(normal * cofactors));
-#if PAINTED
+#if BAKED
     let face = unpack4x8snorm(vertex.normals.x).xyz;
     skinned.face_normal = rotate(rotation, handedness * safe_normalize(face * cofactors));
 #endif

@@ -7,10 +7,11 @@ use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
 use super::materials::GpuMaterials;
-use crate::lod::chain::Ladder;
-use crate::lod::part::Sources;
-use crate::lod::vertex::{Coat, Extra, Vertex};
-use crate::lod::walk::{SLOTS, Step, walk};
+use crate::lod::chain::LodChain;
+use crate::lod::mesh::Shading;
+use crate::lod::simplify::PreparedModels;
+use crate::lod::traversal::{STACK_DEPTH, Step, traversal_steps};
+use crate::lod::vertex::{ExtraVertex, Vertex};
 use crate::look::outfit::Outfit;
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
@@ -21,7 +22,7 @@ use crate::render::variant::Variant;
 /// The triangles and the material of one indirect draw.
 pub(crate) struct GpuSubmesh {
     pub variant: Variant,
-    /// A painted mesh has no material.
+    /// A baked mesh has no material.
     pub material: Option<Arc<wgpu::BindGroup>>,
     pub indices: Range<u32>,
     /// A LOD's first submesh holds the number of submeshes that the LOD has. The others hold 0.
@@ -43,7 +44,7 @@ pub(crate) struct OutfitMeshes {
 
 /// Builds and uploads outfits' meshes, and caches what outfits share.
 pub(crate) struct MeshUploader {
-    pub sources: Sources,
+    pub prepared_models: PreparedModels,
     pub materials: GpuMaterials,
     pub morph_layout: wgpu::BindGroupLayout,
 }
@@ -51,7 +52,7 @@ pub(crate) struct MeshUploader {
 impl MeshUploader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            sources: Sources::default(),
+            prepared_models: PreparedModels::default(),
             materials: GpuMaterials::new(gpu),
             morph_layout: binding::layout(
                 gpu.device(),
@@ -65,31 +66,31 @@ impl MeshUploader {
         let name = outfit.model.name();
         let too_large =
             |cause: &str| RenderError::TooLarge { what: name.to_owned(), cause: cause.to_owned() };
-        let ladder = Ladder::new(outfit, &mut self.sources)
+        let chain = LodChain::new(outfit, &mut self.prepared_models)
             .ok_or_else(|| too_large("with what it carries, it has over 65,535 joints"))?;
-        let (record, steps) = record(outfit, &ladder);
-        if steps.iter().any(|step| step.slot >= SLOTS) {
+        let (record, steps) = record(outfit, &chain);
+        if steps.iter().any(|step| step.slot >= STACK_DEPTH) {
             return Err(too_large("its skeleton forks evenly more than 11 times over"));
         }
 
-        let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<Extra>::new());
+        let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<ExtraVertex>::new());
         let (mut indices, mut submeshes) = (Vec::<u32>::new(), Vec::new());
-        for rung in &ladder.rungs {
-            for (index, piece) in rung.pieces.iter().enumerate() {
+        for lod in &chain.lods {
+            for (index, submesh) in lod.submeshes.iter().enumerate() {
                 let first = indices.len() as u32;
-                indices.extend(piece.indices.iter().map(|index| index + vertices.len() as u32));
-                vertices.extend(piece.corners.iter().map(|corner| corner.vertex));
-                extras.extend(piece.corners.iter().map(|corner| corner.extra));
-                let material = match &piece.coat {
-                    Coat::Material { material, atlas, .. } => {
+                indices.extend(submesh.indices.iter().map(|index| index + vertices.len() as u32));
+                vertices.extend(submesh.vertices.iter().map(|vertex| vertex.base));
+                extras.extend(submesh.vertices.iter().map(|vertex| vertex.extra));
+                let material = match &submesh.shading {
+                    Shading::Material { material, atlas, .. } => {
                         Some(self.materials.group(gpu, material, *atlas))
                     }
-                    Coat::Painted { .. } => None,
+                    Shading::Baked { .. } => None,
                 };
-                let submesh_count = if index == 0 { rung.pieces.len() as u32 } else { 0 };
+                let submesh_count = if index == 0 { lod.submeshes.len() as u32 } else { 0 };
                 let indices = first..indices.len() as u32;
                 submeshes.push(GpuSubmesh {
-                    variant: Variant::of(piece),
+                    variant: Variant::of(submesh),
                     material,
                     indices,
                     submesh_count,
@@ -110,7 +111,7 @@ impl MeshUploader {
             size_of_val(&indices[..]),
             limits.max_buffer_size,
         )?;
-        let morph_bytes = size_of_val(&ladder.shifts[..]);
+        let morph_bytes = size_of_val(&chain.deltas[..]);
         RenderError::check_size(
             name,
             "morph targets",
@@ -120,7 +121,7 @@ impl MeshUploader {
         let needs = |option| submeshes.iter().any(|submesh| submesh.variant.intersects(option));
         let morph_deltas = needs(Variant::MORPHS).then(|| {
             let morph_deltas =
-                binding::buffer_with(gpu, "morph deltas", &ladder.shifts, BufferUsages::STORAGE);
+                binding::buffer_with(gpu, "morph deltas", &chain.deltas, BufferUsages::STORAGE);
             binding::group(gpu.device(), &self.morph_layout, [morph_deltas.as_entire_binding()])
         });
         Ok(OutfitMeshes {
@@ -137,14 +138,14 @@ impl MeshUploader {
     }
 }
 
-fn record(outfit: &Outfit, ladder: &Ladder) -> (layout::Outfit, Vec<Step>) {
+fn record(outfit: &Outfit, chain: &LodChain) -> (layout::Outfit, Vec<Step>) {
     let model = &outfit.model.0;
     let mut record = layout::Outfit {
-        centre: ladder.reach.centre.into(),
-        radius: ladder.reach.radius,
-        rest_centre: ladder.rest.centre.into(),
-        rest_radius: ladder.rest.radius,
-        lod_count: ladder.rungs.len() as u32,
+        centre: chain.animated_bounds.centre.into(),
+        radius: chain.animated_bounds.radius,
+        rest_centre: chain.rest_bounds.centre.into(),
+        rest_radius: chain.rest_bounds.radius,
+        lod_count: chain.lods.len() as u32,
         casts_shadow: outfit.casts_shadow.into(),
         has_custom_lods: (!outfit.custom_lods.is_empty()).into(),
         morphs: model.morphs.len() as u32,
@@ -153,15 +154,15 @@ fn record(outfit: &Outfit, ladder: &Ladder) -> (layout::Outfit, Vec<Step>) {
         ..Zeroable::zeroed()
     };
     let (mut steps, mut shared, mut first_draw) = (Vec::new(), layout::Lod::zeroed(), 0);
-    for (rung, gpu_lod) in ladder.rungs.iter().zip(&mut record.lods) {
+    for (lod, gpu_lod) in chain.lods.iter().zip(&mut record.lods) {
         // LODs with the same joints share their steps, and so their poses.
-        if shared.joints != rung.joints as u32 {
-            (shared.joints, shared.first_step) = (rung.joints as u32, steps.len() as u32);
-            steps.extend(walk(outfit, &ladder.joints[..rung.joints]));
+        if shared.joints != lod.joints as u32 {
+            (shared.joints, shared.first_step) = (lod.joints as u32, steps.len() as u32);
+            steps.extend(traversal_steps(outfit, &chain.joints[..lod.joints]));
             shared.steps = steps.len() as u32 - shared.first_step;
         }
-        *gpu_lod = layout::Lod { error: rung.error, first_draw, ..shared };
-        first_draw += rung.pieces.len() as u32;
+        *gpu_lod = layout::Lod { error: lod.error, first_draw, ..shared };
+        first_draw += lod.submeshes.len() as u32;
     }
     (record, steps)
 }

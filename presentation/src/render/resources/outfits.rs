@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 
 use super::keyframes::{KeyframeBuffer, KeyframeOffsets};
 use super::meshes::{MeshUploader, OutfitMeshes};
-use crate::lod::walk::Step;
+use crate::lod::traversal::Step;
 use crate::look::outfit::Outfit;
 use crate::model::Model;
 use crate::render::device::binding;
@@ -125,7 +125,9 @@ impl GpuOutfits {
         // Ground and scenery go last, where the crowd already hides much of them.
         self.entries.sort_by_key(|entry| (entry.meshes.record.clips == 0, entry.index));
         let outfits = || self.entries.iter().map(|entry| &entry.meshes.outfit);
-        self.uploader.sources.retain(|model| outfits().any(|outfit| uses_model(outfit, model)));
+        self.uploader
+            .prepared_models
+            .retain(|model| outfits().any(|outfit| uses_model(outfit, model)));
         self.uploader.materials.free_unused();
         Ok(())
     }
