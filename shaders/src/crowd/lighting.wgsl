@@ -113,7 +113,7 @@ fn punctual_lighting(surface: Surface) -> PunctualLighting {
         let to_light = path * inverseSqrt(squared);
         let range_share = squared * light.falloff;
         let window = saturate(1.0 - range_share * range_share);
-        let cone = saturate(dot(lamp.direction, -to_light) * light.cone_scale + light.cone_offset);
+        let cone = saturate(dot(light.direction, -to_light) * light.cone_scale + light.cone_offset);
         let incoming = light.color * (window * window * cone * cone / squared);
         sum.reflected += incoming * reflected_light(surface, view, to_light);
         sum.on_face += incoming * saturate(dot(surface.normal, to_light));

@@ -55,7 +55,7 @@ impl GpuLights {
     ) -> bool {
         let camera = scene.camera();
         self.visible.clear();
-        self.visible.extend(scene.lamps().filter_map(|light| {
+        self.visible.extend(scene.world_lights().filter_map(|light| {
             let offset = light.position - camera.eye;
             let bounds = LightBounds::in_view(offset, light.range, camera, aspect)?;
             let packed = GpuLight {

@@ -68,7 +68,7 @@ impl Effects {
         rings.upload(&context, &self.shapes.rings, &[], None);
         lines.upload(&context, &self.shapes.lines, &[], None);
         bars.upload(&context, &self.shapes.bars, &[], None);
-        let tables = [cast_slice(&self.particles.batches), cast_slice(&self.particles.params)];
+        let tables = [cast_slice(&self.particles.batches), cast_slice(&self.particles.gpu_params)];
         particles.upload(&context, &self.particles.particles, &tables, None);
         labels.upload(&context, &self.labels.glyphs, &[], self.labels.texture());
         if self.batches.iter().any(QuadBatch::has_quads) {

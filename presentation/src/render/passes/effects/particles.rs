@@ -10,8 +10,8 @@ use glam::{Vec2, Vec3};
 
 use super::view::View;
 use crate::scene::Scene;
-use crate::scene::components::particles::emitter::{KEYS, Recipe};
-use crate::scene::components::particles::pool::Spray;
+use crate::scene::components::particles::params::{EmitterParams, KEYS};
+use crate::scene::components::particles::pool::ParticleBatch;
 
 /// Particles that are under this many pixels across at their largest are not drawn.
 const MIN_PIXELS: f32 = 0.08;
@@ -54,25 +54,25 @@ pub(super) struct GpuEmitterParams {
     pub colors: [[f32; 4]; KEYS],
 }
 
-impl From<&Recipe> for GpuEmitterParams {
-    fn from(recipe: &Recipe) -> Self {
-        let (last_size, last_color) = (recipe.sizes.len() - 1, recipe.colors.len() - 1);
+impl From<&EmitterParams> for GpuEmitterParams {
+    fn from(params: &EmitterParams) -> Self {
+        let (last_size, last_color) = (params.sizes.len() - 1, params.colors.len() - 1);
         Self {
-            gravity: recipe.gravity,
-            drag: recipe.drag,
-            life: recipe.life.into(),
-            speed: recipe.speed.into(),
-            cone_cosine: recipe.cone.cos(),
-            radius: recipe.radius,
-            stretch: recipe.stretch,
-            glows: recipe.glows.into(),
+            gravity: params.gravity,
+            drag: params.drag,
+            life: params.life.into(),
+            speed: params.speed.into(),
+            cone_cosine: params.cone.cos(),
+            radius: params.radius,
+            stretch: params.stretch,
+            glows: params.glows.into(),
             last_size: last_size as u32,
             last_color: last_color as u32,
-            coverage: recipe.cover,
-            inherit: recipe.inherit,
-            sizes: std::array::from_fn(|key| recipe.sizes[key.min(last_size)]),
+            coverage: params.cover,
+            inherit: params.inherit,
+            sizes: std::array::from_fn(|key| params.sizes[key.min(last_size)]),
             colors: std::array::from_fn(|key| {
-                recipe.colors[key.min(last_color)].to_linear().into()
+                params.colors[key.min(last_color)].to_linear().into()
             }),
         }
     }
@@ -101,7 +101,7 @@ pub(super) struct ParticleLists {
     /// Each element has a batch's index in its high half, and a particle's index in its low half.
     pub particles: Vec<u32>,
     pub batches: Vec<GpuParticleBatch>,
-    pub params: Vec<GpuEmitterParams>,
+    pub gpu_params: Vec<GpuEmitterParams>,
     cached: HashMap<usize, CachedParams>,
     /// A few emitters make nearly all batches, so this direct-mapped cache spares most look-ups in
     /// `cached`.
@@ -114,10 +114,10 @@ impl ParticleLists {
     pub fn gather(&mut self, scene: &Scene, view: &View) {
         self.particles.clear();
         self.batches.clear();
-        self.params.clear();
+        self.gpu_params.clear();
         self.cached.clear();
         self.recent = Default::default();
-        for batch in scene.particles.slots.iter().flatten() {
+        for batch in scene.particles.batches.iter().flatten() {
             self.cull_batch(batch, scene.time(), view);
         }
         // Additive particles hardly depend on their order, so they are not sorted, and go over the
@@ -129,16 +129,17 @@ impl ParticleLists {
         }
     }
 
-    fn cull_batch(&mut self, batch: &Spray, now: f64, view: &View) {
-        let cached = self.cache_params(&batch.recipe);
+    fn cull_batch(&mut self, batch: &ParticleBatch, now: f64, view: &View) {
+        let cached = self.cache_params(&batch.params);
         let living = batch.living(now);
         let (first, count) = (f32::from(living.start), living.len() as u32);
-        let offset = batch.origin - view.eye + batch.drift * (first * batch.interval);
+        let offset = batch.origin - view.eye + batch.source_velocity * (first * batch.interval);
         let half_seconds = 0.5 * count as f32 * batch.interval;
-        let carried = batch.recipe.inherit * batch.recipe.life[1];
-        let radius =
-            batch.drift.length() * (half_seconds + carried) + cached.max_distance * batch.scale;
-        let Some(seen) = view.cull_sphere(offset + batch.drift * half_seconds, radius) else {
+        let carried = batch.params.inherit * batch.params.life[1];
+        let radius = batch.source_velocity.length() * (half_seconds + carried)
+            + cached.max_distance * batch.scale;
+        let Some(seen) = view.cull_sphere(offset + batch.source_velocity * half_seconds, radius)
+        else {
             return;
         };
         let pixels = cached.largest * batch.scale / view.pixel_size_at(seen.depth - radius);
@@ -149,7 +150,7 @@ impl ParticleLists {
         if pixels < MIN_PIXELS || particles.is_empty() {
             return;
         }
-        let list = if batch.recipe.glows { &mut self.additive } else { &mut self.blended };
+        let list = if batch.params.glows { &mut self.additive } else { &mut self.blended };
         list.push(VisibleBatch {
             depth: seen.depth,
             batch: self.batches.len() as u32,
@@ -159,7 +160,7 @@ impl ParticleLists {
         self.batches.push(GpuParticleBatch {
             offset,
             age: (now - batch.born) as f32 - first * batch.interval,
-            source_velocity: batch.drift,
+            source_velocity: batch.source_velocity,
             interval: batch.interval,
             axis: batch.axis,
             scale: batch.scale,
@@ -170,24 +171,24 @@ impl ParticleLists {
         });
     }
 
-    fn cache_params(&mut self, recipe: &Arc<Recipe>) -> CachedParams {
-        let address = Arc::as_ptr(recipe).addr();
+    fn cache_params(&mut self, params: &Arc<EmitterParams>) -> CachedParams {
+        let address = Arc::as_ptr(params).addr();
         let recent = &mut self.recent[(address / 16) % RECENT_SLOTS];
         if recent.address != address {
             *recent = *self.cached.entry(address).or_insert_with(|| {
-                let largest = recipe.sizes.iter().copied().fold(0.0, f32::max);
-                let life = recipe.life[1];
-                let velocity_time = life.min(recipe.drag.recip());
+                let largest = params.sizes.iter().copied().fold(0.0, f32::max);
+                let life = params.life[1];
+                let velocity_time = life.min(params.drag.recip());
                 let gravity_time = life * velocity_time.min(0.5 * life);
                 let travel =
-                    recipe.speed[1] * velocity_time + recipe.gravity.length() * gravity_time;
-                self.params.push(GpuEmitterParams::from(&**recipe));
-                let index = self.params.len() as u32 - 1;
+                    params.speed[1] * velocity_time + params.gravity.length() * gravity_time;
+                self.gpu_params.push(GpuEmitterParams::from(&**params));
+                let index = self.gpu_params.len() as u32 - 1;
                 CachedParams {
                     address,
                     index,
                     largest,
-                    max_distance: travel + recipe.radius + largest,
+                    max_distance: travel + params.radius + largest,
                 }
             });
         }
