@@ -187,7 +187,7 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     var in_view = true;
     var shadow_in_view = frame.views > 1u && outfits[outfit].casts_shadow != 0u;
     for (var side = 0u; side < 6u; side++) {
-        let plane = frame.planes[side];
+        let plane = frame.frustum_planes[side];
         let inside = dot(plane, vec4f(centre, 1.0)) >= -radius;
         in_view = in_view && inside;
         shadow_in_view = shadow_in_view && (inside || dot(plane.xyz, frame.to_sun) < 0.0);
