@@ -1,4 +1,4 @@
-//! One outfit on the GPU: every level's meshes, and the steps that pose them.
+//! Uploads one outfit: the meshes of all its LODs, and the skeleton traversals that pose them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
-use super::materials::Materials;
+use super::materials::GpuMaterials;
 use crate::lod::chain::LodChain;
 use crate::lod::mesh::Shading;
 use crate::lod::simplify::PreparedModels;
@@ -19,133 +19,150 @@ use crate::render::error::RenderError;
 use crate::render::layout;
 use crate::render::variant::Variant;
 
-/// What one draw takes.
-pub(crate) struct Batch {
+/// The triangles and the material of one indirect draw.
+pub(crate) struct GpuSubmesh {
     pub variant: Variant,
-    /// A painted mesh has none.
+    /// A baked mesh has no material.
     pub material: Option<Arc<wgpu::BindGroup>>,
     pub indices: Range<u32>,
-    /// On a level's first batch, how many the level has.
-    pub pieces: u32,
+    /// A LOD's first submesh holds the number of submeshes that the LOD has. The others hold 0.
+    pub submesh_count: u32,
 }
 
-pub(crate) struct Meshes {
+pub(crate) struct OutfitMeshes {
     pub outfit: Arc<Outfit>,
     pub vertices: wgpu::Buffer,
     pub extras: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
-    pub shifts: Option<wgpu::BindGroup>,
-    pub batches: Vec<Batch>,
+    pub morph_deltas: Option<wgpu::BindGroup>,
+    pub submeshes: Vec<GpuSubmesh>,
     pub steps: Vec<Step>,
-    /// Its draws and steps count from its own first ones, and it does not yet point at its keys.
+    /// This is the outfit's row of the GPU's table. Its draws and steps count from the outfit's own
+    /// first ones, and it does not yet point at its keyframes.
     pub record: layout::Outfit,
 }
 
-/// What making an outfit's meshes draws on.
-pub(crate) struct Workshop {
-    pub sources: PreparedModels,
-    pub materials: Materials,
-    pub shifts_layout: wgpu::BindGroupLayout,
+/// Builds and uploads outfits' meshes, and caches what outfits share.
+pub(crate) struct MeshUploader {
+    pub prepared_models: PreparedModels,
+    pub materials: GpuMaterials,
+    pub morph_layout: wgpu::BindGroupLayout,
 }
 
-impl Workshop {
+impl MeshUploader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            sources: PreparedModels::default(),
-            materials: Materials::new(gpu),
-            shifts_layout: binding::layout(
+            prepared_models: PreparedModels::default(),
+            materials: GpuMaterials::new(gpu),
+            morph_layout: binding::layout(
                 gpu.device(),
                 wgpu::ShaderStages::VERTEX,
-                &[binding::READ],
+                &[binding::READ_ONLY_STORAGE],
             ),
         }
     }
 
-    pub fn make(&mut self, gpu: &Gpu, outfit: &Arc<Outfit>) -> Result<Meshes, RenderError> {
+    pub fn upload(&mut self, gpu: &Gpu, outfit: &Arc<Outfit>) -> Result<OutfitMeshes, RenderError> {
         let name = outfit.model.name();
         let too_large =
             |cause: &str| RenderError::TooLarge { what: name.to_owned(), cause: cause.to_owned() };
-        let ladder = LodChain::new(outfit, &mut self.sources)
+        let chain = LodChain::new(outfit, &mut self.prepared_models)
             .ok_or_else(|| too_large("with what it carries, it has over 65,535 joints"))?;
-        let (record, steps) = record(outfit, &ladder);
+        let (record, steps) = record(outfit, &chain);
         if steps.iter().any(|step| step.slot >= STACK_DEPTH) {
             return Err(too_large("its skeleton forks evenly more than 11 times over"));
         }
 
         let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<ExtraVertex>::new());
-        let (mut indices, mut batches) = (Vec::<u32>::new(), Vec::new());
-        for rung in &ladder.lods {
-            for (index, piece) in rung.submeshes.iter().enumerate() {
+        let (mut indices, mut submeshes) = (Vec::<u32>::new(), Vec::new());
+        for lod in &chain.lods {
+            for (index, submesh) in lod.submeshes.iter().enumerate() {
                 let first = indices.len() as u32;
-                indices.extend(piece.indices.iter().map(|index| index + vertices.len() as u32));
-                vertices.extend(piece.vertices.iter().map(|corner| corner.base));
-                extras.extend(piece.vertices.iter().map(|corner| corner.extra));
-                let material = match &piece.shading {
+                indices.extend(submesh.indices.iter().map(|index| index + vertices.len() as u32));
+                vertices.extend(submesh.vertices.iter().map(|vertex| vertex.base));
+                extras.extend(submesh.vertices.iter().map(|vertex| vertex.extra));
+                let material = match &submesh.shading {
                     Shading::Material { material, atlas, .. } => {
                         Some(self.materials.group(gpu, material, *atlas))
                     }
                     Shading::Baked { .. } => None,
                 };
-                let pieces = if index == 0 { rung.submeshes.len() as u32 } else { 0 };
+                let submesh_count = if index == 0 { lod.submeshes.len() as u32 } else { 0 };
                 let indices = first..indices.len() as u32;
-                batches.push(Batch { variant: Variant::of(piece), material, indices, pieces });
+                submeshes.push(GpuSubmesh {
+                    variant: Variant::of(submesh),
+                    material,
+                    indices,
+                    submesh_count,
+                });
             }
         }
 
         let limits = gpu.device().limits();
-        RenderError::fit(name, "vertices", size_of_val(&vertices[..]), limits.max_buffer_size)?;
-        RenderError::fit(name, "triangles", size_of_val(&indices[..]), limits.max_buffer_size)?;
-        let shift_bytes = size_of_val(&ladder.deltas[..]);
-        RenderError::fit(
+        RenderError::check_size(
+            name,
+            "vertices",
+            size_of_val(&vertices[..]),
+            limits.max_buffer_size,
+        )?;
+        RenderError::check_size(
+            name,
+            "triangles",
+            size_of_val(&indices[..]),
+            limits.max_buffer_size,
+        )?;
+        let morph_bytes = size_of_val(&chain.deltas[..]);
+        RenderError::check_size(
             name,
             "morph targets",
-            shift_bytes,
+            morph_bytes,
             limits.max_storage_buffer_binding_size,
         )?;
-        let needs = |option| batches.iter().any(|batch| batch.variant.has(option));
-        let shifts = needs(Variant::MORPHS).then(|| {
-            let shifts = binding::filled(gpu, "shifts", &ladder.deltas, BufferUsages::STORAGE);
-            binding::group(gpu.device(), &self.shifts_layout, [shifts.as_entire_binding()])
+        let needs = |option| submeshes.iter().any(|submesh| submesh.variant.intersects(option));
+        let morph_deltas = needs(Variant::MORPHS).then(|| {
+            let morph_deltas =
+                binding::buffer_with(gpu, "morph deltas", &chain.deltas, BufferUsages::STORAGE);
+            binding::group(gpu.device(), &self.morph_layout, [morph_deltas.as_entire_binding()])
         });
-        Ok(Meshes {
+        Ok(OutfitMeshes {
             outfit: Arc::clone(outfit),
-            vertices: binding::filled(gpu, "vertices", &vertices, BufferUsages::VERTEX),
-            extras: needs(Variant::EXTRA)
-                .then(|| binding::filled(gpu, "extras", &extras, BufferUsages::VERTEX)),
-            indices: binding::filled(gpu, "indices", &indices, BufferUsages::INDEX),
-            shifts,
-            batches,
+            vertices: binding::buffer_with(gpu, "vertices", &vertices, BufferUsages::VERTEX),
+            extras: needs(Variant::EXTRA_ATTRIBUTES)
+                .then(|| binding::buffer_with(gpu, "extras", &extras, BufferUsages::VERTEX)),
+            indices: binding::buffer_with(gpu, "indices", &indices, BufferUsages::INDEX),
+            morph_deltas,
+            submeshes,
             steps,
             record,
         })
     }
 }
 
-fn record(outfit: &Outfit, ladder: &LodChain) -> (layout::Outfit, Vec<Step>) {
+fn record(outfit: &Outfit, chain: &LodChain) -> (layout::Outfit, Vec<Step>) {
     let model = &outfit.model.0;
     let mut record = layout::Outfit {
-        centre: ladder.animated_bounds.centre.into(),
-        reach: ladder.animated_bounds.radius,
-        rest_centre: ladder.rest_bounds.centre.into(),
-        rest_reach: ladder.rest_bounds.radius,
-        level_count: ladder.lods.len() as u32,
+        centre: chain.animated_bounds.centre.into(),
+        radius: chain.animated_bounds.radius,
+        rest_centre: chain.rest_bounds.centre.into(),
+        rest_radius: chain.rest_bounds.radius,
+        lod_count: chain.lods.len() as u32,
         casts_shadow: outfit.casts_shadow.into(),
-        own_levels: (!outfit.custom_lods.is_empty()).into(),
+        has_custom_lods: (!outfit.custom_lods.is_empty()).into(),
         morphs: model.morphs.len() as u32,
         bones: model.bones.len() as u32,
         clips: model.clips.len() as u32,
         ..Zeroable::zeroed()
     };
-    let (mut steps, mut level, mut first_draw) = (Vec::new(), layout::Level::zeroed(), 0);
-    for (rung, slot) in ladder.lods.iter().zip(&mut record.levels) {
-        // Levels with the same joints share their steps, and so their poses.
-        if level.joints != rung.joints as u32 {
-            (level.joints, level.first_step) = (rung.joints as u32, steps.len() as u32);
-            steps.extend(traversal_steps(outfit, &ladder.joints[..rung.joints]));
-            level.steps = steps.len() as u32 - level.first_step;
+    let (mut steps, mut shared, mut first_draw) = (Vec::new(), layout::Lod::zeroed(), 0);
+    for (lod, gpu_lod) in chain.lods.iter().zip(&mut record.lods) {
+        // LODs with the same joints share their steps, and so their poses.
+        if shared.joints != lod.joints as u32 {
+            (shared.joints, shared.first_step) = (lod.joints as u32, steps.len() as u32);
+            steps.extend(traversal_steps(outfit, &chain.joints[..lod.joints]));
+            shared.steps = steps.len() as u32 - shared.first_step;
         }
-        *slot = layout::Level { error: rung.error, first_draw, ..level };
-        first_draw += rung.submeshes.len() as u32;
+        *gpu_lod = layout::Lod { error: lod.error, first_draw, ..shared };
+        first_draw += lod.submeshes.len() as u32;
     }
     (record, steps)
 }
