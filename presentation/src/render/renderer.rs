@@ -121,7 +121,8 @@ impl Renderer {
         self.queries.fill_stats(self.stats)
     }
 
-    /// Draws the scene over the whole of `view` and submits the work, without waiting for it.
+    /// Draws the scene over the whole of `view` and submits the work. It does not wait for that
+    /// frame, but it blocks while the GPU is more than three frames behind.
     ///
     /// The size and format are those of the view's texture. An 8-bit target gets sRGB whether or
     /// not its format says so, and a float one gets linear light. Colours are multiplied by alpha.

@@ -126,7 +126,7 @@ impl NodeMut<'_> {
     }
 
     /// Shows or hides every part with this name. Each distinct mix of parts and attachments in a
-    /// scene is drawn as a batch of its own.
+    /// scene is an outfit, with LODs, memory and draws of its own.
     pub fn set_part_visible(&mut self, part: &str, visible: bool) -> Result<(), SceneError> {
         self.change_outfit(|outfit| {
             set_hidden(&outfit.model, &mut outfit.hidden, part, !visible)?;
