@@ -94,7 +94,7 @@ impl App {
         self
     }
 
-    /// The window's title.
+    /// Sets the window's title.
     pub fn title(mut self, title: impl Into<String>) -> Self {
         self.title = title.into();
         self

@@ -13,11 +13,11 @@ pub enum LevelError {
     #[error("{level}: node {node:?}: {problem}")]
     #[non_exhaustive]
     Node {
-        /// The file.
+        /// This is the name of the level's file.
         level: String,
         /// The node's name, or its index if it has none.
         node: String,
-        /// What is wrong.
+        /// This says what is wrong with the node.
         problem: String,
     },
     /// The scene refused a piece of scenery.

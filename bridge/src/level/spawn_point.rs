@@ -20,7 +20,7 @@ pub struct SpawnPoint<'a> {
 }
 
 impl<'a> SpawnPoint<'a> {
-    /// The node's name.
+    /// Returns the node's name in the level's file.
     pub fn name(&self) -> &'a str {
         &self.node.name
     }

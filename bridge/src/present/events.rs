@@ -12,7 +12,7 @@ use crate::capture::pool::recycle;
 #[non_exhaustive]
 #[doc(alias = "spawned")]
 pub struct Birth {
-    /// Its entity's id.
+    /// This is the id of the companion's entity.
     pub id: u64,
     /// The node that was made for it.
     pub node: NodeId,
@@ -46,7 +46,7 @@ pub struct Cued {
     pub time: f64,
     /// The id of the entity that it was sent to.
     pub id: Option<u64>,
-    /// That entity's companion.
+    /// This is the companion of the cue's entity, if it has one.
     pub node: Option<NodeId>,
     /// The position that it was sent to, if not to an entity.
     pub position: Option<Vec3>,

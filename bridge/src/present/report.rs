@@ -17,7 +17,7 @@ use crate::times::StageTimes;
 #[non_exhaustive]
 #[doc(alias = "diagnostics")]
 pub struct Stuck {
-    /// Their visual.
+    /// This is the visual that the entities share.
     pub visual: Name,
     /// What holds them up.
     pub why: Obstacle,

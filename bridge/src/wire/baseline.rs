@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
-use super::body::{Body, Column, FIRST_ROTATION_BIT, SCALE_BIT, decode_slots};
+use super::payload::{Column, FIRST_ROTATION_BIT, Payload, SCALE_BIT, decode_slots};
 use crate::capture::contents::Contents;
 use crate::capture::packed_transform::{MAX_MAGNITUDE, PackedTransform};
 use crate::capture::population::Population;
@@ -53,11 +53,11 @@ pub(super) struct Baseline {
     pub transforms: Vec<QuantizedTransform>,
     pub values: Vec<(u64, Vec<f32>)>,
     pub population: Population,
-    /// The last body. Its changes are in the fields above.
-    pub last: Body,
+    /// The last payload. Its changes are in the fields above.
+    pub last: Payload,
 }
 
-impl Body {
+impl Payload {
     /// Notes how a slot's transform differs from what it was. Call it for each slot in order.
     pub(super) fn push_transform(&mut self, old: &QuantizedTransform, new: &QuantizedTransform) {
         let mut bits = 0;
@@ -96,17 +96,17 @@ impl Baseline {
         self.values.get(index).filter(|column| column.0 == name).map_or(&[], |column| &column.1)
     }
 
-    /// Applies the next body, which must have passed its checks.
-    pub fn apply(&mut self, body: Body, full: bool) {
+    /// Applies the next payload, which must have passed its checks.
+    pub fn apply(&mut self, payload: Payload, full: bool) {
         if full {
             self.transforms.clear();
             self.values.clear();
         }
-        let slots = body.changes.len();
+        let slots = payload.changes.len();
         self.transforms.resize(slots, QuantizedTransform::default());
         let (mut position_deltas, mut rotation_deltas, mut scales) =
-            (body.position_deltas.iter(), body.rotation_deltas.iter(), body.scales.iter());
-        for (transform, bits) in self.transforms.iter_mut().zip(&body.changes) {
+            (payload.position_deltas.iter(), payload.rotation_deltas.iter(), payload.scales.iter());
+        for (transform, bits) in self.transforms.iter_mut().zip(&payload.changes) {
             let set = |bit: usize| bits >> bit & 1 == 1;
             for (axis, step) in (0..3).filter(|&axis| set(axis)).zip(&mut position_deltas) {
                 transform.position[axis] = transform.position[axis].wrapping_add(*step);
@@ -120,8 +120,8 @@ impl Baseline {
                 transform.scale_bits = scales.next().map_or(0, |scale| scale.to_bits());
             }
         }
-        self.values.resize_with(body.columns.len(), Default::default);
-        for ((name, values), column) in self.values.iter_mut().zip(&body.columns) {
+        self.values.resize_with(payload.columns.len(), Default::default);
+        for ((name, values), column) in self.values.iter_mut().zip(&payload.columns) {
             if std::mem::replace(name, column.name) != column.name {
                 values.clear();
             }
@@ -130,9 +130,14 @@ impl Baseline {
             changed.zip(&column.values).for_each(|(slot, value)| values[slot] = *value);
         }
         self.population.resize(slots);
-        let deaths = body.deaths.iter().map(|&(slot, _)| Slot::new(slot));
-        self.population.apply(full, decode_slots(&body.removals), body.birth_records(), deaths);
-        self.last = body;
+        let deaths = payload.deaths.iter().map(|&(slot, _)| Slot::new(slot));
+        self.population.apply(
+            full,
+            decode_slots(&payload.removals),
+            payload.birth_records(),
+            deaths,
+        );
+        self.last = payload;
     }
 
     /// Fills an empty capture with how things stand, and with no events.

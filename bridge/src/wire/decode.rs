@@ -4,7 +4,7 @@ use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
 use super::baseline::Baseline;
-use super::body::{Body, decode_slots};
+use super::payload::{Payload, decode_slots};
 use super::{WireError, packet};
 use crate::capture::Capture;
 use crate::capture::pool::Pool;
@@ -49,12 +49,12 @@ impl Decoder {
         if matches!(delivery, Delivery::Discard) {
             return Ok(false);
         }
-        let body = Body::parse(bytes)?;
+        let payload = Payload::parse(bytes)?;
         if matches!(delivery, Delivery::Hold) {
             self.reorder.hold(stamp, packet.len(), packet.to_vec());
             return Ok(false);
         }
-        for text in body
+        for text in payload
             .texts
             .lines()
             .filter(|text| text.len() <= MAX_TEXT_BYTES && !text.contains(char::is_control))
@@ -65,7 +65,7 @@ impl Decoder {
             }
         }
         self.reorder.mark_delivered(stamp);
-        self.baseline.apply(body, stamp.full);
+        self.baseline.apply(payload, stamp.full);
         Ok(true)
     }
 
@@ -96,20 +96,26 @@ impl Decoder {
 
     fn last_capture(&self) -> Capture {
         let mut capture = Capture::from_pool(&self.pool);
-        let (contents, body) = (&mut capture.contents, &self.baseline.last);
+        let (contents, payload) = (&mut capture.contents, &self.baseline.last);
         self.baseline.write_state(self.stamp().unwrap_or_default(), contents);
-        contents.teleports.extend(decode_slots(&body.teleports));
+        contents.teleports.extend(decode_slots(&payload.teleports));
         contents.teleports.sort_unstable();
-        contents.removals.extend(decode_slots(&body.removals));
-        contents.births.extend(body.birth_records());
-        contents
-            .cues
-            .extend(body.cues.iter().map(|&(slot, name)| (Slot::new(slot), Name::from_bits(name))));
+        contents.removals.extend(decode_slots(&payload.removals));
+        contents.births.extend(payload.birth_records());
+        contents.cues.extend(
+            payload.cues.iter().map(|&(slot, name)| (Slot::new(slot), Name::from_bits(name))),
+        );
         contents.effects.extend(
-            body.effects.iter().map(|&(position, name)| (position.into(), Name::from_bits(name))),
+            payload
+                .effects
+                .iter()
+                .map(|&(position, name)| (position.into(), Name::from_bits(name))),
         );
         contents.deaths.extend(
-            body.deaths.iter().map(|&(slot, cause)| (Slot::new(slot), cause.map(Name::from_bits))),
+            payload
+                .deaths
+                .iter()
+                .map(|&(slot, cause)| (Slot::new(slot), cause.map(Name::from_bits))),
         );
         capture
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use throng_sim::Name;
 
 use super::baseline::{Baseline, QuantizedTransform};
-use super::body::{Body, encode_birth, encode_slots};
 use super::packet::HEADER_BYTES;
+use super::payload::{Payload, encode_birth, encode_slots};
 use super::{WireError, packet};
 use crate::capture::Capture;
 use crate::capture::contents::Contents;
@@ -58,7 +58,7 @@ impl Encoder {
         }
         let nothing = Baseline::default();
         let old = if stamp.full { &nothing } else { &self.baseline };
-        let mut body = encode_lists(contents, self.precision);
+        let mut payload = encode_lists(contents, self.precision);
         // An empty slot's transform is left over from some earlier capture, and must cost no bytes.
         let mut occupied: Vec<bool> = old.population.occupancy().collect();
         occupied.resize(contents.transforms.len(), false);
@@ -68,13 +68,13 @@ impl Encoder {
         }
         for (slot, (packed, occupied)) in contents.transforms.iter().zip(occupied).enumerate() {
             let before = old.transforms.get(slot).copied().unwrap_or_default();
-            body.push_transform(
+            payload.push_transform(
                 &before,
                 &if occupied { QuantizedTransform::new(packed, self.precision) } else { before },
             );
         }
         for (index, (name, values)) in contents.values.iter().enumerate() {
-            body.push_column(name.to_bits(), old.column(index, name.to_bits()), values);
+            payload.push_column(name.to_bits(), old.column(index, name.to_bits()), values);
         }
         if stamp.full {
             self.named.clear();
@@ -83,9 +83,9 @@ impl Encoder {
             .chain(contents.cues.iter().map(|cue| cue.1))
             .chain(contents.effects.iter().map(|effect| effect.1))
             .chain(contents.deaths.iter().filter_map(|death| death.1));
-        body.texts = texts(names.filter(|name| self.named.insert(*name)));
-        write(&mut self.bytes, &stamp, &body)?;
-        self.baseline.apply(body, stamp.full);
+        payload.texts = texts(names.filter(|name| self.named.insert(*name)));
+        write(&mut self.bytes, &stamp, &payload)?;
+        self.baseline.apply(payload, stamp.full);
         self.last = Some(stamp);
         Ok(&self.bytes)
     }
@@ -99,7 +99,7 @@ impl Encoder {
     pub fn full(&mut self) -> Result<&[u8], WireError> {
         let Some(last) = self.last else { return Ok(&[]) };
         let baseline = &self.baseline;
-        let mut body = Body {
+        let mut payload = Payload {
             step: baseline.last.step,
             precision: self.precision,
             non_uniform_scales: baseline.last.non_uniform_scales.clone(),
@@ -107,14 +107,13 @@ impl Encoder {
             parents: baseline.last.parents.clone(),
             births: baseline.population.births().map(encode_birth).collect(),
             texts: texts(self.named.iter().copied()),
-            ..Body::default()
+            ..Payload::default()
         };
-        baseline
-            .transforms
-            .iter()
-            .for_each(|transform| body.push_transform(&QuantizedTransform::default(), transform));
-        baseline.values.iter().for_each(|(name, values)| body.push_column(*name, &[], values));
-        write(&mut self.bytes, &Stamp { full: true, ..last }, &body)?;
+        baseline.transforms.iter().for_each(|transform| {
+            payload.push_transform(&QuantizedTransform::default(), transform)
+        });
+        baseline.values.iter().for_each(|(name, values)| payload.push_column(*name, &[], values));
+        write(&mut self.bytes, &Stamp { full: true, ..last }, &payload)?;
         Ok(&self.bytes)
     }
 }
@@ -125,9 +124,9 @@ impl Default for Encoder {
     }
 }
 
-/// Makes a body with a capture's lists, and with no transforms or values yet.
-fn encode_lists(contents: &Contents, precision: f64) -> Body {
-    Body {
+/// Makes a payload with a capture's lists, and with no transforms or values yet.
+fn encode_lists(contents: &Contents, precision: f64) -> Payload {
+    Payload {
         step: contents.step,
         precision,
         non_uniform_scales: contents
@@ -155,7 +154,7 @@ fn encode_lists(contents: &Contents, precision: f64) -> Body {
             .iter()
             .map(|&(slot, cause)| (slot.get(), cause.map(Name::to_bits)))
             .collect(),
-        ..Body::default()
+        ..Payload::default()
     }
 }
 
@@ -163,10 +162,10 @@ fn texts(names: impl Iterator<Item = Name>) -> String {
     names.filter_map(Name::text).flat_map(|text| [text, "\n"]).collect()
 }
 
-fn write(bytes: &mut Vec<u8>, stamp: &Stamp, body: &Body) -> Result<(), WireError> {
-    body.check_limits()?;
+fn write(bytes: &mut Vec<u8>, stamp: &Stamp, payload: &Payload) -> Result<(), WireError> {
+    payload.check_limits()?;
     bytes.clear();
     bytes.resize(HEADER_BYTES, 0);
-    *bytes = postcard::to_extend(body, std::mem::take(bytes)).map_err(std::io::Error::other)?;
+    *bytes = postcard::to_extend(payload, std::mem::take(bytes)).map_err(std::io::Error::other)?;
     packet::write_header(bytes, stamp)
 }

@@ -1,10 +1,10 @@
 //! Captures as bytes, with quantisation and delta compression. `docs/formats.md` gives the layout.
 
 mod baseline;
-mod body;
 pub(crate) mod decode;
 pub(crate) mod encode;
 pub(crate) mod packet;
+mod payload;
 
 /// Why a capture's bytes or a recording could not be made or read.
 #[derive(thiserror::Error)]
@@ -19,9 +19,9 @@ pub enum WireError {
     )]
     #[non_exhaustive]
     Newer {
-        /// "capture" or "recording".
+        /// This names the format, as "capture" or "recording".
         what: &'static str,
-        /// Its version.
+        /// This is the version that the data declares.
         found: u16,
         /// The newest that can be read.
         known: u16,
@@ -33,7 +33,7 @@ pub enum WireError {
     #[error("{found} {what} is past the limit of {limit}")]
     #[non_exhaustive]
     TooLarge {
-        /// What was counted.
+        /// This names what there is too much of.
         what: &'static str,
         /// How many there are.
         found: u64,
@@ -52,7 +52,7 @@ pub enum WireError {
     #[error("{name}: {cause}")]
     #[non_exhaustive]
     InFile {
-        /// The file.
+        /// This is the name of the file.
         name: String,
         /// What is wrong with it.
         cause: Box<WireError>,

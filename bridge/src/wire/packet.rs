@@ -19,7 +19,7 @@ const RESET: u16 = 2;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
     pub stamp: Stamp,
-    /// The body's length.
+    /// The payload is this many bytes long.
     pub length: usize,
 }
 
@@ -35,7 +35,7 @@ fn checksum(packet: &[u8]) -> [u8; 4] {
 }
 
 impl Header {
-    /// Reads the header at the start of `bytes`, without checking the body.
+    /// Reads the header at the start of `bytes`, without checking the payload.
     pub fn parse(bytes: &[u8]) -> Result<Self, WireError> {
         if !SIGNATURE.starts_with(&bytes[..bytes.len().min(4)]) {
             return Err(WireError::Foreign("capture"));
@@ -60,7 +60,7 @@ impl Header {
     }
 }
 
-/// Checks a whole packet, and gives its stamp and its body.
+/// Checks a whole packet, and gives its stamp and its payload.
 pub(crate) fn verify(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
     let header = Header::parse(packet)?;
     if packet.len() != HEADER_BYTES + header.length {
@@ -72,7 +72,7 @@ pub(crate) fn verify(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
     Ok((header.stamp, &packet[HEADER_BYTES..]))
 }
 
-/// Fills in the header, for which `packet` has left room before its body.
+/// Fills in the header, for which `packet` has left room before its payload.
 pub(super) fn write_header(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
     let length = packet.len() - HEADER_BYTES;
     check_limit("bytes in a capture", length, MAX_BODY_BYTES)?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 /// Something that a figure can keep playing: a clip, or a blend of clips along a parameter.
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias = "AnimationState", alias = "BlendTree")]
 pub struct Motion {
     pub(super) source: Source,
     pub(super) speed: f32,

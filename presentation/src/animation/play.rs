@@ -102,7 +102,7 @@ fn finite(value: f32) -> f32 {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Playing<'a> {
-    /// The clip's name.
+    /// This is the name of the clip that plays.
     pub clip: &'a str,
     /// Seconds into the clip.
     pub time: f32,

@@ -18,7 +18,7 @@ const NONE: u32 = u32::MAX;
 /// struct.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Step {
+pub(crate) struct TraversalStep {
     /// The three rows of the joint's inverse bind matrix.
     pub bind: [[f32; 4]; 3],
     pub rotation: [f32; 4],
@@ -29,16 +29,25 @@ pub(crate) struct Step {
     /// The position in the stack from which the parent's matrix is read.
     pub parent: u32,
     /// The position in the stack to which this bone's matrix is written.
-    pub slot: u32,
+    pub stack_index: u32,
     pub joint: u32,
     pub unused: u32,
 }
 
-impl Step {
-    fn new(bone: u32, rest: Placement, parent: u32, slot: u32) -> Self {
+impl TraversalStep {
+    fn new(bone: u32, rest: Placement, parent: u32, stack_index: u32) -> Self {
         let (rotation, translation) = (rest.rotation.into(), rest.translation.into());
         let scale = rest.scale.into();
-        Self { rotation, translation, bone, scale, parent, slot, joint: NONE, ..Self::zeroed() }
+        Self {
+            rotation,
+            translation,
+            bone,
+            scale,
+            parent,
+            stack_index,
+            joint: NONE,
+            ..Self::zeroed()
+        }
     }
 
     fn with_joint(self, joint: u32, bind: Affine3A) -> Self {
@@ -50,7 +59,7 @@ impl Step {
 /// Lists the steps that pose `joints`, visiting only the bones that move them. The child that needs
 /// the deepest stack goes last and takes over its parent's position, so the depth grows with the
 /// logarithm of the skeleton's size.
-pub(crate) fn traversal_steps(outfit: &Outfit, joints: &[Joint]) -> Vec<Step> {
+pub(crate) fn traversal_steps(outfit: &Outfit, joints: &[Joint]) -> Vec<TraversalStep> {
     let bones = &outfit.model.0.bones;
     let root = bones.len();
     let mut own_joints = vec![Vec::new(); root];
@@ -68,19 +77,20 @@ pub(crate) fn traversal_steps(outfit: &Outfit, joints: &[Joint]) -> Vec<Step> {
     }
     children[root].sort_unstable();
 
-    let mut steps = vec![Step::new(NONE, Placement::IDENTITY, 0, 0).with_joint(NONE, outfit.base)];
+    let mut steps =
+        vec![TraversalStep::new(NONE, Placement::IDENTITY, 0, 0).with_joint(NONE, outfit.base)];
     let mut pending = vec![(root, 0, 0)];
-    while let Some((bone, parent, slot)) = pending.pop() {
+    while let Some((bone, parent, stack_index)) = pending.pop() {
         if bone != root {
-            let step = Step::new(bone as u32, bones[bone].rest, parent, slot);
-            let step = Step { mask: outfit.mask[bone], ..step };
-            let same_bone = Step::new(NONE, Placement::IDENTITY, slot, slot);
+            let step = TraversalStep::new(bone as u32, bones[bone].rest, parent, stack_index);
+            let step = TraversalStep { mask: outfit.mask[bone], ..step };
+            let same_bone = TraversalStep::new(NONE, Placement::IDENTITY, stack_index, stack_index);
             let mut joints = own_joints[bone].iter();
             steps.push(joints.next().map_or(step, |&(joint, bind)| step.with_joint(joint, bind)));
             steps.extend(joints.map(|&(joint, bind)| same_bone.with_joint(joint, bind)));
         }
         for (order, &(_, child)) in children[bone].iter().rev().enumerate() {
-            pending.push((child, slot, slot + u32::from(order > 0)));
+            pending.push((child, stack_index, stack_index + u32::from(order > 0)));
         }
     }
     steps

@@ -22,6 +22,7 @@ use parts::set_hidden;
 /// A model, with what it shows, carries and plays. Names are checked when a scene registers it.
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias = "appearance", alias = "SkinnedMesh")]
 pub struct Look {
     model: Model,
     height: Option<f32>,
@@ -95,7 +96,7 @@ impl Look {
     }
 
     /// Draws `model` instead while the figure is less than `below_pixels` across. Its joints follow
-    /// the bones of the same names. Giving any level turns the automatic ones off.
+    /// the bones of the same names. Giving any LOD turns the automatic ones off.
     #[doc(alias = "lod")]
     pub fn detail_level(mut self, model: Model, below_pixels: f32) -> Self {
         self.custom_lods.push((model, below_pixels));

@@ -54,7 +54,7 @@ impl Model {
         self.0.parts.iter().map(String::as_str)
     }
 
-    /// The materials.
+    /// Returns each of the model's materials.
     pub fn materials(&self) -> impl ExactSizeIterator<Item = &Material> + Clone {
         self.0.materials.iter()
     }

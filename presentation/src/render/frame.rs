@@ -3,13 +3,13 @@
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 
-use super::layout::Frame;
+use super::layout::FrameUniforms;
 use super::settings::Settings;
 use crate::camera::Camera;
 use crate::color::Color;
 use crate::environment::Environment;
 
-impl Frame {
+impl FrameUniforms {
     /// Makes the uniforms of a frame with no shadows or lights. The layout of the scratch memory is
     /// filled in later.
     pub fn new(

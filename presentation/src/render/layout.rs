@@ -15,7 +15,7 @@ pub(super) const PAGE_ROWS: usize = 128 * CHUNK;
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Frame {
+pub(super) struct FrameUniforms {
     pub clip_from_offset: [f32; 16],
     pub sun_from_offset: [[f32; 4]; 3],
     pub frustum_planes: [[f32; 4]; 6],
@@ -65,7 +65,7 @@ pub(super) struct Page {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Lod {
+pub(super) struct GpuLod {
     pub error: f32,
     pub first_draw: u32,
     pub joints: u32,
@@ -75,7 +75,7 @@ pub(super) struct Lod {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Outfit {
+pub(super) struct GpuOutfit {
     pub centre: [f32; 3],
     pub radius: f32,
     pub rest_centre: [f32; 3],
@@ -88,7 +88,7 @@ pub(super) struct Outfit {
     pub bones: u32,
     pub rest_weights: u32,
     pub clips: u32,
-    pub lods: [Lod; MAX_LODS],
+    pub lods: [GpuLod; MAX_LODS],
 }
 
 /// The counters at the start of the shaders' `Scratch`.
@@ -119,7 +119,7 @@ pub(super) struct Draw {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Material {
+pub(super) struct GpuMaterial {
     pub emissive: [f32; 3],
     pub cutoff: f32,
     pub normal_scale: f32,
@@ -147,7 +147,7 @@ mod tests {
 
     use super::*;
     use crate::instances::layout::{GpuTransform, Style, Track};
-    use crate::lod::traversal::Step;
+    use crate::lod::traversal::TraversalStep;
     use crate::lod::vertex::MorphDelta;
 
     /// Returns the size of a WGSL struct, and the name and offset of each field.
@@ -175,21 +175,21 @@ mod tests {
 
     #[test]
     fn shared_structs_have_the_shaders_sizes_and_offsets() {
-        agree!(Cull, Frame: clip_from_offset sun_from_offset frustum_planes cascades eye detail forward
+        agree!(Cull, FrameUniforms: clip_from_offset sun_from_offset frustum_planes cascades eye detail forward
             pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
             ground_light zenith horizon cluster_slices pose_table job_list pose_pools);
         agree!(Cull, Page: first_row rows chunks);
         agree!(Cull, GpuTransform: translation rotation scale);
         agree!(Cull, Style: outfit tint flash fade);
         agree!(Cull, Track: source value weights);
-        agree!(Cull, Lod: error first_draw joints first_step steps);
-        agree!(Cull, Outfit: centre radius rest_centre rest_radius lod_count casts_shadow has_custom_lods
+        agree!(Cull, GpuLod: error first_draw joints first_step steps);
+        agree!(Cull, GpuOutfit: centre radius rest_centre rest_radius lod_count casts_shadow has_custom_lods
             morphs channels bones rest_weights clips lods);
         agree!(Cull, Draw: index_count instance_count first_index base_vertex first_instance
             first_visible view submesh_count);
-        agree!(Pose, Step: bind rotation translation bone scale mask parent slot joint);
+        agree!(Pose, TraversalStep: bind rotation translation bone scale mask parent stack_index joint);
         agree!(Figure, MorphDelta: position morph normal);
-        agree!(Figure, Material: emissive cutoff normal_scale occlusion_strength transforms);
+        agree!(Figure, GpuMaterial: emissive cutoff normal_scale occlusion_strength transforms);
         agree!(Figure, GpuLight: offset falloff color cone_scale direction cone_offset);
 
         let mut work =

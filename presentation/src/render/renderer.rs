@@ -7,11 +7,11 @@ use super::device::gpu::Gpu;
 use super::device::queries::GpuQueries;
 use super::device::staging::StagingBelt;
 use super::error::RenderError;
-use super::layout::Frame;
+use super::layout::FrameUniforms;
 use super::passes::cull::CullPass;
 use super::passes::effects::Effects;
 use super::passes::pose::PosePass;
-use super::passes::recorder::Recorder;
+use super::passes::recorder::PassRecorder;
 use super::passes::{opaque, shadow, sky, transparent};
 use super::pipelines::PipelineCache;
 use super::resources::gpu_scene::{GpuScene, SceneGroups};
@@ -183,7 +183,7 @@ impl Renderer {
         scene: &Scene,
         target: &Target,
         extent: usize,
-    ) -> (Frame, u64) {
+    ) -> (FrameUniforms, u64) {
         let (settings, poses_used) = (&self.settings, self.stats().poses);
         let mut upload = self.staging.begin(&self.gpu, encoder);
         let frame =
@@ -197,7 +197,7 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
-        frame: &Frame,
+        frame: &FrameUniforms,
         target: Target,
         view: &wgpu::TextureView,
     ) -> u32 {
@@ -227,7 +227,7 @@ impl Renderer {
         }
         drop(pass);
 
-        let mut recorder = Recorder {
+        let mut recorder = PassRecorder {
             pipelines: &mut self.pipelines,
             outfits: &gpu_scene.outfits,
             groups,

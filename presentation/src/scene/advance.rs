@@ -11,7 +11,7 @@ use crate::instances::layout::Style;
 #[non_exhaustive]
 #[doc(alias = "AnimationEvent", alias = "AnimNotify")]
 pub struct MarkerEvent {
-    /// The figure.
+    /// This is the figure whose clip passed the marker.
     pub node: NodeId,
     /// The id of the entity that the figure shows, if it is a companion.
     pub owner: Option<u64>,
@@ -21,7 +21,7 @@ pub struct MarkerEvent {
 }
 
 impl MarkerEvent {
-    /// The marker's name.
+    /// Returns the name that the animator gave the marker.
     pub fn name(&self) -> &str {
         &self.name
     }

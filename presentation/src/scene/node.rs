@@ -8,6 +8,7 @@ use crate::placement::Placement;
 
 /// Reads one node.
 #[derive(Clone, Copy)]
+#[doc(alias = "GameObject")]
 pub struct Node<'a> {
     pub(super) scene: &'a Scene,
     pub(super) row: u32,

@@ -73,7 +73,7 @@ impl AnimatorNames {
 /// Where a new child node hangs.
 #[derive(Clone, Copy, Debug)]
 pub struct Socket {
-    /// The parent's row.
+    /// This is the row of the node's parent.
     pub parent: Row,
     /// The index of the parent's bone that the child rides on, if it rides on one.
     pub bone: Option<u32>,

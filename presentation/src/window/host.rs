@@ -16,7 +16,7 @@ pub trait Host {
     /// while the window cannot be seen.
     fn frame(&mut self, frame: &mut Frame<'_>);
 
-    /// What to draw.
+    /// Returns the scene that the window draws.
     fn scene(&self) -> &Scene;
 
     /// The interface over the picture, if there is one. A host can be its own overlay.
@@ -131,7 +131,7 @@ pub trait Overlay {
 pub struct Canvas<'a> {
     /// The device that owns `view`.
     pub device: &'a wgpu::Device,
-    /// That device's queue.
+    /// This is the queue of the window's device.
     pub queue: &'a wgpu::Queue,
     /// The picture, with one sample for each pixel. Load it, and do not clear it.
     pub view: &'a wgpu::TextureView,

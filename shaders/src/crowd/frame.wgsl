@@ -4,7 +4,7 @@
 const CASCADES = 4u;
 const NONE = 0xffffffffu;
 
-struct Frame {
+struct FrameUniforms {
     clip_from_offset: mat4x4f,
     // The three vectors are the matrix's rows. They give x and y in metres across the sunlight, and
     // z as shadow depth, which is 1 nearest the sun.
@@ -50,7 +50,7 @@ struct Frame {
     pose_pools: array<vec4u, 2>,
 }
 
-@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(0) var<uniform> frame: FrameUniforms;
 
 // The three tables that compute passes hand to vertex shaders are textures: one can hold far more
 // than a storage binding, and software rasterisers read them several times faster.

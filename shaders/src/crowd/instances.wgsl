@@ -30,7 +30,7 @@ struct Track {
     weights: u32,
 }
 
-struct Lod {
+struct GpuLod {
     // The LOD may be drawn where an error of this length, in the node's own units, is allowed.
     error: f32,
     first_draw: u32,
@@ -39,7 +39,7 @@ struct Lod {
     steps: u32,
 }
 
-struct Outfit {
+struct GpuOutfit {
     // This bounding sphere holds every pose.
     centre: vec3f,
     radius: f32,
@@ -57,7 +57,7 @@ struct Outfit {
     bones: u32,
     rest_weights: u32,
     clips: u32,
-    lods: array<Lod, 16>,
+    lods: array<GpuLod, 16>,
 }
 
 struct Scratch {
@@ -81,7 +81,7 @@ struct Scratch {
 @group(0) @binding(2) var<storage> styles: array<Style>;
 @group(0) @binding(3) var<storage> poses: array<vec2u>;
 @group(0) @binding(4) var<storage> tracks: array<Track>;
-@group(0) @binding(5) var<storage> outfits: array<Outfit>;
+@group(0) @binding(5) var<storage> outfits: array<GpuOutfit>;
 @group(0) @binding(6) var<storage, read_write> scratch: Scratch;
 
 // A blend is the set of tracks that pose one figure.

@@ -1,7 +1,7 @@
 // Declares a material's maps and uniforms. Its base colour, metalness and roughness are stored in
 // the vertices, so that parts that differ only in those can share a draw.
 
-struct Material {
+struct GpuMaterial {
     emissive: vec3f,
     cutoff: f32,
     normal_scale: f32,
@@ -10,7 +10,7 @@ struct Material {
     @align(16) transforms: array<vec4f, 10>,
 }
 
-@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(0) var<uniform> material: GpuMaterial;
 @group(1) @binding(1) var color_map: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
 @group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;

@@ -7,7 +7,7 @@ const STACK_DEPTH = 12u;
 
 // A step is one bone of a depth-first traversal of the skeleton, or one more joint on the bone
 // before it.
-struct Step {
+struct TraversalStep {
     // The three vectors are the rows of the inverse bind matrix.
     bind: mat3x4f,
     rotation: vec4f,
@@ -15,10 +15,10 @@ struct Step {
     bone: u32,
     scale: vec3f,
     mask: f32,
-    // `parent` and `slot` index the stack of matrices. A traversal's first step only puts the
+    // `parent` and `stack_index` index the stack of matrices. A traversal's first step only puts the
     // model's base transform, held in `bind`, at index 0.
     parent: u32,
-    slot: u32,
+    stack_index: u32,
     joint: u32,
     padding: u32,
 }
@@ -34,7 +34,7 @@ struct Channel {
     rate: f32,
 }
 
-@group(0) @binding(7) var<storage> steps: array<Step>;
+@group(0) @binding(7) var<storage> steps: array<TraversalStep>;
 @group(0) @binding(8) var<storage> keyframes: array<vec4u>;
 @group(0) @binding(9) var palettes: texture_storage_2d<rgba32float, write>;
 
@@ -117,7 +117,7 @@ fn channels_of(outfit: u32, clip: u32, column: u32) -> vec4u {
     return keyframes[outfits[outfit].channels + clip * width + column];
 }
 
-fn local_matrix(outfit: u32, blend: Blend, bone: Step) -> mat3x4f {
+fn local_matrix(outfit: u32, blend: Blend, bone: TraversalStep) -> mat3x4f {
     var translation = vec3f(0.0);
     var rotation = vec4f(0.0);
     var scale = vec3f(0.0);
@@ -191,7 +191,7 @@ fn pose(@builtin(global_invocation_id) id: vec3u) {
     for (var index = 1u; index < lod.steps; index++) {
         let bone = steps[lod.first_step + index];
         let matrix = compose(stack[bone.parent], local_matrix(outfit, blend, bone));
-        stack[bone.slot] = matrix;
+        stack[bone.stack_index] = matrix;
         if bone.joint != NONE {
             let skin = compose(matrix, bone.bind);
             let texel = joint_texel(palette + bone.joint);

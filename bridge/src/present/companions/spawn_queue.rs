@@ -6,7 +6,8 @@ use throng_presentation::writer::Slot;
 
 use super::table::CompanionTable;
 
-/// It only orders the work. Whether a companion is still pending is for the table to say.
+/// A queue of the slots whose companions are yet to be made. It only orders the work: whether
+/// a companion is still pending is for the table to say.
 #[derive(Debug, Default)]
 pub(super) struct SpawnQueue {
     /// The most companions that a frame makes, if there is a limit.

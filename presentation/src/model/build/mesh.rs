@@ -30,7 +30,7 @@ impl Mesh {
         Self { primitive, influences: Vec::new(), morph_names: Vec::new() }
     }
 
-    /// The vertices' positions.
+    /// Returns the position of each vertex.
     pub fn positions(&self) -> &[Vec3] {
         &self.primitive.positions
     }

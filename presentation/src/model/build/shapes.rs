@@ -34,7 +34,7 @@ impl Mesh {
         box_faces(&[&walls[..], &[(Vec3::Y, Vec3::NEG_Z), (Vec3::NEG_Y, Vec3::Z)]].concat(), size)
     }
 
-    /// A sphere.
+    /// Makes a sphere of this radius.
     pub fn sphere(radius: f32) -> Self {
         Self::capsule(radius, 2.0 * radius)
     }

@@ -15,7 +15,7 @@ pub(super) struct BoneWeights(pub usize, pub usize, pub f32);
 
 /// The position and size of one cross-section of a loft. Rings are listed upwards.
 #[derive(Clone, Copy)]
-pub(super) struct Ring {
+pub(super) struct LoftRing {
     centre: Vec3,
     /// The ring's half width along X and half depth along Z.
     half: Vec2,
@@ -26,8 +26,8 @@ pub(super) struct Ring {
     weights: Option<BoneWeights>,
 }
 
-pub(super) fn ring(height: f32, half_width: f32, half_depth: f32, surface: Surface) -> Ring {
-    Ring {
+pub(super) fn ring(height: f32, half_width: f32, half_depth: f32, surface: Surface) -> LoftRing {
+    LoftRing {
         centre: height * Vec3::Y,
         half: vec2(half_width, half_depth),
         tilt: 0.0,
@@ -36,7 +36,7 @@ pub(super) fn ring(height: f32, half_width: f32, half_depth: f32, surface: Surfa
     }
 }
 
-impl Ring {
+impl LoftRing {
     pub fn x(self, x: f32) -> Self {
         Self { centre: self.centre.with_x(x), ..self }
     }
@@ -102,12 +102,12 @@ impl LoftBuilder {
     }
 
     /// Adds a tube with open ends.
-    pub fn tube(&mut self, section: &[Vec2], rings: &[Ring]) -> &mut Self {
+    pub fn tube(&mut self, section: &[Vec2], rings: &[LoftRing]) -> &mut Self {
         self.open_loft(&[section, &section[..1]].concat(), rings)
     }
 
     /// Adds a tube with closed ends.
-    pub fn capped_tube(&mut self, section: &[Vec2], rings: &[Ring]) -> &mut Self {
+    pub fn capped_tube(&mut self, section: &[Vec2], rings: &[LoftRing]) -> &mut Self {
         for (ring, upper) in [(rings[0], false), (rings[rings.len() - 1], true)] {
             let mut corners: Vec<_> =
                 section.iter().map(|&unit| self.corner(&ring, unit)).collect();
@@ -120,7 +120,7 @@ impl LoftBuilder {
     }
 
     /// Adds a loft whose cross-section is not closed.
-    pub fn open_loft(&mut self, section: &[Vec2], rings: &[Ring]) -> &mut Self {
+    pub fn open_loft(&mut self, section: &[Vec2], rings: &[LoftRing]) -> &mut Self {
         for &[low, high] in rings.array_windows() {
             for &[from, to] in section.array_windows() {
                 let mut quad = [(low, from), (low, to), (high, to), (high, from)];
@@ -157,7 +157,7 @@ impl LoftBuilder {
         })
     }
 
-    fn corner(&self, ring: &Ring, unit: Vec2) -> (Vec3, BoneWeights) {
+    fn corner(&self, ring: &LoftRing, unit: Vec2) -> (Vec3, BoneWeights) {
         (self.space.transform_point3(ring.point(unit)), ring.weights.unwrap_or(self.weights))
     }
 

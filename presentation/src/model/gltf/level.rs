@@ -26,7 +26,7 @@ use crate::placement::Placement;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LevelFile {
-    /// The file's name.
+    /// This is the name of the level's file.
     pub name: String,
     /// The nodes are in depth-first order, so parents come before their children.
     pub nodes: Vec<LevelNode>,
@@ -50,7 +50,7 @@ pub struct LevelNode {
     pub world: Placement,
     /// Custom properties, or null. Their text is as in the file, control characters included.
     pub extras: Value,
-    /// The node's light.
+    /// This is the light that the node carries, if any.
     pub light: Option<LevelLight>,
     /// The node's mesh in the node's own space. Nodes with the same mesh share one model.
     pub model: Option<Model>,
@@ -60,9 +60,9 @@ pub struct LevelNode {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LevelLight {
-    /// The light's shape.
+    /// This says where the light shines.
     pub kind: LevelLightKind,
-    /// The light's colour.
+    /// This is the colour that the file gives the light.
     pub color: Color,
     /// The intensity in candela, or in lux for a directional light.
     pub intensity: f32,

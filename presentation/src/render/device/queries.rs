@@ -16,7 +16,7 @@ const READBACK_BYTES: u64 = COUNTER_BYTES + 8 * TIMESTAMPS as u64;
 /// A stage's value is the index of the first of its two timestamps. Shadows come last, because they
 /// may be left out.
 #[derive(Clone, Copy)]
-pub(crate) enum Stage {
+pub(crate) enum TimedPass {
     Compute = 0,
     Draw = 2,
     Shadows = 4,
@@ -56,15 +56,15 @@ impl GpuQueries {
     pub fn compute_timestamps(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
         self.timestamps.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: Some(Stage::Compute as u32),
-            end_of_pass_write_index: Some(Stage::Compute as u32 + 1),
+            beginning_of_pass_write_index: Some(TimedPass::Compute as u32),
+            end_of_pass_write_index: Some(TimedPass::Compute as u32 + 1),
         })
     }
 
     /// Returns the timestamp writes of a pass that `begins` its stage, `ends` it, or both.
     pub fn render_timestamps(
         &self,
-        stage: Stage,
+        stage: TimedPass,
         begins: bool,
         ends: bool,
     ) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
@@ -88,7 +88,7 @@ impl GpuQueries {
         let buffer = free
             .unwrap_or_else(|| binding::buffer(gpu.device(), "readback", READBACK_BYTES, usage));
         encoder.copy_buffer_to_buffer(scratch, 0, &buffer, 0, COUNTER_BYTES);
-        let written = if shadows { TIMESTAMPS } else { Stage::Shadows as u32 };
+        let written = if shadows { TIMESTAMPS } else { TimedPass::Shadows as u32 };
         if let Some((queries, resolved)) = &self.timestamps {
             encoder.resolve_query_set(queries, 0..written, resolved, 0);
             encoder.copy_buffer_to_buffer(
@@ -143,13 +143,13 @@ fn lock(readback: &Mutex<Readback>) -> MutexGuard<'_, Readback> {
 
 /// Converts timestamps to durations. `period` is the length of a timestamp's unit in nanoseconds.
 fn times(stamps: [u64; TIMESTAMPS as usize], period: f32, shadows: bool) -> GpuTimes {
-    let of = |stage: Stage| {
+    let of = |stage: TimedPass| {
         let ticks = stamps[stage as usize + 1].saturating_sub(stamps[stage as usize]);
         Duration::from_nanos((ticks as f64 * f64::from(period)) as u64)
     };
     GpuTimes {
-        cull_and_pose: of(Stage::Compute),
-        shadows: if shadows { of(Stage::Shadows) } else { Duration::ZERO },
-        draw: of(Stage::Draw),
+        cull_and_pose: of(TimedPass::Compute),
+        shadows: if shadows { of(TimedPass::Shadows) } else { Duration::ZERO },
+        draw: of(TimedPass::Draw),
     }
 }

@@ -5,7 +5,7 @@ use throng_shaders::crowd::Program;
 
 use super::compute::{ComputeLayout, WORKGROUP_SIZE};
 use crate::render::device::binding::{READ_ONLY_STORAGE, READ_WRITE_STORAGE, storage_texture};
-use crate::render::layout::Frame;
+use crate::render::layout::FrameUniforms;
 use crate::render::resources::gpu_scene::GpuScene;
 use crate::render::resources::scratch::{RECORD_FORMAT, VISIBLE_ROW_FORMAT};
 
@@ -42,7 +42,12 @@ impl CullPass {
     }
 
     /// The scene must have at least one page.
-    pub fn record(&self, pass: &mut wgpu::ComputePass<'_>, scene: &GpuScene, frame: &Frame) {
+    pub fn record(
+        &self,
+        pass: &mut wgpu::ComputePass<'_>,
+        scene: &GpuScene,
+        frame: &FrameUniforms,
+    ) {
         let for_each_row = |pass: &mut wgpu::ComputePass<'_>, pipeline| {
             pass.set_pipeline(pipeline);
             for (page, group) in scene.instances.pages.iter().zip(&self.page_groups) {

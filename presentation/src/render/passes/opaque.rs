@@ -3,15 +3,15 @@
 
 use wgpu::LoadOp;
 
-use super::recorder::{CAMERA_VIEW, Recorder, begin_pass, color_attachment};
+use super::recorder::{CAMERA_VIEW, PassRecorder, begin_pass, color_attachment};
 use crate::color::Color;
-use crate::render::device::queries::Stage;
+use crate::render::device::queries::TimedPass;
 use crate::render::resources::targets::{Attachments, needs_srgb_encoding};
 use crate::render::variant::Variant;
 
 /// Returns the wgpu pass still open, so that the passes after this one can draw into it.
 pub(crate) fn record<'a>(
-    recorder: &mut Recorder<'_>,
+    recorder: &mut PassRecorder<'_>,
     encoder: &'a mut wgpu::CommandEncoder,
     view: &wgpu::TextureView,
     background: Color,
@@ -20,7 +20,7 @@ pub(crate) fn record<'a>(
     let is_last = recorder.oit_targets().is_none();
     let clear = LoadOp::Clear(clear_color(background, needs_srgb_encoding(target.format)));
     let colors = [color_attachment(view, multisampled, clear, is_last)];
-    let timestamps = recorder.queries.render_timestamps(Stage::Draw, true, is_last);
+    let timestamps = recorder.queries.render_timestamps(TimedPass::Draw, true, is_last);
     let group = &recorder.groups.color;
     let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Clear(0.0), timestamps, group);
     recorder.draw_figures(&mut pass, CAMERA_VIEW, |variant| Some(variant - Variant::TRANSLUCENT));

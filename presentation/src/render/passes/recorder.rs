@@ -16,7 +16,7 @@ use crate::render::variant::Variant;
 pub(super) const CAMERA_VIEW: usize = 0;
 
 /// The state that one frame's render passes are recorded with.
-pub(crate) struct Recorder<'a> {
+pub(crate) struct PassRecorder<'a> {
     pub pipelines: &'a mut PipelineCache,
     pub outfits: &'a GpuOutfits,
     pub groups: &'a SceneGroups,
@@ -27,7 +27,7 @@ pub(crate) struct Recorder<'a> {
     pub draw_calls: u32,
 }
 
-impl<'a> Recorder<'a> {
+impl<'a> PassRecorder<'a> {
     /// Returns the targets of the transparent pass, if this frame has one.
     pub fn oit_targets(&self) -> Option<&'a OitTargets> {
         self.attachments.oit.as_ref().filter(|_| self.scene_variant.contains(Variant::TRANSLUCENT))

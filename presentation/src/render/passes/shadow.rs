@@ -3,16 +3,16 @@
 
 use wgpu::LoadOp;
 
-use super::recorder::{Recorder, begin_pass};
-use crate::render::device::queries::Stage;
+use super::recorder::{PassRecorder, begin_pass};
+use crate::render::device::queries::TimedPass;
 use crate::render::layout::{CASCADE_TEXELS, CASCADES};
 
 pub(crate) fn record(
-    recorder: &mut Recorder<'_>,
+    recorder: &mut PassRecorder<'_>,
     encoder: &mut wgpu::CommandEncoder,
     shadow_map: &wgpu::TextureView,
 ) {
-    let timestamps = recorder.queries.render_timestamps(Stage::Shadows, true, true);
+    let timestamps = recorder.queries.render_timestamps(TimedPass::Shadows, true, true);
     let group = &recorder.groups.shadow;
     let mut pass = begin_pass(encoder, &[], shadow_map, LoadOp::Clear(0.0), timestamps, group);
     let side = CASCADE_TEXELS as f32;

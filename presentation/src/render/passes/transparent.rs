@@ -4,15 +4,15 @@
 
 use wgpu::LoadOp;
 
-use super::recorder::{CAMERA_VIEW, Recorder, begin_pass, color_attachment};
-use crate::render::device::queries::Stage;
+use super::recorder::{CAMERA_VIEW, PassRecorder, begin_pass, color_attachment};
+use crate::render::device::queries::TimedPass;
 use crate::render::pipelines::PipelineKind;
 use crate::render::resources::targets::{Attachments, OitTargets};
 use crate::render::variant::Variant;
 
 /// Returns the wgpu pass that composites still open, so that the effects can draw into it.
 pub(crate) fn record<'a>(
-    recorder: &mut Recorder<'_>,
+    recorder: &mut PassRecorder<'_>,
     encoder: &'a mut wgpu::CommandEncoder,
     view: &wgpu::TextureView,
     oit: &OitTargets,
@@ -30,7 +30,7 @@ pub(crate) fn record<'a>(
     drop(pass);
 
     let colors = [color_attachment(view, multisampled, LoadOp::Load, true)];
-    let timestamps = recorder.queries.render_timestamps(Stage::Draw, false, true);
+    let timestamps = recorder.queries.render_timestamps(TimedPass::Draw, false, true);
     let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, timestamps, group);
     pass.set_bind_group(1, &oit.group, &[]);
     recorder.draw_fullscreen(&mut pass, PipelineKind::OitComposite);

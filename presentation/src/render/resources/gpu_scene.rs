@@ -11,7 +11,7 @@ use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 use crate::render::device::staging::Upload;
 use crate::render::error::RenderError;
-use crate::render::layout::Frame;
+use crate::render::layout::FrameUniforms;
 use crate::render::settings::Settings;
 use crate::render::variant::Variant;
 use crate::scene::Scene;
@@ -31,7 +31,7 @@ pub(crate) struct GpuScene {
     pub frame_buffer: wgpu::Buffer,
     lights: GpuLights,
     shadow_map: Option<wgpu::TextureView>,
-    uploaded_frame: Option<Frame>,
+    uploaded_frame: Option<FrameUniforms>,
     has_replaced_resources: bool,
 }
 
@@ -43,7 +43,12 @@ impl GpuScene {
             outfits: GpuOutfits::new(gpu),
             instances: InstancePages::default(),
             scratch: Scratch::new(device),
-            frame_buffer: binding::buffer(device, "frame", size_of::<Frame>() as u64, uniform),
+            frame_buffer: binding::buffer(
+                device,
+                "frame",
+                size_of::<FrameUniforms>() as u64,
+                uniform,
+            ),
             lights: GpuLights::new(device),
             shadow_map: None,
             uploaded_frame: None,
@@ -73,9 +78,9 @@ impl GpuScene {
         size: [u32; 2],
         extent: usize,
         poses_used: u32,
-    ) -> Frame {
+    ) -> FrameUniforms {
         let device = upload.gpu.device();
-        let mut frame = Frame::new(scene.camera(), scene.environment(), settings, size);
+        let mut frame = FrameUniforms::new(scene.camera(), scene.environment(), settings, size);
         frame.draws_per_list = self.outfits.draws_per_list as u32;
         let mut replaced = self.instances.update(upload, &scene.instances, extent);
         if settings.shadows
@@ -106,12 +111,12 @@ impl GpuScene {
     }
 
     /// Returns the shadow map if this frame has shadows to draw.
-    pub fn shadow_map(&self, frame: &Frame) -> Option<&wgpu::TextureView> {
+    pub fn shadow_map(&self, frame: &FrameUniforms) -> Option<&wgpu::TextureView> {
         self.shadow_map.as_ref().filter(|_| frame.views > 1)
     }
 
     /// Returns the shader options that the whole scene calls for in this frame.
-    pub fn variant(&self, frame: &Frame) -> Variant {
+    pub fn variant(&self, frame: &FrameUniforms) -> Variant {
         Variant::SHADOWS.when(self.shadow_map(frame).is_some())
             | Variant::LIGHTS.when(self.lights.any_visible())
             | Variant::DITHER.when(self.instances.summary.any_faded())

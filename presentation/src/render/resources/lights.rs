@@ -6,7 +6,7 @@ use super::light_clusters::{LightBounds, LightClusters};
 use crate::render::device::binding;
 use crate::render::device::binding::STORAGE_USAGE;
 use crate::render::device::staging::Upload;
-use crate::render::layout::{Frame, GpuLight};
+use crate::render::layout::{FrameUniforms, GpuLight};
 use crate::scene::Scene;
 
 /// One row of the texture holds this many lights, as in `lighting.wgsl`.
@@ -50,7 +50,7 @@ impl GpuLights {
         &mut self,
         upload: &mut Upload<'_>,
         scene: &Scene,
-        frame: &mut Frame,
+        frame: &mut FrameUniforms,
         aspect: f32,
     ) -> bool {
         let camera = scene.camera();

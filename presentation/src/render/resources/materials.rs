@@ -94,8 +94,8 @@ impl GpuMaterials {
     }
 }
 
-fn uniforms(material: &Material) -> layout::Material {
-    layout::Material {
+fn uniforms(material: &Material) -> layout::GpuMaterial {
+    layout::GpuMaterial {
         emissive: material.emissive.into(),
         cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { OPAQUE_ALPHA },
         normal_scale: material.normal_scale,

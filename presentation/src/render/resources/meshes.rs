@@ -10,7 +10,7 @@ use super::materials::GpuMaterials;
 use crate::lod::chain::LodChain;
 use crate::lod::mesh::Shading;
 use crate::lod::simplify::PreparedModels;
-use crate::lod::traversal::{STACK_DEPTH, Step, traversal_steps};
+use crate::lod::traversal::{STACK_DEPTH, TraversalStep, traversal_steps};
 use crate::lod::vertex::{ExtraVertex, Vertex};
 use crate::look::outfit::Outfit;
 use crate::render::device::binding;
@@ -36,10 +36,10 @@ pub(crate) struct OutfitMeshes {
     pub indices: wgpu::Buffer,
     pub morph_deltas: Option<wgpu::BindGroup>,
     pub submeshes: Vec<GpuSubmesh>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<TraversalStep>,
     /// This is the outfit's row of the GPU's table. Its draws and steps count from the outfit's own
     /// first ones, and it does not yet point at its keyframes.
-    pub record: layout::Outfit,
+    pub record: layout::GpuOutfit,
 }
 
 /// Builds and uploads outfits' meshes, and caches what outfits share.
@@ -69,7 +69,7 @@ impl MeshUploader {
         let chain = LodChain::new(outfit, &mut self.prepared_models)
             .ok_or_else(|| too_large("with what it carries, it has over 65,535 joints"))?;
         let (record, steps) = record(outfit, &chain);
-        if steps.iter().any(|step| step.slot >= STACK_DEPTH) {
+        if steps.iter().any(|step| step.stack_index >= STACK_DEPTH) {
             return Err(too_large("its skeleton forks evenly more than 11 times over"));
         }
 
@@ -138,9 +138,9 @@ impl MeshUploader {
     }
 }
 
-fn record(outfit: &Outfit, chain: &LodChain) -> (layout::Outfit, Vec<Step>) {
+fn record(outfit: &Outfit, chain: &LodChain) -> (layout::GpuOutfit, Vec<TraversalStep>) {
     let model = &outfit.model.0;
-    let mut record = layout::Outfit {
+    let mut record = layout::GpuOutfit {
         centre: chain.animated_bounds.centre.into(),
         radius: chain.animated_bounds.radius,
         rest_centre: chain.rest_bounds.centre.into(),
@@ -153,7 +153,7 @@ fn record(outfit: &Outfit, chain: &LodChain) -> (layout::Outfit, Vec<Step>) {
         clips: model.clips.len() as u32,
         ..Zeroable::zeroed()
     };
-    let (mut steps, mut shared, mut first_draw) = (Vec::new(), layout::Lod::zeroed(), 0);
+    let (mut steps, mut shared, mut first_draw) = (Vec::new(), layout::GpuLod::zeroed(), 0);
     for (lod, gpu_lod) in chain.lods.iter().zip(&mut record.lods) {
         // LODs with the same joints share their steps, and so their poses.
         if shared.joints != lod.joints as u32 {
@@ -161,7 +161,7 @@ fn record(outfit: &Outfit, chain: &LodChain) -> (layout::Outfit, Vec<Step>) {
             steps.extend(traversal_steps(outfit, &chain.joints[..lod.joints]));
             shared.steps = steps.len() as u32 - shared.first_step;
         }
-        *gpu_lod = layout::Lod { error: lod.error, first_draw, ..shared };
+        *gpu_lod = layout::GpuLod { error: lod.error, first_draw, ..shared };
         first_draw += lod.submeshes.len() as u32;
     }
     (record, steps)

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 
 use super::keyframes::{KeyframeBuffer, KeyframeOffsets};
 use super::meshes::{MeshUploader, OutfitMeshes};
-use crate::lod::traversal::Step;
+use crate::lod::traversal::TraversalStep;
 use crate::look::outfit::Outfit;
 use crate::model::Model;
 use crate::render::device::binding;
@@ -161,8 +161,8 @@ impl GpuOutfits {
 
     fn build_tables(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
         let count = self.entries.iter().map(|entry| entry.index + 1).max().unwrap_or(1);
-        let mut outfits = vec![layout::Outfit::zeroed(); count];
-        let (mut steps, mut list) = (Vec::<Step>::new(), Vec::new());
+        let mut outfits = vec![layout::GpuOutfit::zeroed(); count];
+        let (mut steps, mut list) = (Vec::<TraversalStep>::new(), Vec::new());
         (self.radii, self.entry_indices) = (vec![0.0; count], vec![0; count]);
         for (entry_index, entry) in self.entries.iter_mut().enumerate() {
             let mut record = entry.meshes.record;

@@ -4,7 +4,7 @@ use wgpu::TextureFormat;
 
 use super::outfits::PoseDemand;
 use crate::render::device::binding;
-use crate::render::layout::{Counters, Frame, PosePool, VIEWS};
+use crate::render::layout::{Counters, FrameUniforms, PosePool, VIEWS};
 
 /// These say how many of each thing lie along one line of its texture, as in `crowd/frame.wgsl`.
 const VISIBLE_PER_LINE: usize = 4096;
@@ -48,7 +48,7 @@ impl Scratch {
     pub fn reserve(
         &mut self,
         device: &wgpu::Device,
-        frame: &mut Frame,
+        frame: &mut FrameUniforms,
         rows: usize,
         demand: PoseDemand,
         poses_used: u32,

@@ -6,11 +6,11 @@
 use glam::{DVec3, Vec3};
 
 use crate::lod::bounds::Sphere;
-use crate::render::layout::{CASCADE_TEXELS, CASCADES, Frame, VIEWS};
+use crate::render::layout::{CASCADE_TEXELS, CASCADES, FrameUniforms, VIEWS};
 use crate::render::resources::block_summary::CrowdBounds;
 
 /// Writes the cascades to `frame`. `size` is the picture's size in pixels.
-pub(crate) fn fit(frame: &mut Frame, bounds: CrowdBounds, size: [u32; 2]) {
+pub(crate) fn fit(frame: &mut FrameUniforms, bounds: CrowdBounds, size: [u32; 2]) {
     let (eye, to_sun) = (Vec3::from(frame.eye), Vec3::from(frame.to_sun));
     let (min, max) = (Vec3::from(bounds.min) - eye, Vec3::from(bounds.max) - eye);
     let crowd =

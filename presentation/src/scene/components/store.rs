@@ -86,7 +86,7 @@ impl Scene {
             .is_some()
     }
 
-    /// A node's component.
+    /// Returns a node's component of this type, if it has one.
     #[inline]
     pub fn get<T: 'static>(&self, node: NodeId) -> Option<&T> {
         self.components.get(self.row(node)?)

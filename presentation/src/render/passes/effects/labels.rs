@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3};
 use super::atlas::{GlyphAtlas, LINE_HEIGHT, Tile};
 use super::distance_field::SPREAD;
 use super::fade::{apply_fade, visible_fade};
-use super::view::View;
+use super::view::CameraView;
 use crate::scene::Scene;
 use crate::scene::components::ui::label::{Font, Label};
 
@@ -75,7 +75,7 @@ impl Labels {
     pub fn gather(
         &mut self,
         scene: &Scene,
-        view: &View,
+        view: &CameraView,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
     ) {
@@ -140,7 +140,7 @@ impl Labels {
 
 fn cull_label(
     scene: &Scene,
-    view: &View,
+    view: &CameraView,
     index: usize,
     row: u32,
     label: &Label,

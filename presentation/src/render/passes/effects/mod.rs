@@ -18,7 +18,7 @@ use throng_shaders::effects::Program;
 use crate::render::resources::targets::Target;
 use crate::scene::Scene;
 use batch::{Context, QuadBatch};
-use view::View;
+use view::CameraView;
 
 /// The state of the effects pass. It keeps nothing of a scene from one frame to the next but
 /// glyphs. A kind's pipeline and buffers are made when it first comes into view.
@@ -57,7 +57,7 @@ impl Effects {
         scene: &Scene,
         target: &Target,
     ) {
-        let view = View::new(scene, target.size);
+        let view = CameraView::new(scene, target.size);
         let (format, samples) = (target.format, target.samples);
         let context = Context { device, queue, uniforms: &self.uniforms, format, samples };
         self.shapes.gather(scene, &view);

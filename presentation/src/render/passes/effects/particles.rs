@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::view::View;
+use super::view::CameraView;
 use crate::scene::Scene;
 use crate::scene::components::particles::params::{EmitterParams, KEYS};
 use crate::scene::components::particles::pool::ParticleBatch;
@@ -18,7 +18,7 @@ const MIN_PIXELS: f32 = 0.08;
 /// Under this many pixels across, ever fewer of a batch's particles stand for all of them.
 const THINNING_PIXELS: f32 = 2.0;
 const MAX_STRIDE: u32 = 8;
-const RECENT_SLOTS: usize = 31;
+const RECENT_ENTRIES: usize = 31;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -105,13 +105,13 @@ pub(super) struct ParticleLists {
     cached: HashMap<usize, CachedParams>,
     /// A few emitters make nearly all batches, so this direct-mapped cache spares most look-ups in
     /// `cached`.
-    recent: [CachedParams; RECENT_SLOTS],
+    recent: [CachedParams; RECENT_ENTRIES],
     blended: Vec<VisibleBatch>,
     additive: Vec<VisibleBatch>,
 }
 
 impl ParticleLists {
-    pub fn gather(&mut self, scene: &Scene, view: &View) {
+    pub fn gather(&mut self, scene: &Scene, view: &CameraView) {
         self.particles.clear();
         self.batches.clear();
         self.gpu_params.clear();
@@ -129,7 +129,7 @@ impl ParticleLists {
         }
     }
 
-    fn cull_batch(&mut self, batch: &ParticleBatch, now: f64, view: &View) {
+    fn cull_batch(&mut self, batch: &ParticleBatch, now: f64, view: &CameraView) {
         let cached = self.cache_params(&batch.params);
         let living = batch.living(now);
         let (first, count) = (f32::from(living.start), living.len() as u32);
@@ -173,7 +173,7 @@ impl ParticleLists {
 
     fn cache_params(&mut self, params: &Arc<EmitterParams>) -> CachedParams {
         let address = Arc::as_ptr(params).addr();
-        let recent = &mut self.recent[(address / 16) % RECENT_SLOTS];
+        let recent = &mut self.recent[(address / 16) % RECENT_ENTRIES];
         if recent.address != address {
             *recent = *self.cached.entry(address).or_insert_with(|| {
                 let largest = params.sizes.iter().copied().fold(0.0, f32::max);

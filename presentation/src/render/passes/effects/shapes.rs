@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::fade::{apply_fade, visible_fade};
-use super::view::View;
+use super::view::CameraView;
 use crate::scene::Scene;
 use crate::scene::components::ui::bar::{Bar, STEPS_PER_METRE};
 use crate::scene::components::ui::shapes::{Line, Ring};
@@ -51,7 +51,7 @@ pub(super) struct Shapes {
 }
 
 impl Shapes {
-    pub fn gather(&mut self, scene: &Scene, view: &View) {
+    pub fn gather(&mut self, scene: &Scene, view: &CameraView) {
         self.bars.clear();
         self.rings.clear();
         self.lines.clear();
@@ -68,7 +68,7 @@ impl Shapes {
 
     /// Lists the bars in view. Most bars of a crowd are full, too far or behind the camera. They
     /// are culled 64 at a time with no branch, since which ones they are cannot be predicted.
-    fn gather_bars(&mut self, scene: &Scene, view: &View) {
+    fn gather_bars(&mut self, scene: &Scene, view: &CameraView) {
         let (rows, bars) = scene.store::<Bar>();
         let transforms = scene.instances.transforms.values.as_slice();
         let offset_of = |row: u32, bar: &Bar| {
@@ -114,7 +114,7 @@ fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 #[inline]
-fn ring_quad(scene: &Scene, view: &View, row: u32, ring: &Ring) -> Option<RingQuad> {
+fn ring_quad(scene: &Scene, view: &CameraView, row: u32, ring: &Ring) -> Option<RingQuad> {
     let Ring { radius, width, above, color, inside } = *ring;
     let offset = scene.instances.placement(row).translation - view.eye + Vec3::Y * above;
     view.cull_sphere(offset, radius).filter(|seen| radius > 0.5 * seen.pixel)?;
@@ -122,7 +122,7 @@ fn ring_quad(scene: &Scene, view: &View, row: u32, ring: &Ring) -> Option<RingQu
     Some(RingQuad { offset, radius, width, color, inside, opacity })
 }
 
-fn line_quad(scene: &Scene, view: &View, row: u32, line: &Line) -> Option<LineQuad> {
+fn line_quad(scene: &Scene, view: &CameraView, row: u32, line: &Line) -> Option<LineQuad> {
     let color = apply_fade(line.color, visible_fade(scene, row)?);
     let ends = [scene.instances.placement(row).transform_point(line.offset), line.end]
         .map(|end| end - view.eye);

@@ -25,7 +25,7 @@ pub(super) struct EffectsFrame {
     pub fog_rate: f32,
 }
 
-pub(super) struct View {
+pub(super) struct CameraView {
     pub eye: Vec3,
     pub forward: Vec3,
     pub near: f32,
@@ -49,7 +49,7 @@ pub(super) struct ViewPosition {
     pub pixel: f32,
 }
 
-impl View {
+impl CameraView {
     pub fn new(scene: &Scene, size: [u32; 2]) -> Self {
         let camera = scene.camera();
         let size = Vec2::from(size.map(|side| side.max(1) as f32));

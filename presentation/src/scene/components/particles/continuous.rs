@@ -22,7 +22,7 @@ const PATH_TOLERANCE: f32 = 0.02;
 const MAX_BATCH_PARTICLES: u16 = 4096;
 
 /// One emitter's move from the last advance to this one.
-struct Step {
+struct EmissionStep {
     /// This many seconds have passed since the last advance.
     elapsed: f64,
     now: f64,
@@ -55,7 +55,16 @@ impl Scene {
                     .filter(|velocity| velocity.length_squared() < TELEPORT_SPEED * TELEPORT_SPEED)
                     .unwrap_or(Vec3::ZERO);
                 let (flow, opacity, is_first) = (emitter.flow, style.fade, last.is_none());
-                let step = Step { elapsed, now, eye, placement, velocity, flow, opacity, is_first };
+                let step = EmissionStep {
+                    elapsed,
+                    now,
+                    eye,
+                    placement,
+                    velocity,
+                    flow,
+                    opacity,
+                    is_first,
+                };
                 for (layer, (params, index)) in emitter.layers.iter().zip(&mut batches).enumerate()
                 {
                     let seed = hash_word(row.wrapping_mul(LAYERS as u32) + layer as u32);
@@ -69,7 +78,7 @@ impl Scene {
     }
 }
 
-impl Step {
+impl EmissionStep {
     fn emit(
         &self,
         particles: &mut Particles,

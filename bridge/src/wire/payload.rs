@@ -13,13 +13,13 @@ const MAX_BINDINGS: usize = 64;
 /// A value that has not changed takes one bit here and four bytes in memory.
 const MAX_VALUES: usize = 1 << 26;
 
-/// These are bits of a slot's byte in [`Body::changes`]. The lowest three are x, y and z, and the next four the rotation's lanes.
+/// These are bits of a slot's byte in [`Payload::changes`]. The lowest three are x, y and z, and the next four the rotation's lanes.
 pub(super) const FIRST_ROTATION_BIT: usize = 3;
 pub(super) const SCALE_BIT: usize = 7;
 
 /// The order and types of these fields are the format. Names are their 64-bit hashes.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Body {
+pub(super) struct Payload {
     /// The length of a tick, in seconds.
     pub step: f64,
     /// The length of one unit of `position_deltas`, in metres.
@@ -52,7 +52,7 @@ pub(super) struct Column {
     pub values: Vec<f32>,
 }
 
-impl Body {
+impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self, WireError> {
         // The counts that decide how much the rest may allocate come first, so look at them first.
         let ((_, _, slots), _) =
@@ -62,12 +62,12 @@ impl Body {
             usize::try_from(slots).unwrap_or(usize::MAX),
             MAX_SLOTS,
         )?;
-        let (body, rest) = postcard::take_from_bytes::<Self>(bytes).map_err(|_| unreadable())?;
+        let (payload, rest) = postcard::take_from_bytes::<Self>(bytes).map_err(|_| unreadable())?;
         if !rest.is_empty() {
             return Err(unreadable());
         }
-        body.check()?;
-        Ok(body)
+        payload.check()?;
+        Ok(payload)
     }
 
     pub fn birth_records(&self) -> impl Iterator<Item = BirthRecord> {
@@ -134,7 +134,7 @@ impl Body {
     }
 }
 
-/// Gives a birth in the form that [`Body::births`] holds.
+/// Gives a birth in the form that [`Payload::births`] holds.
 pub(super) fn encode_birth(birth: BirthRecord) -> (u32, u64, u64) {
     (birth.slot.get(), birth.id, birth.visual.to_bits())
 }
