@@ -24,6 +24,9 @@ pub(crate) struct ModelData {
     pub materials: Vec<Material>,
     pub morphs: Vec<Morph>,
     pub clips: Vec<Arc<Clip>>,
+    /// The human bones that a VRM file declares, each as its VRM 1.0 name, such as `leftUpperArm`,
+    /// and its index in `bones`. It is empty for any other model.
+    pub declared_humanoid: Vec<(String, usize)>,
     /// The corners of the box around the rest pose.
     pub min: Vec3,
     pub max: Vec3,

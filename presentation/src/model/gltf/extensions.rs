@@ -6,6 +6,8 @@ pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub(super) const LIGHTS: &str = "KHR_lights_punctual";
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub(super) const VRM_0: &str = "VRM";
+pub(super) const VRM_1: &str = "VRMC_vrm";
 pub(super) const WEBP: &str = "EXT_texture_webp";
 
 const SUPPORTED: [&str; 10] = [

@@ -23,3 +23,4 @@ mod primitive;
 mod scene;
 mod schema;
 mod uri;
+mod vrm;

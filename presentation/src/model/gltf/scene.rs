@@ -10,6 +10,7 @@ use super::materials::Materials;
 use super::nodes;
 use super::nodes::NodeHierarchy;
 use super::parts::{MeshBinding, ModelAssembler, skin_joints};
+use super::vrm;
 use crate::model::data::{Bone, ModelData};
 use crate::model::error::{Fault, Within, sanitize_name};
 use crate::placement::Placement;
@@ -52,6 +53,10 @@ pub(super) fn read_model(document: &Document) -> Result<ModelData, Fault> {
     }
     let mut model = assembler.model;
     model.clips = read_clips(document, &bindings)?;
+    model.declared_humanoid = vrm::human_bones(&document.root.vrm0, &document.root.vrm1)
+        .into_iter()
+        .filter_map(|(name, node)| Some((name, bindings.get(node)?.bone? as usize)))
+        .collect();
     if model.primitives.is_empty() && model.clips.is_empty() {
         document.warn("the scene has no triangles and the file has no clips");
     }

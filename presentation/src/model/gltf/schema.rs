@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 use super::budget::Budget;
 use super::container::{not_gltf, version_one};
 use super::extensions;
+use super::vrm::{Vrm0, Vrm1};
 use crate::model::error::{Fault, Within};
 use crate::model::limits;
 
@@ -31,6 +32,8 @@ pub(super) struct Root {
     pub views: List<json::buffer::View>,
     pub buffers: List<json::Buffer>,
     pub lights: List<Light>,
+    pub vrm0: Vrm0,
+    pub vrm1: Vrm1,
 }
 
 #[derive(Deserialize)]
@@ -100,7 +103,8 @@ impl Root {
         })?;
         check_version(&top)?;
         extensions::check_required(&field::<Vec<String>>(&top, "extensionsRequired")?)?;
-        let lights = field(&field(&top, "extensions")?, extensions::LIGHTS)?;
+        let root_extensions = field(&top, "extensions")?;
+        let lights = field(&root_extensions, extensions::LIGHTS)?;
         Ok(Self {
             extensions_used: field(&top, "extensionsUsed")?,
             scene: field(&top, "scene")?,
@@ -117,6 +121,8 @@ impl Root {
             views: list(&top, "bufferViews", budget)?,
             buffers: list(&top, "buffers", budget)?,
             lights: list(&lights, "lights", budget)?,
+            vrm0: field(&root_extensions, extensions::VRM_0).unwrap_or_default(),
+            vrm1: field(&root_extensions, extensions::VRM_1).unwrap_or_default(),
         })
     }
 }
