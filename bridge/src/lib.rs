@@ -40,6 +40,7 @@ mod wire;
 
 pub use glam;
 pub use throng_presentation as presentation;
+pub use throng_presentation::SoundError;
 pub use throng_sim as sim;
 
 #[cfg(feature = "sound")]

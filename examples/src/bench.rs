@@ -23,7 +23,7 @@ const WARM_UP_FRAMES: u32 = 4;
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// A glTF character, with all its parts shown [default: the built-in soldier]
+    /// A glTF, VRM or FBX character, with all its parts shown [default: the built-in soldier]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// The clip that each one loops

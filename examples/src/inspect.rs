@@ -12,7 +12,7 @@ use crate::timings::milliseconds;
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// A .glb or .gltf file
+    /// A glTF, VRM or FBX file
     file: PathBuf,
     /// Prints one line of JSON
     #[arg(long)]

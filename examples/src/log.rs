@@ -5,7 +5,10 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 pub fn start() {
-    let ours = Targets::new().with_target("throng", Level::WARN);
+    // A model keeps its warnings, and each command shows those itself.
+    let ours = Targets::new()
+        .with_target("throng", Level::WARN)
+        .with_target("throng_presentation::model", Level::ERROR);
     tracing_subscriber::fmt::layer()
         .without_time()
         .with_target(false)

@@ -16,7 +16,7 @@ use crate::viewer::{self, Content, WindowOutcome};
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// A .glb or .gltf file [default: the built-in soldier]
+    /// A glTF, VRM or FBX file [default: the built-in soldier]
     file: Option<PathBuf>,
     /// The clip to play, by name or index [default: the rest pose]
     #[arg(long)]

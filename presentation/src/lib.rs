@@ -54,7 +54,7 @@ pub use model::build::clip::{ClipBuilder, Keys};
 pub use model::build::mesh::Mesh;
 pub use model::clip::Clip;
 pub use model::error::{ModelError, ModelErrorKind};
-pub use model::gltf::loader::ModelLoader;
+pub use model::import::loader::ModelLoader;
 pub use model::inspect::BoneInfo;
 pub use model::material::{Alpha, Material, Texture};
 pub use names::UnknownName;
@@ -74,6 +74,7 @@ pub use render::settings::Settings;
 #[cfg(feature = "render")]
 pub use render::stats::{CpuTimes, GpuTimes, Stats};
 pub use scene::advance::MarkerEvent;
+pub use scene::components::audio::file::SoundError;
 pub use scene::components::audio::sound::Sound;
 pub use scene::components::light::Light;
 pub use scene::components::particles::emitter::Emitter;

@@ -152,7 +152,7 @@ impl Viewer<'_> {
         ui.separator();
         panel::render_stats(ui, self.frame_time, &self.stats, &self.adapter);
         panel::settings(ui, &mut self.settings, &mut self.orbit);
-        ui.weak("Drop a .glb or .gltf here to load it.");
+        ui.weak("Drop a glTF, VRM or FBX file here to load it.");
         if let Some(error_message) = &self.error_message {
             ui.colored_label(ui.visuals().error_fg_color, error_message);
         }

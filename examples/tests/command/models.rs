@@ -17,6 +17,23 @@ fn a_missing_or_broken_model_is_named_with_status_1() {
 }
 
 #[test]
+fn a_warning_is_shown_once() {
+    let work_dir = WorkDir::new();
+    let text = r#"{"asset": {"version": "2.0"}, "extensionsUsed": ["ACME_fur"]}"#;
+    std::fs::write(work_dir.join("empty.gltf"), text).unwrap();
+    for line in ["view empty.gltf --size 8x8 --screenshot out.png", "inspect empty.gltf"] {
+        let output = work_dir.throng(line);
+        let shown = stderr_of(&output) + &String::from_utf8_lossy(&output.stdout);
+        assert_eq!(shown.matches("ACME_fur").count(), 1, "{line}: {shown}");
+    }
+    let message = work_dir.fail("battle --model empty.gltf --ticks 1 --no-gpu", 1);
+    assert!(
+        message.contains("empty.gltf has no mesh") && !message.contains("Placement"),
+        "{message}"
+    );
+}
+
+#[test]
 fn an_unknown_clip_lists_the_nearest_right_ones() {
     for line in ["view --clip Wlak", "battle --walk Wlak", "bench --clip Wlak"] {
         assert!(WorkDir::new().fail(line, 1).contains("the nearest are \"Walk\""), "{line}");

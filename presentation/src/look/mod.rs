@@ -146,13 +146,18 @@ impl Look {
     fn base(&self) -> Result<Affine3A, SceneError> {
         let own = self.model.0.max.y - self.model.0.min.y;
         let scale = self.height.map_or(1.0, |wanted| wanted / own);
-        if !(scale.is_finite() && scale > 0.0 && self.offset.is_finite()) {
-            return Err(SceneError::Invalid(format!(
-                "{}, which is {own} tall, cannot take the height {:?} and the offset {:?}",
-                self.model.name(),
-                self.height,
-                self.offset
-            )));
+        let name = self.model.name();
+        if !self.offset.is_finite() {
+            return Err(SceneError::Invalid(format!("the offset of {name} holds NaN or infinity")));
+        }
+        if let Some(wanted) = self.height.filter(|_| !(scale.is_finite() && scale > 0.0)) {
+            return Err(SceneError::Invalid(if self.model.0.primitives.is_empty() {
+                format!(
+                    "{name} has no mesh to give a height to; lend its clips to a model with one"
+                )
+            } else {
+                format!("{name}, which is {own} m tall, cannot take the height {wanted} m")
+            }));
         }
         Ok(self.offset.to_affine() * Affine3A::from_scale(Vec3::splat(scale)))
     }

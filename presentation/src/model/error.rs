@@ -19,11 +19,11 @@ pub struct ModelError {
 pub enum ModelErrorKind {
     /// A file is missing or cannot be read.
     Unreadable,
-    /// The file is something other than glTF 2.0.
+    /// The file is of a kind that is not read, such as OBJ, or FBX without the `fbx` feature.
     NotGltf,
     /// The data is broken.
     Invalid,
-    /// The file requires an extension that Throng does not have.
+    /// The file requires an extension or a version that Throng does not have.
     Unsupported,
     /// The model is past one of the stated limits.
     Limit,
@@ -76,6 +76,13 @@ impl Fault {
         let place = sanitize_message(&place.to_string());
         self.place = if self.place.is_empty() { place } else { format!("{place}, {}", self.place) };
         self
+    }
+
+    /// Returns whether this fault, met while reading an image, leaves the rest of the model usable:
+    /// the image is missing, is only a stand-in such as a Git LFS pointer, or is in another format.
+    pub fn costs_only_a_texture(&self) -> bool {
+        use ModelErrorKind::{NotGltf, Unreadable, Unsupported};
+        matches!(self.kind, Unreadable | NotGltf | Unsupported)
     }
 
     pub fn in_file(self, file: &str) -> ModelError {

@@ -45,16 +45,23 @@ fn in_proportion(free: usize, factor: usize, read: usize) -> usize {
 }
 
 impl Limit {
+    /// Returns the fault for passing the limit by an amount that is not known.
+    #[cfg(feature = "fbx")]
+    pub fn exceeded(self) -> Fault {
+        self.fault("the model")
+    }
+
     pub fn check(self, amount: usize) -> Result<(), Fault> {
+        if amount <= self.max { Ok(()) } else { Err(self.fault(amount)) }
+    }
+
+    fn fault(self, what: impl std::fmt::Display) -> Fault {
         let Self { name, max } = self;
-        if amount <= max {
-            return Ok(());
-        }
-        Err(Fault::new(
+        Fault::new(
             ModelErrorKind::Limit,
             format_args!(
-                "{amount} is past the \"{name}\" limit of {max}; simplify or split the model"
+                "{what} is past the \"{name}\" limit of {max}; simplify or split the model"
             ),
-        ))
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec3};
+use glam::{Affine2, UVec4, Vec3};
 
 use super::error::{Fault, ModelError, sanitize_name};
 use super::limits;
@@ -231,6 +231,17 @@ impl Texture {
     /// The image as rows of RGBA bytes, top row first.
     pub fn rgba(&self) -> &[u8] {
         self.image.as_raw()
+    }
+
+    /// Estimates the mean of the image's bytes from up to 64 by 64 of its pixels.
+    pub(crate) fn mean_pixel(&self) -> [u8; 4] {
+        let steps = |side: u32| (0..side).step_by(side.div_ceil(64) as usize);
+        let (width, height) = self.image.dimensions();
+        let pixels = steps(height).flat_map(|y| steps(width).map(move |x| self.image[(x, y)].0));
+        let (sum, count) = pixels.fold((UVec4::ZERO, 0), |(sum, count), pixel| {
+            (sum + UVec4::from(pixel.map(u32::from)), count + 1)
+        });
+        (sum / count).to_array().map(|mean| mean as u8)
     }
 
     /// Reads the nearest pixel of the full-size image, for pixel art and palettes.

@@ -76,6 +76,28 @@ impl Primitive {
         }
     }
 
+    /// Removes the vertices that no triangle uses, if they are the most. Some exporters give every
+    /// primitive of a mesh all of the mesh's vertices and morph offsets.
+    pub fn drop_unused_vertices(&mut self) {
+        let mut used = vec![false; self.positions.len()];
+        self.indices.iter().for_each(|&index| used[index as usize] = true);
+        let kept: Vec<usize> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
+        if 2 * kept.len() >= used.len() {
+            return;
+        }
+        fn keep<T: Copy>(values: &mut Vec<T>, kept: &[usize]) {
+            *values = kept.iter().filter_map(|&vertex| values.get(vertex).copied()).collect();
+        }
+        let offsets = self.targets.iter_mut().flat_map(|it| [&mut it.positions, &mut it.normals]);
+        offsets.chain([&mut self.positions, &mut self.normals]).for_each(|it| keep(it, &kept));
+        [&mut self.tangents, &mut self.colors].into_iter().for_each(|it| keep(it, &kept));
+        self.uvs.iter_mut().for_each(|set| keep(set, &kept));
+        self.influences.iter_mut().for_each(|set| keep(set, &kept));
+        for index in &mut self.indices {
+            *index = kept.partition_point(|&vertex| vertex < *index as usize) as u32;
+        }
+    }
+
     /// Gives every vertex wholly to one joint.
     pub fn bind_rigidly(&mut self, joint: u16) {
         self.influences = vec![vec![Influences::only(joint); self.positions.len()]];

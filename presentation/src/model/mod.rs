@@ -1,7 +1,7 @@
 //! Models: immutable meshes, materials, skeletons and clips, shared by every figure that shows
 //! them.
 //!
-//! A model comes from a file ([`gltf`]), from code ([`build`]) or from the library itself
+//! A model comes from a file ([`load`]), from code ([`build`]) or from the library itself
 //! ([`builtin`]). Each route ends in one checked [`data::ModelData`]. [`retarget`] lends clips from
 //! one model to another, and [`pose`] skins a model on the CPU.
 
@@ -10,9 +10,13 @@ mod builtin;
 pub(crate) mod clip;
 pub(crate) mod data;
 pub(crate) mod error;
+#[cfg(feature = "fbx")]
+mod fbx;
 pub(crate) mod gltf;
+pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod limits;
+mod load;
 pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod pose;

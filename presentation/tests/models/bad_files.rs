@@ -9,8 +9,8 @@ use crate::fixture::{GltfFile, assert_fails};
 #[test]
 fn other_kinds_of_file_are_named_with_a_way_out() {
     let cases: [(&[u8], [&str; 2]); 11] = [
-        (b"Kaydara FBX Binary  \0\x1a\0", ["FBX", "Blender"]),
-        (b"; FBX 7.4.0 project file\n", ["FBX", "Blender"]),
+        (b"HIERARCHY\r\nROOT Hips\r\n{", ["BVH", "Blender"]),
+        (b"BLENDER-v402", ["Blender file", "export"]),
         (b"# cube\r\nv 0 0 0\r\nf 1 1 1\r\n", ["OBJ", "Blender"]),
         (br#"{"asset": {"version": "1.0"}, "meshes": {}}"#, ["glTF 1.0", "gltf-pipeline"]),
         (b"glTF\x01\0\0\0\x14\0\0\0", ["glTF 1.0", "gltf-pipeline"]),
@@ -24,6 +24,22 @@ fn other_kinds_of_file_are_named_with_a_way_out() {
     for (bytes, [what, way_out]) in cases {
         assert_fails(Model::from_bytes("orc.glb", bytes), NotGltf, &["orc.glb: ", what, way_out]);
     }
+}
+
+#[test]
+#[cfg(not(feature = "fbx"))]
+fn without_its_feature_an_fbx_file_names_the_feature() {
+    for bytes in [&b"Kaydara FBX Binary  \0\x1a\0"[..], b"; FBX 7.4.0 project file\n"] {
+        assert_fails(Model::from_bytes("orc.fbx", bytes), NotGltf, &["`fbx` feature", "Blender"]);
+    }
+}
+
+#[test]
+#[cfg(not(feature = "ktx2"))]
+fn without_its_feature_a_required_ktx2_texture_names_the_feature() {
+    let mut file = GltfFile::triangle();
+    file.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
+    assert_fails(file.load(), Unsupported, &["`ktx2` feature"]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn good_files() -> Vec<GltfFile> {
 
 /// Loads the bytes as a level and as a model, checks the result and the memory used, and returns
 /// whether the model loaded.
-fn load_and_check(bytes: &[u8]) -> bool {
+pub fn load_and_check(bytes: &[u8]) -> bool {
     let (model, usage) = measure(|| {
         drop(LevelFile::from_bytes(&ModelLoader::new(), "damaged.glb", bytes));
         Model::from_bytes("damaged.glb", bytes)
@@ -86,25 +86,30 @@ fn every_truncation_of_a_view_is_survived() {
 
 #[test]
 fn seeded_changes_to_the_bytes_are_survived() {
+    for file in good_files() {
+        survives_seeded_changes(&file.glb(), file.binary.len());
+    }
+}
+
+/// Loads copies of a file with a few bytes changed. In every other copy, those are among its last
+/// `tail` bytes.
+pub fn survives_seeded_changes(good: &[u8], tail: usize) {
     let mut state = 0x2545_f491_4f6c_dd1d_u64;
     let mut random_below = |bound: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % bound
     };
-    for file in good_files() {
-        let good = file.glb();
-        let mut loaded = 0;
-        for round in 0..2_000 {
-            let mut bytes = good.clone();
-            let reach = if round % 2 == 0 { good.len() } else { file.binary.len() };
-            for _ in 0..=random_below(3) {
-                bytes[good.len() - 1 - random_below(reach)] =
-                    [random_below(256), 0, 255, 48 + random_below(10)][random_below(4)] as u8;
-            }
-            loaded += usize::from(load_and_check(&bytes));
+    let mut loaded = 0;
+    for round in 0..2_000 {
+        let mut bytes = good.to_vec();
+        let reach = if round % 2 == 0 { good.len() } else { tail };
+        for _ in 0..=random_below(3) {
+            bytes[good.len() - 1 - random_below(reach)] =
+                [random_below(256), 0, 255, 48 + random_below(10)][random_below(4)] as u8;
         }
-        assert!((1..2_000).contains(&loaded), "the changes should reach past the first check");
+        loaded += usize::from(load_and_check(&bytes));
     }
+    assert!((1..2_000).contains(&loaded), "the changes should reach past the first check");
 }
 
 #[test]

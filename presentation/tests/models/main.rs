@@ -3,9 +3,17 @@
 mod animation;
 mod bad_files;
 mod builder;
+mod converted_materials;
 mod damage;
+#[cfg(feature = "fbx")]
+mod fbx;
+#[cfg(feature = "fbx")]
+mod fbx_fixture;
 mod fixture;
 mod geometry;
+#[cfg(feature = "ktx2")]
+mod ktx2;
+mod leniency;
 mod levels;
 mod limits;
 mod materials;

@@ -110,9 +110,7 @@ fn a_missing_texture_is_a_warning_and_a_plain_colour() {
 
 #[test]
 fn a_broken_image_is_an_error() {
-    for (bytes, word) in [(&ORANGE[..50], "broken"), (b"DDS 1234", "not a PNG")] {
-        let mut file = GltfFile::triangle();
-        file.texture(bytes);
-        assert_fails(file.load(), ModelErrorKind::Invalid, &["materials[0]", "images[0]", word]);
-    }
+    let mut file = GltfFile::triangle();
+    file.texture(&ORANGE[..50]);
+    assert_fails(file.load(), ModelErrorKind::Invalid, &["materials[0]", "images[0]", "broken"]);
 }

@@ -3,9 +3,10 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::Value;
 use throng_presentation::glam::Vec3;
 use throng_presentation::level_file::LevelFile;
 use throng_presentation::{Model, ModelLoader};
@@ -51,7 +52,8 @@ fn every_sample_loads_with_its_clips_and_also_as_a_level() {
 #[derive(Deserialize)]
 struct Case {
     model: String,
-    clip: Option<usize>,
+    /// This is an index, a name or null.
+    clip: Value,
     time: Option<f32>,
     min: Vec3,
     max: Vec3,
@@ -60,14 +62,27 @@ struct Case {
 
 #[derive(Deserialize)]
 struct JointCase {
-    node: usize,
+    /// This is an index among a glTF file's nodes, or a name.
+    node: Value,
     position: Vec3,
 }
 
 #[test]
 #[ignore = "needs THRONG_SAMPLES"]
 fn joints_and_bounds_match_each_pose_to_a_thousandth_of_the_size() {
-    let cases = fs::read_to_string(samples().join("poses/cases.jsonl")).unwrap();
+    check_poses(&samples(), 137);
+}
+
+#[test]
+#[cfg(all(feature = "fbx", feature = "ktx2"))]
+#[ignore = "needs THRONG_SAMPLES"]
+fn fbx_vrm_and_ktx2_samples_match_their_poses_too() {
+    check_poses(&samples().join("formats"), 29);
+}
+
+fn check_poses(folder: &Path, count: usize) {
+    let cases = fs::read_to_string(folder.join("poses/cases.jsonl")).unwrap();
+    let load = |path: &str| Model::load(folder.join("assets").join(path)).unwrap();
     let (mut models, mut failures) = (HashMap::new(), Vec::new());
     for line in cases.lines() {
         let case: Case = serde_json::from_str(line).unwrap();
@@ -79,15 +94,22 @@ fn joints_and_bounds_match_each_pose_to_a_thousandth_of_the_size() {
                     .push(format!("{} {:?}, {what}: {ours} for {theirs}", case.model, case.clip));
             }
         };
-        let (min, max) = model.bounds_at(case.clip, time);
+        let named = case.clip.as_str().map(|name| model.clip_index(name).unwrap());
+        let clip = named.or(case.clip.as_u64().map(|index| index as usize));
+        let (min, max) = model.bounds_at(clip, time);
         compare("min".into(), min, case.min);
         compare("max".into(), max, case.max);
         for JointCase { node, position } in case.joints {
-            let bone = model.bones().position(|bone| bone.gltf_node() == Some(node)).unwrap();
-            compare(format!("node {node}"), model.bone_position(bone, case.clip, time), position);
+            let bone = model
+                .bones()
+                .position(|bone| {
+                    node == bone.name() || bone.gltf_node().is_some_and(|index| node == index)
+                })
+                .unwrap();
+            compare(format!("node {node}"), model.bone_position(bone, clip, time), position);
         }
     }
-    assert!(cases.lines().count() >= 137);
+    assert!(cases.lines().count() >= count);
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 

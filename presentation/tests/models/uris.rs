@@ -104,7 +104,12 @@ fn addresses_are_refused_by_their_text_alone() {
         let text = file.text_with(uri);
         assert_fails(Model::from_bytes("a.gltf", text.as_bytes()), Refused, &[reason]);
         file.texture_from(json!({"uri": uri}));
-        assert_fails(file.load(), Refused, &["images[0]", reason]);
+        let model = file.model();
+        assert!(
+            model
+                .warnings()
+                .any(|it| it.contains("images[0] is left plain") && it.contains(reason))
+        );
     }
 }
 

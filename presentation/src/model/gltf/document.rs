@@ -1,18 +1,16 @@
 //! Holds an open glTF file: its JSON, and its buffers and views, which are read when first needed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::budget::Budget;
 use super::container::Container;
-use super::files::Files;
 use super::meshopt::CompressedView;
 use super::schema::{Root, size};
 use super::{extensions, schema};
-use crate::model::error::{Fault, ModelErrorKind, sanitize_message, sanitize_name};
-use crate::model::limits;
-
-const MAX_WARNINGS: usize = 100;
+use crate::model::error::{Fault, ModelErrorKind, sanitize_name};
+use crate::model::import::budget::Budget;
+use crate::model::import::files::Files;
+use crate::model::import::warnings::Warnings;
 
 pub(super) struct Document<'a> {
     pub name: String,
@@ -22,12 +20,11 @@ pub(super) struct Document<'a> {
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Rc<Vec<u8>>>>,
     decompressed_views: Vec<OnceCell<Vec<u8>>>,
-    warnings: RefCell<Vec<String>>,
+    warnings: Warnings,
 }
 
 impl<'a> Document<'a> {
     pub fn open(name: &str, bytes: &'a [u8], files: Files) -> Result<Self, Fault> {
-        limits::FILE_SIZE.check(bytes.len())?;
         let Container { json, binary } = Container::open(name, bytes)?;
         let budget = Budget::default();
         budget.count_input(bytes.len());
@@ -36,36 +33,25 @@ impl<'a> Document<'a> {
             name: sanitize_name(name),
             buffers: vec![OnceCell::new(); root.buffers.all.len()],
             decompressed_views: vec![OnceCell::new(); root.views.all.len()],
-            warnings: RefCell::default(),
+            warnings: Warnings::default(),
             root,
             budget,
             files,
             binary,
         };
-        extensions::warnings(&document.root.extensions_used).for_each(|text| document.warn(text));
+        let Root { extensions_used, extensions_required, .. } = &document.root;
+        extensions::warnings(extensions_used, extensions_required)
+            .for_each(|text| document.warn(text));
         Ok(document)
     }
 
     pub fn warn(&self, warning: impl std::fmt::Display) {
-        let mut warnings = self.warnings.borrow_mut();
-        if warnings.len() <= MAX_WARNINGS {
-            let warning = sanitize_message(&warning.to_string());
-            if !warnings.contains(&warning) {
-                let full = warnings.len() == MAX_WARNINGS;
-                warnings.push(if full {
-                    "further warnings are left out".to_owned()
-                } else {
-                    warning
-                });
-            }
-        }
+        self.warnings.add(warning);
     }
 
     /// Hands the warnings over, and logs them.
     pub fn take_warnings(&self) -> Vec<String> {
-        let warnings = self.warnings.take();
-        warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", self.name));
-        warnings
+        self.warnings.take(&self.name)
     }
 
     /// Returns a view's bytes, decompressed if necessary.

@@ -1,16 +1,13 @@
-//! Decodes a file's PNG, JPEG and WebP images, each once.
+//! Finds a glTF file's images, and decodes each once.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use image::RgbaImage;
 
-use super::budget::Budget;
 use super::document::Document;
-use super::uri::is_embedded;
-use crate::model::error::Fault;
-use crate::model::limits;
+use crate::model::error::{Fault, ModelErrorKind, sanitize_name};
+use crate::model::import::{images, uri};
 
 #[derive(Default)]
 pub(super) struct Images {
@@ -21,7 +18,8 @@ pub(super) struct Images {
 }
 
 impl Images {
-    /// Returns a decoded image, or warns and returns `None` if its file is missing.
+    /// Returns a decoded image. If it is missing, at an address that is not followed, or in a
+    /// format that is not read, this warns and returns `None`.
     pub fn get(
         &mut self,
         document: &Document,
@@ -30,60 +28,67 @@ impl Images {
         if let Some(known) = self.by_index.get(&index) {
             return Ok(known.clone());
         }
-        let budget = &document.budget;
-        let image =
-            document.root.images.read(index, |image| match (image.buffer_view, &image.uri) {
-                (Some(view), _) => {
-                    self.decode_cached(document.view(view.value())?, budget).map(Some)
-                }
-                (None, Some(uri)) => match document.files.fetch(uri, budget)? {
-                    // A data: URI's bytes are freed here, so their address identifies nothing.
-                    Some(bytes) if is_embedded(uri) => decode(&bytes, budget).map(Some),
-                    Some(bytes) => self.decode_cached(&bytes, budget).map(Some),
-                    None => {
-                        let missing = document.files.missing(uri);
-                        document.warn(format_args!("images[{index}] is left plain: {missing}"));
-                        Ok(None)
-                    }
-                },
-                (None, None) => {
-                    document.warn(format_args!("images[{index}] is left plain: it has no data"));
+        let image = document.root.images.read(index, |image| {
+            let uri = image.uri.as_deref().filter(|uri| !uri.trim().is_empty());
+            let found = match (image.buffer_view, uri) {
+                (Some(view), _) => self.decode(document, index, document.view(view.value())?),
+                (None, Some(uri)) => self.fetch(document, index, uri),
+                (None, None) => Err(absent("it has no data")),
+            };
+            match found {
+                Err(fault) if fault.costs_only_a_texture() => {
+                    document.warn(format_args!("images[{index}] is left plain: {fault}"));
                     Ok(None)
                 }
-            })?;
+                other => other.map(Some),
+            }
+        })?;
         self.by_index.insert(index, image.clone());
         Ok(image)
     }
 
+    fn fetch(
+        &mut self,
+        document: &Document,
+        index: usize,
+        uri: &str,
+    ) -> Result<Arc<RgbaImage>, Fault> {
+        // A data: URI's bytes are freed here, so their address identifies nothing.
+        if let Some(bytes) = uri::embedded(uri)? {
+            return images::decode(&bytes, &document.budget);
+        }
+        uri::relative_path(uri, true).map_err(absent)?;
+        let bytes = document.files.fetch(uri, &document.budget)?;
+        let bytes = bytes.ok_or_else(|| absent(document.files.missing(uri)))?;
+        self.decode(document, index, &bytes)
+            .map_err(|fault| fault.at(format_args!("\"{}\"", sanitize_name(uri))))
+    }
+
     /// `bytes` must stay where they are for as long as the document is open.
-    fn decode_cached(&mut self, bytes: &[u8], budget: &Budget) -> Result<Arc<RgbaImage>, Fault> {
+    fn decode(
+        &mut self,
+        document: &Document,
+        index: usize,
+        bytes: &[u8],
+    ) -> Result<Arc<RgbaImage>, Fault> {
         let address = std::ptr::from_ref(bytes);
         if let Some(image) = self.by_source.get(&address) {
             return Ok(Arc::clone(image));
         }
-        let image = decode(bytes, budget)?;
+        let image = images::decode(bytes, &document.budget)?;
+        if !images::is_allowed_in_gltf(bytes) {
+            let uri = document.root.images.all[index].uri.as_deref();
+            let name = uri.map_or_else(String::new, |uri| format!(" \"{}\"", sanitize_name(uri)));
+            document.warn(format_args!(
+                "images[{index}]{name} is TGA or BMP, which glTF does not allow; Throng shows it, \
+                 but other programs need it as PNG"
+            ));
+        }
         self.by_source.insert(address, Arc::clone(&image));
         Ok(image)
     }
 }
 
-fn decode(bytes: &[u8], budget: &Budget) -> Result<Arc<RgbaImage>, Fault> {
-    let format = match image::guess_format(bytes) {
-        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
-        _ => return Err(Fault::invalid("it is not a PNG, JPEG or WebP image; convert it to one")),
-    };
-    let broken = |error: ImageError| {
-        Fault::invalid(format_args!("the image is broken: {}", error.to_string().trim_end()))
-    };
-    budget.image(bytes.len())?;
-    let decoder =
-        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
-    let (width, height) = decoder.dimensions();
-    limits::IMAGE_SIDE.check(width.max(height) as usize)?;
-    if width.min(height) == 0 {
-        return Err(Fault::invalid("the image has no pixels"));
-    }
-    let pixel = usize::from(decoder.color_type().bytes_per_pixel()).max(4);
-    budget.image(width as usize * height as usize * pixel)?;
-    Ok(Arc::new(DynamicImage::from_decoder(decoder).map_err(broken)?.into_rgba8()))
+fn absent(cause: impl std::fmt::Display) -> Fault {
+    Fault::new(ModelErrorKind::Unreadable, cause)
 }

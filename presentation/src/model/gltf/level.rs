@@ -9,7 +9,6 @@ use gltf::json::extensions::scene::khr_lights_punctual as punctual;
 use serde_json::Value;
 
 use super::document::Document;
-use super::loader::ModelLoader;
 use super::materials::Materials;
 use super::nodes::NodeHierarchy;
 use super::parts::{MeshBinding, ModelAssembler, skin_joints};
@@ -20,6 +19,8 @@ use crate::color::Color;
 use crate::model::Model;
 use crate::model::data::{Bone, ModelData};
 use crate::model::error::{Fault, ModelError};
+use crate::model::import::files::Files;
+use crate::model::import::loader::ModelLoader;
 use crate::placement::Placement;
 
 /// The nodes of a glTF scene. Clips are not read.
@@ -115,7 +116,8 @@ struct Reader<'a> {
     nodes: Vec<LevelNode>,
 }
 
-fn read_level(document: &Document) -> Result<LevelFile, Fault> {
+fn read_level(name: &str, bytes: &[u8], files: Files) -> Result<LevelFile, Fault> {
+    let document = &Document::open(name, bytes, files)?;
     let hierarchy = &NodeHierarchy::of(document)?;
     let count = hierarchy.order.len();
     let (mut locals, mut worlds) =

@@ -2,20 +2,23 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec2, Vec3};
+use glam::Vec3;
 use gltf::json;
 use gltf::json::material::AlphaMode;
 use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
-use gltf::json::validation::Checked::{self, Valid};
-use serde::{Deserialize, Serialize};
+use gltf::json::validation::Checked::{self, Invalid, Valid};
+use serde::Deserialize;
 
 use super::document::Document;
-use super::extensions::WEBP;
+use super::extensions::{BASISU, MTOON, SPECULAR_GLOSSINESS, WEBP};
 use super::images::Images;
+use super::mtoon::{UnityMaterial, make_matt};
 use super::schema;
-use super::schema::known;
+use super::specular_glossiness::SpecularGlossiness;
+use super::texture_info::TextureInfo;
 use crate::color::Color;
 use crate::model::error::{Fault, sanitize_name};
+use crate::model::import::texture_baker::TextureBaker;
 use crate::model::material::{Alpha, Filter, Material, Sampler, Texture, Wrap};
 
 /// A material, and which of a primitive's `TEXCOORD_n` its two UV sets are.
@@ -23,44 +26,21 @@ use crate::model::material::{Alpha, Filter, Material, Sampler, Texture, Wrap};
 pub(super) struct LoadedMaterial {
     pub material: Material,
     pub uv_sources: [u32; 2],
+    /// MToon ignores vertex colours, in which avatars keep other data.
+    pub uses_vertex_colors: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Materials {
     images: Images,
+    baker: TextureBaker,
     read: HashMap<usize, LoadedMaterial>,
 }
 
-/// What the five kinds of map have in common.
+/// An extension that gives a texture an image in another format.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TextureInfo {
-    index: usize,
-    #[serde(default)]
-    tex_coord: u32,
-    #[serde(default)]
-    extensions: TextureInfoExtensions,
-}
-
-#[derive(Default, Deserialize)]
-struct TextureInfoExtensions {
-    #[serde(rename = "KHR_texture_transform", default)]
-    transform: json::extensions::texture::TextureTransform,
-}
-
-#[derive(Deserialize)]
-struct Webp {
-    source: usize,
-}
-
-impl TextureInfo {
-    fn of(info: Option<&impl Serialize>) -> Result<Option<Self>, Fault> {
-        serde_json::to_value(info).and_then(serde_json::from_value).map_err(Fault::invalid)
-    }
-
-    fn uv_source(&self) -> u32 {
-        self.extensions.transform.tex_coord.unwrap_or(self.tex_coord)
-    }
+struct OtherSource {
+    source: Option<usize>,
 }
 
 impl Materials {
@@ -70,12 +50,16 @@ impl Materials {
         index: Option<usize>,
     ) -> Result<LoadedMaterial, Fault> {
         // glTF's default is rough bare metal, which looks dull without surroundings to reflect.
-        let default_material =
-            || LoadedMaterial { material: Material::new(Color::WHITE), uv_sources: [0, 1] };
+        let default_material = || LoadedMaterial {
+            material: Material::new(Color::WHITE),
+            uv_sources: [0, 1],
+            uses_vertex_colors: true,
+        };
         let Some(index) = index else { return Ok(default_material()) };
         if !self.read.contains_key(&index) {
+            let unity = document.root.vrm0.materials.get(index).filter(|it| it.is_custom());
             let loaded =
-                document.root.materials.read(index, |json| self.convert(document, json))?;
+                document.root.materials.read(index, |json| self.convert(document, json, unity))?;
             self.read.insert(index, loaded);
         }
         Ok(self.read[&index].clone())
@@ -85,13 +69,25 @@ impl Materials {
         &mut self,
         document: &Document,
         json: &json::Material,
+        unity: Option<&UnityMaterial>,
     ) -> Result<LoadedMaterial, Fault> {
         let name = sanitize_name(json.name.as_deref().unwrap_or_default());
         let pbr = &json.pbr_metallic_roughness;
+        let extensions = json.extensions.as_ref();
+        let others = extensions.map(|it| &it.others);
+        let glossy: Option<SpecularGlossiness> =
+            schema::extension(others, SPECULAR_GLOSSINESS, &document.budget)?;
+        let (base, metal) = match &glossy {
+            Some(it) => (it.diffuse_texture.clone(), it.specular_glossiness_texture.clone()),
+            None => (
+                TextureInfo::of(pbr.base_color_texture.as_ref())?,
+                TextureInfo::of(pbr.metallic_roughness_texture.as_ref())?,
+            ),
+        };
         let maps = [
-            TextureInfo::of(pbr.base_color_texture.as_ref())?,
+            base.or_else(|| unity?.main_texture().map(TextureInfo::plain)),
             TextureInfo::of(json.normal_texture.as_ref())?,
-            TextureInfo::of(pbr.metallic_roughness_texture.as_ref())?,
+            metal,
             TextureInfo::of(json.emissive_texture.as_ref())?,
             TextureInfo::of(json.occlusion_texture.as_ref())?,
         ];
@@ -108,7 +104,6 @@ impl Materials {
                 }
             }
         });
-        let extensions = json.extensions.as_ref();
         let strength = extensions.and_then(|it| it.emissive_strength.as_ref());
         let [red, green, blue, alpha] = pbr.base_color_factor.0;
         // Without its map, the usual factor of 1 would light up the whole surface.
@@ -119,7 +114,7 @@ impl Materials {
         } else {
             strength.map_or(1.0, |it| it.emissive_strength.0)
         };
-        let material = Material {
+        let mut material = Material {
             name,
             base_color: Color::linear(red, green, blue).with_alpha(alpha),
             metallic: pbr.metallic_factor.0.clamp(0.0, 1.0),
@@ -127,10 +122,15 @@ impl Materials {
             emissive: Vec3::from(json.emissive_factor.0) * strength,
             normal_scale: json.normal_texture.as_ref().map_or(1.0, |map| map.scale),
             occlusion_strength: json.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
-            alpha: match known(&json.alpha_mode, "alphaMode")? {
-                AlphaMode::Opaque => Alpha::Opaque,
-                AlphaMode::Mask => Alpha::Mask(json.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
-                AlphaMode::Blend => Alpha::Blend,
+            alpha: match json.alpha_mode {
+                Valid(AlphaMode::Opaque) => Alpha::Opaque,
+                Valid(AlphaMode::Mask) => Alpha::Mask(json.alpha_cutoff.map_or(0.5, |it| it.0)),
+                Valid(AlphaMode::Blend) => Alpha::Blend,
+                Invalid => {
+                    document
+                        .warn("a material is left opaque: its `alphaMode` has an unknown value");
+                    Alpha::Opaque
+                }
             },
             double_sided: json.double_sided,
             unlit: extensions.is_some_and(|it| it.unlit.is_some()),
@@ -140,8 +140,19 @@ impl Materials {
             occlusion_map: occlusion?,
             emissive_map: emissive?,
         };
+        if let Some(glossy) = glossy {
+            glossy.apply(&mut material, &mut self.baker, &document.budget)?;
+        }
+        if let Some(unity) = unity {
+            unity.apply(&mut material);
+        }
+        let is_mtoon = unity.is_some_and(UnityMaterial::is_mtoon)
+            || others.is_some_and(|it| it.contains_key(MTOON));
+        if is_mtoon {
+            make_matt(&mut material);
+        }
         material.check()?;
-        Ok(LoadedMaterial { material, uv_sources })
+        Ok(LoadedMaterial { material, uv_sources, uses_vertex_colors: !is_mtoon })
     }
 
     fn texture(
@@ -152,27 +163,28 @@ impl Materials {
     ) -> Result<Option<Texture>, Fault> {
         document.root.textures.read(map.index, |texture| {
             let others = texture.extensions.as_ref().map(|extensions| &extensions.others);
-            let webp =
-                schema::extension::<Webp>(others, WEBP, &document.budget)?.map(|webp| webp.source);
+            let source_in = |name| {
+                let extension = schema::extension::<OtherSource>(others, name, &document.budget);
+                extension.map(|it| it.and_then(|it| it.source))
+            };
+            let basis = if cfg!(feature = "ktx2") { source_in(BASISU)? } else { None };
+            let webp = source_in(WEBP)?;
             // The `gltf` crate marks an absent source with the largest index.
             let fallback =
                 Some(texture.source.value()).filter(|&source| source != u32::MAX as usize);
-            if webp.or(fallback).is_none() {
-                document
-                    .warn(format_args!("textures[{}] is left plain: it has no image", map.index));
+            if webp.or(basis).or(fallback).is_none() {
+                document.warn(format_args!(
+                    "textures[{}] is left plain: it has no image that is read",
+                    map.index
+                ));
             }
-            for source in webp.into_iter().chain(fallback) {
+            for source in [webp, basis, fallback].into_iter().flatten() {
                 let Some(image) = self.images.get(document, source)? else { continue };
                 let sampler = match texture.sampler {
-                    Some(index) => document.root.samplers.read(index.value(), sampler)?,
+                    Some(index) => sampler(document.root.samplers.get(index.value())?),
                     None => Sampler::SMOOTH,
                 };
-                let uvs = &map.extensions.transform;
-                // V points down, so glTF's counter-clockwise angle is a negative one.
-                let (scale, offset) = (Vec2::from(uvs.scale.0), Vec2::from(uvs.offset.0));
-                let transform =
-                    Affine2::from_scale_angle_translation(scale, -uvs.rotation.0, offset);
-                return Ok(Some(Texture { image, sampler, uv_set, transform }));
+                return Ok(Some(Texture { image, sampler, uv_set, transform: map.transform() }));
             }
             Ok(None)
         })
@@ -192,14 +204,13 @@ fn choose_uv_sources(used: Vec<u32>) -> [u32; 2] {
     sources
 }
 
-fn sampler(json: &json::texture::Sampler) -> Result<Sampler, Fault> {
+/// Reads a sampler. A value that glTF does not list counts as absent.
+fn sampler(json: &json::texture::Sampler) -> Sampler {
     use Filter::{Linear, Nearest};
-    let wrap = |mode: &Checked<WrappingMode>, field| {
-        known(mode, field).map(|mode| match mode {
-            WrappingMode::Repeat => Wrap::Repeat,
-            WrappingMode::MirroredRepeat => Wrap::Mirror,
-            WrappingMode::ClampToEdge => Wrap::Clamp,
-        })
+    let wrap = |mode: Checked<WrappingMode>| match mode {
+        Valid(WrappingMode::Repeat) | Invalid => Wrap::Repeat,
+        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
     };
     let (minify, mipmap) = match json.min_filter {
         Some(Valid(MinFilter::Nearest)) => (Nearest, None),
@@ -210,6 +221,5 @@ fn sampler(json: &json::texture::Sampler) -> Result<Sampler, Fault> {
         _ => (Linear, Some(Linear)),
     };
     let magnify = if json.mag_filter == Some(Valid(MagFilter::Nearest)) { Nearest } else { Linear };
-    let wrap = [wrap(&json.wrap_s, "wrapS")?, wrap(&json.wrap_t, "wrapT")?];
-    Ok(Sampler { wrap, magnify, minify, mipmap })
+    Sampler { wrap: [json.wrap_s, json.wrap_t].map(wrap), magnify, minify, mipmap }
 }

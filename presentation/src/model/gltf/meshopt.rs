@@ -3,8 +3,8 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use serde::Deserialize;
 
-use super::budget::Budget;
 use crate::model::error::Fault;
+use crate::model::import::budget::Budget;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,26 +1,26 @@
-//! Reads glTF 2.0 files. Nothing in a file is trusted: each index, size and path is checked where
+//! Reads glTF 2.0 files, and VRM files, which are glTF with extensions. Nothing in a file is trusted: each index, size and path is checked where
 //! it is used, and each allocation is charged to a budget first.
 //!
-//! [`loader`] is the entry point. It opens a [`document`], which [`scene`] turns into one model, or
-//! [`level`] into separate nodes.
+//! A file is opened as a [`document`], which [`scene`] turns into one model, or [`level`] into
+//! separate nodes.
 
 mod accessor;
 mod animations;
-mod budget;
 mod container;
 mod document;
 mod draco;
 mod extensions;
-mod files;
 mod images;
+mod lenient;
 pub(crate) mod level;
-pub(crate) mod loader;
 mod materials;
 mod meshopt;
+mod mtoon;
 mod nodes;
 mod parts;
 mod primitive;
-mod scene;
+pub(super) mod scene;
 mod schema;
-mod uri;
+mod specular_glossiness;
+mod texture_info;
 mod vrm;

@@ -15,6 +15,7 @@ use super::primitive::PrimitiveReader;
 use super::schema;
 use crate::model::data::{ModelData, Morph};
 use crate::model::error::{Fault, Within, sanitize_name};
+use crate::model::import::winding::MirroredBones;
 use crate::model::limits;
 use crate::model::material::Material;
 use crate::model::mesh::{Influences, Primitive};
@@ -38,14 +39,14 @@ pub(super) struct ModelAssembler<'a> {
     materials: &'a mut Materials,
     /// This maps the file's material indices to the model's.
     material_indices: HashMap<Option<usize>, u32>,
-    rest: Vec<Affine3A>,
+    mirrored: MirroredBones,
 }
 
 impl<'a> ModelAssembler<'a> {
     /// `model` must have all its bones already.
     pub fn new(document: &'a Document, materials: &'a mut Materials, model: ModelData) -> Self {
-        let rest = model.bone_matrices(None, 0.0);
-        Self { model, document, materials, material_indices: HashMap::new(), rest }
+        let mirrored = MirroredBones::of(&model);
+        Self { model, document, materials, material_indices: HashMap::new(), mirrored }
     }
 
     /// Adds a node's mesh, and returns the morphs that the node's weights drive.
@@ -86,13 +87,17 @@ impl<'a> ModelAssembler<'a> {
         let counts = mesh.primitives.iter().map(|it| it.targets.as_ref().map_or(0, Vec::len));
         let (first, count) = (self.model.morphs.len(), counts.max().unwrap_or(0));
         limits::MORPHS.check(first + count)?;
-        let extras = mesh.extras.as_ref().filter(|_| count > 0);
+        // VRM 0.x files keep the names on each primitive.
+        let of_primitive = mesh.primitives.first().and_then(|it| it.extras.as_ref());
+        let all_extras = [mesh.extras.as_ref(), of_primitive].map(|it| it.filter(|_| count > 0));
         self.document.budget.data(count, OVERHEAD_BYTES)?;
-        self.document.budget.data(extras.map_or(0, |raw| raw.get().len()), 1)?;
-        let extras: Value = extras.and_then(|raw| schema::parse(raw).ok()).unwrap_or_default();
+        self.document
+            .budget
+            .data(all_extras.iter().flatten().map(|raw| raw.get().len()).sum(), 1)?;
+        let all_extras = all_extras.map(|it| it.and_then(|raw| schema::parse::<Value>(raw).ok()));
         let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         for index in 0..count {
-            let name = extras["targetNames"][index].as_str();
+            let name = all_extras.iter().flatten().find_map(|it| it["targetNames"][index].as_str());
             let name = name.map_or_else(|| format!("{part}.{index}"), sanitize_name);
             let rest = weights.get(index).copied().unwrap_or(0.0);
             if !rest.is_finite() {
@@ -117,17 +122,18 @@ impl<'a> ModelAssembler<'a> {
         if primitive.indices.is_empty() {
             return Ok(Some(primitive));
         }
+        if !loaded.uses_vertex_colors {
+            primitive.colors = Vec::new();
+        }
         primitive.part = self.model.parts.len() as u32;
         primitive.material = self.material_index(material, loaded.material)?;
         if let Some(joints) = binding.skin.filter(|_| reader.has_weights()) {
             reader.read_influences(&mut primitive, joints)?;
-            let heaviest = primitive.influences[0].iter().map(|set| set.joints[0]);
-            if 2 * heaviest.filter(|&joint| self.mirrors(joint)).count() > primitive.positions.len()
-            {
-                primitive.mirror_winding();
-            }
+            primitive.drop_unused_vertices();
+            self.mirrored.correct_winding(&self.model, &mut primitive);
             return Ok(Some(primitive));
         }
+        primitive.drop_unused_vertices();
         for &instance in &binding.instances[rigid_joints.len()..] {
             rigid_joints.push(self.model.push_joint(binding.bone, instance)?);
         }
@@ -144,19 +150,11 @@ impl<'a> ModelAssembler<'a> {
         Ok(own_index)
     }
 
-    fn mirrors(&self, joint: u16) -> bool {
-        let joint = self.model.joints[usize::from(joint)];
-        let flips = |matrix: &Affine3A| matrix.matrix3.as_dmat3().determinant() < 0.0;
-        flips(&self.rest[joint.bone as usize]) != flips(&joint.inverse_bind)
-    }
-
     /// Makes one primitive that holds a copy of `single` on each joint.
     fn repeat(&self, mut single: Primitive, joints: &[u16]) -> Result<Primitive, Fault> {
         if let &[joint] = joints {
             single.bind_rigidly(joint);
-            if self.mirrors(joint) {
-                single.mirror_winding();
-            }
+            self.mirrored.correct_winding(&self.model, &mut single);
             return Ok(single);
         }
         let (copies, vertices) = (joints.len(), single.positions.len());
@@ -168,7 +166,8 @@ impl<'a> ModelAssembler<'a> {
         mirrored.mirror_winding();
         let (mut indices, mut tangents, mut influences) = (Vec::new(), Vec::new(), Vec::new());
         for (copy, &joint) in joints.iter().enumerate() {
-            let source = if self.mirrors(joint) { &mirrored } else { &single };
+            let source =
+                if self.mirrored.joint_mirrors(&self.model, joint) { &mirrored } else { &single };
             indices.extend(source.indices.iter().map(|index| index + (copy * vertices) as u32));
             tangents.extend_from_slice(&source.tangents);
             influences.resize(influences.len() + vertices, Influences::only(joint));

@@ -42,9 +42,14 @@ impl<'a> PrimitiveReader<'a> {
         let positions: Vec<Vec3> = convert(self.attribute(Semantic::Positions)?);
         let normals = self.attribute(Semantic::Normals)?.into_iter();
         let normals: Vec<Vec3> = normals.map(|normal| unit(normal.into(), Vec3::Y)).collect();
+        // Without stored tangents, a normal map takes them from the surface as it is drawn, so they
+        // follow every morph.
+        let keeps_tangents = !normals.is_empty() && !self.morphs_tangents()?;
         let tangents =
-            if normals.is_empty() { Vec::new() } else { self.attribute(Semantic::Tangents)? };
-        let tangent = |[x, y, z, w]: [f32; 4]| unit(Vec3::new(x, y, z), Vec3::X).extend(w.signum());
+            if keeps_tangents { self.attribute(Semantic::Tangents)? } else { Vec::new() };
+        let tangent = |[x, y, z, w]: [f32; 4]| {
+            unit(Vec3::new(x, y, z), Vec3::X).extend(if w < 0.0 { -1.0 } else { 1.0 })
+        };
         let uvs = |set| self.attribute(Semantic::TexCoords(set)).map(convert::<_, Vec2>);
         let mut targets = Vec::new();
         for (index, target) in self.json.targets.iter().flatten().enumerate() {
@@ -65,6 +70,23 @@ impl<'a> PrimitiveReader<'a> {
         self.document.budget.data(self.vertices, size_of::<Influences>())?;
         primitive.check()?;
         Ok(primitive)
+    }
+
+    fn morphs_tangents(&self) -> Result<bool, Fault> {
+        let targets = self.json.targets.iter().flatten().enumerate();
+        let has_tangents = self.accessor(Semantic::Tangents).is_some();
+        for (index, target) in targets.filter(|_| has_tangents) {
+            let Some(accessor) = target.tangents.map(|it| it.value()) else { continue };
+            // Some exporters give these offsets the tangent's fourth number, which glTF forbids.
+            let offsets = match self.document.width(accessor).within("targets", index)? {
+                4 => self.per_vertex::<4>(accessor).map(Vec::into_flattened),
+                _ => self.per_vertex::<3>(accessor).map(Vec::into_flattened),
+            };
+            if offsets.within("targets", index)?.iter().any(|&offset| offset != 0.0) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn has_weights(&self) -> bool {

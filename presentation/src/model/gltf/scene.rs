@@ -13,9 +13,11 @@ use super::parts::{MeshBinding, ModelAssembler, skin_joints};
 use super::vrm;
 use crate::model::data::{Bone, ModelData};
 use crate::model::error::{Fault, Within, sanitize_name};
+use crate::model::import::files::Files;
 use crate::placement::Placement;
 
-pub(super) fn read_model(document: &Document) -> Result<ModelData, Fault> {
+pub(crate) fn read_model(name: &str, bytes: &[u8], files: Files) -> Result<ModelData, Fault> {
+    let document = &Document::open(name, bytes, files)?;
     let hierarchy = NodeHierarchy::of(document)?;
     let all = &document.root.nodes.all;
     let mut skins = BTreeMap::new();

@@ -9,15 +9,17 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::budget::Budget;
-use super::container::{not_gltf, version_one};
-use super::extensions;
+use super::container::version_one;
 use super::vrm::{Vrm0, Vrm1};
-use crate::model::error::{Fault, Within};
+use super::{extensions, lenient};
+use crate::model::error::{Fault, ModelErrorKind, Within};
+use crate::model::import::budget::Budget;
+use crate::model::import::file_kind::not_gltf;
 use crate::model::limits;
 
 pub(super) struct Root {
     pub extensions_used: Vec<String>,
+    pub extensions_required: Vec<String>,
     pub scene: Option<usize>,
     pub scenes: List<Scene>,
     pub nodes: List<json::Node>,
@@ -102,12 +104,16 @@ impl Root {
             ))
         })?;
         check_version(&top)?;
-        extensions::check_required(&field::<Vec<String>>(&top, "extensionsRequired")?)?;
-        let root_extensions = field(&top, "extensions")?;
+        let extensions_required: Vec<String> = field(&top, "extensionsRequired")?;
+        extensions::check_required(&extensions_required)?;
+        let root_extensions: Fields = field(&top, "extensions")?;
         let lights = field(&root_extensions, extensions::LIGHTS)?;
+        let is_animation = root_extensions.contains_key(extensions::VRM_ANIMATION);
+        let vrm1_name = if is_animation { extensions::VRM_ANIMATION } else { extensions::VRM_1 };
         Ok(Self {
             extensions_used: field(&top, "extensionsUsed")?,
-            scene: field(&top, "scene")?,
+            extensions_required,
+            scene: lenient_field(&top, "scene")?,
             scenes: list(&top, "scenes", budget)?,
             nodes: list(&top, "nodes", budget)?,
             meshes: list(&top, "meshes", budget)?,
@@ -121,8 +127,9 @@ impl Root {
             views: list(&top, "bufferViews", budget)?,
             buffers: list(&top, "buffers", budget)?,
             lights: list(&lights, "lights", budget)?,
-            vrm0: field(&root_extensions, extensions::VRM_0).unwrap_or_default(),
-            vrm1: field(&root_extensions, extensions::VRM_1).unwrap_or_default(),
+            // An avatar is still a model when its description is broken.
+            vrm0: lenient_field(&root_extensions, extensions::VRM_0).unwrap_or_default(),
+            vrm1: lenient_field(&root_extensions, vrm1_name).unwrap_or_default(),
         })
     }
 }
@@ -163,10 +170,26 @@ fn check_version(top: &Fields) -> Result<(), Fault> {
         _ => return Err(not_gltf("this is JSON, but not glTF: it has no `asset.version`")),
     };
     match version.split('.').next() {
-        Some("2") => Ok(()),
+        Some("2") => check_min_version(&asset["minVersion"]),
         Some("0" | "1") => Err(version_one()),
         _ => Err(not_gltf(format_args!("this is glTF {version}; export it as glTF 2.0"))),
     }
+}
+
+/// Refuses a file that says it needs more than glTF 2.0.
+fn check_min_version(min_version: &Value) -> Result<(), Fault> {
+    let text = min_version.as_str().map_or_else(|| min_version.to_string(), str::to_owned);
+    let mut numbers = text.split('.').map(|number| number.trim().parse().unwrap_or(0_u64));
+    if [numbers.next(), numbers.next()].map(Option::unwrap_or_default) <= [2, 0] {
+        return Ok(());
+    }
+    let cause = format!("the file needs glTF {text}, and Throng reads 2.0; export it as glTF 2.0");
+    Err(Fault::new(ModelErrorKind::Unsupported, cause).at("asset.minVersion"))
+}
+
+fn lenient_field<T: DeserializeOwned + Default>(fields: &Fields, name: &str) -> Result<T, Fault> {
+    let value = fields.get(name).map_or_else(|| Ok(T::default()), |raw| parse_leniently(raw));
+    value.map_err(|fault| fault.at(name))
 }
 
 fn field<'a, T: Deserialize<'a> + Default>(fields: &Fields<'a>, name: &str) -> Result<T, Fault> {
@@ -186,13 +209,23 @@ fn list<T: DeserializeOwned>(
         .map_err(|fault| fault.at(name))?;
     let mut all = Vec::with_capacity(entries.len());
     for (index, raw) in entries.into_iter().enumerate() {
-        all.push(parse(raw).within(name, index)?);
+        all.push(parse_leniently(raw).within(name, index)?);
     }
     Ok(List { name, all })
 }
 
 pub(super) fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Fault> {
     serde_json::from_str(raw.get()).map_err(|error| Fault::invalid(cause(&error)))
+}
+
+/// Parses an entry as it stands, or failing that in its [normal form](lenient::normalize).
+fn parse_leniently<T: DeserializeOwned>(raw: &RawValue) -> Result<T, Fault> {
+    parse(raw).or_else(|_| from_normalized(parse(raw)?))
+}
+
+fn from_normalized<T: DeserializeOwned>(mut value: Value) -> Result<T, Fault> {
+    lenient::normalize(&mut value);
+    serde_json::from_value(value).map_err(Fault::invalid)
 }
 
 /// Returns the message without its line and column, which count from the entry and not from the
@@ -211,7 +244,8 @@ pub(super) fn extension<T: DeserializeOwned>(
 ) -> Result<Option<T>, Fault> {
     let Some(value) = others.and_then(|others| others.get(name)) else { return Ok(None) };
     budget.data(estimated_bytes(value), 1)?;
-    T::deserialize(value).map(Some).map_err(|error| Fault::invalid(error).at(name))
+    let read = T::deserialize(value).or_else(|_| from_normalized(value.clone()));
+    read.map(Some).map_err(|fault| fault.at(name))
 }
 
 /// Estimates the bytes that a value takes in memory.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::mtoon::UnityMaterial;
 use crate::model::error::sanitize_name;
 
 /// The root extension of a VRM 0.x file.
@@ -11,9 +12,12 @@ use crate::model::error::sanitize_name;
 #[serde(default)]
 pub(super) struct Vrm0 {
     humanoid: Humanoid<Vec<NamedBone>>,
+    /// There is one entry for each of the file's materials.
+    #[serde(rename = "materialProperties")]
+    pub materials: Vec<UnityMaterial>,
 }
 
-/// The root extension of a VRM 1.0 file.
+/// The root extension of a VRM 1.0 file, or of a VRM animation (`.vrma`).
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Vrm1 {

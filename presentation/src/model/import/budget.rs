@@ -9,7 +9,7 @@ use crate::model::limits::Limit;
 /// The totals of one load. Work that a file can make the loader repeat is also charged as data, so
 /// that time is bounded along with memory.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     read: Cell<usize>,
     data: Cell<usize>,
     images: Cell<usize>,
@@ -27,11 +27,15 @@ impl Budget {
 
     /// Charges for `count` things of `size` bytes.
     pub fn data(&self, count: usize, size: usize) -> Result<(), Fault> {
-        add(&self.data, count.saturating_mul(size), limits::decoded_data(self.read.get()))
+        add(&self.data, count.saturating_mul(size), self.data_limit())
+    }
+
+    pub fn data_limit(&self) -> Limit {
+        limits::decoded_data(self.read.get())
     }
 
     pub fn data_left(&self) -> usize {
-        limits::decoded_data(self.read.get()).max.saturating_sub(self.data.get())
+        self.data_limit().max.saturating_sub(self.data.get())
     }
 
     pub fn image(&self, bytes: usize) -> Result<(), Fault> {

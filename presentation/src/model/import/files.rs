@@ -9,22 +9,26 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::budget::Budget;
-use super::{container, uri};
+use super::{file_kind, uri};
 use crate::model::error::{Fault, ModelErrorKind, sanitize_name};
 use crate::model::limits;
 
 /// A model may refer to files with these extensions outside its own folder, as asset packs do. Not
 /// all can be decoded, but a missing one is harmless.
-const SHARED_EXTENSIONS: [&str; 12] =
-    ["bin", "png", "jpg", "jpeg", "webp", "avif", "bmp", "dds", "ktx2", "tga", "tif", "tiff"];
+const SHARED_EXTENSIONS: [&str; 18] = [
+    "bin", "png", "jpg", "jpeg", "webp", "avif", "basis", "bmp", "dds", "exr", "gif", "hdr", "ktx",
+    "ktx2", "psd", "tga", "tif", "tiff",
+];
 
-pub(super) struct Files {
+pub(crate) struct Files {
     /// The model's folder with symbolic links resolved, or `None` for a model that is only bytes.
     folder: Option<PathBuf>,
     /// The folder that loading is confined to, if any, with symbolic links resolved.
     allowed_root: Option<PathBuf>,
     /// A file is read once, however many ways its path is spelled.
     read: RefCell<HashMap<PathBuf, Rc<Vec<u8>>>>,
+    /// The entries of each folder in which a name was not found, keyed by their names in lower case.
+    listings: RefCell<HashMap<PathBuf, HashMap<String, PathBuf>>>,
 }
 
 impl Files {
@@ -35,7 +39,7 @@ impl Files {
         };
         let (folder, allowed_root) =
             (folder.map(resolve).transpose()?, allowed_root.map(resolve).transpose()?);
-        Ok(Self { folder, allowed_root, read: RefCell::default() })
+        Ok(Self { folder, allowed_root, read: RefCell::default(), listings: RefCell::default() })
     }
 
     /// Reads a model's own file, and gives access to those around it.
@@ -52,8 +56,8 @@ impl Files {
             return Err(Fault::new(ModelErrorKind::Refused, cause));
         }
         if real.is_dir() {
-            return Err(container::not_gltf(
-                "this is a folder; give the path of a .glb or .gltf file in it",
+            return Err(file_kind::not_gltf(
+                "this is a folder; give the path of a .glb, .gltf, .vrm or .fbx file in it",
             ));
         }
         Ok((read_file(&real)?, files))
@@ -64,21 +68,36 @@ impl Files {
         if let Some(bytes) = uri::embedded(uri)? {
             return Ok(Some(Rc::new(bytes)));
         }
+        let without_query = uri.split(['?', '#']).next().unwrap_or(uri);
         let path = match self.locate(uri, true)? {
             // Some exporters write a file's name as it is, percent signs and all.
-            None if uri.contains('%') => self.locate(uri, false)?,
+            None if uri.contains('%') && without_query == uri => self.locate(uri, false)?,
+            None if without_query != uri && !without_query.is_empty() => {
+                self.locate(uri, false)?
+                    .map_or_else(|| self.locate(without_query, true), |it| Ok(Some(it)))?
+            }
             found => found,
         };
-        let Some(path) = path else { return Ok(None) };
+        path.map(|path| self.read_once(uri, path, budget)).transpose()
+    }
+
+    /// Returns the bytes at a relative path that is not percent-encoded, or `None` if there is no
+    /// such file.
+    #[cfg(feature = "fbx")]
+    pub fn fetch_path(&self, path: &str, budget: &Budget) -> Result<Option<Rc<Vec<u8>>>, Fault> {
+        self.locate(path, false)?.map(|real| self.read_once(path, real, budget)).transpose()
+    }
+
+    fn read_once(&self, uri: &str, path: PathBuf, budget: &Budget) -> Result<Rc<Vec<u8>>, Fault> {
         if let Some(bytes) = self.read.borrow().get(&path) {
-            return Ok(Some(Rc::clone(bytes)));
+            return Ok(Rc::clone(bytes));
         }
         let bytes = read_file(&path)
-            .and_then(|bytes| container::placeholder(&bytes).map_or(Ok(Rc::new(bytes)), Err))
+            .and_then(|bytes| file_kind::placeholder(&bytes).map_or(Ok(Rc::new(bytes)), Err))
             .map_err(|fault| fault.at(format_args!("\"{}\"", sanitize_name(uri))))?;
         budget.count_input(bytes.len());
         self.read.borrow_mut().insert(path, Rc::clone(&bytes));
-        Ok(Some(bytes))
+        Ok(bytes)
     }
 
     /// Says why [`fetch`](Self::fetch) found nothing.
@@ -106,6 +125,9 @@ impl Files {
         if let Ok(real) = fs::canonicalize(&path) {
             return self.check_access(uri, folder, &real).map(|()| Some(real));
         }
+        if let Some(real) = self.find_ignoring_case(&path) {
+            return self.check_access(uri, folder, &real).map(|()| Some(real));
+        }
         if let Some(allowed_root) = &self.allowed_root {
             let nearest = path.ancestors().find(|step| step.symlink_metadata().is_ok());
             let real = nearest.and_then(|nearest| fs::canonicalize(nearest).ok());
@@ -114,6 +136,23 @@ impl Files {
             }
         }
         Ok(None)
+    }
+
+    /// Finds a file whose path differs only in case, as those written on Windows often do. It lists
+    /// no folder outside the one that loading is confined to.
+    fn find_ignoring_case(&self, path: &Path) -> Option<PathBuf> {
+        let nearest = path.ancestors().find(|step| step.exists())?;
+        let mut real = fs::canonicalize(nearest).ok()?;
+        let is_allowed =
+            |path: &Path| self.allowed_root.as_ref().is_none_or(|it| path.starts_with(it));
+        for step in path.strip_prefix(nearest).ok()? {
+            let mut listings = self.listings.borrow_mut();
+            let listing = listings
+                .entry(Some(real).filter(|it| is_allowed(it))?)
+                .or_insert_with_key(|it| list(it));
+            real = fs::canonicalize(listing.get(&step.to_string_lossy().to_lowercase())?).ok()?;
+        }
+        Some(real).filter(|it| is_allowed(it))
     }
 
     fn check_access(&self, uri: &str, folder: &Path, path: &Path) -> Result<(), Fault> {
@@ -135,6 +174,13 @@ impl Files {
     }
 }
 
+fn list(folder: &Path) -> HashMap<String, PathBuf> {
+    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
+    // Of names that differ only in case, the same one must win on every run.
+    entries.sort_by_key(fs::DirEntry::file_name);
+    entries.iter().map(|it| (it.file_name().to_string_lossy().to_lowercase(), it.path())).collect()
+}
+
 fn outside(uri: &str, allowed_root: &Path) -> Fault {
     uri::refuse(
         uri,
@@ -142,7 +188,8 @@ fn outside(uri: &str, allowed_root: &Path) -> Fault {
     )
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
+/// Reads an ordinary file that is within the size limit.
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
     // The kind of file is checked before opening it, because opening a pipe can wait for ever.
     let info = fs::metadata(path).map_err(|error| unreadable(&error))?;
     if !info.is_file() {

@@ -14,12 +14,13 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-pub(super) fn is_embedded(uri: &str) -> bool {
+fn is_embedded(uri: &str) -> bool {
     uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
 /// Returns the bytes of a `data:` URI, or `None` for any other kind.
-pub(super) fn embedded(uri: &str) -> Result<Option<Vec<u8>>, Fault> {
+pub(crate) fn embedded(uri: &str) -> Result<Option<Vec<u8>>, Fault> {
+    let uri = uri.trim_start();
     if !is_embedded(uri) {
         return Ok(None);
     }
@@ -35,11 +36,21 @@ pub(super) fn embedded(uri: &str) -> Result<Option<Vec<u8>>, Fault> {
 }
 
 /// Returns the segments of a relative path, with `..` only at the start.
-pub(super) fn relative_path(uri: &str, percent_encoded: bool) -> Result<Vec<String>, Fault> {
-    let path =
-        if percent_encoded { percent_decode_str(uri).decode_utf8_lossy() } else { uri.into() };
+pub(crate) fn relative_path(uri: &str, percent_encoded: bool) -> Result<Vec<String>, Fault> {
+    // The glTF specification asks that stray white space be removed first.
+    let text = uri.trim_matches(|it| it <= ' ').replace(['\t', '\n', '\r'], "");
+    let path = if percent_encoded {
+        percent_decode_str(&text).decode_utf8_lossy()
+    } else {
+        text.as_str().into()
+    };
     let path = path.replace('\\', "/");
-    let scheme = path.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase());
+    // Except on Windows, a name may hold a colon that is percent-encoded or follows a slash.
+    let starts_with_scheme = text.split(['/', '\\']).next().is_some_and(|it| it.contains(':'));
+    let scheme =
+        path.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase()).filter(|scheme| {
+            cfg!(windows) || starts_with_scheme || scheme.len() == 1 || path.contains("://")
+        });
     let problem = match scheme.as_deref() {
         _ if path.len() > MAX_PATH_BYTES => "is too long for a path",
         _ if path.starts_with("//./") || path.starts_with("/dev/") => "is a device",
@@ -56,7 +67,7 @@ pub(super) fn relative_path(uri: &str, percent_encoded: bool) -> Result<Vec<Stri
     Err(refuse(uri, problem))
 }
 
-pub(super) fn refuse(uri: &str, problem: &str) -> Fault {
+pub(crate) fn refuse(uri: &str, problem: &str) -> Fault {
     Fault::new(
         ModelErrorKind::Refused,
         format_args!(
