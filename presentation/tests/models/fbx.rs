@@ -74,6 +74,15 @@ fn a_file_of_only_a_skeleton_lends_its_one_clip_under_its_own_name() {
 }
 
 #[test]
+fn text_is_read_with_any_line_ending() {
+    let text = FbxFile::with_every_feature().text();
+    for ending in ["\r\n", "\r"] {
+        let model = Model::from_bytes("a", text.replace('\n', ending).as_bytes()).unwrap();
+        assert_eq!((model.triangle_count(), model.clips().len()), (2, 1));
+    }
+}
+
+#[test]
 fn a_geometric_transform_moves_the_mesh_but_not_the_children() {
     let (mut file, node, _) =
         FbxFile::square(&property("GeometricTranslation", &[0.0, 0.0, 300.0]));

@@ -70,17 +70,18 @@ struct JointCase {
 #[test]
 #[ignore = "needs THRONG_SAMPLES"]
 fn joints_and_bounds_match_each_pose_to_a_thousandth_of_the_size() {
-    check_poses(&samples(), 137);
+    check_poses(&samples(), 137, 1e-3);
 }
 
 #[test]
 #[cfg(all(feature = "fbx", feature = "ktx2"))]
 #[ignore = "needs THRONG_SAMPLES"]
 fn fbx_vrm_and_ktx2_samples_match_their_poses_too() {
-    check_poses(&samples().join("formats"), 29);
+    // three.js joins the keys of an FBX curve with straight lines, so it is a little further off.
+    check_poses(&samples().join("formats"), 29, 2e-3);
 }
 
-fn check_poses(folder: &Path, count: usize) {
+fn check_poses(folder: &Path, count: usize, tolerance: f32) {
     let cases = fs::read_to_string(folder.join("poses/cases.jsonl")).unwrap();
     let load = |path: &str| Model::load(folder.join("assets").join(path)).unwrap();
     let (mut models, mut failures) = (HashMap::new(), Vec::new());
@@ -89,7 +90,7 @@ fn check_poses(folder: &Path, count: usize) {
         let model = models.entry(case.model.clone()).or_insert_with(|| load(&case.model));
         let (time, size) = (case.time.unwrap_or(0.0), (case.max - case.min).max_element());
         let mut compare = |what: String, ours: Vec3, theirs: Vec3| {
-            if !ours.is_finite() || ours.distance(theirs) > 1e-3 * size {
+            if !ours.is_finite() || ours.distance(theirs) > tolerance * size {
                 failures
                     .push(format!("{} {:?}, {what}: {ours} for {theirs}", case.model, case.clip));
             }

@@ -11,6 +11,7 @@ use crate::model::limits;
 
 /// An exporter names itself within this many bytes of the start.
 const HEADER_BYTES: usize = 4_096;
+const BLENDER: &[u8] = b"Blender (stable FBX IO)";
 
 pub(super) struct Document {
     pub name: String,
@@ -24,9 +25,12 @@ impl Document {
     pub fn open(name: &str, bytes: &[u8], files: Files) -> Result<Self, Fault> {
         let budget = Budget::default();
         budget.count_input(bytes.len());
-        let text = (!bytes.starts_with(BINARY_FBX_MAGIC)).then(|| file_kind::text(bytes));
-        // A text file that ends between two sections parses, but as loose objects.
-        if text.as_ref().is_some_and(|text| !text.contains("Connections:")) {
+        let mut text = (!bytes.starts_with(BINARY_FBX_MAGIC)).then(|| file_kind::text(bytes));
+        // To ufbx only a line feed ends a comment, so such a file would be one long comment.
+        if let Some(text) = text.as_mut().filter(|text| !text.contains('\n')) {
+            *text = text.replace('\r', "\n").into();
+        }
+        if text.as_deref().is_some_and(|text| !is_whole(text)) {
             return Err(cut_short());
         }
         let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
@@ -49,12 +53,27 @@ impl Document {
     }
 }
 
+/// Returns whether a text file reaches its connections and closes every brace. ufbx takes an early
+/// end for the end of the file, and gives loose objects.
+fn is_whole(text: &str) -> bool {
+    let (mut depth, mut bytes) = (0_isize, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'{' => depth += 1,
+            b'}' => depth -= 1,
+            b'"' => _ = bytes.find(|&it| it == b'"'),
+            b';' => _ = bytes.find(|&it| it == b'\n'),
+            _ => {}
+        }
+    }
+    depth <= 0 && text.rsplit_once("Connections:").is_some_and(|(_, rest)| rest.contains('}'))
+}
+
 fn options(bytes: &[u8], budget: &Budget) -> LoadOpts<'static> {
     // Blender reaches centimetres by scaling its top nodes by 100, which is undone there. Other
     // programs write centimetres throughout. Either way, bones end up with a scale of 1.
     let is_blender =
         bytes[..bytes.len().min(HEADER_BYTES)].windows(BLENDER.len()).any(|word| word == BLENDER);
-    const BLENDER: &[u8] = b"Blender (stable FBX IO)";
     LoadOpts {
         temp_allocator: allocator(budget),
         result_allocator: allocator(budget),

@@ -121,7 +121,11 @@ impl<'a> Materials<'a> {
         let (metal_map, rough_map) = (self.map(&[&pbr.metalness])?, self.map(&[&pbr.roughness])?);
         let gloss_map = if rough_map.is_none() { self.map(&[&pbr.glossiness])? } else { None };
         let (inverted, rough_map) = (gloss_map.is_some(), rough_map.or(gloss_map));
-        let metallic = number(&pbr.metalness).unwrap_or(0.0);
+        // Blender takes Phong's reflection factor for metalness when it imports a character, and
+        // writes that out again, so textured skin and cloth would come out as metal.
+        let is_doubtful =
+            fbx.shader_type == ShaderType::BlenderPhong && material.base_color_map.is_some();
+        let metallic = number(&pbr.metalness).filter(|_| !is_doubtful).unwrap_or(0.0);
         material.metallic = if metal_map.is_some() { 1.0 } else { metallic.clamp(0.0, 1.0) };
         material.roughness = if rough_map.is_some() { 1.0 } else { roughness.clamp(0.0, 1.0) };
         // An image that serves for both is taken to be packed as in glTF, and the others are grey.

@@ -89,7 +89,7 @@ impl<'a> Textures<'a> {
                 // A place that may not be read is passed over, since the paths are only guesses.
                 Err(fault) if fault.kind == ModelErrorKind::Refused => {}
                 Err(fault) if fault.costs_only_a_texture() => {
-                    drop(first_fault.get_or_insert(fault))
+                    first_fault = first_fault.or(Some(fault))
                 }
                 Err(fault) => return Err(fault),
             }

@@ -67,3 +67,23 @@ fn current_name(name: &str) -> &str {
         same => same,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_versions_give_the_same_names_to_the_same_bones() {
+        let old = r#"{"humanoid": {"humanBones": [
+            {"bone": "leftThumbProximal", "node": 1},
+            {"bone": "leftThumbIntermediate", "node": 2},
+            {"bone": "jaw", "node": -1}
+        ]}}"#;
+        let new = r#"{"humanoid": {"humanBones": {
+            "leftThumbMetacarpal": {"node": 1}, "leftThumbProximal": {"node": 2}
+        }}}"#;
+        let expected = [("leftThumbMetacarpal".to_owned(), 1), ("leftThumbProximal".to_owned(), 2)];
+        assert_eq!(human_bones(&serde_json::from_str(old).unwrap(), &Vrm1::default()), expected);
+        assert_eq!(human_bones(&Vrm0::default(), &serde_json::from_str(new).unwrap()), expected);
+    }
+}

@@ -149,7 +149,7 @@ impl Files {
             let mut listings = self.listings.borrow_mut();
             let listing = listings
                 .entry(Some(real).filter(|it| is_allowed(it))?)
-                .or_insert_with_key(|it| list(it));
+                .or_insert_with_key(|it| entries_by_lower_case(it));
             real = fs::canonicalize(listing.get(&step.to_string_lossy().to_lowercase())?).ok()?;
         }
         Some(real).filter(|it| is_allowed(it))
@@ -174,7 +174,7 @@ impl Files {
     }
 }
 
-fn list(folder: &Path) -> HashMap<String, PathBuf> {
+fn entries_by_lower_case(folder: &Path) -> HashMap<String, PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
     // Of names that differ only in case, the same one must win on every run.
     entries.sort_by_key(fs::DirEntry::file_name);

@@ -2,10 +2,11 @@
 //! transcoded to RGBA, and uncompressed pixels are copied, after Zstandard if that was applied.
 
 use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 use image::RgbaImage;
-use ktx2::{Format, Level, Reader, SupercompressionScheme};
+use ktx2::{Format, Header, Level, LevelIndex, SupercompressionScheme};
 
 use super::budget::Budget;
 use super::image_checks::{broken, charge, unsupported};
@@ -17,16 +18,19 @@ const MAX_LEVELS: u32 = 32;
 const MAX_ZSTD_RATIO: usize = 32_768;
 
 pub(super) fn decode(bytes: &[u8], budget: &Budget) -> Result<RgbaImage, Fault> {
+    // The decoders index and add unchecked in places, so a panic in them means damaged data.
+    catch_unwind(AssertUnwindSafe(|| decode_unguarded(bytes, budget)))
+        .unwrap_or_else(|_| Err(broken("its data is damaged")))
+}
+
+fn decode_unguarded(bytes: &[u8], budget: &Budget) -> Result<RgbaImage, Fault> {
     if bytes.starts_with(b"sB") {
         return transcode(bytes, budget);
     }
-    let reader = Reader::new(bytes).map_err(broken)?;
-    let header = reader.header();
+    let (header, level) = first_level(bytes)?;
     if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count > 1 {
         return Err(unsupported(&"it is a volume, an array or a cube map"));
     }
-    let level = reader.levels().next().filter(|_| header.level_count <= MAX_LEVELS);
-    let level = level.ok_or_else(|| broken("its count of levels is wrong"))?;
     let scheme = header.supercompression_scheme;
     match scheme {
         None | Some(SupercompressionScheme::BasisLZ) => {}
@@ -48,6 +52,28 @@ pub(super) fn decode(bytes: &[u8], budget: &Budget) -> Result<RgbaImage, Fault> 
     };
     read.map_err(|_| broken("its pixels are damaged or cut short"))?;
     image_of((width, height), stored.chunks(pixel_bytes).flat_map(to_rgba).collect())
+}
+
+/// Reads the header and finds the largest level, after checking that every section is in the file.
+/// The `ktx2` crate's own reader also parses the format descriptor, and overflows on a damaged one.
+fn first_level(bytes: &[u8]) -> Result<(Header, Level<'_>), Fault> {
+    let cut_short = || broken("it is cut short");
+    let section = |offset: u64, length: u64| {
+        let [offset, length] = [offset, length].map(|it| usize::try_from(it).unwrap_or(usize::MAX));
+        bytes.get(offset..).and_then(|rest| rest.get(..length)).ok_or_else(cut_short)
+    };
+    let (header, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
+    let header = Header::from_bytes(header).map_err(broken)?;
+    if header.level_count > MAX_LEVELS {
+        return Err(broken("its count of levels is wrong"));
+    }
+    let index = header.index;
+    section(index.dfd_byte_offset.into(), index.dfd_byte_length.into())?;
+    section(index.kvd_byte_offset.into(), index.kvd_byte_length.into())?;
+    section(index.sgd_byte_offset, index.sgd_byte_length)?;
+    let LevelIndex { byte_offset, byte_length, uncompressed_byte_length } =
+        LevelIndex::from_bytes(rest.first_chunk().ok_or_else(cut_short)?);
+    Ok((header, Level { data: section(byte_offset, byte_length)?, uncompressed_byte_length }))
 }
 
 /// Charges for a level's decompressed bytes, and for the window that the decoder may fill.

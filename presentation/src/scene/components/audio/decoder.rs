@@ -19,12 +19,21 @@ const SAMPLES_PER_BYTE: usize = 256;
 const UNKNOWN_WAV_BYTES: u32 = 0x7fff_0000;
 
 const CUT_SHORT: &str = "the file is cut short; copy or download it again";
+const BROKEN_HEADER: &str = "the sound's header is broken; export it again";
 
 /// Returns the sound, or the cause of the failure.
 pub(super) fn decode(bytes: &[u8]) -> Result<Sound, String> {
-    if !is_whole(bytes) {
-        return Err(CUT_SHORT.to_owned());
+    if bytes.starts_with(b"OggS") {
+        check_ogg(bytes)?
+    } else {
+        check_wav(bytes)?
     }
+    // Symphonia multiplies a header's numbers unchecked, so a panic in it means damaged data.
+    std::panic::catch_unwind(|| decode_unguarded(bytes))
+        .unwrap_or_else(|_| Err(BROKEN_HEADER.to_owned()))
+}
+
+fn decode_unguarded(bytes: &[u8]) -> Result<Sound, String> {
     let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
     let mut reader = symphonia::default::get_probe()
         .probe(&Default::default(), stream, Default::default(), Default::default())
@@ -65,29 +74,35 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Sound, String> {
     Ok(Sound::from_samples(rate, mono))
 }
 
-/// Returns whether a WAV file holds all the samples that it claims, or an Ogg file ends where a page
-/// does. Symphonia takes an early end for the end of the sound.
-fn is_whole(bytes: &[u8]) -> bool {
-    if bytes.starts_with(b"OggS") {
-        let mut rest = bytes;
-        while rest.starts_with(b"OggS") {
-            let lengths = rest.get(26).and_then(|&count| rest.get(27..27 + usize::from(count)));
-            let page = lengths.map(|it| 27 + it.iter().map(|&n| 1 + usize::from(n)).sum::<usize>());
-            let Some(next) = page.and_then(|page| rest.get(page..)) else { return false };
-            rest = next;
-        }
-        return rest.is_empty() || !b"OggS".starts_with(rest);
+/// Checks that an Ogg file ends where a page does. Symphonia takes an early end for the end of the
+/// sound.
+fn check_ogg(mut rest: &[u8]) -> Result<(), &'static str> {
+    while !rest.is_empty() && (rest.starts_with(b"OggS") || b"OggS".starts_with(rest)) {
+        let lengths = rest.get(26).and_then(|&count| rest.get(27..27 + usize::from(count)));
+        let page = lengths.map(|it| 27 + it.iter().map(|&n| 1 + usize::from(n)).sum::<usize>());
+        rest = page.and_then(|page| rest.get(page..)).ok_or(CUT_SHORT)?;
     }
+    Ok(())
+}
+
+/// Checks that a WAV file has a sane format, and holds all the samples that it claims.
+fn check_wav(bytes: &[u8]) -> Result<(), &'static str> {
     let mut rest = bytes.get(12..).unwrap_or_default();
     while let Some((&[a, b, c, d, length @ ..], body)) = rest.split_first_chunk::<8>() {
         let length = u32::from_le_bytes(length);
-        if [a, b, c, d] == *b"data" {
-            return length as usize <= body.len() || length >= UNKNOWN_WAV_BYTES;
+        // The high bytes of the count of channels, and of the bits in a sample, must be 0.
+        let is_wild = || [3, 15].iter().any(|&at| body.get(at).is_some_and(|&byte| byte != 0));
+        match &[a, b, c, d] {
+            b"fmt " if is_wild() => return Err(BROKEN_HEADER),
+            b"data" if length as usize <= body.len() || length >= UNKNOWN_WAV_BYTES => {
+                return Ok(());
+            }
+            _ => {}
         }
-        rest =
-            body.get((length as usize).saturating_add(length as usize % 2)..).unwrap_or_default();
+        let padded = (length as usize).saturating_add(length as usize % 2);
+        rest = body.get(padded..).unwrap_or_default();
     }
-    false
+    Err(CUT_SHORT)
 }
 
 fn cause(error: Error) -> String {
