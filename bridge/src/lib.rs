@@ -55,6 +55,7 @@ pub use throng_presentation::{
 pub use throng_presentation::{
     Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError, winit,
 };
+pub use throng_presentation::{Civilian, Vehicle};
 #[cfg(feature = "render")]
 pub use throng_presentation::{
     CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,

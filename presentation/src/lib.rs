@@ -52,6 +52,8 @@ pub use model::Model;
 pub use model::build::ModelBuilder;
 pub use model::build::clip::{ClipBuilder, Keys};
 pub use model::build::mesh::Mesh;
+pub use model::builtin::civilian::Civilian;
+pub use model::builtin::vehicle::Vehicle;
 pub use model::clip::Clip;
 pub use model::error::{ModelError, ModelErrorKind};
 pub use model::gltf::loader::ModelLoader;

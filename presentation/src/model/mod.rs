@@ -6,7 +6,7 @@
 //! one model to another, and [`pose`] skins a model on the CPU.
 
 pub(crate) mod build;
-mod builtin;
+pub(crate) mod builtin;
 pub(crate) mod clip;
 pub(crate) mod data;
 pub(crate) mod error;

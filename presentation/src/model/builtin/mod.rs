@@ -5,6 +5,7 @@
 
 mod actions;
 mod body;
+pub(crate) mod civilian;
 mod deaths;
 mod gait;
 mod head;
@@ -14,6 +15,7 @@ mod loft;
 mod palette;
 mod props;
 mod skeleton;
+pub(crate) mod vehicle;
 
 use std::sync::LazyLock;
 
