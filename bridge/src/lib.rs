@@ -51,6 +51,8 @@ pub use throng_presentation::{
     NodeId, NodeMut, OneShot, Orbit, Placement, Play, Playing, Projection, Ray, Ring, Scene,
     SceneError, Sound, Texture, UnknownName, secs,
 };
+#[cfg(feature = "render")]
+pub use throng_presentation::{Anchor, Hud, Widget};
 #[cfg(feature = "window")]
 pub use throng_presentation::{
     Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError, winit,

@@ -78,11 +78,13 @@ pub use scene::components::audio::sound::Sound;
 pub use scene::components::light::Light;
 pub use scene::components::particles::emitter::Emitter;
 pub use scene::components::ui::bar::Bar;
-pub use scene::components::ui::label::Label;
 #[cfg(feature = "render")]
-pub use scene::components::ui::label::{Font, FontError};
+pub use scene::components::ui::font::{Font, FontError};
+pub use scene::components::ui::label::Label;
 pub use scene::components::ui::shapes::{Line, Ring};
 pub use scene::graph::NodeId;
+#[cfg(feature = "render")]
+pub use scene::hud::{Hud, anchor::Anchor, widget::Widget};
 pub use scene::node::{Node, NodeMut};
 #[doc(hidden)]
 pub use scene::writer;

@@ -1,4 +1,4 @@
-//! Assembles the WGSL modules that draw particles and world-space UI.
+//! Assembles the WGSL modules that draw particles, world-space UI and the HUD.
 
 /// One WGSL module, with the entry points `vertex` and `fragment`. Every six vertices make a quad,
 /// and colours come out multiplied by their opacity.
@@ -18,6 +18,8 @@ pub enum Program {
     /// Draws text from an atlas of signed distance fields.
     #[doc(alias("SDF", "text"))]
     Labels,
+    /// Draws boxes and text that are fixed to the screen.
+    Hud,
 }
 
 impl Program {
@@ -28,7 +30,12 @@ impl Program {
             Self::Bars => include_str!("effects/bars.wgsl"),
             Self::Rings => include_str!("effects/rings.wgsl"),
             Self::Lines => include_str!("effects/lines.wgsl"),
-            Self::Labels => include_str!("effects/labels.wgsl"),
+            Self::Labels => {
+                concat!(include_str!("effects/glyph.wgsl"), include_str!("effects/labels.wgsl"))
+            }
+            Self::Hud => {
+                concat!(include_str!("effects/glyph.wgsl"), include_str!("effects/hud.wgsl"))
+            }
         };
         let frame = include_str!("effects/frame.wgsl");
         [frame, include_str!("camera.wgsl"), include_str!("color.wgsl"), own].concat()

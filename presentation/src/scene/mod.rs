@@ -8,6 +8,8 @@ mod figure;
 mod flash;
 pub(crate) mod graph;
 mod hierarchy;
+#[cfg(feature = "render")]
+pub(crate) mod hud;
 pub(crate) mod looks;
 pub(crate) mod node;
 mod parenting;
@@ -45,6 +47,8 @@ pub struct Scene {
     pub(crate) voices: Voices,
     camera: Camera,
     environment: Environment,
+    #[cfg(feature = "render")]
+    hud: hud::Hud,
     time: f64,
 }
 
@@ -80,6 +84,8 @@ impl Scene {
             voices: Voices::default(),
             camera: Camera::default(),
             environment: Environment::default(),
+            #[cfg(feature = "render")]
+            hud: hud::Hud::default(),
             time: 0.0,
         }
     }
@@ -156,6 +162,18 @@ impl Scene {
     /// Changes the sun, the sky or the fog.
     pub fn environment_mut(&mut self) -> &mut Environment {
         &mut self.environment
+    }
+
+    /// Returns the text, rectangles and colour bars that are fixed to the screen.
+    #[cfg(feature = "render")]
+    pub fn hud(&self) -> &hud::Hud {
+        &self.hud
+    }
+
+    /// Changes what is fixed to the screen.
+    #[cfg(feature = "render")]
+    pub fn hud_mut(&mut self) -> &mut hud::Hud {
+        &mut self.hud
     }
 
     /// How much the scene holds.

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "render")]
 mod harness;
+#[cfg(feature = "render")]
+mod hud;
 #[cfg(feature = "window")]
 mod input;
 #[cfg(feature = "render")]

@@ -7,11 +7,9 @@ use ab_glyph::{Font as _, GlyphId};
 use glam::{UVec2, Vec2};
 
 use super::distance_field::DistanceField;
-use crate::scene::components::ui::label::Font;
+use crate::scene::components::ui::font::{Font, LINE_HEIGHT};
 
-/// A line of text is this many texels tall.
-pub(super) const LINE_HEIGHT: f32 = 48.0;
-/// The atlas is this many texels wide and high, as in `labels.wgsl`. It holds about 2,000 Latin
+/// The atlas is this many texels wide and high, as in `glyph.wgsl`. It holds about 2,000 Latin
 /// letters, or 1,300 Chinese characters.
 const ATLAS_SIZE: u32 = 2048;
 

@@ -129,7 +129,10 @@ fn pipeline(context: &Context<'_>, program: Program) -> wgpu::RenderPipeline {
             format: wgpu::TextureFormat::Depth32Float,
             // Bars are too many to sort, and solid enough to hide one another by depth.
             depth_write_enabled: Some(program == Program::Bars),
-            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            depth_compare: Some(match program {
+                Program::Hud => wgpu::CompareFunction::Always,
+                _ => wgpu::CompareFunction::GreaterEqual,
+            }),
             stencil: Default::default(),
             bias: Default::default(),
         }),

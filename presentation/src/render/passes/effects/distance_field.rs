@@ -4,7 +4,7 @@ use ab_glyph::{Outline, OutlineCurve, Point};
 use glam::{UVec2, Vec2};
 
 /// The field's values span this many texels of distance on each side of the edge, as in
-/// `labels.wgsl`.
+/// `glyph.wgsl`.
 pub(super) const SPREAD: f32 = 8.0;
 /// No glyph is more texels across than this.
 const MAX_GLYPH_TEXELS: u32 = 256;

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 
 use throng_shaders::effects::Program;
 
+use super::hud::HudQuad;
 use super::labels::GlyphQuad;
 use super::particles::{GpuEmitterParams, GpuParticleBatch};
 use super::shapes::{BarQuad, LineQuad, RingQuad};
@@ -42,6 +43,7 @@ fn every_program_is_valid_and_agrees_with_our_structs() {
     check!(Bars, "BarQuad", BarQuad: offset fill size empty full background);
     check!(Rings, "RingQuad", RingQuad: offset radius width color inside opacity);
     check!(Lines, "LineQuad", LineQuad: start width end color);
+    check!(Hud, "HudQuad", HudQuad: corner extent texel size color dilation);
     check!(Labels, "GlyphQuad", GlyphQuad: offset pixels_per_texel corner texel size color dilation padding);
     check!(Particles, "GpuParticleBatch", GpuParticleBatch: offset age source_velocity interval axis scale seed params
         opacity stride);

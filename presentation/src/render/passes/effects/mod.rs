@@ -1,15 +1,17 @@
-//! The effects pass draws particles and world-space UI as blended quads, in one call for each kind
-//! that is in view.
+//! The effects pass draws particles, world-space UI and the HUD as blended quads, in one call for
+//! each kind that is in view.
 
 mod atlas;
 mod batch;
 mod distance_field;
 mod fade;
+mod hud;
 mod labels;
 #[cfg(test)]
 mod layouts;
 mod particles;
 mod shapes;
+mod text;
 mod view;
 
 use bytemuck::cast_slice;
@@ -27,14 +29,21 @@ pub(crate) struct Effects {
     shapes: shapes::Shapes,
     particles: particles::ParticleLists,
     labels: labels::Labels,
+    hud: hud::HudQuads,
     /// The batches are in the order of drawing.
-    batches: [QuadBatch; 5],
+    batches: [QuadBatch; 6],
 }
 
 impl Effects {
     pub fn new(device: &wgpu::Device) -> Self {
-        let programs =
-            [Program::Rings, Program::Lines, Program::Bars, Program::Particles, Program::Labels];
+        let programs = [
+            Program::Rings,
+            Program::Lines,
+            Program::Bars,
+            Program::Particles,
+            Program::Labels,
+            Program::Hud,
+        ];
         Self {
             uniforms: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("effects frame"),
@@ -45,6 +54,7 @@ impl Effects {
             shapes: shapes::Shapes::default(),
             particles: particles::ParticleLists::default(),
             labels: labels::Labels::default(),
+            hud: hud::HudQuads::default(),
             batches: programs.map(QuadBatch::new),
         }
     }
@@ -63,14 +73,16 @@ impl Effects {
         self.shapes.gather(scene, &view);
         self.particles.gather(scene, &view);
         self.labels.gather(scene, &view, device, queue);
+        self.hud.gather(scene.hud(), view.size, device, queue);
 
-        let [rings, lines, bars, particles, labels] = &mut self.batches;
+        let [rings, lines, bars, particles, labels, hud] = &mut self.batches;
         rings.upload(&context, &self.shapes.rings, &[], None);
         lines.upload(&context, &self.shapes.lines, &[], None);
         bars.upload(&context, &self.shapes.bars, &[], None);
         let tables = [cast_slice(&self.particles.batches), cast_slice(&self.particles.gpu_params)];
         particles.upload(&context, &self.particles.particles, &tables, None);
         labels.upload(&context, &self.labels.glyphs, &[], self.labels.texture());
+        hud.upload(&context, &self.hud.quads, &[], self.hud.texture());
         if self.batches.iter().any(QuadBatch::has_quads) {
             let uniforms = view.uniforms(scene, format);
             queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));

@@ -31,7 +31,7 @@ pub(super) struct CameraView {
     pub near: f32,
     /// This turns an offset from the eye into how far right, up and ahead it is.
     axes: Mat3A,
-    size: Vec2,
+    pub size: Vec2,
     /// A pixel is `pixel_width + pixel_spread * depth` metres wide.
     pixel_width: f32,
     pixel_spread: f32,

@@ -1,7 +1,9 @@
-//! The component that shows text above a node, and the fonts that it can use.
+//! The component that shows text above a node.
 
 use std::sync::Arc;
 
+#[cfg(feature = "render")]
+use super::font::Font;
 use crate::color::Color;
 
 /// A node component: outlined text above the node that faces the camera.
@@ -91,31 +93,4 @@ impl Label {
     pub fn set_color(&mut self, color: Color) {
         self.color = color.to_bytes();
     }
-}
-
-/// A typeface for labels. Cloning one shares it.
-#[cfg(feature = "render")]
-#[derive(Clone, Debug)]
-pub struct Font(pub(crate) Arc<ab_glyph::FontVec>);
-
-#[cfg(feature = "render")]
-impl Font {
-    /// Reads the bytes of a TrueType or OpenType file. `name` is for the error.
-    pub fn from_bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self, FontError> {
-        ab_glyph::FontVec::try_from_vec(bytes.into())
-            .ok()
-            .filter(|font| ab_glyph::Font::height_unscaled(font) > 0.0)
-            .map(|font| Self(Arc::new(font)))
-            .ok_or_else(|| FontError { name: name.to_owned() })
-    }
-}
-
-/// Some bytes were not a font.
-#[cfg(feature = "render")]
-#[derive(Clone, Debug, thiserror::Error)]
-#[error(
-    "{name} is not a font that can be read. Use a whole TrueType (.ttf) or OpenType (.otf) file."
-)]
-pub struct FontError {
-    name: String,
 }

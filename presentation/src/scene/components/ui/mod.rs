@@ -1,5 +1,7 @@
 //! World-space UI: health bars, labels, rings and lines.
 
 pub(crate) mod bar;
+#[cfg(feature = "render")]
+pub(crate) mod font;
 pub(crate) mod label;
 pub(crate) mod shapes;
