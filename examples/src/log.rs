@@ -9,6 +9,7 @@ pub fn start() {
     tracing_subscriber::fmt::layer()
         .without_time()
         .with_target(false)
+        .log_internal_errors(false)
         .with_writer(std::io::stderr)
         .with_filter(ours)
         .with_subscriber(tracing_subscriber::registry())

@@ -12,7 +12,11 @@ use crate::error::CommandResult;
 use crate::flags::{PictureFlags, not_negative};
 use crate::models::{find_clip, load_model, load_or_soldier};
 use crate::offscreen::OffscreenRenderer;
+use crate::overwrite::check_outputs;
 use crate::viewer::{self, Content, WindowOutcome};
+
+/// With no display, this picture stands in for the window.
+const STILL: &str = "view.png";
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -185,6 +189,7 @@ pub fn run(flags: &Flags) -> CommandResult {
             return Ok(());
         }
     }
+    check_outputs(model_view.model.files(), &[("--screenshot", Some(picture.still_path(STILL)))])?;
     model_view.play(clip, |play| {
         play.once().speed(0.0).from_time(time).fade(std::time::Duration::ZERO)
     })?;
@@ -197,5 +202,5 @@ pub fn run(flags: &Flags) -> CommandResult {
     };
     let mut renderer = OffscreenRenderer::new(&picture.gpu.open()?, settings, picture.size)?;
     renderer.draw(&model_view.scene)?;
-    viewer::save_still(&renderer, picture, "view.png")
+    viewer::save_still(&renderer, picture, STILL)
 }

@@ -15,6 +15,7 @@ use throng::Bridge;
 use throng_battle::Battle;
 
 use crate::error::CommandResult;
+use crate::output;
 use crate::viewer::WindowOutcome;
 use flags::Flags;
 use prefabs::BattlePrefabs;
@@ -34,6 +35,9 @@ pub fn run(flags: &Flags) -> CommandResult {
     }
     let ticks = flags.ticks.unwrap_or(STILL_TICKS);
     if flags.headless {
+        // The model is not shown, but a recording must spare its files all the same.
+        let model = flags.record.as_ref().map(|_| flags.characters.files()).unwrap_or_default();
+        flags.check_outputs(model.iter().map(AsRef::as_ref), None)?;
         return windowless::headless(
             flags,
             Battle::new(flags.count.unwrap_or(DEFAULT_COUNT) as usize, flags.seed),
@@ -42,6 +46,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     }
     let mut bridge = Bridge::new();
     let prefabs = BattlePrefabs::new(&mut bridge, &flags.characters)?;
+    flags.check_outputs(prefabs.files(), flags.picture.screenshot.as_deref())?;
     let gpu = if flags.no_gpu { throng::Gpu::noop()? } else { flags.picture.gpu.open()? };
     // With --ticks the crowd stays the same as headless, so that the two can be compared.
     let smaller =
@@ -52,7 +57,10 @@ pub fn run(flags: &Flags) -> CommandResult {
         } else {
             String::new()
         };
-        eprintln!("{} is a software adapter, which is slow{crowd}.", gpu.name());
+        output::message(format_args!(
+            "{} is a software adapter, which is slow{crowd}.",
+            gpu.name()
+        ));
     }
     let new_battle = || {
         Battle::new(
@@ -68,6 +76,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     match windowed::run(flags, battle, &mut watcher, &gpu)? {
         WindowOutcome::Closed => Ok(()),
         WindowOutcome::NoDisplay => {
+            flags.check_outputs(watcher.prefabs.files(), Some(windowless::STILL.as_ref()))?;
             windowless::rendered(flags, new_battle(), &mut watcher, &gpu, ticks)
         }
     }

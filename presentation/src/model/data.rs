@@ -1,5 +1,6 @@
 //! Defines what a finished model holds. Every index in it is in range and every number is finite.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
@@ -14,6 +15,8 @@ use crate::placement::Placement;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ModelData {
     pub name: String,
+    /// The files that it was loaded from, and those that they refer to.
+    pub files: Vec<PathBuf>,
     /// Every node of the model, parents before their children.
     pub bones: Vec<Bone>,
     /// The joints that vertices are weighted to. A rigid part has one joint of its own.
@@ -24,6 +27,9 @@ pub(crate) struct ModelData {
     pub materials: Vec<Material>,
     pub morphs: Vec<Morph>,
     pub clips: Vec<Arc<Clip>>,
+    /// The human bones that a VRM file declares, each as its VRM 1.0 name, such as `leftUpperArm`,
+    /// and its index in `bones`. It is empty for any other model.
+    pub declared_humanoid: Vec<(String, usize)>,
     /// The corners of the box around the rest pose.
     pub min: Vec3,
     pub max: Vec3,

@@ -8,13 +8,9 @@
 //! | 4 | the body's CRC-32 |
 //! | the rest | the body |
 
-use std::{
-    fmt,
-    fs::File,
-    io::{Read, Write},
-    path::Path,
-};
+use std::{fmt, fs::File, io::Read, path::Path};
 
+use super::atomic_write;
 use super::error::SnapshotError;
 
 const MAGIC: &[u8; 8] = b"THRONGSS";
@@ -96,21 +92,12 @@ impl Snapshot {
     }
 
     /// Writes a file atomically: whatever goes wrong, the path holds the old contents or the new.
+    /// A file that is replaced keeps its permissions, and a symbolic link is followed.
     ///
     /// # Errors
     /// Fails if writing fails. The error names the file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SnapshotError> {
-        in_file(path.as_ref(), |path| {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            // The file is made by `File`, so that it gets the usual permissions and not a temporary
-            // file's.
-            let mut file = tempfile::Builder::new()
-                .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
-            file.write_all(&self.bytes)?;
-            file.as_file().sync_all()?;
-            file.persist(path).map_err(|failure| failure.error)?;
-            Ok(())
-        })
+        in_file(path.as_ref(), |path| Ok(atomic_write::write(path, &self.bytes)?))
     }
 }
 

@@ -68,6 +68,13 @@ impl<'a> Document<'a> {
         warnings
     }
 
+    /// Lists its own file and every file that it refers to, whether or not that is drawn.
+    pub fn list_files(&self) -> Vec<std::path::PathBuf> {
+        let buffers = self.root.buffers.all.iter().map(|buffer| &buffer.uri);
+        let images = self.root.images.all.iter().map(|image| &image.uri);
+        self.files.list(buffers.chain(images).filter_map(Option::as_deref))
+    }
+
     /// Returns a view's bytes, decompressed if necessary.
     pub fn view(&self, index: usize) -> Result<&[u8], Fault> {
         self.root.views.read(index, |view| {

@@ -21,6 +21,7 @@ impl Model {
     #[doc(alias("retarget", "import_animations"))]
     pub fn with_clips_from(&self, other: &Model) -> Result<Model, ModelError> {
         let (mut model, source) = (ModelData::clone(&self.0), &*other.0);
+        model.files.extend_from_slice(&source.files);
         let fail = |fault: Fault| fault.in_file(&source.name);
         if source.clips.is_empty() {
             return Err(fail(Fault::invalid("it has no clips to take")));
