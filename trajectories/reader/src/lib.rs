@@ -18,19 +18,22 @@
 //! # Ok::<(), throng_trajectory_reader::Error>(())
 //! ```
 
-#![allow(dead_code, reason = "The readers that use these types are not written yet.")]
-
 mod agent;
 mod build;
+mod cell;
 mod column;
 mod error;
 mod formats;
 mod geometry;
+mod layout;
 pub mod limits;
 mod options;
 mod presence;
 mod projection;
+mod read;
+mod source;
 mod trajectories;
+mod xml;
 
 pub use agent::{Agent, AgentId, Kind};
 pub use column::{Column, Values};

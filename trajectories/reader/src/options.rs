@@ -89,4 +89,14 @@ impl ReadOptions {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         Self { columns: (!names.is_empty()).then_some(names), ..self }
     }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        match self.rate {
+            Some(rate) if !(rate > 0.0 && rate.is_finite()) => Err(Error::needs(
+                Setting::Rate,
+                format!("The rate is {rate}, and must be a number above zero."),
+            )),
+            _ => Ok(()),
+        }
+    }
 }

@@ -2,6 +2,13 @@
 
 use std::borrow::Cow;
 
+use crate::build::rows::Rows;
+use crate::cell::Cell;
+use crate::error::{Error, Setting, excerpt};
+use crate::layout::Layout;
+use crate::options::ReadOptions;
+use crate::trajectories::{Format, Trajectories};
+
 #[derive(Clone, Debug)]
 enum Cells<'a> {
     Numbers(Cow<'a, [f64]>),
@@ -59,4 +66,47 @@ impl<'a> Table<'a> {
         self.columns.push((name, cells));
         self
     }
+}
+
+impl Cells<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Integers(integers) | Self::Categories(integers, _) => integers.len(),
+        }
+    }
+
+    fn get(&self, row: usize) -> Cell<'_> {
+        match self {
+            Self::Numbers(numbers) => Cell::Number(numbers[row]),
+            Self::Integers(integers) => Cell::Integer(integers[row]),
+            Self::Categories(codes, labels) => {
+                let label = usize::try_from(codes[row]).ok().and_then(|code| labels.get(code));
+                label.map_or(Cell::EMPTY, |label| Cell::Text(label.trim().as_bytes()))
+            }
+        }
+    }
+}
+
+pub(crate) fn read(table: &Table, options: &ReadOptions) -> Result<Trajectories, Error> {
+    let own_names: Vec<_> = table.columns.iter().map(|(name, _)| name.clone()).collect();
+    let names = options.columns.as_ref().unwrap_or(&own_names);
+    if names.len() > own_names.len() {
+        let cause =
+            format!("{} columns are named, but the table has {}.", names.len(), own_names.len());
+        return Err(Error::needs(Setting::Columns, cause));
+    }
+    let mut rows = Rows::new(Layout::new(names, Format::Table, options.rate.is_some())?, "row");
+    rows.check_rate(options)?;
+    let length = table.columns[0].1.len();
+    if let Some((name, cells)) = table.columns.iter().find(|(_, cells)| cells.len() != length) {
+        let (name, first, count) = (excerpt(name), excerpt(&own_names[0]), cells.len());
+        return Err(Error::new(format!(
+            "`{name}` has {count} values and `{first}` has {length}. Make them one length."
+        )));
+    }
+    for row in 0..length {
+        rows.push(row as u64 + 1, |column| table.columns[column].1.get(row))?;
+    }
+    rows.finish(options)
 }

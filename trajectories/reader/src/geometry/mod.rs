@@ -1,5 +1,8 @@
 //! Walls and streets, as flat shapes on the axes of a set of trajectories.
 
+pub(crate) mod shapes;
+pub(crate) mod transverse_mercator;
+
 use glam::Vec2;
 
 /// An area. No ring repeats its first point, and each has at least three.

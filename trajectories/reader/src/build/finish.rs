@@ -1,0 +1,196 @@
+//! The steps from gathered rows to finished trajectories.
+
+use std::mem::take;
+
+use glam::DVec2;
+
+use super::order::{self, Order};
+use super::rows::Rows;
+use super::units::{self, Measure};
+use super::{bodies, motion, sumo};
+use crate::agent::{Agent, Kind};
+use crate::column::Column;
+use crate::error::{Error, Setting, excerpt};
+use crate::limits;
+use crate::options::ReadOptions;
+use crate::presence::Presence;
+use crate::projection::Axes;
+use crate::trajectories::{Format, Trajectories};
+
+impl Rows {
+    pub(crate) fn finish(mut self, options: &ReadOptions) -> Result<Trajectories, Error> {
+        let dropped = self.describe_dropped();
+        if self.agents.is_empty() {
+            return Err(match dropped.first() {
+                Some(dropped) => {
+                    Error::needs(Setting::Columns, format!("No row can be read. {dropped}"))
+                }
+                None => Error::new("There are no samples: nobody has a position at any time."),
+            });
+        }
+        self.warnings.extend(dropped);
+        if !self.step_ends.is_empty() {
+            order::add_step_ends(&mut self);
+        }
+        let format = self.layout.format;
+        let rate = units::to_seconds(&mut self, options)?;
+        let mut measure = units::measure(&mut self, options)?;
+        let riding = (format == Format::Sumo).then(|| sumo::riders(&self));
+
+        let order = Order::of(&self);
+        if order.repeats > 0 {
+            let rows = if order.repeats == 1 { "row that repeats" } else { "rows that repeat" };
+            self.warnings
+                .push(format!("Dropped {} {rows} an earlier row's id and time.", order.repeats));
+        }
+        self.agents = Vec::new();
+        let times = order.gather(take(&mut self.clocks));
+        let points = order.gather(take(&mut self.points));
+        let columns = self.columns(&order);
+        let hidden = riding
+            .map(|riding| with_named_vehicles(order.gather(riding), &columns))
+            .unwrap_or_default();
+        let agents = self.sorted_agents(order, &times);
+
+        let (least, greatest) = (points.iter())
+            .fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(least, greatest), &at| {
+                (least.min(at), greatest.max(at))
+            });
+        let reach = least.abs().max(greatest.abs());
+        if format == Format::Sumo && options.unit.is_none() && fits_the_globe(reach) {
+            let speeds = bodies::numbers(&columns, &["speed"]);
+            let degrees = speeds
+                .and_then(|(speeds, _)| sumo::moves_in_degrees(&agents, &times, &points, speeds));
+            measure =
+                if degrees.unwrap_or(self.stated.degrees) { Measure::Degrees } else { measure };
+        }
+        let axes = self.axes(measure, least, greatest)?;
+        let positions = points.iter().map(|&point| axes.place(point)).collect();
+        drop(points);
+
+        let mut data = Trajectories {
+            format,
+            span: agents
+                .iter()
+                .map(Agent::span)
+                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+                .unwrap_or_default(),
+            presence: Presence::new(&agents),
+            agents,
+            times,
+            positions,
+            elevations: None,
+            headings: None,
+            teleports: Vec::new(),
+            hidden,
+            columns,
+            axes,
+            bounds: (axes.place(least), axes.place(greatest)),
+            rate,
+            geometry: None,
+            assumptions: self.assumptions,
+            warnings: self.warnings,
+        };
+        interpret(&mut data, measure)?;
+        Ok(data)
+    }
+
+    fn columns(&mut self, order: &Order) -> Vec<Column> {
+        let mut columns = Vec::new();
+        for extra in take(&mut self.extras) {
+            let name = &self.layout.names[extra.source];
+            match extra.finish(name, &order.rows) {
+                Some(column) => columns.push(column),
+                None => self.warnings.push(format!(
+                    "The column `{}` is left out, because it has more than {} different texts.",
+                    excerpt(&name.text),
+                    limits::CATEGORIES
+                )),
+            }
+        }
+        columns
+    }
+
+    fn sorted_agents(&mut self, order: Order, times: &[f64]) -> Vec<Agent> {
+        let ids = take(&mut self.ids).agents;
+        let all_vehicles = self.layout.names[self.layout.id].key.starts_with("veh");
+        let agent = |(agent, samples): (usize, std::ops::Range<u32>)| Agent {
+            id: ids[agent].0.clone(),
+            kind: if ids[agent].1 || all_vehicles { Kind::Car } else { Kind::Person },
+            height: None,
+            span: (times[samples.start as usize], times[samples.end as usize - 1]),
+            samples,
+        };
+        order.agents.into_iter().map(agent).collect()
+    }
+
+    fn axes(&mut self, measure: Measure, least: DVec2, greatest: DVec2) -> Result<Axes, Error> {
+        let reach = least.abs().max(greatest.abs());
+        match measure {
+            Measure::Degrees if !fits_the_globe(reach) => Err(Error::needs(
+                Setting::Columns,
+                "A longitude is beyond 180 degrees, or a latitude beyond 90.",
+            )),
+            Measure::Degrees => {
+                self.assumptions.push(format!(
+                    "Positions are longitude and latitude, shown as metres east and north of {:.6}, {:.6}.",
+                    least.x, least.y
+                ));
+                Ok(Axes::geographic(least, greatest))
+            }
+            _ if reach.max_element() > limits::COORDINATE => Err(Error::new(format!(
+                "A coordinate is {:e} in size, and the limit is {:e}. Remove the rows that hold such values.",
+                reach.max_element(),
+                limits::COORDINATE
+            ))),
+            Measure::Known(unit) => Ok(Axes::planar(least, greatest, unit.metres())),
+            Measure::Unknown => Ok(Axes::planar(least, greatest, 1.0)),
+        }
+    }
+}
+
+fn fits_the_globe(reach: DVec2) -> bool {
+    reach.x <= 180.0 && reach.y <= 90.0
+}
+
+/// Adds the samples for which SUMO names the vehicle that is ridden in. It is empty if nobody rides.
+fn with_named_vehicles(mut hidden: Vec<bool>, columns: &[Column]) -> Vec<bool> {
+    if let Some(vehicles) = bodies::named(columns, &["vehicle"]).next() {
+        hidden
+            .iter_mut()
+            .enumerate()
+            .for_each(|(sample, hidden)| *hidden |= vehicles.label(sample).is_some());
+    }
+    if hidden.contains(&true) { hidden } else { Vec::new() }
+}
+
+/// Works out what the sorted samples imply, and says so.
+fn interpret(data: &mut Trajectories, measure: Measure) -> Result<(), Error> {
+    bodies::set_kinds(data);
+    let usual = motion::usual_speeds(data);
+    if measure == Measure::Unknown {
+        motion::check_metres(usual)?;
+        data.assumptions.push("No unit is given, so positions are taken to be in metres.".into());
+    }
+    bodies::set_heights_and_floors(
+        data,
+        if let Measure::Known(unit) = measure { unit.metres() as f32 } else { 1.0 },
+    );
+    data.headings = bodies::headings(data);
+    data.teleports = motion::teleports(data, usual);
+    match data.teleports.iter().filter(|&&teleport| teleport).count() {
+        0 => {}
+        1 => data
+            .assumptions
+            .push("1 jump is too fast to be travel, and is taken as a teleport.".into()),
+        count => data
+            .assumptions
+            .push(format!("{count} jumps are too fast to be travel, and are taken as teleports.")),
+    }
+    if !data.hidden.is_empty() {
+        data.assumptions.push(
+            "A person at a vehicle's own position is taken to ride in it, and is hidden.".into(),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! Orders rows by agent with a counting sort, and then each agent's rows by time.
+
+use std::ops::Range;
+
+use super::rows::Rows;
+
+pub(super) struct Order {
+    /// The rows, by agent and then by time.
+    pub(super) rows: Vec<u32>,
+    /// Each agent as [`Rows`] numbers it, with its part of `rows`. They are sorted by id.
+    pub(super) agents: Vec<(usize, Range<u32>)>,
+    /// How many rows were left out because an earlier one has the same agent and time.
+    pub(super) repeats: usize,
+}
+
+impl Order {
+    pub(super) fn of(rows: &Rows) -> Self {
+        let ids = &rows.ids.agents;
+        let mut by_id = Vec::from_iter(0..ids.len());
+        by_id.sort_unstable_by_key(|&agent| &ids[agent]);
+        let mut cursors = vec![0u32; ids.len()];
+        rows.agents.iter().for_each(|&agent| cursors[agent as usize] += 1);
+        by_id.iter().fold(0, |start, &agent| start + std::mem::replace(&mut cursors[agent], start));
+        let mut order = vec![0; rows.agents.len()];
+        for (&agent, row) in rows.agents.iter().zip(0..) {
+            order[cursors[agent as usize] as usize] = row;
+            cursors[agent as usize] += 1;
+        }
+
+        let (mut agents, mut timed) = (Vec::with_capacity(ids.len()), Vec::new());
+        let (mut start, mut kept) = (0, 0);
+        for agent in by_id {
+            let end = cursors[agent] as usize;
+            timed.clear();
+            timed.extend(order[start..end].iter().map(|&row| (rows.clocks[row as usize], row)));
+            if !timed.is_sorted_by(|a, b| a.0 < b.0) {
+                timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+                timed.dedup_by_key(|&mut (clock, _)| clock);
+            }
+            order[kept..].iter_mut().zip(&timed).for_each(|(slot, &(_, row))| *slot = row);
+            agents.push((agent, kept as u32..(kept + timed.len()) as u32));
+            (start, kept) = (end, kept + timed.len());
+        }
+        order.truncate(kept);
+        Self { repeats: rows.agents.len() - kept, rows: order, agents }
+    }
+
+    /// The values in this order. The old array is freed, so that only one column is ever held twice.
+    pub(super) fn gather<T: Copy>(&self, values: Vec<T>) -> Vec<T> {
+        self.rows.iter().map(|&row| values[row as usize]).collect()
+    }
+}
+
+/// Adds a row for the end of each footstep, unless the agent's next step has begun by then.
+pub(super) fn add_step_ends(rows: &mut Rows) {
+    const SAME_TIME: f64 = 1e-6;
+    let order = Order::of(rows);
+    for (agent, range) in order.agents {
+        let steps = &order.rows[range.start as usize..range.end as usize];
+        for (index, &row) in steps.iter().enumerate() {
+            let Some((time, point)) = rows.step_ends[row as usize] else { continue };
+            let next =
+                steps.get(index + 1).map_or(f64::INFINITY, |&next| rows.clocks[next as usize]);
+            if time > rows.clocks[row as usize] && time < next - SAME_TIME {
+                rows.agents.push(agent as u32);
+                rows.clocks.push(time);
+                rows.points.push(point);
+                rows.extras.iter_mut().for_each(|extra| extra.repeat(row as usize));
+            }
+        }
+    }
+    rows.step_ends = Vec::new();
+}
