@@ -1,0 +1,89 @@
+//! What stands still in the picture: floors, walls and streets, or a grid where there are none.
+
+mod layers;
+mod mesh;
+mod streets;
+mod walls;
+
+use throng::glam::{DVec2, Vec2, Vec3};
+use throng::{NodeId, Scene};
+use throng_trajectory_reader::Geometry;
+
+use crate::axes::corners;
+use crate::error::ShowError;
+use crate::ticks::round_down;
+use layers::Layers;
+use mesh::ring;
+
+const GRID_LINE: u32 = 0xdad9d4;
+
+/// Adds a geometry's floors, walls and streets. Returns what was assumed.
+pub(crate) fn spawn_geometry(
+    scene: &mut Scene,
+    geometry: &Geometry,
+    wall_height: f32,
+) -> Result<Option<String>, ShowError> {
+    let (mut floor, mut walls) = (Layers::default(), Layers::default());
+    let has_edge = walls::build(geometry, wall_height, &mut floor, &mut walls);
+    streets::build(geometry, &mut floor);
+    spawn_floor(scene, floor)?;
+    if let Some(look) = walls.into_look()? {
+        scene.spawn_look(look, Vec3::ZERO)?;
+    }
+    Ok(has_edge
+        .then(|| "The convex outline is drawn as the area's edge, not as a wall.".to_owned()))
+}
+
+/// Returns whether a geometry gives people anything to stand on.
+pub(crate) fn has_floor(geometry: &Geometry) -> bool {
+    !(geometry.walkable.is_empty() && geometry.streets.is_empty() && geometry.surfaces.is_empty())
+}
+
+/// A floor whose lines lie at round coordinates of the file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    pub bounds: (Vec2, Vec2),
+    step: f32,
+}
+
+impl Grid {
+    /// Fits whole squares around a rectangle of a plan that has this origin.
+    pub fn around((min, max): (Vec2, Vec2), origin: DVec2) -> Self {
+        let step = round_down(f64::from((max - min).max_element() / 8.0).max(1.0));
+        let [min, max] = [min, max].map(|corner| (origin + corner.as_dvec2()) / step);
+        let [min, max] = [(min + 1e-4).floor(), (max - 1e-4).ceil()];
+        let [min, max] = [min, max.max(min + 1.0)].map(|at| (at * step - origin).as_vec2());
+        Self { bounds: (min, max), step: step as f32 }
+    }
+
+    pub fn spawn(self, scene: &mut Scene) -> Result<Option<NodeId>, ShowError> {
+        let ((min, max), mut floor) = (self.bounds, Layers::default());
+        let (depth, width) = (-0.002 * self.step, 0.025 * self.step);
+        floor.of(walls::FLOOR).fill(&[vec![ring(&corners(self.bounds))]], 2.0 * depth);
+        for axis in 0..2 {
+            for line in 0..=((max[axis] - min[axis]) / self.step).round() as u16 {
+                let mut ends = [min, max];
+                ends.iter_mut().for_each(|end| end[axis] = min[axis] + f32::from(line) * self.step);
+                floor.of(GRID_LINE).strip(&ends, 0.0, width, depth);
+            }
+        }
+        spawn_floor(scene, floor)
+    }
+}
+
+fn spawn_floor(scene: &mut Scene, floor: Layers) -> Result<Option<NodeId>, ShowError> {
+    let look = floor.into_look()?.map(|look| look.casts_shadow(false));
+    Ok(look.map(|look| scene.spawn_look(look, Vec3::ZERO)).transpose()?)
+}
+
+/// Returns the points of a geometry that a picture of it must hold.
+pub(crate) fn outer_points(geometry: &Geometry) -> Vec<Vec2> {
+    let areas = geometry.walkable.iter().chain(&geometry.obstacles).chain(&geometry.targets);
+    let areas = areas.chain(geometry.surfaces.iter().map(|surface| &surface.area));
+    let lines = areas.map(|area| &area.outline).chain(&geometry.walls);
+    lines
+        .chain(geometry.streets.iter().map(|street| &street.centre_line))
+        .flatten()
+        .copied()
+        .collect()
+}
