@@ -72,7 +72,8 @@ pub use throng_sim::{
 pub use app::{App, Turn};
 pub use capture::Capture;
 pub use capture::feed::{Absent, Feed, Removal};
-pub use capture::world::{Capturer, Link};
+pub use capture::pass::Link;
+pub use capture::world::Capturer;
 pub use conversion::{ToPlacement, ToTransform};
 pub use inbox::Inbox;
 pub use level::Level;

@@ -20,15 +20,13 @@ pub(crate) enum Delivery {
 pub(crate) struct ReorderBuffer<T> {
     /// The stamp of the last capture that was delivered.
     last: Option<Stamp>,
-    /// The stream before the present one, whose late captures must not bring it back.
-    previous_stream: Option<u64>,
     /// The captures that wait, each with its size in bytes.
     early: Vec<(Stamp, usize, T)>,
 }
 
 impl<T> Default for ReorderBuffer<T> {
     fn default() -> Self {
-        Self { last: None, previous_stream: None, early: Vec::new() }
+        Self { last: None, early: Vec::new() }
     }
 }
 
@@ -42,10 +40,14 @@ impl<T> ReorderBuffer<T> {
         !self.early.is_empty()
     }
 
+    /// Whether a full capture is among those that wait.
+    pub fn holds_full(&self) -> bool {
+        self.early.iter().any(|(held, ..)| held.full)
+    }
+
     /// Decides what to do with a capture. A full capture need not wait for those before it.
     pub fn delivery(&self, stamp: &Stamp) -> Delivery {
         match self.last.filter(|last| last.stream == stamp.stream) {
-            _ if self.previous_stream == Some(stamp.stream) => Delivery::Discard,
             Some(last) if stamp.sequence <= last.sequence => Delivery::Discard,
             Some(last) if stamp.follows(&last) => Delivery::Deliver,
             _ if stamp.full => Delivery::Deliver,
@@ -56,7 +58,6 @@ impl<T> ReorderBuffer<T> {
     pub fn mark_delivered(&mut self, stamp: Stamp) {
         let before = self.last.replace(stamp).map(|last| last.stream);
         if before != Some(stamp.stream) {
-            self.previous_stream = before;
             self.early.retain(|(held, ..)| held.stream == stamp.stream);
         }
     }

@@ -1,6 +1,7 @@
 //! Where something is, which way it faces and how big it is.
 
 use glam::{Affine3A, Quat, Vec3};
+use throng_geometry::Trs;
 
 /// A translation, a rotation and a scale, applied in reverse order.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,36 +37,45 @@ impl Placement {
         Self { scale: Vec3::splat(scale), ..self }
     }
 
-    /// Where `child`, given relative to this placement, ends up. Shear, which a turned child of an
-    /// unevenly scaled parent would have, is left out.
+    /// Where `child`, given relative to this placement, ends up. This is the product of their
+    /// matrices, less the shear that an uneven scale can give a turned child.
     #[inline]
     #[must_use]
     #[doc(alias = "mul_transform", alias = "compose")]
     pub fn then(&self, child: &Self) -> Self {
-        Self {
-            translation: self.transform_point(child.translation),
-            rotation: self.rotation * child.rotation,
-            scale: self.scale * child.scale,
-        }
+        Self::from_trs(self.to_trs().then(&child.to_trs()))
     }
 
     /// This placement as seen from `parent`: the reverse of [`then`](Self::then).
     #[must_use]
     pub fn relative_to(&self, parent: &Self) -> Self {
-        let inverse_rotation = parent.rotation.conjugate();
-        let inverse_scale =
-            Vec3::select(parent.scale.cmpeq(Vec3::ZERO), Vec3::ONE, parent.scale.recip());
-        Self {
-            translation: inverse_rotation * (self.translation - parent.translation) * inverse_scale,
-            rotation: inverse_rotation * self.rotation,
-            scale: self.scale * inverse_scale,
-        }
+        Self::from_trs(self.to_trs().relative_to(&parent.to_trs()))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn to_trs(self) -> Trs {
+        Trs { translation: self.translation, rotation: self.rotation, scale: self.scale }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_trs(Trs { translation, rotation, scale }: Trs) -> Self {
+        Self { translation, rotation, scale }
     }
 
     /// Where a point given relative to this placement ends up.
     #[inline]
     pub fn transform_point(&self, point: Vec3) -> Vec3 {
-        self.translation + self.rotation * (self.scale * point)
+        self.to_trs().transform_point(point)
+    }
+
+    /// Which way a direction given relative to this placement points, as a unit vector. It is
+    /// mirrored and stretched as well as turned. One that is scaled to nothing is only turned.
+    #[inline]
+    pub fn transform_direction(&self, direction: Vec3) -> Vec3 {
+        let scaled = (self.scale * direction).try_normalize();
+        self.rotation * scaled.unwrap_or_else(|| direction.normalize_or_zero())
     }
 
     /// The placement as a matrix.

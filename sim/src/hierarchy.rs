@@ -2,6 +2,7 @@
 //! doubly linked list.
 
 use serde::{Deserialize, Serialize};
+use throng_geometry::Chain;
 
 use crate::component::Component;
 use crate::entity::Entity;
@@ -133,13 +134,20 @@ impl Hierarchy {
 /// Returns the entity's transform composed with its ancestors'. One with no transform counts as
 /// identity.
 #[inline]
-pub(crate) fn world_transform(store: &Store, mut entity: Entity) -> Option<Transform> {
-    let mut transform = *store.get::<Transform>(entity)?;
-    while let Some(&Parent(parent)) = store.get(entity) {
-        if let Some(outer) = store.get::<Transform>(parent) {
-            transform = outer.then(&transform);
+pub(crate) fn world_transform(store: &Store, entity: Entity) -> Option<Transform> {
+    let own = store.get::<Transform>(entity)?.to_trs();
+    let ancestors = || {
+        std::iter::successors(store.get::<Parent>(entity), |parent| store.get(parent.0))
+            .filter_map(|parent| Some(store.get::<Transform>(parent.0)?.to_trs()))
+    };
+    let mut placed = own;
+    for (level, outer) in ancestors().enumerate() {
+        if level > 0 && outer.can_shear() {
+            // The ancestors' shear still shapes the entity, so it must not be dropped at each level.
+            let chain = ancestors().map(Chain::from).reduce(|below, above| above.then(&below))?;
+            return Some(Transform::from_trs(chain.place(&own)));
         }
-        entity = parent;
+        placed = outer.then(&placed);
     }
-    Some(transform)
+    Some(Transform::from_trs(placed))
 }

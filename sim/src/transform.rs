@@ -2,6 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
+use throng_geometry::Trs;
 
 use crate::component::Component;
 
@@ -68,7 +69,7 @@ impl Transform {
         self.with_rotation(Quat::from_mat3(&Mat3::from_cols(side, forward.cross(side), forward)))
     }
 
-    /// Returns the direction of the local +Z axis.
+    /// Returns the direction in which the rotation turns +Z. A negative scale does not reverse it.
     #[inline]
     pub fn forward(&self) -> Vec3 {
         self.rotation * Vec3::Z
@@ -77,11 +78,11 @@ impl Transform {
     /// Returns a local point, in the space that this transform is given in.
     #[inline]
     pub fn transform_point(&self, point: Vec3) -> Vec3 {
-        self.translation + self.rotation * (self.scale * point)
+        self.to_trs().transform_point(point)
     }
 
-    /// Composes two transforms: returns where `child`, given relative to this one, ends up. The
-    /// shear that an uneven scale gives a rotated child is left out.
+    /// Composes two transforms: returns where `child`, given relative to this one, ends up. This
+    /// is the product of their matrices, less the shear that an uneven scale can give a rotated child.
     ///
     /// ```
     /// use throng_sim::Transform;
@@ -94,11 +95,7 @@ impl Transform {
     #[must_use]
     #[doc(alias = "compose")]
     pub fn then(&self, child: &Self) -> Self {
-        Self {
-            translation: self.transform_point(child.translation),
-            rotation: self.rotation * child.rotation,
-            scale: self.scale * child.scale,
-        }
+        Self::from_trs(self.to_trs().then(&child.to_trs()))
     }
 
     /// Returns this transform as seen from `parent`, which reverses [`then`](Self::then). An axis
@@ -118,14 +115,17 @@ impl Transform {
     #[must_use]
     #[doc(alias = "reparented_to", alias = "inverse")]
     pub fn relative_to(&self, parent: &Self) -> Self {
-        let inverse_rotation = parent.rotation.conjugate();
-        let inverse_scale =
-            Vec3::select(parent.scale.cmpeq(Vec3::ZERO), Vec3::ONE, parent.scale.recip());
-        Self {
-            translation: inverse_rotation * (self.translation - parent.translation) * inverse_scale,
-            rotation: inverse_rotation * self.rotation,
-            scale: self.scale * inverse_scale,
-        }
+        Self::from_trs(self.to_trs().relative_to(&parent.to_trs()))
+    }
+
+    #[inline]
+    pub(crate) fn to_trs(self) -> Trs {
+        Trs { translation: self.translation, rotation: self.rotation, scale: self.scale }
+    }
+
+    #[inline]
+    pub(crate) fn from_trs(Trs { translation, rotation, scale }: Trs) -> Self {
+        Self { translation, rotation, scale }
     }
 
     /// Does the same as [`then`](Self::then), and takes the child by value.

@@ -68,6 +68,7 @@ impl CaptureBuilder {
     /// Starts a capture with no events, and with room for the transform of every slot.
     pub fn begin(&mut self) -> Capture {
         self.started = Instant::now();
+        self.stamp.full |= self.pool.take_full_request();
         let mut capture = Capture::from_pool(&self.pool);
         capture.contents.transforms.resize(self.occupied.len(), PackedTransform::ABSENT);
         capture

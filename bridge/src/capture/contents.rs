@@ -32,6 +32,7 @@ pub(crate) struct Contents {
     /// The slots whose transforms are not finite.
     pub non_finite: Vec<Slot>,
     /// Pairs of a child and its parent. Every parent's own pair comes before its children's.
+    /// A parent may be a pivot, which has a slot and a transform but is never born.
     pub parents: Vec<(Slot, Slot)>,
     /// The slots that jumped in this tick and must not be interpolated, in rising order.
     pub teleports: Vec<Slot>,
@@ -79,6 +80,16 @@ impl Contents {
     /// Whether the transforms and values have been dropped to bound a backlog.
     pub fn is_thinned(&self) -> bool {
         self.event_placements.is_some()
+    }
+
+    /// Turns it into a reset that holds this population and no events.
+    pub fn make_reset(&mut self, population: Vec<BirthRecord>) {
+        (self.stamp.full, self.stamp.reset, self.births) = (true, true, population);
+        self.teleports.clear();
+        self.removals.clear();
+        self.cues.clear();
+        self.effects.clear();
+        self.deaths.clear();
     }
 
     /// Drops the transforms and values, and keeps the events.

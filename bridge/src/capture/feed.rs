@@ -1,12 +1,13 @@
 //! Capturing a simulation that lives in something other than a `World`.
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{DVec2, DVec3, Quat, Vec2, Vec3};
 use throng_presentation::writer::Slot;
 use throng_sim::{Name, Transform};
 
 use super::Capture;
 use super::builder::CaptureBuilder;
 use super::contents::BirthRecord;
+use super::stamp::STEP_RANGE;
 use crate::ids::SlotsById;
 
 /// What it means when a tick does not mention an id.
@@ -64,6 +65,7 @@ struct Entry {
 pub struct Feed {
     builder: CaptureBuilder,
     rate: f64,
+    origin: DVec3,
     absent: Absent,
     slots: SlotsById,
     entries: Vec<Entry>,
@@ -83,9 +85,22 @@ impl Feed {
     /// If the rate is 0.
     pub fn new(rate: u32, absent: Absent) -> Self {
         assert!(rate > 0, "a feed needs at least one tick a second");
+        Self::with_rate(rate.into(), absent)
+    }
+
+    /// A feed whose rate need not be whole, such as 29.97 or 0.2 ticks a second.
+    ///
+    /// # Panics
+    /// If the rate is not from 1e-6 to 1e10.
+    pub fn with_rate(rate: f64, absent: Absent) -> Self {
+        assert!(
+            STEP_RANGE.contains(&rate.recip()),
+            "a feed cannot tick {rate} times a second; its rate must be from 1e-6 to 1e10"
+        );
         Self {
             builder: CaptureBuilder::new(),
-            rate: rate.into(),
+            rate,
+            origin: DVec3::ZERO,
             absent,
             slots: SlotsById::default(),
             entries: Vec::new(),
@@ -96,6 +111,64 @@ impl Feed {
             teleports: Vec::new(),
             clock: (0.0, 0),
         }
+    }
+
+    /// Makes this point of the simulation's space the scene's origin, for the calls that take `f64`
+    /// positions. Choose one near the data: at map coordinates, an `f32` has steps of half a metre.
+    ///
+    /// ```
+    /// use throng::{Absent, Feed, glam::Vec3};
+    ///
+    /// let mut feed = Feed::with_rate(12.5, Absent::Unchanged).with_origin([5e5, 0.0, 5e6]);
+    /// feed.set_on_ground_f64(7, "walker", [500_000.25, 5_000_000.05], 0.0);
+    /// assert_eq!(feed.to_scene([500_000.25, 0.0, 5_000_000.05]), Vec3::new(0.25, 0.0, 0.05));
+    /// ```
+    ///
+    /// # Panics
+    /// If the origin is not finite.
+    #[must_use]
+    #[doc(alias = "floating origin", alias = "offset")]
+    pub fn with_origin(mut self, origin: impl Into<DVec3>) -> Self {
+        self.origin = origin.into();
+        assert!(self.origin.is_finite(), "a feed's origin cannot be {}", self.origin);
+        self
+    }
+
+    /// The point of the simulation's space that is the scene's origin.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    /// Where a position of the simulation is in the scene. Calls that take `f32` positions, such as
+    /// [`teleport`](Self::teleport) and [`cue_at`](Self::cue_at), take them in the scene's space.
+    #[inline]
+    pub fn to_scene(&self, position: impl Into<DVec3>) -> Vec3 {
+        (position.into() - self.origin).as_vec3()
+    }
+
+    /// [`set`](Self::set) from a position in the simulation's space, which has the [origin](Self::with_origin) taken off.
+    pub fn set_f64(
+        &mut self,
+        id: u64,
+        visual: impl Into<Name>,
+        position: impl Into<DVec3>,
+        rotation: Quat,
+    ) {
+        let transform = Transform::from_translation(self.to_scene(position));
+        self.set(id, visual, transform.with_rotation(rotation));
+    }
+
+    /// [`set_on_ground`](Self::set_on_ground) from x and z in the simulation's space, which have the
+    /// [origin](Self::with_origin) taken off.
+    pub fn set_on_ground_f64(
+        &mut self,
+        id: u64,
+        visual: impl Into<Name>,
+        position: impl Into<DVec2>,
+        heading: f32,
+    ) {
+        let DVec2 { x, y: z } = position.into();
+        self.set_f64(id, visual, [x, self.origin.y, z], Quat::from_rotation_y(heading));
     }
 
     /// Says which prefab shows an id, and where in the world it is. A new id is born.
@@ -197,10 +270,12 @@ impl Feed {
         self.capture(self.clock.0 + self.clock.1 as f64 / self.rate)
     }
 
-    /// Ends a tick of a simulation whose steps are uneven. A stamp before the last one counts as equal to it.
+    /// Ends a tick at a time of your own, for steps that are uneven or that do not start at 0. The
+    /// first stamp may be negative. A stamp before the last one counts as equal to it.
     pub fn finish_at(&mut self, seconds: f64) -> Capture {
         let last = self.builder.stamp.time;
-        self.clock = (if seconds.is_finite() { seconds.max(last) } else { last }, 0);
+        let earliest = if self.builder.stamp.sequence == 0 { f64::MIN } else { last };
+        self.clock = (if seconds.is_finite() { seconds.max(earliest) } else { last }, 0);
         self.capture(self.clock.0)
     }
 

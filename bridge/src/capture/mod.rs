@@ -4,10 +4,13 @@
 //! one capture and reused only by a later one, and captures are applied in order, so a slot never
 //! means two entities at once.
 
+pub(crate) mod bindings;
 mod builder;
 pub(crate) mod contents;
 pub(crate) mod feed;
+mod hierarchy;
 pub(crate) mod packed_transform;
+pub(crate) mod pass;
 pub(crate) mod pool;
 pub(crate) mod population;
 pub(crate) mod stamp;
@@ -15,7 +18,7 @@ pub(crate) mod world;
 mod world_clock;
 
 use contents::Contents;
-use pool::Pool;
+use pool::{Maker, Pool};
 
 /// All that is shown of one tick: transforms, bound values, births, cues and deaths. It is plain
 /// data that can cross threads, and dropping it gives its memory back to whatever made it.
@@ -35,6 +38,10 @@ impl Capture {
     /// A capture whose memory is freed when it is dropped.
     pub(crate) fn unpooled(contents: Contents) -> Self {
         Self { contents, pool: Pool::default() }
+    }
+
+    pub(crate) fn maker(&self) -> Maker {
+        self.pool.maker()
     }
 
     /// Its stamp, in simulated seconds. Stamps keep rising across a clear or a restore.

@@ -69,21 +69,30 @@ impl PackedTransform {
     #[inline]
     pub fn interpolate(&self, next: &Self, fraction: f32) -> Placement {
         let rotation = |packed: &Self| Vec4::from_array(packed.rotation.map(f32::from));
+        let scale = unflipped(self.scale, next.scale);
         Placement {
             translation: self.translation + (next.translation - self.translation) * fraction,
             rotation: nlerp(rotation(self), rotation(next), fraction),
-            scale: Vec3::splat(self.scale + (next.scale - self.scale) * fraction),
+            scale: Vec3::splat(self.scale + (scale - self.scale) * fraction),
         }
     }
 }
 
 /// The placement `fraction` of the way from one to the other.
 pub(crate) fn interpolate(from: &Placement, to: &Placement, fraction: f32) -> Placement {
+    let scale = Vec3::from([0, 1, 2].map(|axis| unflipped(from.scale[axis], to.scale[axis])));
     Placement {
         translation: from.translation + (to.translation - from.translation) * fraction,
         rotation: nlerp(from.rotation.into(), to.rotation.into(), fraction),
-        scale: from.scale + (to.scale - from.scale) * fraction,
+        scale: from.scale + (scale - from.scale) * fraction,
     }
+}
+
+/// The scale to interpolate towards. A change of sign is a flip, which happens at once at the end
+/// of the tick and does not pass through zero.
+#[inline]
+fn unflipped(from: f32, to: f32) -> f32 {
+    std::hint::select_unpredictable(from * to < 0.0, -to, to)
 }
 
 /// Mixes two quaternions along the shorter arc, by normalised linear interpolation.

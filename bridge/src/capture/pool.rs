@@ -1,6 +1,8 @@
 //! An object pool that reuses the memory of dropped captures, so that a steady run allocates nothing.
+//! Every capture leads back to its maker's pool, so the pool also carries requests for a full one.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::contents::Contents;
 
@@ -9,15 +11,52 @@ const MAX_SPARE_BYTES: usize = 32 << 20;
 /// However large they are, this many are kept: a frame may well use up two ticks.
 const MIN_SPARES: usize = 2;
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Pool {
-    spares: Arc<Mutex<Vec<Contents>>>,
+#[derive(Debug, Default)]
+struct Shared {
+    spares: Mutex<Vec<Contents>>,
+    full_wanted: AtomicBool,
+    /// Whether the captures were made elsewhere, and are only decoded here.
+    is_decoded: bool,
 }
 
+/// The way back to whatever made a capture. It keeps none of that maker's memory alive.
+#[derive(Debug, Default)]
+pub(crate) struct Maker(Weak<Shared>);
+
+impl Maker {
+    /// Asks for the next capture to be full, if the maker still exists.
+    pub fn request_full(&self) {
+        if let Some(shared) = self.0.upgrade() {
+            shared.full_wanted.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Whether it is a capturer or a feed of this process, whose next capture cannot be on its way already.
+    pub fn is_local(&self) -> bool {
+        self.0.upgrade().is_some_and(|shared| !shared.is_decoded)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pool(Arc<Shared>);
+
 impl Pool {
+    pub fn for_decoder() -> Self {
+        Self(Arc::new(Shared { is_decoded: true, ..Shared::default() }))
+    }
+
+    pub(super) fn maker(&self) -> Maker {
+        Maker(Arc::downgrade(&self.0))
+    }
+
+    /// Whether a full capture has been asked for since the last call.
+    pub fn take_full_request(&self) -> bool {
+        self.0.full_wanted.swap(false, Ordering::Relaxed)
+    }
+
     /// Gives contents whose lists are empty. Their transforms and values are left over from an earlier capture.
     pub(super) fn take(&self) -> Contents {
-        self.spares.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
+        self.0.spares.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
     }
 
     /// Empties the lists and keeps the memory, unless the pool is full.
@@ -50,7 +89,7 @@ impl Pool {
             *births = Vec::new();
         }
         recycle(births);
-        let mut spares = self.spares.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spares = self.0.spares.lock().unwrap_or_else(PoisonError::into_inner);
         if spares.len()
             < (MAX_SPARE_BYTES / contents.array_bytes().max(1)).clamp(MIN_SPARES, MAX_SPARES)
         {

@@ -3,6 +3,9 @@
 /// A stamp within this many seconds of the clock counts as reached. It absorbs the rounding of tick times.
 pub(crate) const TIME_TOLERANCE: f64 = 1e-6;
 
+/// A tick lasts this many seconds.
+pub(crate) const STEP_RANGE: std::ops::RangeInclusive<f64> = 1e-10..=1e6;
+
 /// A capture's place among the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Stamp {

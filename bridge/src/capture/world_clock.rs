@@ -1,9 +1,10 @@
-//! A monotonic clock for stamping a world's captures. It keeps rising through a clear, a restore or a change of rate.
+//! A monotonic clock for stamping a world's captures. It keeps rising through a clear, a restore, or a change of rate or of world.
 
 use throng_sim::World;
 
 #[derive(Clone, Copy, Debug)]
 struct LastStamp {
+    world: u64,
     epoch: u64,
     tick: u64,
     rate: u32,
@@ -22,6 +23,11 @@ impl LastStamp {
 pub(super) struct WorldClock(Option<LastStamp>);
 
 impl WorldClock {
+    /// The serial of the world of the last stamp.
+    pub fn world(&self) -> Option<u64> {
+        self.0.map(|last| last.world)
+    }
+
     /// The world's epoch at the last stamp.
     pub fn epoch(&self) -> Option<u64> {
         self.0.map(|last| last.epoch)
@@ -34,10 +40,13 @@ impl WorldClock {
             None => (0.0, tick),
             Some(last) if last.rate != rate => (last.seconds(), 1),
             Some(last) => {
-                let passed = if last.epoch == epoch { tick.saturating_sub(last.tick) } else { 0 };
+                let continues = (last.world, last.epoch) == (world.serial(), epoch);
+                let passed = if continues { tick.saturating_sub(last.tick) } else { 0 };
                 (last.origin, last.counted.saturating_add(passed.max(1)))
             }
         };
-        self.0.insert(LastStamp { epoch, tick, rate, origin, counted }).seconds()
+        self.0
+            .insert(LastStamp { world: world.serial(), epoch, tick, rate, origin, counted })
+            .seconds()
     }
 }

@@ -3,20 +3,24 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::sources::Sources;
 use super::summary::Summary;
 use crate::capture::Capture;
 use crate::capture::stamp::{Stamp, TIME_TOLERANCE};
-use crate::reorder::{Delivery, ReorderBuffer};
 use crate::times::StageTimes;
 
-/// Past this many captures, the oldest are reduced to a summary of their births and removals.
+/// Past this many captures besides those within the delay, the oldest are reduced to a summary of their births and removals.
 const MAX_CAPTURES: usize = 1024;
+/// However long the delay and however close the stamps, no more captures than this wait within it.
+const MAX_DELAYED_CAPTURES: usize = 1 << 20;
 /// Past this many bytes of transforms and values, the oldest keep only their events.
 const MAX_ARRAY_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Backlog {
-    reorder: ReorderBuffer<Capture>,
+    sources: Sources,
+    /// This rises whenever the source shows that it is running.
+    activity: u64,
     /// The net effect of the captures that were dropped from the front of the queue.
     summary: Option<Summary>,
     queue: VecDeque<Capture>,
@@ -49,21 +53,45 @@ pub(crate) struct ClockRange {
 
 impl Backlog {
     pub fn receive(&mut self, capture: Capture) {
-        let stamp = capture.contents.stamp;
-        match self.reorder.delivery(&stamp) {
-            Delivery::Discard => {}
-            Delivery::Hold => self.reorder.hold(stamp, capture.contents.array_bytes(), capture),
-            Delivery::Deliver => {
-                self.push(capture);
-                while let Some(held) = self.reorder.next_held() {
-                    self.push(held);
-                }
-            }
+        if let Some(next) = self.sources.admit(capture) {
+            self.push(next);
+            self.push_held();
         }
     }
 
     pub fn has_gap(&self) -> bool {
-        self.reorder.has_gap()
+        self.sources.has_gap()
+    }
+
+    /// Counts a packet from which no capture could be decoded yet.
+    pub fn count_unusable(&mut self) {
+        self.sources.count_unusable();
+    }
+
+    /// Returns true once each time that captures keep coming and none can be shown.
+    pub fn take_stall(&mut self) -> bool {
+        self.sources.take_stall()
+    }
+
+    pub fn activity(&self) -> u64 {
+        self.activity
+    }
+
+    /// Records that the program is running this stream's simulation, which `is_new` if it did not do
+    /// so in the last frame. It returns whether the stream needs a full capture to be shown again.
+    pub fn claim(&mut self, stream: u64, is_new: bool) -> bool {
+        self.activity += 1;
+        self.sources.defend(stream);
+        is_new && self.sources.reinstate(stream)
+    }
+
+    /// Takes the despawn requests, if their ids are from this stream.
+    pub fn take_despawn_requests_of(&mut self, stream: u64) -> Vec<u64> {
+        if self.reset.stream == stream {
+            std::mem::take(&mut self.despawn_requests)
+        } else {
+            Vec::new()
+        }
     }
 
     /// Asks the simulation to despawn an id, unless there has been a reset since `shown`, the capture that the id is from.
@@ -73,9 +101,10 @@ impl Backlog {
         }
     }
 
-    /// Forgets every capture, so that the next full one is a new beginning even if it was seen before.
-    pub fn forget(&mut self) {
-        *self = Self { delay: self.delay, ..Self::default() };
+    /// Lets a stream that was shown earlier take over, if the present one has stopped.
+    pub fn fail_over(&mut self) {
+        self.sources.fail_over(self.restarted);
+        self.push_held();
     }
 
     /// Starts a frame, and gives the range in which its time must lie. There is none before the first capture.
@@ -106,9 +135,26 @@ impl Backlog {
         self.delay.map_or(step, |delay| delay.as_secs_f64())
     }
 
+    fn push_held(&mut self) {
+        while let Some(held) = self.sources.next_held() {
+            self.push(held);
+        }
+    }
+
+    /// Whether more captures wait than the bound allows. Those within the delay are not late, and do not count.
+    fn is_overfull(&self, newest: f64, step: f64) -> bool {
+        let Some(last_allowed) = self.queue.get(MAX_CAPTURES - 1) else { return false };
+        let delay = self.delay_seconds(step);
+        // Stamps can lie much closer than a tick, so the delay alone would bound nothing.
+        let delayed = ((delay / step).ceil() as usize).saturating_mul(MAX_CAPTURES);
+        self.queue.len() > MAX_CAPTURES
+            && (last_allowed.seconds() <= newest - delay + TIME_TOLERANCE
+                || self.queue.len() > MAX_CAPTURES + delayed.min(MAX_DELAYED_CAPTURES))
+    }
+
     fn push(&mut self, mut capture: Capture) {
         let contents = &mut capture.contents;
-        match self.reorder.last().filter(|last| last.stream == contents.stamp.stream) {
+        match self.sources.last().filter(|last| last.stream == contents.stamp.stream) {
             Some(last) => contents.stamp.time = contents.stamp.time.max(last.time),
             None => {
                 (self.summary, self.thinned, self.array_bytes, self.restarted) = (None, 0, 0, true);
@@ -120,11 +166,13 @@ impl Backlog {
             self.reset = contents.stamp;
             self.despawn_requests.clear();
         }
-        self.reorder.mark_delivered(contents.stamp);
+        self.activity += 1;
         self.latest = Some((contents.stamp.time, contents.step));
         self.times.capture = contents.cost;
         self.array_bytes += contents.array_bytes();
-        let needed = contents.stamp.time - self.delay_seconds(contents.step) - contents.step;
+        let (time, step) = (contents.stamp.time, contents.step);
+        let needed = time - self.delay_seconds(step) - step;
+        self.sources.mark_delivered(&capture);
         self.queue.push_back(capture);
 
         while self.array_bytes > MAX_ARRAY_BYTES
@@ -136,7 +184,7 @@ impl Backlog {
             oldest.thin();
             self.thinned += 1;
         }
-        if self.queue.len() > MAX_CAPTURES
+        while self.is_overfull(time, step)
             && let Some(oldest) = self.pop()
         {
             self.summary.get_or_insert_default().add(&oldest.contents);

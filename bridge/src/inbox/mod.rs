@@ -1,13 +1,17 @@
 //! The queue in which captures wait for the presenting half, from any thread and in bounded memory.
 
 pub(crate) mod backlog;
+mod sources;
 mod summary;
 
 use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use throng_sim::World;
+
 use crate::capture::Capture;
-use crate::wire::decode::Decoder;
+use crate::capture::world::Capturer;
+use crate::wire::demultiplex::Demultiplexer;
 use crate::wire::{WireError, packet};
 use backlog::Backlog;
 
@@ -15,13 +19,16 @@ use backlog::Backlog;
 ///
 /// Captures may come at any pace, out of order and more than once. One that is early waits for
 /// those before it, or for a full one. Sending never waits for a frame: while nothing is presented,
-/// the last 1,024 captures are kept, and take effect at their true age. Past that, the bridge catches
+/// the last 1,024 captures before the delay are kept, and take effect at their true age. Past that, the bridge catches
 /// up without the older ones' exits, and without any cue but those of the last quarter second.
+///
+/// Another stream takes over with its first full capture. One that was shown before does so only
+/// once the present one has stopped, so its late captures change nothing.
 #[derive(Clone, Debug, Default)]
 #[doc(alias = "jitter buffer", alias = "queue", alias = "receiver")]
 pub struct Inbox {
     backlog: Arc<Mutex<Backlog>>,
-    decoder: Arc<Mutex<Decoder>>,
+    decoder: Arc<Mutex<Demultiplexer>>,
 }
 
 impl Inbox {
@@ -32,7 +39,10 @@ impl Inbox {
 
     /// Hands over one capture's bytes, as an [`Encoder`](crate::Encoder) made them. On an error nothing changes.
     pub fn send_bytes(&self, bytes: &[u8]) -> Result<(), WireError> {
-        self.decoder().receive(bytes, |capture| self.send(capture))
+        if !self.decoder().receive(bytes, |capture| self.send(capture))? {
+            self.backlog().count_unusable();
+        }
+        Ok(())
     }
 
     /// Hands over each capture of a byte stream, such as a socket, until it ends. It blocks, so give it a thread.
@@ -56,11 +66,17 @@ impl Inbox {
         std::mem::take(&mut self.backlog().despawn_requests)
     }
 
+    /// Despawns what life sync has asked for, unless the ids are another capturer's.
+    pub(crate) fn despawn_requested(&self, capturer: &Capturer, world: &mut World) {
+        let ids = self.backlog().take_despawn_requests_of(capturer.stream());
+        capturer.despawn_requested(world, ids);
+    }
+
     pub(crate) fn backlog(&self) -> MutexGuard<'_, Backlog> {
         self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn decoder(&self) -> MutexGuard<'_, Decoder> {
+    fn decoder(&self) -> MutexGuard<'_, Demultiplexer> {
         self.decoder.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

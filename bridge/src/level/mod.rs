@@ -6,8 +6,9 @@ pub(crate) mod spawn_point;
 use std::path::Path;
 
 use glam::Vec3;
+use throng_geometry::Chain;
 use throng_presentation::level_file::{LevelFile, LevelLight, LevelLightKind, LevelNode};
-use throng_presentation::{Color, Light, LookId, Model, ModelLoader, NodeId};
+use throng_presentation::{Color, Light, LookId, Model, ModelLoader, NodeId, Placement};
 use throng_sim::{Entity, Name, Template, Visual, World};
 
 use crate::conversion::ToTransform;
@@ -81,29 +82,27 @@ impl Level {
     ) -> Result<Vec<Entity>, LevelError> {
         let nodes = &self.file.nodes;
         let mut templates: Vec<(Option<usize>, Option<usize>, Template)> = Vec::new();
+        // Each spawn point has the space that the world will compose for its entity's children.
+        let mut spaces: Vec<Option<Chain>> = vec![None; nodes.len()];
         for (index, node) in nodes.iter().enumerate() {
-            let template = |visual: Name, parent: Option<usize>| {
-                let placement = parent
-                    .map_or(node.world, |parent| node.world.relative_to(&nodes[parent].world));
-                Template::new((placement.to_transform(), Visual::new(visual)))
+            let world = node.world.to_trs();
+            let template = |visual: Name, local| {
+                Template::new((Placement::from_trs(local).to_transform(), Visual::new(visual)))
             };
             if self.owners[index] == Some(index) {
-                let (point, parent) = (
-                    SpawnPoint { level: &self.file.name, node },
-                    node.parent.and_then(|parent| self.owners[parent]),
-                );
-                templates.push((
-                    Some(index),
-                    parent,
-                    baker(&point, template(Name::new(point.prefab()), parent))?,
-                ));
+                let point = SpawnPoint { level: &self.file.name, node };
+                let parent = node.parent.and_then(|parent| self.owners[parent]);
+                let above = parent.and_then(|parent| spaces[parent]);
+                let local = above.map_or(world, |above| above.locate(&world));
+                spaces[index] = Some(above.map_or(local.into(), |above| above.then(&local.into())));
+                let baked = baker(&point, template(Name::new(point.prefab()), local))?;
+                templates.push((Some(index), parent, baked));
             }
             if node.light.and_then(light_component).is_some() {
-                templates.push((
-                    None,
-                    self.owners[index],
-                    template(self.light_name(node), self.owners[index]),
-                ));
+                let owner = self.owners[index];
+                let above = owner.and_then(|owner| spaces[owner]);
+                let local = above.map_or(world, |above| above.locate(&world));
+                templates.push((None, owner, template(self.light_name(node), local)));
             }
         }
         let mut of_node: Vec<Option<Entity>> = vec![None; nodes.len()];
@@ -153,8 +152,10 @@ impl Level {
             } else {
                 let sun = light.color.to_linear() * Light::intensity_from_candela(light.intensity);
                 let environment = bridge.scene_mut().environment_mut();
-                (environment.sun_direction, environment.sun) =
-                    (node.world.rotation * Vec3::NEG_Z, Color::linear(sun.x, sun.y, sun.z));
+                (environment.sun_direction, environment.sun) = (
+                    node.world.transform_direction(Vec3::NEG_Z),
+                    Color::linear(sun.x, sun.y, sun.z),
+                );
             }
         }
         Ok(nodes)

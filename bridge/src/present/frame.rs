@@ -16,32 +16,44 @@ impl Bridge {
     /// [`FixedStep::fraction`](throng_sim::FixedStep::fraction); with the default delay, 1 shows the newest capture itself.
     #[doc(alias = "interpolate", alias = "sync", alias = "update")]
     pub fn present(&mut self, fraction: f64) {
-        self.present_with(|_, range| range.latest + fraction * range.step - range.delay);
+        self.present_live(|_, range| range.latest + fraction * range.step - range.delay);
     }
 
     /// Shows a time on the captures' own scale, less the delay. The clock never goes backwards,
     /// and holds at the newest capture.
     pub fn present_at(&mut self, seconds: f64) {
-        self.present_with(|_, range| seconds - range.delay);
+        self.present_live(|_, range| seconds - range.delay);
     }
 
     /// Moves the clock on by `elapsed`, for captures that come at their own pace from a thread or
     /// a network. It runs a little fast or slow to stay the delay and half a tick behind them,
     /// holds when they stop, and jumps when it is more than half a second late.
     pub fn present_after(&mut self, elapsed: Duration) {
-        self.present_with(|clock, range| clock.pace(elapsed.as_secs_f64(), range));
+        self.present_live(|clock, range| clock.pace(elapsed.as_secs_f64(), range));
+    }
+
+    /// Presents the live source. While only a replay has anything to show, its picture holds.
+    fn present_live(&mut self, wanted: impl FnOnce(&mut Clock, &ClockRange) -> f64) {
+        self.inbox.backlog().fail_over();
+        self.resume_live_source();
+        let holds = self.playback.is_some();
+        self.present_with(|clock, range| if holds { f64::MIN } else { wanted(clock, range) });
     }
 
     /// Presents the time that `wanted` gives, as far as the captures allow.
-    pub(crate) fn present_with(&mut self, wanted: impl FnOnce(&mut Clock, &ClockRange) -> f64) {
+    pub(super) fn present_with(&mut self, wanted: impl FnOnce(&mut Clock, &ClockRange) -> f64) {
         let started = Instant::now();
         self.begin_frame();
-        let unchanged = FrameTime { seconds: self.scene.time(), overflowed: false };
-        let frame = self.timeline.advance(&self.inbox, wanted).unwrap_or(unchanged);
-        if frame.overflowed {
+        let unchanged = FrameTime { seconds: self.scene.time(), overflowed: false, resumed: false };
+        let inbox = self.shown_inbox().clone();
+        let frame = self.timeline.advance(&inbox, wanted).unwrap_or(unchanged);
+        if frame.overflowed && !frame.resumed {
             self.events
                 .warnings
                 .push_resynchronisation("more than 1,024 ticks passed with no frame");
+        }
+        if self.inbox.backlog().take_stall() {
+            self.events.warnings.push_stall();
         }
         SceneWriter::new(&mut self.scene, frame.seconds).announce_advance();
         while let Some(capture) = self.timeline.pop_due(frame.seconds) {
@@ -59,6 +71,7 @@ impl Bridge {
 
     /// Catches up with what the user has done since the last frame.
     fn begin_frame(&mut self) {
+        self.last_simulation = None;
         self.events.begin_frame();
         self.sync_with_scene();
         let Self { scene, timeline, companions, prefabs, events, .. } = self;
@@ -90,6 +103,7 @@ impl Bridge {
         let previous = timeline.shown_just_before(stamp);
         companions.apply_deaths(writer, contents, previous, prefabs, exits, events);
         companions.report_misplaced(contents, prefabs, &mut events.warnings);
+        self.precision.check(contents, companions.table(), &mut events.warnings);
     }
 
     /// Brings companions, bodies and the camera to the frame's time, once its captures are applied.
@@ -114,12 +128,14 @@ impl Bridge {
         // Freeing the rows now gives the next births the same rows whatever came before, so a seek repeats its picture.
         self.sync_with_scene();
         if time < self.scene.time() {
-            self.scene.advance_to(time);
+            // In a replay, scenery's loops follow the recording's clock, so a seek repeats its picture.
+            SceneWriter::new(&mut self.scene, time).rebase_clock(self.playback.is_none());
         }
     }
 
     /// Catches up with the nodes that the scene has destroyed, or with a whole new scene.
     pub(super) fn sync_with_scene(&mut self) {
+        let is_live = self.playback.is_none();
         let Self { scene, scene_id, inbox, timeline, companions, prefabs, exits, camera, .. } =
             self;
         if std::mem::replace(scene_id, SceneId::of(scene)) != *scene_id {
@@ -130,7 +146,7 @@ impl Bridge {
             prefabs.move_to(scene);
         }
         companions.collect_destroyed(&mut SceneWriter::now(scene), |entry| {
-            if prefabs.compiled(entry.prefab).is_some_and(|prefab| prefab.syncs_life()) {
+            if is_live && prefabs.compiled(entry.prefab).is_some_and(|prefab| prefab.syncs_life()) {
                 inbox.backlog().request_despawn(entry.id, timeline.applied());
             }
         });

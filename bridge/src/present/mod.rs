@@ -9,6 +9,7 @@
 //! | [`companions`] | It makes and moves the nodes of living entities. |
 //! | [`prefabs`] | It knows how to make each visual's companion. |
 //! | [`exits`] | It runs the exits of dead entities, and frees their nodes. |
+//! | [`playback`] | It sets the live source aside while a replay is shown. |
 //! | [`events`], [`warnings`] | They collect what a frame reports to the user. |
 
 mod access;
@@ -17,6 +18,8 @@ pub(crate) mod events;
 mod exits;
 pub(crate) mod follow;
 mod frame;
+pub(crate) mod playback;
+mod precision;
 mod prefabs;
 pub(crate) mod report;
 mod timeline;
@@ -39,6 +42,8 @@ use companions::ground::Ground;
 use events::Events;
 use exits::Exits;
 use follow::{Follow, FollowCamera};
+use playback::{Playback, PlaybackId};
+use precision::PrecisionCheck;
 use prefabs::PrefabRegistry;
 use timeline::Timeline;
 
@@ -55,6 +60,13 @@ pub struct Bridge {
     capturer: Capturer,
     inbox: Inbox,
     timeline: Timeline,
+    /// The replay that is shown in place of the inbox's captures, if any is.
+    playback: Option<Playback>,
+    /// The run of a replay that the live source took over from, if it did so in the last frame.
+    just_displaced: Option<PlaybackId>,
+    /// The stream of the [`Simulation`](crate::Simulation) that presented the last frame, if one did.
+    pub(crate) last_simulation: Option<u64>,
+    precision: PrecisionCheck,
     companions: Companions,
     prefabs: PrefabRegistry,
     exits: Exits,
@@ -72,6 +84,10 @@ impl Bridge {
             capturer: Capturer::new(),
             inbox: Inbox::default(),
             timeline: Timeline::default(),
+            playback: None,
+            just_displaced: None,
+            last_simulation: None,
+            precision: PrecisionCheck::default(),
             companions: Companions::default(),
             prefabs: PrefabRegistry::default(),
             exits: Exits::default(),
@@ -158,7 +174,7 @@ impl Bridge {
 
     /// Captures the world. Call it after every tick. It first despawns what life sync has asked for.
     pub fn after_tick(&mut self, world: &mut World) {
-        self.capturer.despawn_requested(world, self.inbox.take_despawn_requests());
+        self.inbox.despawn_requested(&self.capturer, world);
         self.inbox.send(self.capturer.capture(world));
     }
 

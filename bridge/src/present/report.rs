@@ -85,7 +85,7 @@ impl Bridge {
 
     /// The newest capture's stamp, in seconds.
     pub fn latest_seconds(&self) -> Option<f64> {
-        self.inbox.backlog().latest()
+        self.shown_inbox().backlog().latest()
     }
 
     /// How many companions are at each stage, as of the last frame.

@@ -46,6 +46,15 @@ impl Warnings {
         self.push(format!("{why}, so the bridge caught up without their cues and exits"));
     }
 
+    /// Reports that captures keep coming and none of them can be shown.
+    pub fn push_stall(&mut self) {
+        self.push(
+            "the picture stands still, because the captures that come do not follow the last one shown; \
+             have their sender send a new full one, from Encoder::full or after request_full"
+                .to_owned(),
+        );
+    }
+
     /// Warns once if `wanted`, which matches nothing, is nearly one of `known`. A name that is
     /// like none of them may well be meant for the user's own code.
     pub fn check_spelling(

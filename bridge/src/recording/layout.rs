@@ -64,7 +64,8 @@ pub(super) struct Index {
 impl Index {
     /// Notes the next capture in the file.
     pub fn add(&mut self, header: &Header) {
-        self.last = self.last.max(header.stamp.time);
+        let time = header.stamp.time;
+        self.last = if self.keyframes.is_empty() { time } else { self.last.max(time) };
         if header.stamp.full {
             self.keyframes.push((self.last, self.end));
         }
@@ -100,7 +101,7 @@ impl Index {
             .filter(|_| crc32fast::hash(&bytes).to_le_bytes() == trailer[1]);
         Ok(index.filter(|index| {
             let within = |&(time, offset): &(f64, u64)| {
-                (0.0..=index.last).contains(&time) && offset < index.end
+                (-MAX_TIME..=index.last).contains(&time) && offset < index.end
             };
             index.end == before - length
                 && index.last < MAX_TIME

@@ -9,6 +9,7 @@ use super::layout;
 use super::layout::Index;
 use crate::capture::stamp::TIME_TOLERANCE;
 use crate::present::Bridge;
+use crate::present::playback::PlaybackId;
 use crate::wire::decode::Decoder;
 use crate::wire::packet::Header;
 use crate::wire::{WireError, packet};
@@ -18,6 +19,9 @@ impl<T: Read + Seek + Send> Source for T {}
 
 /// Plays a [`Recorder`](crate::Recorder)'s file into a bridge that has the same prefabs. It
 /// presents for you, and reads only the part that it shows.
+///
+/// The bridge may have a live source too, as for a kill-cam, which can go on sending meanwhile. It
+/// comes back when you present the bridge yourself again, or advance its [`Simulation`](crate::Simulation).
 #[doc(alias = "playback")]
 pub struct Replay {
     name: String,
@@ -29,6 +33,8 @@ pub struct Replay {
     packet: Vec<u8>,
     /// The offset of the next capture, once it has started.
     next: Option<u64>,
+    /// The run of captures that `next` continues.
+    playback: Option<PlaybackId>,
     /// The time that is shown, in seconds since the first capture.
     position: f64,
     speed: f64,
@@ -70,6 +76,7 @@ impl Replay {
             decoder,
             packet: Vec::new(),
             next: None,
+            playback: None,
             position: 0.0,
             speed: 1.0,
             paused: false,
@@ -88,7 +95,12 @@ impl Replay {
 
     /// Seconds from its first capture to its last.
     pub fn seconds(&self) -> f64 {
-        self.index.last - self.start()
+        self.index.last - self.start_seconds()
+    }
+
+    /// The stamp of its first capture. Add a position to it for the time on the simulation's own clock.
+    pub fn start_seconds(&self) -> f64 {
+        self.index.keyframes[0].0
     }
 
     /// Seconds from its first capture to what is shown.
@@ -130,14 +142,17 @@ impl Replay {
     /// of the bridge's [`Inbox`](crate::Inbox). An earlier position is a seek.
     pub fn play_to(&mut self, bridge: &mut Bridge, position: f64) -> Result<(), WireError> {
         let position = if position.is_nan() { self.position } else { self.clamp(position) };
-        // With no next capture, either nothing has been shown or a seek has failed.
+        if !bridge.is_playing(self.playback) {
+            self.next = None;
+        }
+        // With no next capture, nothing has been shown, a seek has failed, or the bridge has shown something else since.
         if position < self.position || (self.next.is_none() && self.position > 0.0) {
             return self.seek(bridge, position);
         }
         if self.next.is_none() {
             self.next = Some(self.index.keyframes[0].1);
             self.decoder.rewind();
-            bridge.inbox().backlog().forget();
+            self.playback = Some(bridge.begin_playback(self.playback));
         }
         self.position = position;
         self.send_and_present(bridge).map_err(|error| error.in_file(&self.name))
@@ -147,18 +162,14 @@ impl Replay {
     /// before it. The picture is the same each time, and the cost does not grow with the recording.
     pub fn seek(&mut self, bridge: &mut Bridge, position: f64) -> Result<(), WireError> {
         let position = self.clamp(position);
-        if let Err(error) = self.skip_to(self.start() + position) {
+        if let Err(error) = self.skip_to(self.start_seconds() + position) {
             self.next = None;
             return Err(error.in_file(&self.name));
         }
-        bridge.inbox().backlog().forget();
-        bridge.receive(self.decoder.reset_capture());
+        self.playback = Some(bridge.begin_playback(self.playback));
+        bridge.receive_playback(self.decoder.reset_capture());
         self.position = position;
         self.send_and_present(bridge).map_err(|error| error.in_file(&self.name))
-    }
-
-    fn start(&self) -> f64 {
-        self.index.keyframes[0].0
     }
 
     fn clamp(&self, position: f64) -> f64 {
@@ -187,13 +198,13 @@ impl Replay {
 
     /// Sends the bridge every capture up to the first one after the position, and presents.
     fn send_and_present(&mut self, bridge: &mut Bridge) -> Result<(), WireError> {
-        let time = self.start() + self.position;
+        let time = self.start_seconds() + self.position;
         while self.decoder.stamp().is_none_or(|stamp| stamp.time <= time + TIME_TOLERANCE) {
             let Some(after) = self.read_packet()? else { break };
-            self.decoder.receive(&self.packet, |capture| bridge.receive(capture))?;
+            self.decoder.receive(&self.packet, |capture| bridge.receive_playback(capture))?;
             self.step_past(after)?;
         }
-        bridge.present_with(|_, _| time);
+        bridge.present_playback(time);
         Ok(())
     }
 

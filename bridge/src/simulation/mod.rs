@@ -60,7 +60,8 @@ impl Simulation {
     }
 
     /// Makes it tick on a thread of its own, from the next `advance` until it is dropped. Neither
-    /// side waits for the other. The thread takes the bridge's bindings with it, so make those first.
+    /// side waits for the other. The thread shares the bridge's bindings, and gets later ones at
+    /// the next `advance`.
     #[must_use]
     pub fn on_own_thread(mut self) -> Self {
         if let Some(Runner::Inline { wants_thread, .. }) = &mut self.runner {
@@ -166,14 +167,21 @@ impl Simulation {
     pub fn advance(&mut self, bridge: &mut Bridge, elapsed: Duration) {
         self.runner = match self.runner.take() {
             Some(Runner::Inline { tick_loop, wants_thread: true }) => {
-                Some(Runner::Threaded(SimulationThread::start(
-                    tick_loop,
-                    std::mem::take(bridge.capturer()),
-                    bridge.inbox(),
-                )))
+                // The thread carries on the stream, and the bridge keeps the bindings for whatever comes next.
+                let fork = bridge.capturer().fork();
+                let capturer = std::mem::replace(bridge.capturer(), fork);
+                Some(Runner::Threaded(SimulationThread::start(tick_loop, capturer, bridge.inbox())))
             }
             runner => runner,
         };
+        let stream = match &self.runner {
+            Some(Runner::Threaded(thread)) => thread.stream,
+            _ => bridge.capturer().stream(),
+        };
+        let is_new = bridge.last_simulation != Some(stream);
+        if bridge.inbox().backlog().claim(stream, is_new) {
+            self.send(|tick_loop| (tick_loop.wants_full, tick_loop.is_shown) = (true, false));
+        }
         match &mut self.runner {
             Some(Runner::Inline { tick_loop, .. }) => {
                 let inbox = bridge.inbox();
@@ -182,6 +190,7 @@ impl Simulation {
             }
             Some(Runner::Threaded(thread)) => {
                 thread.propagate_panic();
+                thread.update_bindings(&bridge.capturer().bindings);
                 if self.paused {
                     bridge.present(0.0);
                 } else {
@@ -190,6 +199,7 @@ impl Simulation {
             }
             None => {}
         }
+        bridge.last_simulation = Some(stream);
     }
 
     /// Stops it, and gives back the world.

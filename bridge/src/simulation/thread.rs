@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::tick_loop::TickLoop;
+use crate::capture::bindings::Bindings;
 use crate::capture::world::Capturer;
 use crate::inbox::Inbox;
 
@@ -16,11 +17,16 @@ type Command = Box<dyn FnOnce(&mut TickLoop) + Send>;
 pub(super) struct SimulationThread {
     /// Dropping the sender ends the thread.
     running: Option<(Sender<Command>, JoinHandle<Box<TickLoop>>)>,
+    /// The stream of its captures.
+    pub stream: u64,
+    /// The revision of the bridge's bindings that it has.
+    bindings_revision: u64,
 }
 
 impl SimulationThread {
     pub fn start(mut tick_loop: Box<TickLoop>, mut capturer: Capturer, inbox: Inbox) -> Self {
         let (commands, received) = mpsc::channel::<Command>();
+        let (stream, bindings_revision) = (capturer.stream(), capturer.bindings.revision());
         let work = move || {
             let mut last = Instant::now();
             loop {
@@ -41,7 +47,17 @@ impl SimulationThread {
             .name("simulation".into())
             .spawn(work)
             .expect("the system can start a thread");
-        Self { running: Some((commands, thread)) }
+        Self { running: Some((commands, thread)), stream, bindings_revision }
+    }
+
+    /// Passes on the bridge's bindings, if any have been made since the last call.
+    pub fn update_bindings(&mut self, bindings: &Bindings) {
+        if std::mem::replace(&mut self.bindings_revision, bindings.revision())
+            != bindings.revision()
+        {
+            let bindings = bindings.clone();
+            self.send(Box::new(|tick_loop| tick_loop.new_bindings = Some(bindings)));
+        }
     }
 
     pub fn send(&self, command: Command) {

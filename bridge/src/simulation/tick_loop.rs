@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use throng_sim::{FixedStep, Schedule, World};
 
 use crate::capture::Capture;
+use crate::capture::bindings::Bindings;
 use crate::capture::world::Capturer;
 use crate::inbox::Inbox;
 
@@ -21,8 +22,10 @@ pub(super) struct TickLoop {
     pub on_capture: Vec<OnCapture>,
     pub extra_ticks: u32,
     pub wants_full: bool,
-    /// Whether it has made a capture.
-    started: bool,
+    /// Bindings that the capturer has yet to get.
+    pub new_bindings: Option<Bindings>,
+    /// Whether the bridge has had a capture of its world, and has shown nothing else since.
+    pub is_shown: bool,
 }
 
 impl TickLoop {
@@ -37,15 +40,20 @@ impl TickLoop {
             on_capture: Vec::new(),
             extra_ticks: 0,
             wants_full: false,
-            started: false,
+            new_bindings: None,
+            is_shown: false,
         }
     }
 
     /// Runs the ticks that `elapsed` makes due.
     pub fn run(&mut self, elapsed: Duration, capturer: &mut Capturer, inbox: &Inbox) {
         let due = self.clock.advance(elapsed).saturating_add(std::mem::take(&mut self.extra_ticks));
-        // A simulation that starts paused is shown as it was given.
-        if !self.started && due == 0 && self.until_next_tick().is_none() {
+        if let Some(bindings) = self.new_bindings.take() {
+            capturer.bindings.extend(bindings);
+        }
+        // A simulation that is paused when it starts, or when the bridge comes back to it, is shown as it is.
+        let is_shown = self.is_shown && capturer.last_captured(&self.world);
+        if !is_shown && due == 0 && self.until_next_tick().is_none() {
             self.capture(capturer, inbox);
         }
         for _ in 0..due {
@@ -53,14 +61,14 @@ impl TickLoop {
             let started = Instant::now();
             self.schedule.run(&mut self.world);
             inbox.backlog().times.tick = started.elapsed();
-            capturer.despawn_requested(&mut self.world, inbox.take_despawn_requests());
+            inbox.despawn_requested(capturer, &mut self.world);
             self.capture(capturer, inbox);
             self.after_tick.iter_mut().for_each(|hook| hook(&self.world));
         }
     }
 
     fn capture(&mut self, capturer: &mut Capturer, inbox: &Inbox) {
-        self.started = true;
+        self.is_shown = true;
         if std::mem::take(&mut self.wants_full) {
             capturer.request_full();
         }

@@ -15,13 +15,20 @@ use crate::reorder::{Delivery, ReorderBuffer};
 const MAX_TEXTS: usize = 4096;
 const MAX_TEXT_BYTES: usize = 256;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Decoder {
     reorder: ReorderBuffer<Vec<u8>>,
     baseline: Baseline,
     pool: Pool,
     /// How many texts of names this sender has added.
-    texts: usize,
+    pub(super) texts: usize,
+}
+
+impl Default for Decoder {
+    fn default() -> Self {
+        let (reorder, baseline) = Default::default();
+        Self { reorder, baseline, pool: Pool::for_decoder(), texts: 0 }
+    }
 }
 
 impl Decoder {
@@ -101,7 +108,12 @@ impl Decoder {
         contents.teleports.extend(decode_slots(&payload.teleports));
         contents.teleports.sort_unstable();
         contents.removals.extend(decode_slots(&payload.removals));
-        contents.births.extend(payload.birth_records());
+        if self.pool.take_full_request() && !contents.stamp.full {
+            contents.stamp.full = true;
+            contents.births.extend(self.baseline.population.births());
+        } else {
+            contents.births.extend(payload.birth_records());
+        }
         contents.cues.extend(
             payload.cues.iter().map(|&(slot, name)| (Slot::new(slot), Name::from_bits(name))),
         );

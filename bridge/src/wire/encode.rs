@@ -63,6 +63,7 @@ impl Encoder {
         let mut occupied: Vec<bool> = old.population.occupancy().collect();
         occupied.resize(contents.transforms.len(), false);
         let listed = contents.births.iter().map(|birth| birth.slot);
+        let listed = listed.chain(contents.parents.iter().map(|&(_, parent)| parent));
         for slot in listed.chain(contents.deaths.iter().map(|death| death.0)) {
             occupied[slot.index()] = true;
         }

@@ -2,6 +2,7 @@
 
 mod baseline;
 pub(crate) mod decode;
+pub(crate) mod demultiplex;
 pub(crate) mod encode;
 pub(crate) mod packet;
 mod payload;

@@ -10,7 +10,7 @@ const VERSION: u16 = 1;
 pub(crate) const HEADER_BYTES: usize = 40;
 const CHECKSUM_AT: usize = HEADER_BYTES - 4;
 const MAX_BODY_BYTES: usize = 256 << 20;
-/// A stamp must be below this many seconds, which is about thirty thousand years.
+/// A stamp must be within this many seconds of 0, which is about thirty thousand years.
 pub(crate) const MAX_TIME: f64 = 1e12;
 
 const FULL: u16 = 1;
@@ -53,7 +53,8 @@ impl Header {
             full: flags & FULL != 0,
             reset: flags & RESET != 0,
         };
-        if ![0, FULL, FULL | RESET].contains(&flags) || !(0.0..MAX_TIME).contains(&stamp.time) {
+        if ![0, FULL, FULL | RESET].contains(&flags) || !(0.0..MAX_TIME).contains(&stamp.time.abs())
+        {
             return Err(WireError::Damaged("a capture's flags or time are impossible"));
         }
         Ok(Self { stamp, length })
@@ -76,7 +77,7 @@ pub(crate) fn verify(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
 pub(super) fn write_header(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
     let length = packet.len() - HEADER_BYTES;
     check_limit("bytes in a capture", length, MAX_BODY_BYTES)?;
-    check_limit("seconds in a capture's stamp", stamp.time as usize, MAX_TIME as usize - 1)?;
+    check_limit("seconds in a capture's stamp", stamp.time.abs() as usize, MAX_TIME as usize - 1)?;
     let flags = u16::from(stamp.full) * FULL + u16::from(stamp.reset) * RESET;
     let fields: [&[u8]; 7] = [
         SIGNATURE,

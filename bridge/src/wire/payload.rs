@@ -7,6 +7,7 @@ use throng_sim::Name;
 use super::{WireError, check_limit};
 use crate::capture::contents::BirthRecord;
 use crate::capture::packed_transform::MAX_MAGNITUDE;
+use crate::capture::stamp::STEP_RANGE;
 
 const MAX_SLOTS: usize = 1 << 23;
 const MAX_BINDINGS: usize = 64;
@@ -124,9 +125,7 @@ impl Payload {
             .all(|scale| scale.abs() < MAX_MAGNITUDE)
             && self.effects.iter().flat_map(|effect| effect.0).all(f32::is_finite)
             && self.scales.iter().all(|scale| !scale.is_finite() || scale.abs() < MAX_MAGNITUDE);
-        if !(drawable
-            && (1e-10..=1e6).contains(&self.step)
-            && (1e-12..=1e6).contains(&self.precision))
+        if !(drawable && STEP_RANGE.contains(&self.step) && (1e-12..=1e6).contains(&self.precision))
         {
             return Err(WireError::Damaged("a capture holds a number that is out of range"));
         }

@@ -133,3 +133,26 @@ fn a_parent_cycle_names_a_node() {
         "{error}"
     );
 }
+
+#[test]
+fn spawn_points_under_a_stretched_and_mirrored_one_stand_where_the_file_has_them() {
+    let (sine, cosine) = std::f32::consts::FRAC_PI_8.sin_cos();
+    let orc = json!({"prefab": "orc"});
+    let level = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [
+            {"scale": [-3, 1, 1], "children": [1], "extras": orc},
+            {"rotation": [0, sine, 0, cosine], "children": [2], "extras": orc},
+            {"translation": [0, 0, 2], "rotation": [0, -sine, 0, cosine], "extras": orc},
+        ],
+    });
+    let mut world = World::new();
+    let entities = load(&level).unwrap().bake(&mut world, |_, template| Ok(template)).unwrap();
+    let placed = world.world_transform(entities[2]).unwrap();
+    let origin = Vec3::new(-3.0, 0.0, 1.0) * std::f32::consts::SQRT_2;
+    for (local, offset) in [(Vec3::ZERO, Vec3::ZERO), (Vec3::X, -3.0 * Vec3::X), (Vec3::Z, Vec3::Z)]
+    {
+        assert!(placed.transform_point(local).abs_diff_eq(origin + offset, 1e-4), "{placed:?}");
+    }
+}

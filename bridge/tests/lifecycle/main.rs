@@ -3,9 +3,11 @@
 
 mod animation;
 mod birth_and_death;
+mod composition;
 mod exits;
 mod feed_adapter;
 mod harness;
+mod interpolation;
 mod motion;
 mod random_operations;
 mod reference_model;

@@ -133,6 +133,30 @@ impl AnimationChunk {
         }
     }
 
+    /// Adds `seconds` to every stored time, so that each figure is as far along at the shifted
+    /// time as it was. Without `shifts_loops`, loops keep their phase on the scene's clock.
+    pub fn shift_times(&mut self, seconds: f64, shifts_loops: bool) {
+        for index in 0..self.records.len() {
+            let record = &mut self.records[index];
+            let mut shift = f64::from(record.speed) * seconds;
+            if shifts_loops {
+                record.clock_offset -= std::mem::take(&mut shift);
+            }
+            let shift_once = |playhead: &mut Playhead| {
+                if !playhead.looping {
+                    playhead.offset -= f64::from(playhead.rate) * shift;
+                }
+            };
+            shift_once(&mut record.base);
+            self.change_crossfades(index, |crossfade| {
+                shift_once(&mut crossfade.playhead);
+                crossfade.began += seconds;
+            });
+        }
+        self.parameters.iter_mut().flatten().for_each(|parameter| parameter.since += seconds);
+        self.markers_raised_until.iter_mut().for_each(|until| *until += seconds);
+    }
+
     pub fn crossfades_of(&self, index: usize) -> impl Iterator<Item = &Crossfade> {
         let first = self.crossfades.get(self.records[index].first_crossfade as usize);
         std::iter::successors(first, |crossfade| self.crossfades.get(crossfade.next as usize))

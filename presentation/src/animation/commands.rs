@@ -64,7 +64,8 @@ impl FigureCommands<'_> {
     pub fn play_one_shot(&mut self, choices: &[CompiledOneShot]) {
         self.begin_change();
         let clock = self.clock();
-        let shot = choices[(hash_seed((clock * 1024.0) as u64) >> 32) as usize % choices.len()];
+        let shot =
+            choices[(hash_seed((clock * 1024.0) as i64 as u64) >> 32) as usize % choices.len()];
         let priority =
             if shot.layered { LayerPriority::LayerOneShot } else { LayerPriority::OneShot };
         let playhead = Playhead::at_phase(shot.clip, false, shot.rate, 0.0, clock);

@@ -2,7 +2,8 @@
 //! as the pose shader. Clips are blended by weight, and their rotations by normalized linear
 //! interpolation (nlerp).
 
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec4};
+use throng_geometry::{Trs, nearest_rotation, signs};
 
 use super::play::Playing;
 use crate::instances::layout::{Pose, Track};
@@ -76,9 +77,30 @@ impl<'a> Posed<'a> {
     /// Returns the matrix from a bone's space to the model's. It samples only the bone and its
     /// ancestors.
     pub fn bone_matrix(&self, bone: u32) -> Affine3A {
-        let chain =
-            std::iter::successors(Some(bone), |&bone| self.model.bones[bone as usize].parent);
-        chain.fold(Affine3A::IDENTITY, |below, bone| self.blend_bone(bone).to_affine() * below)
+        self.chain(bone).fold(Affine3A::IDENTITY, |below, local| local.to_affine() * below)
+    }
+
+    /// Returns where a bone is after `base` has placed the model, and which way it faces. Its size
+    /// is left out, but a mirrored bone has an x scale of -1.
+    pub fn unscaled_bone(&self, bone: u32, base: &Affine3A) -> Trs {
+        let matrix = *base * self.bone_matrix(bone);
+        // A bone that is scaled to nothing has no axes left, so its chain is composed at full size.
+        let at_full_size = || {
+            let axes = self.chain(bone).fold(Mat3A::IDENTITY, |below, local| {
+                Placement { scale: signs(local.scale), ..local }.to_affine().matrix3 * below
+            });
+            orientation(base.matrix3 * axes).or_else(|| orientation(axes))
+        };
+        let (rotation, scale) = orientation(matrix.matrix3)
+            .or_else(at_full_size)
+            .unwrap_or((Quat::IDENTITY, Vec3::ONE));
+        Trs { translation: matrix.translation.into(), rotation, scale }
+    }
+
+    /// Lists the placement of a bone relative to its parent, and then those of its ancestors.
+    fn chain(&self, bone: u32) -> impl Iterator<Item = Placement> {
+        std::iter::successors(Some(bone), |&bone| self.model.bones[bone as usize].parent)
+            .map(|bone| self.blend_bone(bone))
     }
 
     /// Replaces `matrices` with one for each bone, from its space to the model's.
@@ -116,4 +138,20 @@ impl<'a> Posed<'a> {
             scale: scale / total,
         }
     }
+}
+
+/// Splits the directions of three axes into a rotation and a scale that may mirror x. Axes that lie
+/// in a plane have neither.
+fn orientation(axes: Mat3A) -> Option<(Quat, Vec3)> {
+    let [x, y, z] =
+        [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| Vec3::from(axis.normalize_or_zero()));
+    let volume = x.dot(y.cross(z));
+    let unmirrored = Mat3::from_cols(x * volume.signum(), y, z);
+    // Nearly all bones have no shear, and need no decomposition.
+    let rotation = if volume.abs() > 1.0 - 1e-6 {
+        Quat::from_mat3(&unmirrored).normalize()
+    } else {
+        nearest_rotation(unmirrored)?
+    };
+    Some((rotation, Vec3::new(volume.signum(), 1.0, 1.0)))
 }

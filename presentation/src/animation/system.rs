@@ -120,6 +120,11 @@ impl Animations {
         self.chunks.iter_mut().for_each(AnimationChunk::activate_all);
     }
 
+    /// Does [`AnimationChunk::shift_times`] for every figure.
+    pub fn shift_times(&mut self, seconds: f64, shifts_loops: bool) {
+        self.chunks.iter_mut().for_each(|chunk| chunk.shift_times(seconds, shifts_loops));
+    }
+
     /// Writes the pose that every active figure has at `time`, and raises the markers passed.
     pub fn evaluate(&mut self, instances: &mut InstanceTable, time: f64) {
         let (revision, extent) = (instances.revision(), instances.extent());

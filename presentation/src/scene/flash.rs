@@ -49,6 +49,11 @@ impl Flashes {
         }
     }
 
+    /// Makes every flash begin this many seconds later.
+    pub fn shift_times(&mut self, seconds: f64) {
+        self.0.values.iter_mut().for_each(|flash| flash.began += seconds);
+    }
+
     pub fn remove(&mut self, row: u32) {
         self.0.remove(row);
     }

@@ -1,6 +1,8 @@
 //! The tree of parents and children, stored as first-child and sibling links in sparse sets, so
 //! that nodes outside any hierarchy pay nothing for it.
 
+use glam::Mat3;
+
 use crate::instances::sparse_set::SparseSet;
 use crate::placement::Placement;
 
@@ -12,6 +14,8 @@ pub(super) struct ChildEntry {
     pub bone: Option<u32>,
     /// The child's placement relative to its parent, or to that bone.
     pub local: Placement,
+    /// The child's exact axes in the world, if its ancestors may shear them.
+    pub sheared: Option<Mat3>,
     previous: Option<u32>,
     next: Option<u32>,
 }
@@ -31,6 +35,12 @@ impl Hierarchy {
     /// Gives a child's placement relative to its parent, to change. A root has none.
     pub fn local_mut(&mut self, row: u32) -> Option<&mut Placement> {
         self.children.get_mut(row).map(|child| &mut child.local)
+    }
+
+    pub fn set_sheared(&mut self, row: u32, axes: Option<Mat3>) {
+        if let Some(child) = self.children.get_mut(row) {
+            child.sheared = axes;
+        }
     }
 
     pub fn parent(&self, row: u32) -> Option<u32> {
@@ -87,7 +97,8 @@ impl Hierarchy {
         if let Some(after) = next.and_then(|next| self.children.get_mut(next)) {
             after.previous = Some(row);
         }
-        self.children.insert(row, ChildEntry { parent, bone, local, previous: None, next });
+        self.children
+            .insert(row, ChildEntry { parent, bone, local, sheared: None, previous: None, next });
     }
 
     /// Gives the row after `row` in a pre-order walk of the tree under `root`.

@@ -1,6 +1,7 @@
 //! Registering looks with a scene, and giving them to nodes.
 
 use glam::Affine3A;
+use throng_geometry::Trs;
 
 use super::Scene;
 use super::graph::NodeId;
@@ -109,16 +110,13 @@ impl Scene {
 
     /// A bone's position and rotation in the world, with the node's scale and not the armature's.
     pub(super) fn bone_placement(&self, row: u32, bone: u32) -> Option<Placement> {
+        Some(Placement::from_trs(self.space_of(row, None).place(&self.bone_in_node(row, bone)?)))
+    }
+
+    /// A bone's position, rotation and mirroring relative to its node.
+    pub(super) fn bone_in_node(&self, row: u32, bone: u32) -> Option<Trs> {
         let outfit =
             self.outfit(row).filter(|outfit| (bone as usize) < outfit.model.0.bones.len())?;
-        let matrix = outfit.base * self.posed(row)?.bone_matrix(bone);
-        let rotation =
-            Some(matrix.to_scale_rotation_translation().1).filter(|rotation| rotation.is_finite());
-        let rotation = rotation.unwrap_or_default().normalize();
-        Some(
-            self.instances.placement(row).then(
-                &Placement::from(glam::Vec3::from(matrix.translation)).with_rotation(rotation),
-            ),
-        )
+        Some(self.posed(row)?.unscaled_bone(bone, &outfit.base))
     }
 }

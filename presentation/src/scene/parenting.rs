@@ -1,6 +1,8 @@
 //! Giving nodes parents, and transform propagation: a child's world placement, visibility and fade
 //! follow from its parent's.
 
+use throng_geometry::Chain;
+
 use super::Scene;
 use super::graph::NodeId;
 use super::hierarchy::ChildEntry;
@@ -107,15 +109,23 @@ impl Scene {
         }
     }
 
+    /// The space in which the children of a row are placed, or those that ride on one of its bones.
+    #[inline]
+    pub(super) fn space_of(&self, row: u32, bone: Option<u32>) -> Chain {
+        let sheared = self.graph.hierarchy.entry(row).and_then(|child| child.sheared);
+        let node = Chain { trs: self.instances.placement(row).to_trs(), sheared };
+        let bone = bone.and_then(|bone| self.bone_in_node(row, bone));
+        bone.map_or(node, |bone| node.then(&bone.into()))
+    }
+
     fn inherit_from_parent(&mut self, row: u32) {
         let Some(&ChildEntry { parent, bone, local, .. }) = self.graph.hierarchy.entry(row) else {
             return;
         };
         let parent_style = *self.instances.style(parent);
-        let origin = bone
-            .and_then(|bone| self.bone_placement(parent, bone))
-            .unwrap_or_else(|| self.instances.placement(parent));
-        self.instances.place(row, origin.then(&local));
+        let world = self.space_of(parent, bone).then(&local.to_trs().into());
+        self.instances.place(row, Placement::from_trs(world.trs));
+        self.graph.hierarchy.set_sheared(row, world.sheared);
         self.instances.set_flag(row, Style::PARENT_HIDDEN, !parent_style.is_visible());
         if self.instances.style(row).fade != parent_style.fade
             && !self.instances.has_flag(row, Style::COMPANION)

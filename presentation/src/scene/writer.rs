@@ -112,6 +112,16 @@ impl<'a> SceneWriter<'a> {
         self.scene.voices.expect_step(self.time);
     }
 
+    /// Sets the scene's clock back to this writer's time without rewinding what its nodes are doing:
+    /// clips, fades and flashes go on from where they are. Loops do so too if `continues_loops`, and
+    /// otherwise take the phase that the earlier time gives them.
+    pub fn rebase_clock(&mut self, continues_loops: bool) {
+        let shift = self.time - self.scene.time();
+        self.scene.animations.shift_times(shift, continues_loops);
+        self.scene.flashes.shift_times(shift);
+        self.scene.advance_to(self.time);
+    }
+
     /// Makes room for this many nodes in all. Growing step by step would leave the smaller arrays
     /// behind as holes in the heap.
     pub fn reserve(&mut self, nodes: usize) {

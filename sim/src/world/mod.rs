@@ -10,6 +10,7 @@ mod resources;
 mod state;
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::appearance::{Cause, Visual};
 use crate::cleanup::CleanupStores;
@@ -44,6 +45,7 @@ pub struct World {
     rate: u32,
     tick: u64,
     epoch: u64,
+    serial: u64,
 }
 
 impl World {
@@ -58,6 +60,7 @@ impl World {
     /// Panics if the rate is zero.
     pub fn with_rate(rate: u32) -> Self {
         assert!(rate > 0, "a world needs at least one tick a second");
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         let mut world = Self {
             store: Store::default(),
             hierarchy: Hierarchy::default(),
@@ -71,6 +74,7 @@ impl World {
             rate,
             tick: 0,
             epoch: 0,
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
         };
         world.register::<Transform>("throng.transform").register::<Parent>("throng.parent");
         world.register::<Visual>("throng.visual").register::<Cause>("throng.cause");
@@ -107,6 +111,12 @@ impl World {
     #[inline]
     pub fn epoch(&self) -> u64 {
         self.epoch
+    }
+
+    /// Returns a number that tells this world from every other of the process.
+    #[doc(hidden)]
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
     /// Ends a tick: counts it, and expires old events and cues.

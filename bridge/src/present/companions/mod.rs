@@ -4,6 +4,7 @@
 //! [`exits`](super::exits), which frees it.
 
 mod births;
+mod children;
 mod cues;
 mod deaths;
 pub(super) mod ground;
@@ -12,6 +13,7 @@ mod spawn_queue;
 pub(crate) mod table;
 mod values;
 
+use children::UnshownParents;
 use ground::Ground;
 use spawn_queue::SpawnQueue;
 use table::CompanionTable;
@@ -21,6 +23,7 @@ pub(super) struct Companions {
     table: CompanionTable,
     queue: SpawnQueue,
     ground: Ground,
+    unshown_parents: UnshownParents,
 }
 
 impl Companions {

@@ -14,7 +14,7 @@ pub(super) const HIDDEN: Placement = Placement::at(f32::NAN, 0.0, 0.0);
 
 impl Companions {
     /// Places every live companion in one bulk write, and then corrects the few special cases.
-    pub fn place(&self, writer: &mut SceneWriter<'_>, interval: Interval<'_>) {
+    pub fn place(&mut self, writer: &mut SceneWriter<'_>, interval: Interval<'_>) {
         let (slots, ground) = (self.table.slot_of_row(), &self.ground);
         // The test stands outside the loop so that a flat world does not pay for it on each row.
         if ground.has_terrain() {
@@ -63,21 +63,6 @@ impl Companions {
             let drawable = interval.from.placement(slot).is_some();
             let placement = if drawable { writer.row_mut(row).read().placement() } else { HIDDEN };
             writer.place(row, placement);
-        }
-    }
-
-    /// Places the companion of each child entity relative to its parent's companion.
-    fn place_children(&self, writer: &mut SceneWriter<'_>, interval: &Interval<'_>) {
-        for &(child, parent) in &interval.to.parents {
-            if let Some((row, _)) = self.table.live(child)
-                && let Some((parent_row, _)) = self.table.live(parent)
-                && let Some(relative) = interval.relative_placement(child, parent)
-            {
-                let placement = writer.row_mut(parent_row).read().placement().then(&relative);
-                if placement.is_finite() {
-                    writer.place(row, placement);
-                }
-            }
         }
     }
 }

@@ -9,8 +9,10 @@ const MAX_LAG: f64 = 0.5;
 const MAX_RATE_CORRECTION: f64 = 0.2;
 /// The lag is averaged over this many seconds, so that the steps of arriving captures do not show as speed.
 const LAG_SMOOTHING: f64 = 0.25;
-/// This fraction of the averaged lag is made up in a second.
-const GAIN: f64 = 1.5;
+/// Where ticks are slow, it is averaged over this many of them instead.
+const LAG_SMOOTHING_TICKS: f64 = 2.0;
+/// This fraction of the averaged lag is made up in the time that it is averaged over.
+const GAIN: f64 = 0.375;
 
 #[derive(Debug, Default)]
 pub(crate) struct Clock {
@@ -42,7 +44,9 @@ impl Clock {
         if !self.running {
             return time;
         }
-        self.lag += (ideal - time - elapsed - self.lag) * (elapsed / LAG_SMOOTHING).min(1.0);
-        time + elapsed * (1.0 + (self.lag * GAIN).clamp(-MAX_RATE_CORRECTION, MAX_RATE_CORRECTION))
+        let smoothing = LAG_SMOOTHING.max(LAG_SMOOTHING_TICKS * range.step);
+        self.lag += (ideal - time - elapsed - self.lag) * (elapsed / smoothing).min(1.0);
+        let correction = self.lag * GAIN / smoothing;
+        time + elapsed * (1.0 + correction.clamp(-MAX_RATE_CORRECTION, MAX_RATE_CORRECTION))
     }
 }

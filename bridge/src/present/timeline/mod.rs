@@ -8,14 +8,14 @@ pub(super) mod interpolation;
 use std::collections::VecDeque;
 
 use crate::capture::Capture;
-use crate::capture::contents::Contents;
+use crate::capture::contents::{BirthRecord, Contents};
 use crate::capture::stamp::{Stamp, TIME_TOLERANCE};
 use crate::inbox::Inbox;
 use crate::inbox::backlog::ClockRange;
 use clock::Clock;
 use interpolation::Interval;
 
-/// When the bridge catches up after an overflow, it drops the cues older than this many seconds.
+/// When the bridge catches up after an overflow or a replay, it drops the cues older than this many seconds.
 const MAX_CUE_AGE: f64 = 0.25;
 
 /// The moment that a frame shows.
@@ -25,12 +25,14 @@ pub(super) struct FrameTime {
     pub seconds: f64,
     /// Whether the inbox lost captures since the last frame, because it held too many.
     pub overflowed: bool,
+    /// Whether the bridge is coming back from a replay.
+    pub resumed: bool,
 }
 
 impl FrameTime {
     /// Whether this frame plays the cues of a capture that takes effect at `time`.
     pub fn plays_cues_from(self, time: f64) -> bool {
-        !self.overflowed || self.seconds - time < MAX_CUE_AGE
+        !(self.overflowed || self.resumed) || self.seconds - time < MAX_CUE_AGE
     }
 }
 
@@ -46,6 +48,8 @@ pub(super) struct Timeline {
     /// The captures that have left the inbox but are not applied yet. Between frames, it holds at
     /// most the one that the clock is heading for.
     ahead: VecDeque<Capture>,
+    /// Whether the next frame is the first after a replay.
+    resumed: bool,
 }
 
 impl Timeline {
@@ -64,7 +68,17 @@ impl Timeline {
         }
         let wanted = wanted(&mut self.clock, &range);
         let seconds = self.clock.set(wanted, &range);
-        Some(FrameTime { seconds, overflowed: backlog.take_due(seconds, &mut self.ahead) })
+        let overflowed = backlog.take_due(seconds, &mut self.ahead);
+        Some(FrameTime { seconds, overflowed, resumed: std::mem::take(&mut self.resumed) })
+    }
+
+    /// Makes the next frame start from the shown capture again, as a reset that holds `population`.
+    pub fn resume(&mut self, population: Vec<BirthRecord>) {
+        self.resumed = true;
+        if let Some(mut shown) = self.shown.take() {
+            shown.contents.make_reset(population);
+            self.ahead.push_front(shown);
+        }
     }
 
     /// Takes the next capture that `time` has reached. Apply it, then pass it to [`mark_applied`](Self::mark_applied).

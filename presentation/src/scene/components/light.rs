@@ -130,7 +130,7 @@ impl Scene {
                 position: placement.transform_point(light.offset),
                 range: light.range.min(1e6),
                 color: light.color.to_linear().truncate() * intensity,
-                direction: placement.rotation * Vec3::NEG_Z,
+                direction: placement.transform_direction(Vec3::NEG_Z),
                 cone: light.cone,
             };
             (light.position.is_finite() && light.color.is_finite()).then_some(light)

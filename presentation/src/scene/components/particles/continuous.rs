@@ -101,7 +101,7 @@ impl EmissionStep {
         let seed = seed.wrapping_add(first as u32);
         let interval = rate.recip() as f32;
         let source = self.placement.transform_point(params.offset);
-        let axis = self.placement.rotation * params.direction;
+        let axis = self.placement.transform_direction(params.direction);
         let scale = self.placement.scale.abs().max_element();
 
         let continues = |batch: &ParticleBatch| {

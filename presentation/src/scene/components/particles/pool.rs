@@ -171,7 +171,7 @@ impl Scene {
                     seed,
                     origin: place.transform_point(params.offset),
                     source_velocity: Vec3::ZERO,
-                    axis: place.rotation * params.direction,
+                    axis: place.transform_direction(params.direction),
                     scale: place.scale.abs().max_element(),
                     opacity: u8::MAX,
                 });

@@ -1,0 +1,155 @@
+//! The user's functions that read transforms and numbers from a world's components.
+
+use std::any::TypeId;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use throng_sim::{Cleanups, Component, Entity, Name, Remains, Transform, Visual, World};
+
+use super::contents::Contents;
+use super::pass::{CapturePass, Link};
+
+/// Makes transforms from a component of the user's.
+trait TransformSource: Send {
+    fn keep_last(&self, world: &mut World);
+    fn place(&self, world: &World, pass: &mut CapturePass<'_>);
+    fn last(&self, remains: &Remains<'_, Link>) -> Option<Transform>;
+}
+
+struct ComponentSource<T, F>(F, std::marker::PhantomData<fn(&T)>);
+
+impl<T: Component + Clone, F: Fn(&T) -> Transform + Send> TransformSource
+    for ComponentSource<T, F>
+{
+    fn keep_last(&self, world: &mut World) {
+        world.keep_last::<Link, T>();
+    }
+
+    fn place(&self, world: &World, pass: &mut CapturePass<'_>) {
+        world
+            .query::<(Entity, &T, &Visual)>()
+            .for_each(|(entity, own, visual)| pass.visit(entity, visual.name(), &self.0(own)));
+    }
+
+    fn last(&self, remains: &Remains<'_, Link>) -> Option<Transform> {
+        remains.last().map(&self.0)
+    }
+}
+
+type ReadValues = dyn Fn(&World, &Cleanups<Link>, &mut [f32]) + Send;
+
+/// A user's function need not be `Sync`, so capturers on two threads share it through a mutex.
+type Shared<T> = Arc<Mutex<T>>;
+
+fn lock<T: ?Sized>(shared: &Shared<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Clone)]
+struct ValueBinding {
+    /// The index of its name.
+    column: usize,
+    component: TypeId,
+    read: Shared<ReadValues>,
+}
+
+/// A capturer's bindings. A clone shares their functions.
+#[derive(Clone, Default)]
+pub(crate) struct Bindings {
+    transforms: Vec<(TypeId, Shared<dyn TransformSource>)>,
+    names: Vec<Name>,
+    /// Where two of one name apply to an entity, the later one gives the value.
+    values: Vec<ValueBinding>,
+    /// This counts the bindings that have been made, replacements too.
+    revision: u64,
+}
+
+impl Bindings {
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub(super) fn names(&self) -> &[Name] {
+        &self.names
+    }
+
+    /// Adds a binding, in place of any of the same name and component.
+    pub(super) fn bind<T: Component>(
+        &mut self,
+        name: Name,
+        value: impl Fn(&T) -> f32 + Send + 'static,
+    ) {
+        let read = move |world: &World, links: &Cleanups<Link>, column: &mut [f32]| {
+            world.query::<(Entity, &T)>().for_each(|(entity, own)| {
+                if let Some(link) = links.get(entity) {
+                    column[link.slot.index()] = value(own);
+                }
+            });
+        };
+        self.set_value(name, TypeId::of::<T>(), Arc::new(Mutex::new(read)));
+    }
+
+    /// Adds a source of transforms, in place of any of the same component.
+    pub(super) fn bind_transform<T: Component + Clone>(
+        &mut self,
+        transform: impl Fn(&T) -> Transform + Send + 'static,
+    ) {
+        let source = ComponentSource(transform, std::marker::PhantomData);
+        self.set_transform(TypeId::of::<T>(), Arc::new(Mutex::new(source)));
+    }
+
+    /// Makes every binding of `other` here too.
+    pub fn extend(&mut self, other: Self) {
+        for (component, source) in other.transforms {
+            self.set_transform(component, source);
+        }
+        for ValueBinding { column, component, read } in other.values {
+            self.set_value(other.names[column], component, read);
+        }
+    }
+
+    /// Makes the remains of links keep the components that transforms are made from.
+    pub(super) fn keep_last(&self, world: &mut World) {
+        self.transforms.iter().for_each(|(_, source)| lock(source).keep_last(world));
+    }
+
+    /// Visits the entities that a component of the user's places.
+    pub(super) fn place(&self, world: &World, pass: &mut CapturePass<'_>) {
+        self.transforms.iter().for_each(|(_, source)| lock(source).place(world, pass));
+    }
+
+    /// The final transform of a dead entity, if a component of the user's placed it.
+    pub(super) fn last_transform(&self, remains: &Remains<'_, Link>) -> Option<Transform> {
+        self.transforms.iter().find_map(|(_, source)| lock(source).last(remains))
+    }
+
+    /// Fills a capture's columns of values.
+    pub(super) fn read_values(
+        &self,
+        world: &World,
+        links: &Cleanups<Link>,
+        contents: &mut Contents,
+    ) {
+        contents.reset_values(self.names.iter().copied());
+        for binding in &self.values {
+            lock(&binding.read)(world, links, &mut contents.values[binding.column].1);
+        }
+    }
+
+    fn set_value(&mut self, name: Name, component: TypeId, read: Shared<ReadValues>) {
+        let column = self.names.iter().take_while(|&&known| known != name).count();
+        if column == self.names.len() {
+            self.names.push(name);
+        }
+        self.values.retain(|old| (old.column, old.component) != (column, component));
+        self.values.push(ValueBinding { column, component, read });
+        self.revision += 1;
+    }
+
+    fn set_transform(&mut self, component: TypeId, source: Shared<dyn TransformSource>) {
+        match self.transforms.iter_mut().find(|(known, _)| *known == component) {
+            Some((_, old)) => *old = source,
+            None => self.transforms.push((component, source)),
+        }
+        self.revision += 1;
+    }
+}

@@ -1,0 +1,168 @@
+//! Capturing children, and which parent each moves with, so that it can be interpolated on that
+//! parent's axes.
+//!
+//! An ancestor that has a transform but no visual is a *pivot*. It gets a slot for its transform,
+//! and no birth, so nothing shows it.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use throng_presentation::writer::Slot;
+use throng_sim::{Cleanup, Entity, Parent, Transform, Visual, World};
+
+use super::contents::Contents;
+use super::pass::CapturePass;
+
+/// One child makes at most this many of its ancestors pivots, since each costs a walk to the root.
+const MAX_PIVOTS_OF_A_CHILD: usize = 32;
+
+/// This cleanup component keeps a pivot's final transform.
+struct PivotMark;
+
+impl Cleanup for PivotMark {}
+
+struct Pivot {
+    slot: Slot,
+    /// The serial of the last capture in which it carried a child.
+    seen: NonZeroU32,
+    /// Its last known transform in the world.
+    transform: Transform,
+    /// Whether it is a root that neither turned nor changed its size in this tick. Its children then
+    /// move in straight lines, and need not be paired with it.
+    is_straight: bool,
+}
+
+#[derive(Default)]
+pub(super) struct HierarchyCapture {
+    pivots: BTreeMap<Entity, Pivot>,
+    /// The pivots that have no [`PivotMark`] yet.
+    unmarked: Vec<Entity>,
+    /// Whether any pivot has been marked. Until then the world keeps no marks, and despawns no slower.
+    has_marks: bool,
+    /// This scratch list holds each child's depth, its slot and its parent's slot.
+    pairs_by_depth: Vec<(usize, Slot, Slot)>,
+    /// The last capture's pairs of child and parent, which are all that is known of the dead's parents.
+    previous: Vec<(Slot, Slot)>,
+}
+
+impl HierarchyCapture {
+    /// Forgets every slot, as a reset must.
+    pub fn clear(&mut self) {
+        self.pivots.clear();
+        self.previous.clear();
+    }
+
+    pub fn pivot_slots(&self) -> impl ExactSizeIterator<Item = Slot> {
+        self.pivots.values().map(|pivot| pivot.slot)
+    }
+
+    pub fn pivot_slot(&self, entity: Entity) -> Option<Slot> {
+        self.pivots.get(&entity).map(|pivot| pivot.slot)
+    }
+
+    /// Notes where the pivots that were despawned in this tick ended.
+    pub fn drain_dead_pivots(&mut self, world: &mut World) {
+        if self.has_marks {
+            world.drain_remains::<PivotMark>(|remains| {
+                if let Some(pivot) = self.pivots.get_mut(&remains.entity()) {
+                    pivot.transform = remains.world_transform().unwrap_or(pivot.transform);
+                }
+            });
+        }
+    }
+
+    /// Captures the entities that have parents, and pairs each with its parent.
+    pub fn place_children(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+        let children = world.query::<(Entity, &Parent, &Transform, &Visual)>();
+        children.for_each(|(entity, _, _, visual)| {
+            if let Some(transform) = world.world_transform(entity) {
+                pass.visit(entity, visual.name(), &transform);
+            }
+        });
+        children.for_each(|(entity, ..)| self.pair_with_ancestors(world, pass, entity));
+        self.pairs_by_depth.sort_unstable();
+        let pairs = self.pairs_by_depth.drain(..).map(|(_, child, parent)| (child, parent));
+        pass.contents.parents.extend(pairs);
+    }
+
+    /// Frees the slots of the pivots that carry nothing any more. They are placed once more, for
+    /// the last move of their children.
+    pub fn free_unseen_pivots(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+        self.pivots.retain(|&entity, pivot| {
+            if pivot.seen != pass.current {
+                let last = world.world_transform(entity).unwrap_or(pivot.transform);
+                pass.contents.place(pivot.slot, &last);
+                pass.builder.free_slot(pivot.slot);
+            }
+            pivot.seen == pass.current
+        });
+    }
+
+    /// Lets the children that ended in this tick make their last move or jump with their parents.
+    pub fn finish(&mut self, world: &mut World, contents: &mut Contents, occupied: &[bool]) {
+        let living = contents.parents.len();
+        contents.teleports.sort_unstable();
+        for &(child, parent) in self.previous.iter().filter(|pair| !occupied[pair.0.index()]) {
+            if contents.teleports.binary_search(&parent).is_ok()
+                && let Err(place) = contents.teleports.binary_search(&child)
+            {
+                contents.teleports.insert(place, child);
+            }
+            contents.parents.push((child, parent));
+        }
+        self.previous.clear();
+        self.previous.extend_from_slice(&contents.parents[..living]);
+        for entity in self.unmarked.drain(..) {
+            world.keep_last::<PivotMark, Transform>();
+            world.attach(entity, PivotMark);
+            self.has_marks = true;
+        }
+    }
+
+    /// Pairs a child with its parent, and so on up through the pivots that are not yet placed.
+    fn pair_with_ancestors(&mut self, world: &World, pass: &mut CapturePass<'_>, child: Entity) {
+        let parent_of = |entity: &Entity| world.get::<Parent>(*entity).map(Parent::entity);
+        let ancestors = || std::iter::successors(parent_of(&child), parent_of);
+        let Some(mut below) = pass.slot(child) else { return };
+        let levels = ancestors().count();
+        let (mut depth, mut pivots_left) = (levels, MAX_PIVOTS_OF_A_CHILD);
+        for (ancestor, level) in ancestors().zip((0..levels).rev()) {
+            if let Some(slot) = pass.slot(ancestor) {
+                return self.pairs_by_depth.push((depth, below, slot));
+            }
+            if let Some(pivot) = self.pivots.get(&ancestor).filter(|it| it.seen == pass.current) {
+                let pair = (depth, below, pivot.slot);
+                return self.pairs_by_depth.extend((!pivot.is_straight).then_some(pair));
+            }
+            // A pivot's first child is always paired, since a pair is what says that the slot is in use.
+            if pivots_left > 0
+                && let Some(slot) = self.place_pivot(world, pass, ancestor)
+            {
+                self.pairs_by_depth.push((depth, below, slot));
+                (below, depth, pivots_left) = (slot, level, pivots_left - 1);
+            }
+        }
+    }
+
+    /// Captures an ancestor that has no visual, if it has a transform.
+    fn place_pivot(
+        &mut self,
+        world: &World,
+        pass: &mut CapturePass<'_>,
+        entity: Entity,
+    ) -> Option<Slot> {
+        let transform = world.world_transform(entity)?;
+        let pivot = self.pivots.entry(entity).or_insert_with(|| {
+            self.unmarked.push(entity);
+            let slot = pass.builder.allocate_slot();
+            Pivot { slot, seen: pass.current, transform, is_straight: true }
+        });
+        let before = std::mem::replace(&mut pivot.transform, transform);
+        pivot.seen = pass.current;
+        pivot.is_straight = (before.rotation, before.scale)
+            == (transform.rotation, transform.scale)
+            && world.get::<Parent>(entity).is_none();
+        pass.contents.place(pivot.slot, &transform);
+        Some(pivot.slot)
+    }
+}
