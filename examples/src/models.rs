@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use throng::Model;
 
 use crate::error::CommandResult;
+use crate::output;
 
 /// Loads a model as [`load_model`] does, or with no path returns the built-in soldier.
 pub fn load_or_soldier(path: Option<&Path>, clip_files: &[PathBuf]) -> CommandResult<Model> {
@@ -17,7 +18,9 @@ pub fn load_model(path: &Path, clip_files: &[PathBuf]) -> CommandResult<Model> {
     for file in clip_files {
         model = model.with_clips_from(&Model::load(file)?)?;
     }
-    model.warnings().for_each(|warning| eprintln!("warning: {}: {warning}", model.name()));
+    model
+        .warnings()
+        .for_each(|warning| output::message(format_args!("warning: {}: {warning}", model.name())));
     Ok(model)
 }
 

@@ -7,6 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use throng::{Gpu, Offscreen, Picture, Renderer, Scene, Settings, Stats};
 
 use crate::error::CommandResult;
+use crate::output;
+use crate::overwrite::{frame_name, frame_number};
 
 /// Pairs a renderer with a texture to draw in.
 pub struct OffscreenRenderer {
@@ -39,29 +41,43 @@ impl OffscreenRenderer {
     }
 }
 
+/// Returns the folder that the value of `--video` names, unless it stands for standard output.
+pub fn video_folder(to: &Path) -> Option<&Path> {
+    (to != Path::new("-")).then_some(to)
+}
+
 /// Writes frames as numbered PNGs in a folder, or as raw RGBA to standard output.
 pub struct VideoWriter {
     folder: Option<PathBuf>,
+    /// These frames of an earlier video are removed when the first new one is ready.
+    replaced: Vec<PathBuf>,
     progress: ProgressBar,
 }
 
 impl VideoWriter {
-    /// Starts a video in the folder `to`, where `-` stands for standard output.
+    /// Starts a video in the folder `to`, where `-` stands for standard output. It replaces an
+    /// earlier video there, but refuses one with more frames, which would be left among the new.
     pub fn new(to: &Path, frames: u64) -> CommandResult<Self> {
-        let folder = (to != Path::new("-")).then(|| to.to_owned());
+        let folder = video_folder(to).map(Path::to_owned);
+        let mut replaced = Vec::new();
         if let Some(folder) = &folder {
             std::fs::create_dir_all(folder)
                 .map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))?;
+            replaced = earlier_frames(folder, frames)?;
         }
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
-        Ok(Self { folder, progress: ProgressBar::new(frames).with_style(style) })
+        Ok(Self { folder, replaced, progress: ProgressBar::new(frames).with_style(style) })
     }
 
     pub fn add(&mut self, picture: &Picture) -> CommandResult {
+        // Writing over them one by one would mix two videos if this one were cut short, and would
+        // change any file that one of them is a link to.
+        for frame in self.replaced.drain(..) {
+            std::fs::remove_file(&frame)
+                .map_err(|error| format!("cannot replace {}: {error}", frame.display()))?;
+        }
         match &self.folder {
-            Some(folder) => {
-                picture.save(folder.join(format!("{:06}.png", self.progress.position())))?
-            }
+            Some(folder) => picture.save(folder.join(frame_name(self.progress.position())))?,
             None => std::io::stdout().write_all(picture.rgba())?,
         }
         self.progress.inc(1);
@@ -74,7 +90,29 @@ impl VideoWriter {
         let place = self
             .folder
             .map_or_else(|| "standard output".to_owned(), |folder| folder.display().to_string());
-        eprintln!("wrote {} frames to {place}", self.progress.position());
+        output::message(format_args!("wrote {} frames to {place}", self.progress.position()));
         Ok(())
     }
+}
+
+/// Lists the frames that are in a folder already. It fails unless `count` new ones replace them all.
+fn earlier_frames(folder: &Path, count: u64) -> CommandResult<Vec<PathBuf>> {
+    let unreadable = |error| format!("cannot read the folder {}: {error}", folder.display());
+    let mut frames = Vec::new();
+    for entry in folder.read_dir().map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        match frame_number(&entry.file_name()) {
+            Some(number) if number >= count => {
+                return Err(format!(
+                    "{} holds a longer video, whose last frames would be left after these {count}; \
+                     remove its frames, or give --video another folder",
+                    folder.display()
+                )
+                .into());
+            }
+            Some(_) => frames.push(entry.path()),
+            None => {}
+        }
+    }
+    Ok(frames)
 }

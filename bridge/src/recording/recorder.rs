@@ -33,6 +33,8 @@ impl Recorder {
     /// know, such as the level; [`Replay::note`](crate::Replay::note) gives it back.
     pub fn create(path: impl AsRef<Path>, note: &str) -> Result<Self, WireError> {
         let name = path.as_ref().display().to_string();
+        // A note that is refused must not cost the file that is there.
+        layout::preface(note)?;
         let file = File::create(path).map_err(|error| WireError::from(error).in_file(&name))?;
         Self::new(&name, file, note)
     }

@@ -14,6 +14,7 @@ use super::sounds;
 use super::torches::{TorchCandidate, Torches};
 use crate::error::CommandResult;
 use crate::models::load_model;
+use crate::output;
 
 const HEIGHT: f32 = 1.8;
 
@@ -33,10 +34,23 @@ pub struct CharacterFlags {
     pub night: bool,
 }
 
+impl CharacterFlags {
+    /// Lists the files that these flags name, with the side files of those that can be loaded.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let files_of = |path: &PathBuf| match Model::load(path) {
+            Ok(model) => model.files().map(Path::to_owned).collect(),
+            Err(_) => vec![path.clone()],
+        };
+        self.model.iter().chain(&self.clips).flat_map(files_of).collect()
+    }
+}
+
 /// Stands for the registered prefabs, and keeps the part of them that needs code in every frame.
 pub struct BattlePrefabs {
     /// There are torches only at night.
     torches: Option<Torches>,
+    /// This is the character that the flags name, if they name one.
+    model: Option<Model>,
 }
 
 impl BattlePrefabs {
@@ -60,7 +74,12 @@ impl BattlePrefabs {
             .colors([gold, gold])
             .additive();
         bridge.effect("pickup", Effect::new().burst(glitter).sound(sounds::chime()))?;
-        Ok(Self { torches: flags.night.then(|| Torches::new(model.is_none())) })
+        Ok(Self { torches: flags.night.then(|| Torches::new(model.is_none())), model })
+    }
+
+    /// Lists the files that the flags' character was read from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.model.iter().flat_map(Model::files)
     }
 
     /// Puts every fighter in another model.
@@ -106,7 +125,7 @@ fn register_fighters(
     }
 
     let (swordsman, archer, [red, blue, gold]) = if custom.is_some() {
-        eprintln!("{}: {}", model.name(), roles.describe());
+        output::message(format_args!("{}: {}", model.name(), roles.describe()));
         let fighter = fighter.height(HEIGHT).hide(model_matching::extra_held_parts(&model));
         (fighter.clone(), fighter, [0xffa094, 0x9cbcff, 0xffe08a])
     } else {

@@ -1,5 +1,6 @@
 //! Serializes a world's state to bytes, restores it, and hashes it.
 
+mod atomic_write;
 mod codec;
 pub(crate) mod error;
 pub(crate) mod file;
