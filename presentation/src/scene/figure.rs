@@ -31,6 +31,7 @@ impl<'a> Node<'a> {
     }
 
     /// A bone's position and rotation in the world, in this frame's pose. It samples that bone's chain.
+    /// Its scale is the node's, with the sign of x reversed if the bone is mirrored.
     #[doc(alias = "socket", alias = "joint")]
     pub fn bone(&self, name: &str) -> Result<Placement, SceneError> {
         let bone = self.scene.require_outfit(self.row)?.model.bone_index(name)?;
