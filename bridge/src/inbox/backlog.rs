@@ -49,6 +49,15 @@ pub(crate) struct ClockRange {
     pub step: f64,
     pub delay: f64,
     pub restarted: bool,
+    /// Whether the newest capture is a reset, so that all before it shows another world.
+    pub ends_in_reset: bool,
+}
+
+impl ClockRange {
+    /// The time `fraction` of a tick after the newest capture, less the delay.
+    pub fn time_at(&self, fraction: f64) -> f64 {
+        self.latest + fraction * self.step - self.delay
+    }
 }
 
 impl Backlog {
@@ -114,7 +123,15 @@ impl Backlog {
         let behind = restarted || self.thinned > 0 || self.summary.is_some();
         let earliest =
             self.queue.get(self.thinned).filter(|_| behind).map_or(f64::MIN, Capture::seconds);
-        Some(ClockRange { earliest, latest, step, delay: self.delay_seconds(step), restarted })
+        let ends_in_reset = self.sources.last().is_some_and(|last| last.reset);
+        Some(ClockRange {
+            earliest,
+            latest,
+            step,
+            delay: self.delay_seconds(step),
+            restarted,
+            ends_in_reset,
+        })
     }
 
     pub fn latest(&self) -> Option<f64> {

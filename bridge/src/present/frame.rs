@@ -16,7 +16,7 @@ impl Bridge {
     /// [`FixedStep::fraction`](throng_sim::FixedStep::fraction); with the default delay, 1 shows the newest capture itself.
     #[doc(alias = "interpolate", alias = "sync", alias = "update")]
     pub fn present(&mut self, fraction: f64) {
-        self.present_live(|_, range| range.latest + fraction * range.step - range.delay);
+        self.present_live(|_, range| range.time_at(fraction));
     }
 
     /// Shows a time on the captures' own scale, less the delay. The clock never goes backwards,
@@ -30,6 +30,15 @@ impl Bridge {
     /// holds when they stop, and jumps when it is more than half a second late.
     pub fn present_after(&mut self, elapsed: Duration) {
         self.present_live(|clock, range| clock.pace(elapsed.as_secs_f64(), range));
+    }
+
+    /// Does what [`present`](Self::present) does for a paused simulation. No tick will bring the
+    /// clock to a world that has just been put in place, so that is shown at once.
+    pub(crate) fn present_paused(&mut self, fraction: f64) {
+        self.present_live(|_, range| match range.ends_in_reset {
+            true => range.latest,
+            false => range.time_at(fraction),
+        });
     }
 
     /// Presents the live source. While only a replay has anything to show, its picture holds.

@@ -186,13 +186,17 @@ impl Simulation {
             Some(Runner::Inline { tick_loop, .. }) => {
                 let inbox = bridge.inbox();
                 tick_loop.run(elapsed, bridge.capturer(), &inbox);
-                bridge.present(tick_loop.clock.fraction());
+                if self.paused {
+                    bridge.present_paused(tick_loop.clock.fraction());
+                } else {
+                    bridge.present(tick_loop.clock.fraction());
+                }
             }
             Some(Runner::Threaded(thread)) => {
                 thread.propagate_panic();
                 thread.update_bindings(&bridge.capturer().bindings);
                 if self.paused {
-                    bridge.present(0.0);
+                    bridge.present_paused(0.0);
                 } else {
                     bridge.present_after(secs(elapsed.as_secs_f64() * self.speed));
                 }

@@ -31,8 +31,8 @@ fn capturer() -> Capturer {
 
 enum Source {
     World(World),
-    /// It is paused, and ticks only when it is stepped.
-    Simulation(Simulation),
+    /// It is paused, and ticks only when it is stepped. The channel reports each tick that has been captured.
+    Simulation(Simulation, mpsc::Receiver<()>),
     Feed(Feed, u8),
     Server(World, Box<(Capturer, Encoder)>),
     Replay(Box<Replay>),
@@ -46,7 +46,11 @@ impl Source {
             kind @ (1 | 2) => {
                 let mut simulation = Simulation::new(world, Schedule::new());
                 simulation.set_paused(true);
-                Self::Simulation(if kind == 1 { simulation.on_own_thread() } else { simulation })
+                let ticks = simulation.output(|_| Some(()));
+                Self::Simulation(
+                    if kind == 1 { simulation.on_own_thread() } else { simulation },
+                    ticks,
+                )
             }
             3 => Self::Feed(Feed::new(10, Absent::Unchanged), number),
             4 => Self::Server(world, Box::new((capturer(), Encoder::new()))),
@@ -67,16 +71,12 @@ impl Source {
                 bridge.after_tick(world);
                 bridge.present(1.0);
             }
-            (Self::Simulation(simulation), Some(bridge)) => {
+            (Self::Simulation(simulation, ticks), Some(bridge)) => {
                 simulation.advance(bridge, secs(0));
                 simulation.step();
-                // A thread has captured the step by the time that it runs a command sent after an earlier one has ended.
-                for _ in 0..2 {
-                    let (done, wait) = mpsc::channel();
-                    simulation.with_world(move |_| done.send(()).unwrap());
-                    wait.recv().unwrap();
-                    simulation.advance(bridge, secs(0));
-                }
+                simulation.advance(bridge, secs(0));
+                ticks.recv().unwrap();
+                simulation.advance(bridge, secs(0));
             }
             (Self::Feed(feed, number), bridge) => {
                 for id in 0..u64::from(*number) {
@@ -97,7 +97,7 @@ impl Source {
                 bridge.present_after(secs(0.1));
             }
             (Self::Replay(replay), Some(bridge)) => replay.advance(bridge, secs(0.1)).unwrap(),
-            (Self::Simulation(_) | Self::Replay(_), None) => {}
+            (Self::Simulation(..) | Self::Replay(_), None) => {}
         }
     }
 }

@@ -224,3 +224,19 @@ fn a_binding_made_after_a_simulation_has_moved_to_its_thread_reaches_it() {
     let node = bridge.scene().node(bridge.companion(orc).unwrap()).unwrap();
     assert_eq!(node.parameter("speed"), Some(4.0));
 }
+
+#[test]
+fn paused_simulations_are_shown_in_turn_without_a_tick() {
+    let mut bridge = viewer();
+    let mut simulations = [1, 2].map(|count| {
+        let mut world = World::with_rate(10);
+        world.spawn_batch((0..count).map(|_| (Transform::IDENTITY, Visual::new("orc"))));
+        let mut simulation = Simulation::new(world, Schedule::new());
+        simulation.set_paused(true);
+        simulation
+    });
+    for index in [0, 1, 0] {
+        simulations[index].advance(&mut bridge, secs(0.1));
+        assert_eq!(bridge.census().live, index + 1);
+    }
+}
