@@ -14,7 +14,9 @@ const OUTPUT: &str = include_str!("crowd/output.wgsl");
 #[non_exhaustive]
 #[doc(alias = "shader")]
 pub enum Program {
-    /// Culls figures and selects their LODs. Its entry points are `classify`, `allocate` and `place`.
+    /// Culls figures, selects their LODs and sorts them into draws. Its entry points are `classify`,
+    /// `rank`, `allocate` and `place`, with `sum_pose_costs`, `begin_retry` and `retry_poses` for a
+    /// frame that has too many poses.
     #[doc(alias("frustum culling", "LOD selection"))]
     Cull,
     /// Computes matrix palettes from clips. Its entry point is `pose`.
@@ -26,7 +28,8 @@ pub enum Program {
     /// Draws the far LODs. Its entry points are `vertex` and `fragment`.
     #[doc(alias("far LOD", "proxy mesh"))]
     Painted,
-    /// Draws shadow casters. It has `vertex`, and `fragment` with the option `CUTOUT` or `DITHER`.
+    /// Draws shadow casters. It has `vertex`, and `fragment` with the option `CUTOUT`, `DITHER`
+    /// or `POSED_WINDING`.
     #[doc(alias = "shadow map")]
     Caster,
     /// Draws a full-screen triangle. It has `vertex`, `sky`, and `layers`, which composites
@@ -42,7 +45,12 @@ impl Program {
     /// the options named is on. `!A` holds when `A` is off.
     pub fn source(self, options: &[&str]) -> String {
         let files: &[&str] = match self {
-            Self::Cull => &[INSTANCES, include_str!("crowd/cull.wgsl")],
+            Self::Cull => &[
+                INSTANCES,
+                include_str!("crowd/cull.wgsl"),
+                include_str!("crowd/pose_sharing.wgsl"),
+                include_str!("crowd/draw_sort.wgsl"),
+            ],
             Self::Pose => &[INSTANCES, include_str!("crowd/pose.wgsl")],
             Self::Figure => {
                 &[SKINNING, MATERIAL, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]

@@ -48,7 +48,6 @@ pub(super) fn bake_colors(
     proxy: &ProxyMesh,
     skinner: &Skinner,
     error: f32,
-    double_sided: bool,
 ) -> BakedProxy {
     let hits = reference.rasterizer.draw(&proxy.positions, &proxy.indices, |_| true);
     let matches = hits.into_iter().zip(&reference.pixels).filter_map(|(hit, pixel)| {
@@ -66,7 +65,7 @@ pub(super) fn bake_colors(
         let weight = faces[index].weight;
         let is_outer = index % 2 == 0 || weight >= 1.0 + 0.1 * faces[index - 1].weight;
         let is_occluded = weight == 0.0 && visible.as_ref().is_some_and(|seen| !seen[index]);
-        double_sided || (is_outer && !is_occluded)
+        is_outer && !is_occluded
     };
     let kept: Vec<&Face> = (0..faces.len()).filter(is_needed).map(|index| &faces[index]).collect();
     let submesh = build_submesh(proxy, skinner, &kept, &normals, reference.translucent);

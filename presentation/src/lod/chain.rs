@@ -1,12 +1,12 @@
 //! Builds an outfit's chain of LODs, finest first, with the joints, morph deltas and bounds that
 //! they share.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::bounds::{self, Sphere};
 use super::generate::LodGenerator;
 use super::merge::{MergedModel, MeshMerger, largest_scale, merge_into_lod};
-use super::mesh::{Lod, triangle_count};
+use super::mesh::{Lod, Shading, Submesh, triangle_count};
 use super::simplify::PreparedModels;
 use super::skinning::{self, Skinner};
 use super::vertex::MorphDelta;
@@ -27,6 +27,8 @@ pub(crate) struct LodChain {
     pub animated_bounds: Sphere,
     /// This sphere holds the rest pose, in the node's own space.
     pub rest_bounds: Sphere,
+    /// Whether some clip may mirror a bone. If so, vertices say whether they are mirrored at rest.
+    pub mirrors: bool,
 }
 
 impl LodChain {
@@ -54,6 +56,11 @@ impl LodChain {
         for (custom_lod, custom) in custom_lods.iter().zip(&outfit.custom_lods) {
             let mut lod = merge_into_lod(&merged[1..], size / custom.below_pixels);
             custom_lod.add_to(&mut lod.submeshes, 0.0);
+            // Every LOD needs a draw of its own, or its figures would be counted into the next one.
+            if lod.submeshes.is_empty() {
+                let shading = Shading::Baked { translucent: false };
+                lod.submeshes.push(Submesh { shading, vertices: Vec::new(), indices: Vec::new() });
+            }
             lods.push(Lod::new(size / custom.below_pixels, lod.submeshes));
         }
         if custom_lods.is_empty() && needs_lods {
@@ -62,7 +69,6 @@ impl LodChain {
                 deltas: &deltas,
                 parent_joints: skinning::parent_joints(&outfit.model.0, &joints),
                 size,
-                double_sided: main.motion_range.mirrors,
                 flips_winding: outfit.base.matrix3.determinant() < 0.0,
             };
             generator.append_lods(&mut lods, &merged);
@@ -70,6 +76,10 @@ impl LodChain {
         lods.truncate(if positions.is_empty() { 0 } else { MAX_LODS });
         lods.iter_mut().for_each(|lod| lod.error *= largest_scale(&outfit.base));
 
+        let mirrors = main.motion_range.mirrors;
+        if mirrors {
+            mark_mirrored_vertices(&mut lods, &skinner, &outfit.base);
+        }
         let joints = order_joints(&mut lods, &joints);
         let vertices =
             lods.iter().flat_map(|lod| &lod.submeshes).flat_map(|submesh| &submesh.vertices);
@@ -87,7 +97,20 @@ impl LodChain {
             deltas,
             animated_bounds: animated_bounds.transformed(&outfit.base),
             rest_bounds,
+            mirrors,
         })
+    }
+}
+
+/// Marks the vertices whose heaviest joint is mirrored in the reference pose, for which the
+/// triangles are wound. The vertex shader compares that with the pose that it draws.
+fn mark_mirrored_vertices(lods: &mut [Lod], skinner: &Skinner, base: &Affine3A) {
+    let base_mirrors = base.matrix3.determinant() < 0.0;
+    let submeshes = lods.iter_mut().flat_map(|lod| &mut lod.submeshes);
+    for vertex in submeshes.flat_map(|submesh| &mut submesh.vertices) {
+        if skinner.is_mirrored(vertex.base.joints[0].into()) != base_mirrors {
+            vertex.base.normal[3] |= i16::MIN;
+        }
     }
 }
 

@@ -32,7 +32,6 @@ pub(super) struct LodGenerator<'a> {
     pub parent_joints: Vec<Option<usize>>,
     /// The longest side of the outfit's bounding box, in the model's units.
     pub size: f32,
-    pub double_sided: bool,
     pub flips_winding: bool,
 }
 
@@ -96,7 +95,7 @@ impl LodGenerator<'_> {
         }
         self.skinner.reduce_influences(&mut proxy.vertices, 0.7 * error);
         self.skinner.reduce_bones(&mut proxy.vertices, &self.parent_joints, 0.3 * error);
-        let mut baked = bake_colors(reference, &proxy, self.skinner, error, self.double_sided);
+        let mut baked = bake_colors(reference, &proxy, self.skinner, error);
         self.convert_winding(&mut baked.submesh);
         Lod::new(error.max(baked.color_error), vec![baked.submesh])
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::mesh::{Lod, Shading, Submesh};
+use super::mesh::{Lod, Submesh};
 use super::simplify::{PreparedModel, PreparedModels};
 use super::vertex::{FullVertex, MorphDelta, snorm16};
 use crate::look::outfit::{CustomLod, Outfit, ResolvedAttachment};
@@ -29,7 +29,6 @@ pub(crate) struct MergedModel<'a> {
     /// The factor from this model's units to those of the outfit's main model.
     scale: f32,
     flips_winding: bool,
-    double_sided: bool,
 }
 
 /// Collects the joints and morph deltas of every model in one outfit.
@@ -117,7 +116,6 @@ impl<'a> MeshMerger<'a> {
             first_delta: None,
             scale: 1.0,
             flips_winding: self.outfit.base.matrix3.determinant() < 0.0,
-            double_sided: self.main.motion_range.mirrors,
         }
     }
 }
@@ -175,10 +173,7 @@ impl MergedModel<'_> {
 
     /// Returns the index of the submesh that is shaded like `primitive`, adding one if needed.
     fn submesh_for(&self, submeshes: &mut Vec<Submesh>, primitive: usize) -> usize {
-        let mut shading = self.prepared.shadings[primitive].clone();
-        if let Shading::Material { material, .. } = &mut shading {
-            material.double_sided |= self.double_sided;
-        }
+        let shading = self.prepared.shadings[primitive].clone();
         submeshes.iter().position(|submesh| submesh.shading == shading).unwrap_or_else(|| {
             submeshes.push(Submesh { shading, vertices: Vec::new(), indices: Vec::new() });
             submeshes.len() - 1

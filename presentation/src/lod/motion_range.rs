@@ -31,7 +31,7 @@ pub(super) struct MotionRange {
     pub bone_ranges: Vec<BoneRange>,
     /// For each morph, the largest weight at rest or in a clip, which is at least 1.
     pub morph_limits: Vec<f32>,
-    /// Whether some clip mirrors a bone, so that winding cannot tell a triangle's front.
+    /// Whether some clip changes the sign of a bone's scale, which can reverse a triangle's winding.
     pub mirrors: bool,
 }
 
@@ -87,9 +87,7 @@ impl MotionRange {
                 let scale = value.truncate();
                 range.largest_scale = range.largest_scale.max(scale.abs().max_element());
                 range.only_translates &= scale.abs_diff_eq(rest.scale, 1e-4 * range.largest_scale);
-                let determinant = scale.element_product();
-                self.mirrors |= determinant != 0.0
-                    && (determinant < 0.0) != (rest.scale.element_product() < 0.0);
+                self.mirrors |= scale.cmplt(Vec3::ZERO) != rest.scale.cmplt(Vec3::ZERO);
             }
         });
     }

@@ -38,6 +38,11 @@ impl Skinner {
         self.matrix(0, vertex)
     }
 
+    /// Returns whether a joint mirrors its vertices in the reference pose.
+    pub fn is_mirrored(&self, joint: usize) -> bool {
+        self.poses[0][joint].matrix3.as_dmat3().determinant() < 0.0
+    }
+
     pub fn position(&self, vertex: &FullVertex) -> Vec3 {
         self.to_reference_pose(vertex).transform_point3(vertex.position())
     }

@@ -12,7 +12,7 @@ pub(crate) struct Vertex {
     pub joints: [u16; 4],
     pub weights: [u16; 4],
     /// A baked mesh stores eight signed bytes here instead: the face's normal and smoothness, and
-    /// then the vertex's normal.
+    /// then the vertex's normal. In both, the last sign bit can mark a vertex as mirrored at rest.
     pub normal: [i16; 4],
     /// The colour is linear, and has the material's base colour multiplied in.
     pub color: [u16; 4],

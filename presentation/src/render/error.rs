@@ -38,7 +38,7 @@ pub enum RenderError {
     /// wgpu refused the work, as when the GPU's memory is full or the target is another device's.
     #[error(
         "the GPU refused the work; check that the target belongs to it and that it has memory to \
-         spare, then make a new `Renderer`. It said: {0}"
+         spare. It said: {0}"
     )]
     Refused(String),
     /// The scene is past the ceiling of [`Renderer::max_nodes`](crate::Renderer::max_nodes).

@@ -50,4 +50,9 @@ impl FrameUniforms {
             ..Self::zeroed()
         }
     }
+
+    /// Returns the number of indirect draws in all views, with both windings.
+    pub fn draw_count(&self) -> u32 {
+        2 * self.views * self.draws_per_list
+    }
 }

@@ -39,19 +39,22 @@ pub(super) struct FrameUniforms {
     pub zenith: [f32; 4],
     pub horizon: [f32; 4],
     pub cluster_slices: [f32; 2],
+    pub tile_rows: u32,
+    pub tiles: u32,
     pub pose_table: u32,
+    pub pose_buckets: u32,
+    pub pose_capacity: [u32; 2],
+    pub pose_budget: [u32; 2],
     pub job_list: u32,
-    pub pose_pools: [PosePool; 2],
+    pub end_padding: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct PosePool {
-    pub first_bucket: u32,
-    /// The pool's hash table has twice as many buckets as the pool has poses.
-    pub buckets: u32,
-    pub first_joint: u32,
-    pub joints: u32,
+pub(super) struct CullResult {
+    pub lod_mask: u32,
+    pub bucket: u32,
+    pub ranks: [u32; VIEWS.div_ceil(2)],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -95,13 +98,15 @@ pub(super) struct GpuOutfit {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Counters {
-    pub coarsening: u32,
     pub figures: u32,
     pub triangles: [u32; 2],
     pub visible_count: u32,
     pub jobs: u32,
-    pub poses: [u32; 2],
-    pub joints: [u32; 2],
+    pub joints: u32,
+    pub overflowed: u32,
+    pub attempt: u32,
+    pub is_retrying: u32,
+    pub class_costs: [u32; 32],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -177,7 +182,9 @@ mod tests {
     fn shared_structs_have_the_shaders_sizes_and_offsets() {
         agree!(Cull, FrameUniforms: clip_from_offset sun_from_offset frustum_planes cascades eye detail forward
             pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
-            ground_light zenith horizon cluster_slices pose_table job_list pose_pools);
+            ground_light zenith horizon cluster_slices tile_rows tiles pose_table pose_buckets
+            pose_capacity pose_budget job_list);
+        agree!(Cull, CullResult: lod_mask bucket ranks);
         agree!(Cull, Page: first_row rows chunks);
         agree!(Cull, GpuTransform: translation rotation scale);
         agree!(Cull, Style: outfit tint flash fade);
@@ -192,8 +199,8 @@ mod tests {
         agree!(Figure, GpuMaterial: emissive cutoff normal_scale occlusion_strength transforms);
         agree!(Figure, GpuLight: offset falloff color cone_scale direction cone_offset);
 
-        let mut work =
-            fields!(Counters: coarsening figures triangles visible_count jobs poses joints);
+        let mut work = fields!(Counters: figures triangles visible_count jobs joints overflowed attempt
+            is_retrying class_costs);
         work.push(("words".to_owned(), size_of::<Counters>()));
         assert_eq!(wgsl(Program::Cull, "Scratch").1, work);
     }

@@ -21,7 +21,7 @@ pub struct Offscreen {
 
 impl Offscreen {
     /// Makes a target. A side may be 0, which gives empty pictures. It fails if a side is longer
-    /// than the GPU allows.
+    /// than the GPU allows, if the GPU's memory is full, or if the device is lost.
     pub fn new(gpu: &Gpu, width: u32, height: u32) -> Result<Self, RenderError> {
         let most = gpu.device().limits().max_texture_dimension_2d;
         if width.max(height) > most {
@@ -31,10 +31,8 @@ impl Offscreen {
             | wgpu::TextureUsages::TEXTURE_BINDING
             | wgpu::TextureUsages::COPY_SRC;
         let (size, format) = ([width.max(1), height.max(1)], wgpu::TextureFormat::Rgba8UnormSrgb);
-        let view = binding::view(
-            gpu.device(),
-            &binding::describe_texture("offscreen", size, format, usage),
-        );
+        let texture = binding::describe_texture("offscreen", size, format, usage);
+        let view = gpu.catch_errors(|| Ok(binding::view(gpu.device(), &texture)))?;
         Ok(Self { gpu: gpu.clone(), view, size: [width, height] })
     }
 

@@ -86,8 +86,9 @@ impl PipelineCache {
             (false, false) => Program::Figure,
         };
         let module = binding::module(&self.device, program.source(&variant.names()));
-        let mut groups = vec![Some(&self.scene_layout), (!baked).then_some(&self.material_layout)];
-        groups.extend(variant.intersects(Variant::MORPHS).then_some(Some(&self.morph_layout)));
+        let material = (!baked).then_some(&self.material_layout);
+        let morphs = variant.intersects(Variant::MORPHS).then_some(&self.morph_layout);
+        let groups = [Some(&self.scene_layout), material, morphs];
 
         let mut attributes = VERTEX_ATTRIBUTES;
         if baked {
@@ -111,8 +112,9 @@ impl PipelineCache {
             ],
             (false, false) => vec![Some(target.format.into())],
         };
-        let has_fragment_stage =
-            !is_caster || variant.intersects(Variant::CUTOUT | Variant::DITHER);
+        let has_fragment_stage = !is_caster
+            || variant.intersects(Variant::CUTOUT | Variant::DITHER | Variant::POSED_WINDING);
+        let keeps_back_faces = variant.intersects(Variant::TWO_SIDED | Variant::POSED_WINDING);
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("figure"),
             layout: Some(&binding::pipeline_layout(&self.device, &groups)),
@@ -126,7 +128,7 @@ impl PipelineCache {
                 } else {
                     wgpu::FrontFace::Ccw
                 },
-                cull_mode: (!variant.intersects(Variant::TWO_SIDED)).then_some(wgpu::Face::Back),
+                cull_mode: (!keeps_back_faces).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: Some(depth(!is_translucent, wgpu::CompareFunction::GreaterEqual)),

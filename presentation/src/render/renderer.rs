@@ -62,6 +62,8 @@ pub struct Renderer {
     scene_groups: Option<SceneGroups>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     stats: Stats,
+    /// The GPU refused the last frame, so it lacks what that frame uploaded or created.
+    is_out_of_sync: bool,
 }
 
 impl Renderer {
@@ -84,6 +86,7 @@ impl Renderer {
                 scene_groups: None,
                 in_flight: VecDeque::new(),
                 stats: Stats::default(),
+                is_out_of_sync: false,
             })
         })
     }
@@ -128,7 +131,13 @@ impl Renderer {
     /// not its format says so, and a float one gets linear light. Colours are multiplied by alpha.
     #[doc(alias = "draw")]
     pub fn render(&mut self, scene: &Scene, view: &wgpu::TextureView) -> Result<(), RenderError> {
-        self.gpu.clone().catch_errors(|| self.render_frame(scene, view))
+        if self.is_out_of_sync {
+            *self = Self::new(&self.gpu, self.settings)?;
+        }
+        let outcome = self.gpu.clone().catch_errors(|| self.render_frame(scene, view));
+        self.is_out_of_sync =
+            matches!(outcome, Err(RenderError::Refused(_) | RenderError::Unsuitable { .. }));
+        outcome
     }
 
     fn render_frame(&mut self, scene: &Scene, view: &wgpu::TextureView) -> Result<(), RenderError> {
@@ -184,10 +193,8 @@ impl Renderer {
         target: &Target,
         extent: usize,
     ) -> (FrameUniforms, u64) {
-        let (settings, poses_used) = (&self.settings, self.stats().poses);
         let mut upload = self.staging.begin(&self.gpu, encoder);
-        let frame =
-            self.gpu_scene.upload(&mut upload, scene, settings, target.size, extent, poses_used);
+        let frame = self.gpu_scene.upload(&mut upload, scene, &self.settings, target.size, extent);
         self.effects.prepare(self.gpu.device(), self.gpu.queue(), scene, target);
         (frame, upload.finish())
     }
@@ -217,13 +224,13 @@ impl Renderer {
             attachments.ensure_oit(device, &self.pipelines.oit_layout);
         }
 
-        gpu_scene.scratch.clear(encoder);
+        gpu_scene.scratch.clear(encoder, frame);
         let timestamp_writes = self.queries.compute_timestamps();
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         if !gpu_scene.instances.pages.is_empty() && frame.draws_per_list > 0 {
             self.cull.record(&mut pass, gpu_scene, frame);
-            self.pose.record(&mut pass, gpu_scene);
+            self.pose.record(&mut pass, gpu_scene, frame);
         }
         drop(pass);
 

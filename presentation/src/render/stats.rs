@@ -28,7 +28,8 @@ pub struct Stats {
     pub poses: u32,
     /// This is the time that `render` took.
     pub cpu: CpuTimes,
-    /// This is the time that the GPU took, if it offers timestamps.
+    /// This is the time that the GPU took, if it offers timestamps. On Metal it is that of the frame
+    /// before the one that the other counts are from.
     pub gpu: Option<GpuTimes>,
 }
 

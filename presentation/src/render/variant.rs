@@ -46,6 +46,8 @@ bitflags! {
         const MIRRORED = 1 << 22;
         /// The shader draws into the shadow map.
         const CASTER = 1 << 23;
+        /// A clip can mirror the mesh, so the shader tells front faces from back ones by the pose.
+        const POSED_WINDING = 1 << 24;
     }
 }
 
@@ -89,7 +91,7 @@ impl Variant {
     /// Returns the variant that draws the same submesh's shadow, for which only its shape matters.
     pub fn as_caster(self) -> Self {
         let shape = Self::TWO_JOINTS | Self::FOUR_JOINTS | Self::EIGHT_JOINTS | Self::MORPHS;
-        let sides = Self::TWO_SIDED | Self::MIRRORED;
+        let sides = Self::TWO_SIDED | Self::MIRRORED | Self::POSED_WINDING;
         let alpha_test = Self::DITHER
             | Self::CUTOUT
             | Self::TRANSLUCENT
@@ -134,7 +136,7 @@ mod tests {
         }
         let singles = Variant::all().iter().flat_map(|option| [option, !option]);
         let mixes =
-            (1..40u32).map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9) >> 8));
+            (1..40u32).map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9) >> 7));
         for mut variant in singles.chain(mixes) {
             let maps = Variant::COLOR_MAP | Variant::METALLIC_ROUGHNESS_MAP | Variant::NORMAL_MAP;
             let maps = maps | Variant::OCCLUSION_MAP | Variant::EMISSIVE_MAP;

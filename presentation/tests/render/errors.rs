@@ -83,6 +83,13 @@ fn the_loss_of_the_users_own_device_is_noticed_too() {
 }
 
 #[test]
+fn a_target_that_the_device_cannot_make_is_an_error() {
+    let gpu = noop_with(wgpu::Limits::default());
+    gpu.device().destroy();
+    assert!(matches!(Offscreen::new(&gpu, 8, 8), Err(RenderError::Lost)));
+}
+
+#[test]
 fn a_device_with_low_limits_is_refused_by_the_limits_name() {
     let gpu = noop_with(wgpu::Limits::downlevel_defaults());
     let message = Renderer::new(&gpu, Settings::default()).unwrap_err().to_string();

@@ -51,6 +51,44 @@ fn shadows_hold_still_under_a_moving_camera() {
 }
 
 #[test]
+fn what_is_far_away_leaves_a_near_shadow_alone() {
+    let orthographic = Projection::Orthographic { height: 5.0, far: 100.0 };
+    for (size, projection) in [(1.0, None), (0.1, None), (1.0, Some(orthographic))] {
+        let mut harness = Harness::orthographic(1.0);
+        let camera = Camera::looking_at(Vec3::new(0.0, 4.0, 3.0) * size, Vec3::ZERO);
+        *harness.scene.camera_mut() =
+            camera.with_projection(projection.unwrap_or(camera.projection));
+        harness.scene.environment_mut().sun_direction = Vec3::new(-1.5, -1.0, -0.3);
+        let ground = harness.scene.register(Model::ground(1.0, Color::WHITE)).unwrap();
+        let figure = harness.scene.register(walker()).unwrap();
+        harness.scene.spawn_figure(ground, Placement::IDENTITY.with_scale(20.0 * size));
+        harness.scene.spawn_figure(figure, Placement::IDENTITY.with_scale(size));
+        let unshadowed = harness.screenshot();
+        harness.renderer.settings_mut().shadows = true;
+        let alone = harness.screenshot();
+        let shadow = alone.differences(&unshadowed, 20);
+        assert!(shadow > 1000);
+
+        let mut changed_by = |look, placement: Placement| {
+            let node = harness.scene.spawn_figure(look, placement);
+            let changed = harness.screenshot().differences(&alone, 20);
+            harness.scene.destroy(node);
+            changed
+        };
+        for at in [Vec3::Z * 3e4, Vec3::Y * -1e4, Vec3::Y * 1e5, Vec3::X * 1e8] {
+            assert_eq!(changed_by(figure, at.into()), 0, "by a figure at {at}, at size {size}");
+        }
+        for half_width in [500.0, 20_000.0] {
+            let changed = changed_by(ground, Placement::at(0.0, -0.5, 0.0).with_scale(half_width));
+            assert!(
+                10 * changed < shadow,
+                "{changed} of {shadow}, {half_width} m wide, size {size}"
+            );
+        }
+    }
+}
+
+#[test]
 fn each_of_a_thousand_spot_lights_lights_its_own_area_as_brightly_as_stated() {
     let mut harness = white_ground(Vec3::new(0.0, 90.0, 70.0));
     harness.target = Offscreen::new(&GPU, 512, 512).unwrap();

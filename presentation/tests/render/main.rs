@@ -7,6 +7,7 @@ mod errors;
 mod golden;
 mod harness;
 mod image_comparison;
+mod independence;
 mod lighting;
 mod lod;
 mod materials;

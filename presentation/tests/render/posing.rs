@@ -1,5 +1,7 @@
 //! These tests compare the poses that the GPU draws with exact values and with the CPU's poses.
 
+use std::f32::consts::PI;
+
 use throng_presentation::glam::{Quat, Vec2, Vec3};
 use throng_presentation::{
     Animator, Attachment, ClipBuilder, Color, Keys, Look, Mesh, Model, ModelBuilder, OneShot,
@@ -134,6 +136,68 @@ fn morphs_follow_clips_and_code_at_every_lod() {
     for detail in [0.0, 20.0] {
         harness.renderer.settings_mut().detail = detail;
         assert_near(harness.screenshot_at(0.5).centroid(), Vec2::new(0.5, 0.75), 0.03);
+    }
+}
+
+#[test]
+fn a_clip_that_mirrors_a_bone_shows_only_front_faces_before_and_after() {
+    let mirror = Vec3::new(-1.0, 1.0, 1.0);
+    let mut harness = Harness::orthographic(2.0);
+    for [rest, offset, scale] in [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]] {
+        let [rest, offset, scale] = [rest, offset, scale].map(|index| [Vec3::ONE, mirror][index]);
+        let scaled = |scale| Placement { scale, ..Placement::IDENTITY };
+        let mut model = ModelBuilder::new("cards");
+        let [flipping, still] =
+            ["flipping", "still"].map(|name| model.bone(name, None, scaled(rest)));
+        // Each bone has a card that faces the camera above one that faces away.
+        for (bone, y) in [(flipping, 1.5), (still, -0.5)] {
+            let away = Placement::at(0.5, y - 1.0, 0.0).with_rotation(Quat::from_rotation_y(PI));
+            for placement in [Placement::at(0.5, y, 0.0), away] {
+                model.part("cards", bone, quad(0.5).placed(placement), unlit(Color::WHITE));
+            }
+        }
+        let keys = Keys::step([(0.0, rest), (0.5, rest * mirror), (1.0, rest)]);
+        model.clip(ClipBuilder::new("flip").scale(flipping, keys));
+        let node =
+            harness.show(Look::new(model.build().unwrap()).offset(scaled(offset)), scaled(scale));
+        let x = 0.5 * (rest * offset * scale).x;
+        for (phase, flipping_x) in [(0.25, x), (0.75, -x)] {
+            harness
+                .node(node)
+                .play(Play::new("flip").once().from_phase(phase).fade(secs(0)))
+                .unwrap();
+            let screenshot = harness.screenshot();
+            let places = [(flipping_x, 1.5), (flipping_x, 0.5), (x, -0.5), (x, -1.5)];
+            let drawn = places.map(|(x, y)| screenshot.covers(x, y));
+            assert_eq!(drawn, [true, false, true, false], "{rest} {offset} {scale} at {phase}");
+        }
+        harness.scene.destroy(node);
+    }
+}
+
+#[test]
+fn a_ball_that_a_clip_mirrors_is_lit_and_shadowed_as_before_at_every_lod() {
+    let mut model = ModelBuilder::new("ball");
+    let bone = model.bone("root", None, Placement::IDENTITY);
+    model.part("ball", bone, Mesh::sphere(0.8), Color::WHITE);
+    let mirrored = Keys::step([0.0, 1.0].map(|time| (time, Vec3::new(-1.0, 1.0, 1.0))));
+    model.clip(ClipBuilder::new("flip").scale(bone, mirrored));
+    let mut harness = Harness::orthographic(1.0);
+    harness.renderer.settings_mut().shadows = true;
+    let look = harness.scene.register(model.build().unwrap()).unwrap();
+    let by_clip = harness.scene.spawn_figure(look, Placement::IDENTITY);
+    harness.node(by_clip).play(Play::new("flip").fade(secs(0))).unwrap();
+    let scale = Vec3::new(-1.0, 1.0, 1.0);
+    let by_scale = harness.scene.spawn_figure(look, Placement { scale, ..Placement::IDENTITY });
+    for detail in [0.0, 10.0, 100.0] {
+        harness.renderer.settings_mut().detail = detail;
+        let [one, other] = [by_clip, by_scale].map(|shown| {
+            for node in [by_clip, by_scale] {
+                harness.node(node).set_visible(node == shown);
+            }
+            harness.screenshot()
+        });
+        assert!(one.area() > 20_000 && one.differences(&other, 2) < 20, "at detail {detail}");
     }
 }
 

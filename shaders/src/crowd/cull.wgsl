@@ -1,17 +1,12 @@
-// GPU frustum culling and LOD selection, which fill in the arguments of the indirect draws.
-//
-// The three entry points are a counting sort of figures by draw. `classify` picks each figure's LOD
-// in every view, counts it and claims a pose for it. `allocate` gives each draw its range of
-// `visible_rows`. `place` fills those ranges and writes each figure's record.
+// GPU frustum culling and LOD selection. `classify` picks each figure's LOD in every view and claims
+// a pose for it. `draw_sort.wgsl` then sorts the figures into the indirect draws.
 
 // These bits of `Style::fade` are the flags that hide a node.
 const INVISIBLE = 0x2700u;
 const LOD_BITS = 5u;
 const LOD_MASK = 31u;
 const MIRRORED = 0x80000000u;
-// A bucket's palette word with this bit names the bucket of the coarse pose that replaces it.
-const FORWARDED = 0x80000000u;
-const MAX_PROBES = 32u;
+const SIZE_CLASS_SHIFT = 25u;
 // Limbs are taken to move at most this many times the figure's reach in a second.
 const LIMB_SPEED = 8.0;
 // Shadows are filtered, so a caster may be off by this many texels or pixels.
@@ -37,10 +32,18 @@ struct Draw {
     submesh_count: u32,
 }
 
+struct CullResult {
+    // From the lowest bit, this packs the figure's LOD plus 1 in each view (0 if culled), its size
+    // class and the `MIRRORED` bit. It is 0 if no view has the figure.
+    lod_mask: u32,
+    // This is the bucket of the figure's pose.
+    bucket: u32,
+    // For each view, 16 bits count the earlier rows of the figure's tile that are in the same draw.
+    ranks: array<u32, 3>,
+}
+
 @group(0) @binding(7) var<storage> transforms: array<GpuTransform>;
-// For each row, x packs its LOD plus 1 in each view (0 if culled) and the `MIRRORED` bit, and y is
-// its pose's bucket.
-@group(0) @binding(8) var<storage, read_write> cull_results: array<vec2u>;
+@group(0) @binding(8) var<storage, read_write> cull_results: array<CullResult>;
 @group(0) @binding(9) var<storage, read_write> draws: array<Draw>;
 @group(0) @binding(10) var visible_rows: texture_storage_2d<r32uint, write>;
 @group(0) @binding(11) var records: texture_storage_2d<rgba32uint, write>;
@@ -80,97 +83,15 @@ fn draw_of(outfit: u32, lod: u32, view: u32, lod_mask: u32) -> u32 {
     return list * frame.draws_per_list + outfits[outfit].lods[lod].first_draw;
 }
 
-fn hash_word(hash: vec2u, word: u32) -> vec2u {
-    let product = (hash ^ vec2u(word)) * vec2u(0x9e3779b1u, 0x85ebca6bu);
-    let folded = (product ^ (product >> vec2u(15u, 13u))) * vec2u(0x2c1b3c6du, 0xc2b2ae35u);
-    return folded ^ (folded >> vec2u(16u));
-}
-
-fn hash_pose(outfit: u32, lod: u32, blend: Blend) -> vec2u {
-    var hash = hash_word(vec2u(outfit + 1u), outfits[outfit].lods[lod].first_step);
-    for (var index = 0u; index < blend.count; index++) {
-        let track = track_of(blend, index);
-        if track.source >= MORPH || track.weights != 0u {
-            hash = hash_word(hash_word(hash_word(hash, track.source), bitcast<u32>(track.value)), track.weights);
-        }
-    }
-    return hash;
-}
-
-struct Claim {
-    bucket: u32,
-    is_first: bool,
-}
-
-// Finds or inserts a pose in a pool's hash table, by open addressing with double hashing.
-fn find_bucket(pool: vec4u, hash: vec2u) -> Claim {
-    let key = max(hash.x, 1u);
-    let stride = (hash.y >> 20u) | 1u;
-    var probe = 0u;
-    while probe < MAX_PROBES {
-        let bucket = pool.x + ((hash.y + probe * stride) & (pool.y - 1u));
-        var stored_key = atomicLoad(&scratch.words[frame.pose_table + bucket]);
-        if stored_key == 0u {
-            let swap = atomicCompareExchangeWeak(&scratch.words[frame.pose_table + bucket], 0u, key);
-            if swap.exchanged {
-                return Claim(bucket, true);
-            }
-            stored_key = swap.old_value;
-        }
-        if stored_key == key {
-            return Claim(bucket, false);
-        }
-        // A weak exchange may fail on an empty bucket, which is then tried again.
-        probe += u32(stored_key != 0u);
-    }
-    return Claim(NONE, false);
-}
-
-// Returns the index in `scratch.words` of the palette that belongs to a bucket.
-fn palette_word(bucket: u32) -> u32 {
-    return frame.pose_table + frame.pose_pools[1].x + frame.pose_pools[1].y + bucket;
-}
-
-// Returns the bucket of a figure's pose. The first figure to want a pose allocates its palette and
-// the job that fills it. When the fine pool is full, figures share poses from the coarse pool.
-fn claim_pose(row: u32, outfit: u32, lod: u32, wanted_step: u32) -> u32 {
-    var refused = NONE;
-    for (var pool_index = 0u; pool_index < 2u; pool_index++) {
-        let pool = frame.pose_pools[pool_index];
-        let time_step = select(wanted_step, COARSEST_STEP, pool_index == 1u);
-        let claim = find_bucket(pool, hash_pose(outfit, lod, blend_of(row, time_step)));
-        if claim.bucket == NONE {
-            continue;
-        }
-        if refused != NONE {
-            atomicStore(&scratch.words[palette_word(refused)], claim.bucket | FORWARDED);
-        }
-        if !claim.is_first {
-            return claim.bucket;
-        }
-        let morphs = outfits[outfit].morphs;
-        let size = morphs + outfits[outfit].lods[lod].joints;
-        let pose_index = atomicAdd(&scratch.poses[pool_index], 1u);
-        let start = atomicAdd(&scratch.joints[pool_index], size);
-        if pose_index < pool.y / 2u && start + size <= pool.w {
-            let palette = pool.z + start + morphs;
-            let job = frame.job_list + 3u * atomicAdd(&scratch.jobs, 1u);
-            atomicStore(&scratch.words[job], page.first_row + row);
-            atomicStore(&scratch.words[job + 1u], palette);
-            atomicStore(&scratch.words[job + 2u], lod | (time_step << 8u));
-            atomicStore(&scratch.words[palette_word(claim.bucket)], palette);
-            return claim.bucket;
-        }
-        atomicStore(&scratch.words[palette_word(claim.bucket)], NONE);
-        refused = claim.bucket;
-    }
-    return NONE;
+// Returns a figure's LOD in one view, plus 1, or 0 if that view does not have the figure.
+fn lod_field(lod_mask: u32, view: u32) -> u32 {
+    return (lod_mask >> (LOD_BITS * view)) & LOD_MASK;
 }
 
 @compute @workgroup_size(64)
 fn classify(@builtin(global_invocation_id) id: vec3u) {
     let row = id.x;
-    cull_results[row] = vec2u(0u, NONE);
+    cull_results[row].lod_mask = 0u;
     let style = styles[row];
     let outfit = style.outfit;
     if outfit >= arrayLength(&outfits) || (style.fade & INVISIBLE) != 0u || opacity_of(style) == 0.0 {
@@ -209,7 +130,6 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     if in_view {
         finest = select_lod(outfit, pixels * pixel / size);
         lod_mask |= finest + 1u;
-        atomicAdd(&scratch.words[draw_of(outfit, finest, 0u, lod_mask)], 1u);
     }
     let light_xy = (vec4f(centre, 1.0) * frame.sun_from_offset).xy;
     for (var view = 1u; shadow_in_view && view < frame.views; view++) {
@@ -220,7 +140,6 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
             let lod = select_lod(outfit, SHADOW_ERROR_SCALE * pixels * max(pixel, cascade.w) / size);
             finest = min(finest, lod);
             lod_mask |= (lod + 1u) << (LOD_BITS * view);
-            atomicAdd(&scratch.words[draw_of(outfit, lod, view, lod_mask)], 1u);
             // A point is shaded from the first cascade that holds it, so a caster that is wholly
             // inside this one is left out of the later ones.
             shadow_in_view = (extent + radius) * cascade.z > 0.97;
@@ -231,94 +150,9 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     }
 
     let rate = LIMB_SPEED * radius / max(max(frame.detail, 1e-3) * pixel, 1e-6 * radius + 1e-30);
-    let log2_rate = ceil(log2(max(rate, 1.0))) - f32(scratch.coarsening);
-    var time_step = u32(clamp(log2_rate, f32(COARSEST_STEP), f32(EXACT_STEP)));
-    if frame.detail == 0.0 && scratch.coarsening == 0u {
-        time_step = EXACT_STEP;
-    }
-    cull_results[row] = vec2u(lod_mask, claim_pose(row, outfit, finest, time_step));
-}
-
-// Makes every pose's time step longer while the fine pool overflows, and shorter again once the
-// pool is mostly empty.
-fn adjust_coarsening() {
-    let pool = frame.pose_pools[0];
-    let by_poses = 2.0 * f32(atomicLoad(&scratch.poses[0])) / f32(pool.y);
-    let load = max(by_poses, f32(atomicLoad(&scratch.joints[0])) / f32(pool.w));
-    if load > 1.0 {
-        scratch.coarsening = min(scratch.coarsening + 1u, 20u);
-    } else if (load < 0.2 || frame.pose_pools[1].w == 0u) && scratch.coarsening > 0u {
-        scratch.coarsening -= 1u;
-    }
-}
-
-@compute @workgroup_size(64)
-fn allocate(@builtin(global_invocation_id) id: vec3u) {
-    let first = id.x;
-    if first == 0u {
-        adjust_coarsening();
-    }
-    if first >= 2u * frame.views * frame.draws_per_list || draws[first].submesh_count == 0u {
-        return;
-    }
-    let count = atomicLoad(&scratch.words[first]);
-    let start = atomicAdd(&scratch.visible_count, count);
-    atomicStore(&scratch.words[first], start);
-    var triangles_each = 0u;
-    for (var draw = first; draw < first + draws[first].submesh_count; draw++) {
-        draws[draw].instance_count = count;
-        draws[draw].first_visible = start;
-        triangles_each += draws[draw].index_count / 3u;
-    }
-    if draws[first].view == 0u {
-        atomicAdd(&scratch.figures, count);
-    }
-    let low = count * triangles_each;
-    let high = u32(round((f32(count) * f32(triangles_each) - f32(low)) / 4294967296.0));
-    let carry = u32(atomicAdd(&scratch.triangles[0], low) > ~low);
-    atomicAdd(&scratch.triangles[1], high + carry);
-}
-
-fn unpack_srgb(bytes: u32) -> vec4f {
-    let color = unpack4x8unorm(bytes);
-    return vec4f(srgb_to_linear(color.rgb), color.a);
-}
-
-fn pack_unorm16(color: vec4f) -> vec2u {
-    return vec2u(pack2x16unorm(color.xy), pack2x16unorm(color.zw));
-}
-
-@compute @workgroup_size(64)
-fn place(@builtin(global_invocation_id) id: vec3u) {
-    let row = id.x;
-    let result = cull_results[row];
-    if result.x == 0u {
-        return;
-    }
-    let style = styles[row];
-    for (var view = 0u; view < frame.views; view++) {
-        let lod = (result.x >> (LOD_BITS * view)) & LOD_MASK;
-        if lod != 0u {
-            let visible_index = atomicAdd(&scratch.words[draw_of(style.outfit, lod - 1u, view, result.x)], 1u);
-            textureStore(visible_rows, visible_row_texel(visible_index), vec4u(page.first_row + row));
-        }
-    }
-
-    var palette = result.y;
-    if palette != NONE {
-        palette = atomicLoad(&scratch.words[palette_word(palette)]);
-    }
-    if palette != NONE && palette >= FORWARDED {
-        palette = atomicLoad(&scratch.words[palette_word(palette - FORWARDED)]);
-    }
-    // When both pools are full there is no pose to show, so the figure is scaled to nothing.
-    let posed = palette != NONE;
-    let placement = placement_of(row);
-    let scale = vec4f(select(vec3f(0.0), placement.scale, posed), opacity_of(style));
-    let colors = vec4u(pack_unorm16(unpack_srgb(style.tint)), pack_unorm16(unpack_srgb(style.flash)));
-    let texel = record_texel(page.first_row + row);
-    textureStore(records, texel, vec4u(bitcast<vec3u>(placement.offset), select(0u, palette, posed)));
-    textureStore(records, texel + vec2u(1u, 0u), bitcast<vec4u>(placement.rotation));
-    textureStore(records, texel + vec2u(2u, 0u), bitcast<vec4u>(scale));
-    textureStore(records, texel + vec2u(3u, 0u), colors);
+    // The size class is the time step that would keep the pose within `detail`, were there no limit.
+    let least = select(COARSEST_STEP, EXACT_STEP, frame.detail == 0.0);
+    let size_class = clamp(u32(ceil(log2(max(rate, 1.0)))), least, 31u);
+    cull_results[row].lod_mask = lod_mask | (size_class << SIZE_CLASS_SHIFT);
+    cull_results[row].bucket = claim_pose(outfit, finest, row, blend_of(row, min(size_class, EXACT_STEP)), false);
 }

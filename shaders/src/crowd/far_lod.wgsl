@@ -19,6 +19,9 @@ struct Fragment {
 #if LIGHTS
     @location(6) @interpolate(perspective, centroid) irradiance: vec3f,
 #endif
+#if POSED_WINDING
+    @location(7) @interpolate(flat) is_flipped: u32,
+#endif
 }
 
 fn hemisphere_gradient() -> vec3f {
@@ -61,11 +64,22 @@ fn vertex(vertex: Vertex) -> Fragment {
 #else
     out.color += vec4f(light.sun, 0.0);
 #endif
+#if POSED_WINDING
+    out.is_flipped = skinned.is_flipped;
+#endif
     return out;
 }
 
 @fragment
-fn fragment(in: Fragment) -> @location(0) vec4f {
+fn fragment(
+    in: Fragment,
+#if POSED_WINDING
+    @builtin(front_facing) front_facing: bool,
+#endif
+) -> @location(0) vec4f {
+#if POSED_WINDING
+    cull_back_face(front_facing, in.is_flipped);
+#endif
 #if DITHER
     if in.color.a < dither(in.pixel.xy) {
         discard;

@@ -41,13 +41,20 @@ struct FrameUniforms {
     horizon: vec4f,
     // A depth's slice of the light clusters is `log2(depth) * x + y`.
     cluster_slices: vec2f,
+    // The sort of figures by draw divides the rows into `tiles` tiles of `tile_rows` each.
+    tile_rows: u32,
+    tiles: u32,
     // The hash table of poses starts at this index of `scratch.words`.
     pose_table: u32,
+    // The table has this many buckets, which is a power of two.
+    pose_buckets: u32,
+    // A frame has room for this many poses and joints.
+    pose_capacity: vec2u,
+    // Figures that are posed as finely as they ask may take this many poses and joints. The rest of
+    // the room is a reserve for coarser poses.
+    pose_budget: vec2u,
     // The list of posing jobs starts at this index of `scratch.words`.
     job_list: u32,
-    // The fine pool comes first and the coarse pool second. Each holds its first bucket, its number
-    // of buckets (a power of two), its first joint and its number of joints.
-    pose_pools: array<vec4u, 2>,
 }
 
 @group(0) @binding(0) var<uniform> frame: FrameUniforms;

@@ -9,6 +9,9 @@ const MORPH = 0x80000000u;
 // at all at `EXACT_STEP`.
 const COARSEST_STEP = 3u;
 const EXACT_STEP = 10u;
+// At this step a blend is also reduced to its heaviest clip. It is the last resort of a frame with
+// too many poses.
+const SINGLE_CLIP_STEP = 2u;
 
 struct Page {
     first_row: u32,
@@ -61,19 +64,23 @@ struct GpuOutfit {
 }
 
 struct Scratch {
-    // Recent frames had to double the poses' time step this many times to fit them. It is the only
-    // field that outlives a frame.
-    coarsening: u32,
     figures: atomic<u32>,
     // The count of triangles takes 64 bits, with the low word first.
     triangles: array<atomic<u32>, 2>,
     visible_count: atomic<u32>,
+    // These count the poses and the joints that the current attempt at sharing poses has allocated.
     jobs: atomic<u32>,
-    // These count the poses and the joints that were asked of each pool.
-    poses: array<atomic<u32>, 2>,
-    joints: array<atomic<u32>, 2>,
-    // This holds a count for each draw, the keys of the hash table of poses, the palette of each
-    // key, and the posing jobs, in that order.
+    joints: atomic<u32>,
+    // This is 1 once the current attempt has run out of room.
+    overflowed: atomic<u32>,
+    // This counts the attempts before the current one.
+    attempt: u32,
+    // This is 1 while figures must claim their poses again.
+    is_retrying: u32,
+    // For each size class, this is the room that its figures would take if they shared no pose.
+    class_costs: array<atomic<u32>, 32>,
+    // This holds each tile's count for each draw, the keys of the hash table of poses, the palette
+    // of each key, and the posing jobs, in that order. A job is a key and a palette.
     words: array<atomic<u32>>,
 }
 
@@ -83,6 +90,30 @@ struct Scratch {
 @group(0) @binding(4) var<storage> tracks: array<Track>;
 @group(0) @binding(5) var<storage> outfits: array<GpuOutfit>;
 @group(0) @binding(6) var<storage, read_write> scratch: Scratch;
+
+// Returns the first row of one of the page's tiles, and the row after its last.
+fn rows_of_tile(tile: u32) -> vec2u {
+    return vec2u(tile * frame.tile_rows, min((tile + 1u) * frame.tile_rows, page.rows));
+}
+
+// A pose is named by one figure that has it. The key fits in a word, so one atomic operation
+// publishes it, and all that it points to is read-only.
+struct PoseKey {
+    // The row counts from the start of the first page.
+    row: u32,
+    lod: u32,
+    time_step: u32,
+    attempt: u32,
+}
+
+// No key packs to 0, because no time step is 0.
+fn pack_pose_key(key: PoseKey) -> u32 {
+    return key.row | (key.lod << 22u) | (key.time_step << 26u) | (key.attempt << 30u);
+}
+
+fn unpack_pose_key(word: u32) -> PoseKey {
+    return PoseKey(word & 0x3fffffu, (word >> 22u) & 15u, (word >> 26u) & 15u, word >> 30u);
+}
 
 // A blend is the set of tracks that pose one figure.
 struct Blend {
@@ -99,6 +130,30 @@ fn blend_of(row: u32, time_step: u32) -> Blend {
     let first = select(NONE, page.chunks[chunk >> 2u][chunk & 3u] + pose.y, mixed);
     let single = Track(pose.x, bitcast<f32>(pose.y), NONE);
     return Blend(single, first, select(1u, pose.x - MIXED, mixed), time_step);
+}
+
+// Returns the clip with the most weight in a blend, as a blend of its own.
+fn heaviest_clip(blend: Blend) -> Blend {
+    if blend.first == NONE {
+        return blend;
+    }
+    var heaviest = tracks[blend.first];
+    for (var index = 1u; index < blend.count; index++) {
+        let track = tracks[blend.first + index];
+        if track.source < MORPH && (track.weights & 0xffffu) > (heaviest.weights & 0xffffu) {
+            heaviest = track;
+        }
+    }
+    return Blend(Track(heaviest.source, heaviest.value, NONE), NONE, 1u, blend.time_step);
+}
+
+// Returns the blend that a row is posed by at any time step, the last resort included.
+fn reduced_blend_of(row: u32, time_step: u32) -> Blend {
+    let blend = blend_of(row, time_step);
+    if time_step == SINGLE_CLIP_STEP {
+        return heaviest_clip(blend);
+    }
+    return blend;
 }
 
 // Returns a track quantised to the blend's time step, so that far figures come to share a pose.

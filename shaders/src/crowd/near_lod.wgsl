@@ -17,6 +17,9 @@ struct Fragment {
 #if TANGENTS
     @location(6) tangent: vec4f,
 #endif
+#if POSED_WINDING
+    @location(7) @interpolate(flat) is_flipped: u32,
+#endif
 }
 
 @vertex
@@ -37,6 +40,9 @@ fn vertex(vertex: Vertex) -> Fragment {
 #endif
 #if TANGENTS
     out.tangent = skinned.tangent;
+#endif
+#if POSED_WINDING
+    out.is_flipped = skinned.is_flipped;
 #endif
     return out;
 }
@@ -120,8 +126,16 @@ struct OitOutput {
 }
 
 @fragment
-fn fragment(in: Fragment) -> OitOutput {
+fn fragment(
+    in: Fragment,
+#if POSED_WINDING
+    @builtin(front_facing) front_facing: bool,
+#endif
+) -> OitOutput {
     let color = shade(in);
+#if POSED_WINDING
+    cull_back_face(front_facing, in.is_flipped);
+#endif
     if color.a >= material.cutoff {
         discard;
     }
@@ -131,8 +145,16 @@ fn fragment(in: Fragment) -> OitOutput {
 }
 #else
 @fragment
-fn fragment(in: Fragment) -> @location(0) vec4f {
+fn fragment(
+    in: Fragment,
+#if POSED_WINDING
+    @builtin(front_facing) front_facing: bool,
+#endif
+) -> @location(0) vec4f {
     let color = shade(in);
+#if POSED_WINDING
+    cull_back_face(front_facing, in.is_flipped);
+#endif
 #if CUTOUT
     if color.a < material.cutoff {
         discard;

@@ -172,19 +172,19 @@ fn morph_weight(outfit: u32, blend: Blend, morph: u32) -> f32 {
 
 @compute @workgroup_size(64)
 fn pose(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= atomicLoad(&scratch.jobs) {
+    if id.x >= min(atomicLoad(&scratch.jobs), frame.pose_capacity.x) {
         return;
     }
-    let job = frame.job_list + 3u * id.x;
-    let row = atomicLoad(&scratch.words[job]) - page.first_row;
-    if row >= page.rows {
-        return;
-    }
+    let job = frame.job_list + 2u * id.x;
+    let key = unpack_pose_key(atomicLoad(&scratch.words[job]));
     let palette = atomicLoad(&scratch.words[job + 1u]);
-    let lod_and_step = atomicLoad(&scratch.words[job + 2u]);
+    let row = key.row - page.first_row;
+    if row >= page.rows || palette == NONE {
+        return;
+    }
     let outfit = styles[row].outfit;
-    let lod = outfits[outfit].lods[lod_and_step & 255u];
-    let blend = blend_of(row, lod_and_step >> 8u);
+    let lod = outfits[outfit].lods[key.lod];
+    let blend = reduced_blend_of(row, key.time_step);
 
     var stack: array<mat3x4f, STACK_DEPTH>;
     stack[0] = steps[lod.first_step].bind;

@@ -7,6 +7,9 @@ struct Fragment {
     @location(0) alphas: vec2f,
     @location(1) uvs: vec4f,
 #endif
+#if POSED_WINDING
+    @location(2) @interpolate(flat) is_flipped: u32,
+#endif
 }
 
 @vertex
@@ -20,12 +23,21 @@ fn vertex(vertex: Vertex) -> Fragment {
     out.alphas = vec2f(vertex.color.a, skinned.opacity);
     out.uvs = vertex_uvs(vertex);
 #endif
+#if POSED_WINDING
+    out.is_flipped = skinned.is_flipped;
+#endif
     return out;
 }
 
-#if CUTOUT DITHER
+#if CUTOUT DITHER POSED_WINDING
 @fragment
-fn fragment(in: Fragment) {
+fn fragment(
+    in: Fragment,
+#if POSED_WINDING
+    @builtin(front_facing) front_facing: bool,
+#endif
+) {
+#if CUTOUT DITHER
     var alpha = in.alphas.x;
     var opacity = in.alphas.y;
 #if COLOR_MAP
@@ -41,5 +53,9 @@ fn fragment(in: Fragment) {
     if opacity < dither(in.pixel.xy) {
         discard;
     }
+#endif
+#if POSED_WINDING
+    cull_back_face(front_facing, in.is_flipped);
+#endif
 }
 #endif

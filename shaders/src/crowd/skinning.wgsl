@@ -43,7 +43,12 @@ struct MorphDelta {
 @group(0) @binding(2) var records: texture_2d<u32>;
 @group(0) @binding(3) var palettes: texture_2d<f32>;
 #if MORPHS
+// A baked mesh has no material, so its morphs take the material's group.
+#if BAKED
+@group(1) @binding(0) var<storage> morph_deltas: array<MorphDelta>;
+#else
 @group(2) @binding(0) var<storage> morph_deltas: array<MorphDelta>;
+#endif
 #endif
 
 struct Skinned {
@@ -53,6 +58,8 @@ struct Skinned {
     tangent: vec4f,
     opacity: f32,
     record: vec2u,
+    // This is 1 where the pose has mirrored the mesh, so that its front faces wind the other way.
+    is_flipped: u32,
 }
 
 fn joint_matrix(joint: u32) -> mat3x4f {
@@ -126,6 +133,17 @@ fn skin(vertex: Vertex) -> Skinned {
     let tangent = safe_normalize(vertex.tangent.xyz * mat3x3f(x, y, z));
     skinned.tangent = vec4f(rotate(rotation, tangent), handedness * vertex.tangent.w);
 #endif
+#if POSED_WINDING
+    // The normal's last component is negative where the joint is mirrored in the rest pose too,
+    // which the mesh's winding already allows for.
+#if BAKED
+    let mirrored_at_rest = unpack4x8snorm(vertex.normals.y).w < 0.0;
+#else
+    let mirrored_at_rest = vertex.normal.w < 0.0;
+#endif
+    let joint = joint_matrix(header.w + vertex.joints.x);
+    skinned.is_flipped = u32((dot(joint[0].xyz, cross(joint[1].xyz, joint[2].xyz)) < 0.0) != mirrored_at_rest);
+#endif
     skinned.opacity = scale.w;
     skinned.record = record;
     return skinned;
@@ -135,4 +153,12 @@ fn skin(vertex: Vertex) -> Skinned {
 // evenly at every opacity.
 fn dither(pixel: vec2f) -> f32 {
     return 0.998 * fract(dot(pixel, vec2f(0.7548777, 0.5698403))) + 0.001;
+}
+
+// A pipeline has one winding for all its triangles, so where a clip mirrors bones, the fragment
+// shaders cull back faces themselves.
+fn cull_back_face(front_facing: bool, is_flipped: u32) {
+    if front_facing == (is_flipped != 0u) {
+        discard;
+    }
 }

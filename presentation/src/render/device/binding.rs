@@ -54,13 +54,16 @@ pub(crate) fn group<'a>(
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
+/// Makes a layout of those `groups` that are present, numbered with no gap. When a group becomes a
+/// gap, Vulkan unbinds those after it, and wgpu does not bind them again.
 pub(crate) fn pipeline_layout(
     device: &wgpu::Device,
     groups: &[Option<&wgpu::BindGroupLayout>],
 ) -> wgpu::PipelineLayout {
+    let present: Vec<_> = groups.iter().copied().filter(Option::is_some).collect();
     let descriptor = wgpu::PipelineLayoutDescriptor {
         label: None,
-        bind_group_layouts: groups,
+        bind_group_layouts: &present,
         immediate_size: 0,
     };
     device.create_pipeline_layout(&descriptor)

@@ -1,5 +1,6 @@
 //! Opens a wgpu device, and turns its errors and its loss into [`RenderError`]s.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -102,8 +103,12 @@ impl Gpu {
     }
 
     pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
-        if self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).is_err() {
-            self.mark_lost();
+        let wait = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        // wgpu panics if the driver is reset during a wait, and no error scope can prevent that.
+        match catch_unwind(AssertUnwindSafe(wait)) {
+            Ok(Ok(_)) => {}
+            Err(panic) if self.is_responsive() => resume_unwind(panic),
+            _ => _ = self.mark_lost(),
         }
     }
 
@@ -142,28 +147,44 @@ impl Gpu {
         if self.is_lost() {
             return Err(RenderError::Lost);
         }
-        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let validity = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let outcome = work();
-        let invalid = block_on(validity.pop());
-        match block_on(memory.pop()).or(invalid) {
+        let (outcome, error) = self.in_error_scopes(work);
+        match error {
             _ if self.is_lost() => Err(RenderError::Lost),
             Some(_) if !self.is_responsive() => Err(self.mark_lost()),
+            Some(wgpu::Error::Internal { description, .. }) => Err(RenderError::Unsuitable {
+                name: self.name().to_owned(),
+                cause: format!("its shader compiler failed ({})", description.trim()),
+            }),
             Some(error) => Err(RenderError::Refused(error.to_string())),
             None => outcome,
         }
     }
 
+    /// Runs `work` with a scope for every kind of error. A failed allocation or shader makes later
+    /// calls invalid, so it is returned in preference to a validation error.
+    fn in_error_scopes<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
+        let memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let internal = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let validity = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let outcome = work();
+        let [invalid, internal, memory] =
+            [validity, internal, memory].map(|scope| block_on(scope.pop()));
+        (outcome, memory.or(internal).or(invalid))
+    }
+
     /// Detects a lost device by using it, since the device-lost callback of a user's device is
-    /// theirs.
+    /// theirs. A device that reports a full memory is still there.
     fn is_responsive(&self) -> bool {
-        let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: 8,
-            usage: wgpu::BufferUsages::MAP_WRITE,
-            mapped_at_creation: true,
+        let (is_mapped, error) = self.in_error_scopes(|| {
+            let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: 8,
+                usage: wgpu::BufferUsages::MAP_WRITE,
+                mapped_at_creation: true,
+            });
+            probe.get_mapped_range_mut(..).is_ok()
         });
-        probe.get_mapped_range_mut(..).is_ok()
+        is_mapped || matches!(error, Some(wgpu::Error::OutOfMemory { .. }))
     }
 
     pub(crate) fn mark_lost(&self) -> RenderError {

@@ -1,6 +1,10 @@
 //! Reads the GPU's counters and timestamp queries back asynchronously, so that a frame never
 //! stalls.
+//!
+//! On Metal, timestamps that are resolved before their passes have finished come back zero or stale
+//! (wgpu issue 9414). There, each frame resolves those of the latest frame that has finished.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -11,6 +15,8 @@ use crate::render::stats::{GpuTimes, Stats};
 
 const COUNTER_BYTES: u64 = size_of::<Counters>() as u64;
 const TIMESTAMPS: u32 = 6;
+/// The query set holds the timestamps of this many frames, which is over twice those in flight.
+const TIMED_FRAMES: u64 = 8;
 const READBACK_BYTES: u64 = COUNTER_BYTES + 8 * TIMESTAMPS as u64;
 
 /// A stage's value is the index of the first of its two timestamps. Shadows come last, because they
@@ -22,11 +28,29 @@ pub(crate) enum TimedPass {
     Shadows = 4,
 }
 
+/// A frame whose timestamps were written.
+#[derive(Clone, Copy)]
+struct TimedFrame {
+    number: u64,
+    has_shadows: bool,
+}
+
+impl TimedFrame {
+    fn queries(self) -> Range<u32> {
+        let first = first_query(self.number);
+        first..first + if self.has_shadows { TIMESTAMPS } else { TimedPass::Shadows as u32 }
+    }
+}
+
+fn first_query(frame: u64) -> u32 {
+    (frame % TIMED_FRAMES) as u32 * TIMESTAMPS
+}
+
 /// The latest results and the free buffers, which the mapping callbacks write.
 #[derive(Default)]
 struct Readback {
     free: Vec<wgpu::Buffer>,
-    frame: u64,
+    finished: Option<TimedFrame>,
     counters: Counters,
     times: Option<GpuTimes>,
 }
@@ -35,29 +59,40 @@ pub(crate) struct GpuQueries {
     /// This holds the query set and the buffer that it resolves to, if the device has timestamps.
     timestamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     readback: Arc<Mutex<Readback>>,
+    /// This is the number of the frame that is being recorded.
     frame: u64,
+    resolves_late: bool,
 }
 
 impl GpuQueries {
     pub fn new(device: &wgpu::Device) -> Self {
         let timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             let ty = wgpu::QueryType::Timestamp;
-            let queries =
-                wgpu::QuerySetDescriptor { label: Some("timestamps"), ty, count: TIMESTAMPS };
+            let queries = wgpu::QuerySetDescriptor {
+                label: Some("timestamps"),
+                ty,
+                count: TIMED_FRAMES as u32 * TIMESTAMPS,
+            };
             let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
             (
                 device.create_query_set(&queries),
                 binding::buffer(device, "timestamps", READBACK_BYTES, usage),
             )
         });
-        Self { timestamps, readback: Arc::default(), frame: 0 }
+        let resolves_late = device.adapter_info().backend == wgpu::Backend::Metal;
+        Self { timestamps, readback: Arc::default(), frame: 0, resolves_late }
+    }
+
+    /// Returns the index of the first of a stage's two queries in this frame.
+    fn query_of(&self, stage: TimedPass) -> u32 {
+        first_query(self.frame) + stage as u32
     }
 
     pub fn compute_timestamps(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
         self.timestamps.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: Some(TimedPass::Compute as u32),
-            end_of_pass_write_index: Some(TimedPass::Compute as u32 + 1),
+            beginning_of_pass_write_index: Some(self.query_of(TimedPass::Compute)),
+            end_of_pass_write_index: Some(self.query_of(TimedPass::Compute) + 1),
         })
     }
 
@@ -70,8 +105,8 @@ impl GpuQueries {
     ) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
         self.timestamps.as_ref().map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: begins.then_some(stage as u32),
-            end_of_pass_write_index: ends.then_some(stage as u32 + 1),
+            beginning_of_pass_write_index: begins.then_some(self.query_of(stage)),
+            end_of_pass_write_index: ends.then_some(self.query_of(stage) + 1),
         })
     }
 
@@ -88,22 +123,18 @@ impl GpuQueries {
         let buffer = free
             .unwrap_or_else(|| binding::buffer(gpu.device(), "readback", READBACK_BYTES, usage));
         encoder.copy_buffer_to_buffer(scratch, 0, &buffer, 0, COUNTER_BYTES);
-        let written = if shadows { TIMESTAMPS } else { TimedPass::Shadows as u32 };
-        if let Some((queries, resolved)) = &self.timestamps {
-            encoder.resolve_query_set(queries, 0..written, resolved, 0);
-            encoder.copy_buffer_to_buffer(
-                resolved,
-                0,
-                &buffer,
-                COUNTER_BYTES,
-                8 * u64::from(written),
-            );
+        let frame = TimedFrame { number: self.frame, has_shadows: shadows };
+        self.frame += 1;
+        let timed = if self.resolves_late { lock(&self.readback).finished } else { Some(frame) };
+        let timed = timed.filter(|_| self.timestamps.is_some());
+        if let (Some((query_set, resolved)), Some(timed)) = (&self.timestamps, timed) {
+            encoder.resolve_query_set(query_set, timed.queries(), resolved, 0);
+            let bytes = 8 * timed.queries().len() as u64;
+            encoder.copy_buffer_to_buffer(resolved, 0, &buffer, COUNTER_BYTES, bytes);
         }
 
-        self.frame += 1;
-        let (frame, readback, mapped_buffer) =
-            (self.frame, Arc::clone(&self.readback), buffer.clone());
-        let period = self.timestamps.is_some().then(|| gpu.queue().get_timestamp_period());
+        let (readback, mapped_buffer) = (Arc::clone(&self.readback), buffer.clone());
+        let period = gpu.queue().get_timestamp_period();
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| {
             let Some(bytes) = mapped.ok().and_then(|()| mapped_buffer.get_mapped_range(..).ok())
             else {
@@ -111,13 +142,15 @@ impl GpuQueries {
             };
             let (counters, stamps) = bytes.split_at(COUNTER_BYTES as usize);
             let counters = bytemuck::pod_read_unaligned(counters);
-            let times =
-                period.map(|period| times(bytemuck::pod_read_unaligned(stamps), period, shadows));
+            let times = timed.map(|timed| {
+                times(bytemuck::pod_read_unaligned(stamps), period, timed.has_shadows)
+            });
             drop(bytes);
             mapped_buffer.unmap();
             let mut readback = lock(&readback);
-            if frame > readback.frame {
-                (readback.frame, readback.counters, readback.times) = (frame, counters, times);
+            if readback.finished.is_none_or(|latest| frame.number > latest.number) {
+                (readback.finished, readback.counters, readback.times) =
+                    (Some(frame), counters, times);
             }
             readback.free.push(mapped_buffer);
         });
@@ -144,12 +177,47 @@ fn lock(readback: &Mutex<Readback>) -> MutexGuard<'_, Readback> {
 /// Converts timestamps to durations. `period` is the length of a timestamp's unit in nanoseconds.
 fn times(stamps: [u64; TIMESTAMPS as usize], period: f32, shadows: bool) -> GpuTimes {
     let of = |stage: TimedPass| {
-        let ticks = stamps[stage as usize + 1].saturating_sub(stamps[stage as usize]);
+        let (start, end) = (stamps[stage as usize], stamps[stage as usize + 1]);
+        // Metal gives 0 or the largest value for a timestamp that it could not take.
+        let ticks = if start == 0 || end == u64::MAX { 0 } else { end.saturating_sub(start) };
         Duration::from_nanos((ticks as f64 * f64::from(period)) as u64)
     };
     GpuTimes {
         cull_and_pose: of(TimedPass::Compute),
         shadows: if shadows { of(TimedPass::Shadows) } else { Duration::ZERO },
         draw: of(TimedPass::Draw),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn timestamps_that_are_resolved_late_come_back_with_the_next_frame() {
+        let gpu = Gpu::new().unwrap();
+        let mut queries = GpuQueries { resolves_late: true, ..GpuQueries::new(gpu.device()) };
+        let counters =
+            binding::buffer(gpu.device(), "counters", COUNTER_BYTES, wgpu::BufferUsages::COPY_SRC);
+        for frame in 0..2 * TIMED_FRAMES {
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            let timestamp_writes = queries.compute_timestamps();
+            encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            queries.request_readback(&gpu, &mut encoder, &counters, false);
+            gpu.queue().submit([encoder.finish()]);
+            gpu.wait();
+            let times = queries.fill_stats(Stats::default()).gpu;
+            assert_eq!(times.is_some(), frame > 0 && queries.timestamps.is_some());
+        }
+    }
+
+    #[test]
+    fn a_timestamp_that_was_not_taken_gives_no_time() {
+        let times = times([10, 30, 0, 50, 60, u64::MAX], 2.0, true);
+        assert_eq!(
+            (times.cull_and_pose, times.total()),
+            (Duration::from_nanos(40), Duration::from_nanos(40))
+        );
     }
 }

@@ -9,7 +9,7 @@ use crate::render::device::binding::{READ_ONLY_STORAGE, READ_WRITE_STORAGE, UNIF
 use crate::render::resources::gpu_scene::GpuScene;
 use crate::render::resources::instance_pages::InstancePage;
 
-/// Every compute shader has this many threads in a workgroup.
+/// Every compute shader that works in parallel has this many threads in a workgroup.
 pub(super) const WORKGROUP_SIZE: u32 = 64;
 
 /// The layout of a compute program's one bind group.

@@ -5,6 +5,7 @@ use throng_shaders::crowd::Program;
 
 use super::compute::{ComputeLayout, WORKGROUP_SIZE};
 use crate::render::device::binding::{READ_ONLY_STORAGE, storage_texture};
+use crate::render::layout::FrameUniforms;
 use crate::render::resources::gpu_scene::GpuScene;
 use crate::render::resources::instance_pages::InstancePage;
 use crate::render::resources::scratch::PALETTE_FORMAT;
@@ -30,10 +31,15 @@ impl PosePass {
         self.page_groups = scene.instances.pages.iter().map(bind).collect();
     }
 
-    pub fn record(&self, pass: &mut wgpu::ComputePass<'_>, scene: &GpuScene) {
+    pub fn record(
+        &self,
+        pass: &mut wgpu::ComputePass<'_>,
+        scene: &GpuScene,
+        frame: &FrameUniforms,
+    ) {
         // Each page goes through all the jobs, and does those whose tracks it holds.
         let rows = scene.instances.pages.iter().map(InstancePage::rows).sum();
-        let jobs = scene.scratch.max_jobs().min(rows);
+        let jobs = frame.pose_capacity[0].min(rows);
         pass.set_pipeline(&self.pipeline);
         for group in &self.page_groups {
             pass.set_bind_group(0, group, &[]);

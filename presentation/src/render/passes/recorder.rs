@@ -62,9 +62,6 @@ impl<'a> PassRecorder<'a> {
             if let Some(extras) = &meshes.extras {
                 pass.set_vertex_buffer(2, extras.slice(..));
             }
-            if let Some(morph_deltas) = &meshes.morph_deltas {
-                pass.set_bind_group(2, morph_deltas, &[]);
-            }
             for winding in 0..windings {
                 let first = (2 * view + winding) * draws_per_list + entry.first_draw;
                 for (draw, submesh) in (first..).zip(&meshes.submeshes) {
@@ -74,8 +71,10 @@ impl<'a> PassRecorder<'a> {
                         let kind = PipelineKind::Figure(variant);
                         pass.set_pipeline(self.pipelines.get(kind, &self.attachments.target));
                     }
-                    if let Some(material) = &submesh.material {
-                        pass.set_bind_group(1, &**material, &[]);
+                    let groups =
+                        submesh.material.as_deref().into_iter().chain(&meshes.morph_deltas);
+                    for (index, group) in (1..).zip(groups) {
+                        pass.set_bind_group(index, group, &[]);
                     }
                     let offset = (draw * size_of::<Draw>()) as u64;
                     let attribute = offset + offset_of!(Draw, first_visible) as u64;

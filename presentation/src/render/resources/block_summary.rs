@@ -7,24 +7,44 @@ use glam::{Vec3, Vec3A};
 
 use crate::instances::blocks::BLOCK;
 use crate::instances::table::InstanceTable;
+use crate::lod::bounds::Sphere;
+
+/// At most this many blocks are searched figure by figure in a frame.
+const MAX_SEARCHED_BLOCKS: usize = 64;
 
 /// The bounds of a set of figures.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CrowdBounds {
     /// `min` and `max` are the corners of the box around the figures' origins.
     pub min: Vec3A,
     pub max: Vec3A,
     /// No figure reaches farther than this from its origin.
     pub radius: f32,
+    /// The smallest figure reaches this far from its origin.
+    pub smallest: f32,
 }
 
 impl CrowdBounds {
-    const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY, radius: 0.0 };
+    const EMPTY: Self = Self {
+        min: Vec3A::INFINITY,
+        max: Vec3A::NEG_INFINITY,
+        radius: 0.0,
+        smallest: f32::INFINITY,
+    };
 
     #[inline]
     fn union(self, other: Self) -> Self {
         let radius = if other.radius > self.radius { other.radius } else { self.radius };
-        Self { min: self.min.min(other.min), max: self.max.max(other.max), radius }
+        let smallest = if other.smallest < self.smallest { other.smallest } else { self.smallest };
+        Self { min: self.min.min(other.min), max: self.max.max(other.max), radius, smallest }
+    }
+
+    /// Returns the sphere around the figures' origins.
+    pub fn origins(&self) -> Sphere {
+        Sphere {
+            centre: self.min.midpoint(self.max).into(),
+            radius: 0.5 * self.min.distance(self.max),
+        }
     }
 }
 
@@ -87,21 +107,67 @@ impl BlockSummary {
     /// Returns the bounds of all visible figures, if there are any. `radii` has each outfit's
     /// radius at a scale of 1.
     pub fn bounds(&mut self, rows: &InstanceTable, radii: &[f32]) -> Option<CrowdBounds> {
-        let transforms = rows.transforms.values.chunks_exact(BLOCK);
-        let blocks =
-            self.blocks.iter_mut().zip(transforms.zip(rows.styles.values.chunks_exact(BLOCK)));
-        let block_bounds = blocks.map(|(block, (transforms, styles))| {
+        let block_bounds = self.blocks.iter_mut().enumerate().map(|(index, block)| {
             *block.bounds.get_or_insert_with(|| {
-                let figures = transforms.iter().zip(styles).filter_map(|(transform, style)| {
-                    let radius = radii.get(style.outfit as usize).filter(|_| style.is_visible())?;
-                    let at = Vec3A::from(transform.translation);
-                    let size = Vec3::from(transform.scale).abs().max_element();
-                    Some(CrowdBounds { min: at, max: at, radius: radius * size })
-                });
-                figures.fold(CrowdBounds::EMPTY, CrowdBounds::union)
+                figure_bounds(rows, radii, index).fold(CrowdBounds::EMPTY, CrowdBounds::union)
             })
         });
         Some(block_bounds.fold(CrowdBounds::EMPTY, CrowdBounds::union))
             .filter(|bounds| bounds.radius > 0.0)
     }
+
+    /// Returns the bounds of the figures in a region, if there are any. `margin` says how far inside
+    /// it a figure's origin is, given the figure's radius, and is no less for a larger figure. `all`
+    /// is what [`bounds`](Self::bounds) has just returned.
+    ///
+    /// When too many blocks straddle the region's edge, the rest are taken whole.
+    pub fn bounds_within(
+        &self,
+        rows: &InstanceTable,
+        radii: &[f32],
+        all: CrowdBounds,
+        margin: impl Fn(Vec3, f32) -> f32,
+    ) -> Option<CrowdBounds> {
+        let is_inside = |bounds: &CrowdBounds| {
+            let origins = bounds.origins();
+            margin(origins.centre, bounds.smallest) >= origins.radius
+        };
+        if is_inside(&all) {
+            return Some(all);
+        }
+        let (mut within, mut searches_left) = (CrowdBounds::EMPTY, MAX_SEARCHED_BLOCKS);
+        for (index, block) in self.blocks.iter().enumerate() {
+            let Some(bounds) = block.bounds.filter(|&bounds| within.union(bounds) != within) else {
+                continue;
+            };
+            let origins = bounds.origins();
+            if margin(origins.centre, bounds.radius) < -origins.radius {
+                continue;
+            }
+            within = if searches_left == 0 || is_inside(&bounds) {
+                within.union(bounds)
+            } else {
+                searches_left -= 1;
+                figure_bounds(rows, radii, index).filter(is_inside).fold(within, CrowdBounds::union)
+            };
+        }
+        Some(within).filter(|bounds| bounds.radius > 0.0)
+    }
+}
+
+/// Returns the bounds of each visible figure in a block.
+#[inline]
+fn figure_bounds(
+    rows: &InstanceTable,
+    radii: &[f32],
+    block: usize,
+) -> impl Iterator<Item = CrowdBounds> {
+    let transforms = &rows.transforms.values[block * BLOCK..][..BLOCK];
+    let styles = &rows.styles.values[block * BLOCK..][..BLOCK];
+    transforms.iter().zip(styles).filter_map(move |(transform, style)| {
+        let radius = radii.get(style.outfit as usize).filter(|_| style.is_visible())?;
+        let at = Vec3A::from(transform.translation);
+        let radius = radius * Vec3::from(transform.scale).abs().max_element();
+        Some(CrowdBounds { min: at, max: at, radius, smallest: radius })
+    })
 }

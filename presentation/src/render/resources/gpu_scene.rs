@@ -6,6 +6,7 @@ use super::instance_pages::InstancePages;
 use super::lights::GpuLights;
 use super::outfits::GpuOutfits;
 use super::scratch::Scratch;
+use super::shadow_cascades::ShadowRange;
 use super::{shadow_cascades, targets};
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
@@ -69,7 +70,7 @@ impl GpuScene {
     }
 
     /// Uploads what changed in the first `extent` rows and in the lights, and returns the frame's
-    /// uniforms. `size` is the picture's, and `poses_used` is the count of a recent frame.
+    /// uniforms. `size` is the picture's.
     pub fn upload(
         &mut self,
         upload: &mut Upload<'_>,
@@ -77,22 +78,24 @@ impl GpuScene {
         settings: &Settings,
         size: [u32; 2],
         extent: usize,
-        poses_used: u32,
     ) -> FrameUniforms {
         let device = upload.gpu.device();
         let mut frame = FrameUniforms::new(scene.camera(), scene.environment(), settings, size);
         frame.draws_per_list = self.outfits.draws_per_list as u32;
         let mut replaced = self.instances.update(upload, &scene.instances, extent);
-        if settings.shadows
-            && let Some(bounds) =
-                self.instances.summary.bounds(&scene.instances, &self.outfits.radii)
-        {
-            shadow_cascades::fit(&mut frame, bounds, size);
+        if settings.shadows {
+            let (summary, radii) = (&mut self.instances.summary, &self.outfits.radii);
+            let range = ShadowRange::new(&frame, size);
+            let margin = |centre, radius| range.margin(centre, radius);
+            if let Some(all) = summary.bounds(&scene.instances, radii) {
+                let near = summary.bounds_within(&scene.instances, radii, all, margin);
+                shadow_cascades::fit(&mut frame, near.unwrap_or(all), all, size);
+            }
         }
         let aspect = size[0] as f32 / size[1] as f32;
         replaced |= self.lights.update(upload, scene, &mut frame, aspect);
-        let demand = self.outfits.pose_demand();
-        replaced |= self.scratch.reserve(device, &mut frame, extent, demand, poses_used);
+        let demand = self.outfits.pose_demand(self.instances.pages.len());
+        replaced |= self.scratch.reserve(device, &mut frame, extent, demand);
         if settings.shadows != self.shadow_map.is_some() {
             self.shadow_map = settings.shadows.then(|| targets::shadow_map(device, true));
             replaced = true;

@@ -46,7 +46,7 @@ impl InstancePage {
             transforms: column("transforms", size_of::<GpuTransform>()),
             styles: column("styles", size_of::<Style>()),
             poses: column("poses", size_of::<Pose>()),
-            cull_results: column("cull results", 8),
+            cull_results: column("cull results", size_of::<layout::CullResult>()),
             tracks: binding::buffer(device, "tracks", 512, STORAGE_USAGE),
             capacity,
             uploaded: layout::Page::zeroed(),

@@ -17,7 +17,8 @@ const MAX_LIGHTS: usize = 1 << 14;
 pub(crate) struct GpuLights {
     pub texture: wgpu::TextureView,
     pub lists: wgpu::Buffer,
-    visible: Vec<(LightBounds, GpuLight)>,
+    /// Each light in view has its place in the scene's order, which breaks ties in depth.
+    visible: Vec<(LightBounds, GpuLight, usize)>,
     /// These are the lights that the GPU has, padded to whole rows of the texture.
     uploaded: Vec<GpuLight>,
     /// This holds the number of those lights, and the projection that they were clustered for.
@@ -55,7 +56,7 @@ impl GpuLights {
     ) -> bool {
         let camera = scene.camera();
         self.visible.clear();
-        self.visible.extend(scene.world_lights().filter_map(|light| {
+        self.visible.extend(scene.world_lights().enumerate().filter_map(|(order, light)| {
             let offset = light.position - camera.eye;
             let bounds = LightBounds::in_view(offset, light.range, camera, aspect)?;
             let packed = GpuLight {
@@ -66,9 +67,9 @@ impl GpuLights {
                 direction: light.direction.into(),
                 cone_offset: light.cone[1],
             };
-            Some((bounds, packed))
+            Some((bounds, packed, order))
         }));
-        self.visible.sort_unstable_by(|a, b| a.0.depth.total_cmp(&b.0.depth));
+        self.visible.sort_unstable_by(|a, b| a.0.depth.total_cmp(&b.0.depth).then(a.2.cmp(&b.2)));
         self.visible.truncate(MAX_LIGHTS);
 
         let (now, lights) = (

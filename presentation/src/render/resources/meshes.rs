@@ -89,8 +89,10 @@ impl MeshUploader {
                 };
                 let submesh_count = if index == 0 { lod.submeshes.len() as u32 } else { 0 };
                 let indices = first..indices.len() as u32;
+                let variant = Variant::of(submesh);
+                let can_flip = chain.mirrors && !variant.contains(Variant::TWO_SIDED);
                 submeshes.push(GpuSubmesh {
-                    variant: Variant::of(submesh),
+                    variant: variant | Variant::POSED_WINDING.when(can_flip),
                     material,
                     indices,
                     submesh_count,

@@ -27,7 +27,7 @@ pub(crate) struct GpuOutfit {
     serial: u64,
 }
 
-/// The most poses and joints that the figures could ask of the pose pools.
+/// The most poses and joints that the figures could ask for in one frame.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PoseDemand {
     pub poses: usize,
@@ -93,12 +93,16 @@ impl GpuOutfits {
         Ok(is_stale)
     }
 
-    pub fn pose_demand(&self) -> PoseDemand {
+    /// Returns the demand of figures that lie in this many pages, between which no pose is shared.
+    pub fn pose_demand(&self, pages: usize) -> PoseDemand {
         self.entries.iter().fold(PoseDemand::default(), |sum, entry| {
             let record = &entry.meshes.record;
             let is_static = record.clips == 0 && record.morphs == 0;
-            let poses = entry.figure_count.min(if is_static { record.lod_count } else { u32::MAX })
-                as usize;
+            let poses = entry.figure_count.min(if is_static {
+                record.lod_count * pages as u32
+            } else {
+                u32::MAX
+            }) as usize;
             let each = (record.lods[0].joints + record.morphs) as usize;
             PoseDemand { poses: sum.poses + poses, joints: sum.joints + poses * each }
         })

@@ -4,16 +4,25 @@ use wgpu::TextureFormat;
 
 use super::outfits::PoseDemand;
 use crate::render::device::binding;
-use crate::render::layout::{Counters, FrameUniforms, PosePool, VIEWS};
+use crate::render::layout::{Counters, FrameUniforms};
 
 /// These say how many of each thing lie along one line of its texture, as in `crowd/frame.wgsl`.
 const VISIBLE_PER_LINE: usize = 4096;
 pub(crate) const RECORDS_PER_LINE: usize = 512;
 const JOINTS_PER_LINE: usize = 1024;
 
-/// These are the capacities of the two pose pools, which together take 96 MiB of palettes.
-const FINE_POOL: PoseDemand = PoseDemand { poses: 1 << 17, joints: 3 << 19 };
-const COARSE_POOL: PoseDemand = PoseDemand { poses: 1 << 15, joints: 1 << 19 };
+/// A frame that asks for more poses than the budget coarsens some. Those also have the rest of the
+/// capacity, which takes 96 MiB of palettes in all.
+const POSE_BUDGET: PoseDemand = PoseDemand { poses: 1 << 17, joints: 3 << 19 };
+const POSE_CAPACITY: PoseDemand = PoseDemand { poses: 5 << 15, joints: 4 << 19 };
+
+/// One workgroup goes through a tile's rows, and one thread through a draw's tiles, so neither may
+/// be many. A row's rank in its tile must also fit in 16 bits.
+const MAX_TILES: usize = 512;
+const MIN_TILE_ROWS: usize = 512;
+const MAX_TILE_ROWS: usize = 1 << 15;
+/// Each tile has a count for each draw. Tiles grow to keep those to one for each row, or this many.
+const MIN_COUNT_WORDS: usize = 1 << 16;
 
 pub(crate) const VISIBLE_ROW_FORMAT: TextureFormat = TextureFormat::R32Uint;
 pub(crate) const RECORD_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
@@ -24,10 +33,6 @@ pub(crate) struct Scratch {
     pub visible_rows: wgpu::TextureView,
     pub records: wgpu::TextureView,
     pub palettes: wgpu::TextureView,
-    pose_pools: [PosePool; 2],
-    /// This many words at the start of the buffer count each draw's figures.
-    draw_counts: usize,
-    pose_capacity: usize,
 }
 
 impl Scratch {
@@ -37,9 +42,6 @@ impl Scratch {
             visible_rows: table_texture(device, VISIBLE_PER_LINE, 1, VISIBLE_ROW_FORMAT),
             records: table_texture(device, 4 * RECORDS_PER_LINE, 1, RECORD_FORMAT),
             palettes: table_texture(device, 3 * JOINTS_PER_LINE, 1, PALETTE_FORMAT),
-            pose_pools: [PosePool::default(); 2],
-            draw_counts: 0,
-            pose_capacity: FINE_POOL.poses / 4,
         }
     }
 
@@ -51,37 +53,23 @@ impl Scratch {
         frame: &mut FrameUniforms,
         rows: usize,
         demand: PoseDemand,
-        poses_used: u32,
     ) -> bool {
-        // Small figures share poses, so the pool grows with what frames have used, unless none are
-        // shared.
-        self.pose_capacity = self.pose_capacity.max(2 * poses_used as usize).min(FINE_POOL.poses);
-        let capacity = if frame.detail > 0.0 { self.pose_capacity } else { FINE_POOL.poses };
-        let fine = PosePool {
-            buckets: 2 * demand.poses.clamp(64, capacity).next_power_of_two() as u32,
-            joints: demand.joints.max(JOINTS_PER_LINE).next_power_of_two().min(FINE_POOL.joints)
-                as u32,
-            ..PosePool::default()
-        };
-        let may_overflow = demand.poses > capacity || demand.joints > FINE_POOL.joints;
-        let coarse = if may_overflow { COARSE_POOL } else { PoseDemand { poses: 8, joints: 0 } };
-        let coarse = PosePool {
-            first_bucket: fine.buckets,
-            buckets: 2 * coarse.poses as u32,
-            first_joint: fine.joints,
-            joints: coarse.joints as u32,
-        };
-        (self.pose_pools, self.draw_counts) =
-            ([fine, coarse], 2 * VIEWS * frame.draws_per_list as usize);
-        (frame.pose_pools, frame.pose_table) = (self.pose_pools, self.draw_counts as u32);
-        frame.job_list = frame.pose_table + 2 * (fine.buckets + coarse.buckets);
+        divide_into_tiles(frame, rows);
+        let poses = demand.poses.max(64).next_power_of_two().min(POSE_CAPACITY.poses);
+        let joints =
+            demand.joints.max(JOINTS_PER_LINE).next_power_of_two().min(POSE_CAPACITY.joints);
+        frame.pose_capacity = [poses as u32, joints as u32];
+        frame.pose_budget =
+            [poses.min(POSE_BUDGET.poses) as u32, joints.min(POSE_BUDGET.joints) as u32];
+        frame.pose_table = frame.tiles * frame.draw_count();
+        frame.pose_buckets = (poses + poses / 2).next_power_of_two() as u32;
+        frame.job_list = frame.pose_table + 2 * frame.pose_buckets;
 
-        let words = frame.job_list as usize + 3 * self.max_jobs() as usize;
+        let words = frame.job_list as usize + 2 * poses;
         let is_short = (size_of::<Counters>() + 4 * words) as u64 > self.buffer.size();
         if is_short {
-            self.buffer = scratch_buffer(device, words + words / 64);
+            self.buffer = scratch_buffer(device, words + words / 8);
         }
-        let joints = (fine.joints + coarse.joints) as usize;
         is_short
             | resize_to_fit(
                 device,
@@ -98,16 +86,19 @@ impl Scratch {
             )
     }
 
-    pub fn max_jobs(&self) -> u32 {
-        (self.pose_pools[0].buckets + self.pose_pools[1].buckets) / 2
+    /// Zeroes the counters, the tiles' counts and the keys of the hash table of poses.
+    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder, frame: &FrameUniforms) {
+        let words = u64::from(frame.pose_table + frame.pose_buckets);
+        encoder.clear_buffer(&self.buffer, 0, Some(size_of::<Counters>() as u64 + 4 * words));
     }
+}
 
-    /// Zeroes the counters, the draws' counts and the keys of the hash table of poses.
-    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
-        let kept = std::mem::offset_of!(Counters, figures);
-        let end = size_of::<Counters>() + 4 * (self.draw_counts + 2 * self.max_jobs() as usize);
-        encoder.clear_buffer(&self.buffer, kept as u64, Some((end - kept) as u64));
-    }
+/// Chooses the tiles of the sort by draw. Their size is a power of two, so none crosses a page.
+fn divide_into_tiles(frame: &mut FrameUniforms, rows: usize) {
+    let draws = frame.draw_count().max(1) as usize;
+    let most = (rows.max(MIN_COUNT_WORDS) / draws).clamp(1, MAX_TILES);
+    let tile_rows = rows.div_ceil(most).next_power_of_two().clamp(MIN_TILE_ROWS, MAX_TILE_ROWS);
+    (frame.tile_rows, frame.tiles) = (tile_rows as u32, rows.div_ceil(tile_rows) as u32);
 }
 
 fn scratch_buffer(device: &wgpu::Device, words: usize) -> wgpu::Buffer {

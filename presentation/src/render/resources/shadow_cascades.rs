@@ -1,7 +1,9 @@
 //! Fits the cascades of the sun's cascaded shadow map to the view and to the crowd's bounds.
 //!
 //! The cascades are stabilised: a cascade's width takes only set values, and its centre moves in
-//! whole texels, so that shadows hold still under a moving camera.
+//! whole texels, so that shadows hold still under a moving camera. They are fitted only to the
+//! figures whose shadows could be made out, and only the last one stretches to a far horizon, so
+//! what is far away does not blur the shadows nearby.
 
 use glam::{DVec3, Vec3};
 
@@ -9,28 +11,90 @@ use crate::lod::bounds::Sphere;
 use crate::render::layout::{CASCADE_TEXELS, CASCADES, FrameUniforms, VIEWS};
 use crate::render::resources::block_summary::CrowdBounds;
 
-/// Writes the cascades to `frame`. `size` is the picture's size in pixels.
-pub(crate) fn fit(frame: &mut FrameUniforms, bounds: CrowdBounds, size: [u32; 2]) {
+/// The first cascade ends at least this share of the way through the crowd.
+const FIRST_SPLIT_SHARE: f32 = 0.01;
+/// However wide the crowd, that share counts for no more than this many metres.
+const MAX_FIRST_SPLIT: f32 = 16.0;
+/// Each cascade but the last ends at most this many times as far as the one before.
+const MAX_SPLIT_RATIO: f32 = 5.0;
+/// Shadows end this many times as far as the first cascade, which keeps that one's depths precise.
+const MAX_REACH: f32 = 1024.0;
+/// A figure whose bounds have a radius of fewer pixels than this does not move the cascades.
+const MIN_RADIUS_PIXELS: f32 = 0.5;
+/// The cascades of an orthographic view are this many times as wide as the view.
+const ORTHOGRAPHIC_WIDTHS: [f32; CASCADES] = [1.0, 2.0, 5.0, f32::INFINITY];
+/// Casters are looked for at most this many metres towards the sun.
+const MAX_DEPTH_RANGE: f32 = 1e9;
+
+/// The region whose figures the cascades are fitted to. Under perspective it does not depend on
+/// where the camera looks, so shadows do not change as it turns.
+pub(crate) enum ShadowRange {
+    /// A figure is in range up to `radii` times its radius from the eye.
+    Perspective { eye: Vec3, radii: f32 },
+    /// A figure is in range if it touches this cylinder around the view.
+    Orthographic { eye: Vec3, forward: Vec3, depth: f32, width: f32 },
+}
+
+impl ShadowRange {
+    /// `size` is the picture's size in pixels.
+    pub fn new(frame: &FrameUniforms, size: [u32; 2]) -> Self {
+        let (eye, forward) = (frame.eye.into(), frame.forward.into());
+        if frame.pixel_spread > 0.0 {
+            return Self::Perspective {
+                eye,
+                radii: (MIN_RADIUS_PIXELS * frame.pixel_spread).recip(),
+            };
+        }
+        let width = ORTHOGRAPHIC_WIDTHS[CASCADES - 2] * frame.pixel_width * half_diagonal(size);
+        Self::Orthographic { eye, forward, depth: orthographic_depth(frame), width }
+    }
+
+    /// Returns how far a figure could move and stay in range. It is negative if the figure is not.
+    pub fn margin(&self, origin: Vec3, radius: f32) -> f32 {
+        match *self {
+            Self::Perspective { eye, radii } => radius * radii - origin.distance(eye),
+            Self::Orthographic { eye, forward, depth, width } => {
+                let ahead = forward.dot(origin - eye);
+                let aside = origin.distance(eye + ahead * forward);
+                radius + (width - aside).min(ahead).min(depth - ahead)
+            }
+        }
+    }
+}
+
+/// Writes the cascades to `frame`. They are fitted to the figures `in_range`, and `all` figures can
+/// cast into them. `size` is the picture's size in pixels.
+pub(crate) fn fit(
+    frame: &mut FrameUniforms,
+    in_range: CrowdBounds,
+    all: CrowdBounds,
+    size: [u32; 2],
+) {
     let (eye, to_sun) = (Vec3::from(frame.eye), Vec3::from(frame.to_sun));
-    let (min, max) = (Vec3::from(bounds.min) - eye, Vec3::from(bounds.max) - eye);
-    let crowd =
-        Sphere { centre: min.midpoint(max), radius: 0.5 * min.distance(max) + bounds.radius };
+    let [crowd, casters] = [in_range, all].map(|bounds| {
+        let origins = bounds.origins();
+        Sphere { centre: origins.centre - eye, radius: origins.radius + bounds.radius }
+    });
+    let (spheres, reach) = if frame.pixel_spread > 0.0 {
+        let ends = perspective_splits(frame, in_range);
+        let slope = frame.pixel_spread * half_diagonal(size);
+        (slice_spheres(frame.forward.into(), ends, slope), ends[CASCADES - 1])
+    } else {
+        let radius = frame.pixel_width * half_diagonal(size);
+        (
+            orthographic_splits(frame.forward.into(), crowd, radius),
+            orthographic_depth(frame) + radius,
+        )
+    };
+
+    // Depth is a float that starts at the far side of what receives shadows. Its range is a power of
+    // two, so a caster far towards the sun costs no precision.
+    let lowest = (to_sun.dot(crowd.centre) - crowd.radius).max(-reach);
+    let range = (to_sun.dot(casters.centre) + casters.radius - lowest).max(crowd.radius);
+    let depth = to_sun.extend(-lowest) / rounded_up(range.min(MAX_DEPTH_RANGE), 1.0);
     let (right, _) = to_sun.any_orthonormal_pair();
     let up = to_sun.cross(right);
-    let depth = to_sun.extend(crowd.radius - to_sun.dot(crowd.centre)) / (2.0 * crowd.radius);
     frame.sun_from_offset = [right.extend(0.0), up.extend(0.0), depth].map(Into::into);
-
-    let diagonal = 0.5 * (size[0] as f32).hypot(size[1] as f32);
-    let spheres = if frame.pixel_spread > 0.0 {
-        let near = Vec3::ZERO.clamp(min, max).length();
-        let mut far = min.abs().max(max.abs()).length() + bounds.radius;
-        if frame.fog_rate > 0.0 {
-            far = far.min(frame.fog_start + frame.fog_rate.recip()).max(1e-3);
-        }
-        perspective_splits(frame.forward.into(), near, far, frame.pixel_spread * diagonal)
-    } else {
-        orthographic_splits(frame.forward.into(), crowd, frame.pixel_width * diagonal)
-    };
     frame.cascades = spheres.map(|sphere| {
         let sphere = if sphere.radius < crowd.radius { sphere } else { crowd };
         let half = rounded_up(1.02 * sphere.radius, 3.0);
@@ -45,14 +109,40 @@ pub(crate) fn fit(frame: &mut FrameUniforms, bounds: CrowdBounds, size: [u32; 2]
     frame.views = VIEWS as u32;
 }
 
-/// Returns the bounding spheres of logarithmic splits of a view frustum whose corners lie `slope`
-/// metres aside for each metre ahead.
-fn perspective_splits(forward: Vec3, near: f32, far: f32, slope: f32) -> [Sphere; CASCADES] {
-    let first = rounded_up((2.0 * near).max(0.01 * far), 2.0);
-    let ratio = rounded_up((far / first).cbrt().max(1.5), 2.0);
+fn half_diagonal(size: [u32; 2]) -> f32 {
+    0.5 * (size[0] as f32).hypot(size[1] as f32)
+}
+
+/// Returns how far an orthographic view sees, which is the distance to its far plane.
+fn orthographic_depth(frame: &FrameUniforms) -> f32 {
+    frame.frustum_planes[5][3]
+}
+
+/// Returns the distance at which each cascade ends, by logarithmic splits.
+fn perspective_splits(frame: &FrameUniforms, bounds: CrowdBounds) -> [f32; CASCADES] {
+    let eye = Vec3::from(frame.eye);
+    let (min, max) = (Vec3::from(bounds.min) - eye, Vec3::from(bounds.max) - eye);
+    let near = Vec3::ZERO.clamp(min, max).length();
+    let farthest_origin = min.abs().max(max.abs()).length();
+    let mut far = farthest_origin + bounds.radius;
+    if frame.fog_rate > 0.0 {
+        far = far.min(frame.fog_start + frame.fog_rate.recip()).max(1e-3);
+    }
+    // A wide ground makes `far` large, but cannot push the first split past a few small figures.
+    let limit = (FIRST_SPLIT_SHARE * farthest_origin).max(4.0 * bounds.smallest.max(1e-3));
+    let limit = limit.min(MAX_FIRST_SPLIT.max(bounds.smallest));
+    let first = rounded_up((2.0 * near).max((FIRST_SPLIT_SHARE * far).min(limit)), 2.0);
+    let ratio = rounded_up((far / first).cbrt().clamp(1.5, MAX_SPLIT_RATIO), 2.0);
+    let mut ends = std::array::from_fn(|index| first * ratio.powi(index as i32));
+    ends[CASCADES - 1] = rounded_up(far, 2.0).min(MAX_REACH * first).max(ends[CASCADES - 1]);
+    ends
+}
+
+/// Returns the bounding spheres of the slices of a view frustum whose corners lie `slope` metres
+/// aside for each metre ahead.
+fn slice_spheres(forward: Vec3, ends: [f32; CASCADES], slope: f32) -> [Sphere; CASCADES] {
     std::array::from_fn(|index| {
-        let end = first * ratio.powi(index as i32);
-        let start = if index == 0 { 0.0 } else { end / ratio };
+        let (start, end) = (index.checked_sub(1).map_or(0.0, |before| ends[before]), ends[index]);
         let centre = (0.5 * (start + end) * (1.0 + slope * slope)).min(end);
         Sphere { centre: forward * centre, radius: (end - centre).hypot(end * slope) }
     })
@@ -63,8 +153,7 @@ fn perspective_splits(forward: Vec3, near: f32, far: f32, slope: f32) -> [Sphere
 fn orthographic_splits(forward: Vec3, crowd: Sphere, radius: f32) -> [Sphere; CASCADES] {
     let is_horizontal = forward.y.abs() < 0.05;
     let ahead = if is_horizontal { forward.dot(crowd.centre) } else { crowd.centre.y / forward.y };
-    [1.0, 2.0, 5.0, f32::INFINITY]
-        .map(|times| Sphere { centre: forward * ahead, radius: radius * times })
+    ORTHOGRAPHIC_WIDTHS.map(|times| Sphere { centre: forward * ahead, radius: radius * times })
 }
 
 /// Rounds up to a geometric series that doubles every `steps` values.

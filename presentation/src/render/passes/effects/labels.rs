@@ -87,7 +87,9 @@ impl Labels {
         if self.visible.is_empty() {
             return;
         }
-        self.visible.sort_unstable_by(|one, other| other.depth.total_cmp(&one.depth));
+        self.visible.sort_unstable_by(|one, other| {
+            other.depth.total_cmp(&one.depth).then(rows[one.index].cmp(&rows[other.index]))
+        });
         let mut atlas = self.atlas.take().unwrap_or_else(|| GlyphAtlas::new(device));
         if !atlas.is_full {
             self.emit_glyphs(labels, &mut atlas, queue);

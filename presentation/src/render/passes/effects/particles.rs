@@ -122,7 +122,9 @@ impl ParticleLists {
         }
         // Additive particles hardly depend on their order, so they are not sorted, and go over the
         // rest.
-        self.blended.sort_unstable_by(|one, other| other.depth.total_cmp(&one.depth));
+        self.blended.sort_unstable_by(|one, other| {
+            other.depth.total_cmp(&one.depth).then(one.batch.cmp(&other.batch))
+        });
         for visible in self.blended.drain(..).chain(self.additive.drain(..)) {
             let particles = visible.particles.step_by(visible.stride as usize);
             self.particles.extend(particles.map(|particle| visible.batch << 16 | particle));
