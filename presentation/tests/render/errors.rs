@@ -65,6 +65,7 @@ fn a_lost_device_is_an_error_and_a_new_one_carries_on() {
     assert!(gpu.is_lost());
     assert!(matches!(renderer.render(&harness.scene, target.view()), Err(RenderError::Lost)));
     assert!(matches!(target.read(), Err(RenderError::Lost)));
+    assert!(matches!(Offscreen::new(&gpu, 8, 8), Err(RenderError::Lost)));
     assert_eq!(harness.screenshot().picture, before);
 }
 
@@ -80,13 +81,6 @@ fn the_loss_of_the_users_own_device_is_noticed_too() {
     scene.spawn_figure(look, Placement::IDENTITY);
     assert!(matches!(renderer.render(&scene, target.view()), Err(RenderError::Lost)));
     assert!(gpu.is_lost());
-}
-
-#[test]
-fn a_target_that_the_device_cannot_make_is_an_error() {
-    let gpu = noop_with(wgpu::Limits::default());
-    gpu.device().destroy();
-    assert!(matches!(Offscreen::new(&gpu, 8, 8), Err(RenderError::Lost)));
 }
 
 #[test]

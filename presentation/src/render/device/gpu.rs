@@ -179,7 +179,7 @@ impl Gpu {
             let probe = self.device.create_buffer(&wgpu::BufferDescriptor {
                 label: None,
                 size: 8,
-                usage: wgpu::BufferUsages::MAP_WRITE,
+                usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: true,
             });
             probe.get_mapped_range_mut(..).is_ok()
