@@ -1,5 +1,6 @@
 //! A whole program: a window, an orbiting camera and a fixed-step loop.
 
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
@@ -194,7 +195,7 @@ impl App {
                 .warnings()
                 .iter()
                 .take(8)
-                .for_each(|warning| eprintln!("warning: {warning}"));
+                .for_each(|warning| _ = writeln!(std::io::stderr(), "warning: {warning}"));
         }
         self.after.iter_mut().for_each(|hook| hook(&mut turn));
         turn.quit

@@ -51,10 +51,13 @@ pub use throng_presentation::{
     NodeId, NodeMut, OneShot, Orbit, Placement, Play, Playing, Projection, Ray, Ring, Scene,
     SceneError, Sound, Texture, UnknownName, secs,
 };
+#[cfg(feature = "render")]
+pub use throng_presentation::{Anchor, Hud, Widget};
 #[cfg(feature = "window")]
 pub use throng_presentation::{
     Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError, winit,
 };
+pub use throng_presentation::{Civilian, Vehicle};
 #[cfg(feature = "render")]
 pub use throng_presentation::{
     CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,

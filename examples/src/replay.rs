@@ -9,12 +9,16 @@ use crate::battle::prefabs::{BattlePrefabs, CharacterFlags};
 use crate::battle::{metadata, scenery};
 use crate::error::CommandResult;
 use crate::flags::{PictureFlags, not_negative, positive};
-use crate::offscreen::{OffscreenRenderer, VideoWriter};
+use crate::offscreen::{OffscreenRenderer, VideoWriter, video_folder};
+use crate::output;
+use crate::overwrite::check_outputs;
 use crate::viewer::selection::Selection;
 use crate::viewer::{self, Content, WindowOutcome, panel};
 
 /// The bracket keys skip this many seconds.
 const SKIP_SECONDS: f64 = 5.0;
+/// With no display, this picture stands in for the window.
+const STILL: &str = "replay.png";
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -127,7 +131,10 @@ pub fn run(flags: &Flags) -> CommandResult {
     }
     let mut replay = Replay::open(&flags.file)?;
     if flags.at > replay.seconds() + 0.5 {
-        eprintln!("warning: the recording lasts {:.2} s, so this shows its end", replay.seconds());
+        output::message(format_args!(
+            "warning: the recording lasts {:.2} s, so this shows its end",
+            replay.seconds()
+        ));
     }
     replay.set_speed(flags.speed);
     let mut bridge = Bridge::new();
@@ -148,10 +155,15 @@ pub fn run(flags: &Flags) -> CommandResult {
     {
         return Ok(());
     }
+    let output = match &flags.video {
+        Some(to) => ("--video", video_folder(to)),
+        None => ("--screenshot", Some(picture.still_path(STILL))),
+    };
+    check_outputs(player.prefabs.files().chain([&*flags.file]), &[output])?;
     let mut renderer = OffscreenRenderer::new(&gpu, picture.settings(), picture.size)?;
     let Some(to) = &flags.video else {
         renderer.draw(player.scene())?;
-        return viewer::save_still(&renderer, picture, "replay.png");
+        return viewer::save_still(&renderer, picture, STILL);
     };
     let (start, step) = (player.replay.position(), flags.speed / flags.fps);
     let length = flags.seconds.unwrap_or(f64::MAX).min(player.replay.seconds() - start);

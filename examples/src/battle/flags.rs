@@ -1,9 +1,12 @@
 //! Defines the flags of `throng battle`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::prefabs::CharacterFlags;
+use crate::error::CommandResult;
 use crate::flags::{PictureFlags, positive};
+use crate::offscreen::video_folder;
+use crate::overwrite::check_outputs;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -44,6 +47,17 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// Checks that the recording, the video and `still` spare the inputs and each other.
+    pub fn check_outputs<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Path>,
+        still: Option<&Path>,
+    ) -> CommandResult {
+        let (record, video) =
+            (self.record.as_deref(), self.video.as_deref().and_then(video_folder));
+        check_outputs(inputs, &[("--record", record), ("--video", video), ("--screenshot", still)])
+    }
+
     pub fn wants_window(&self) -> bool {
         self.ticks.is_none()
             && self.picture.screenshot.is_none()

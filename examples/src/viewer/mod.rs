@@ -14,6 +14,7 @@ use throng::{
 use crate::error::CommandResult;
 use crate::flags::PictureFlags;
 use crate::offscreen::OffscreenRenderer;
+use crate::output;
 use egui_layer::EguiLayer;
 
 /// The window shows a value of this trait: a battle, a replay or a model.
@@ -81,12 +82,14 @@ pub fn open(
         error_message: None,
         result: Ok(()),
         #[cfg(feature = "sound-device")]
-        speakers: throng::Speakers::open().inspect_err(|error| eprintln!("warning: {error}")).ok(),
+        speakers: throng::Speakers::open()
+            .inspect_err(|error| output::message(format_args!("warning: {error}")))
+            .ok(),
     };
     match window.run(&mut viewer) {
         Ok(()) => viewer.result.map(|()| WindowOutcome::Closed),
         Err(WindowError::NoDisplay { .. }) => {
-            eprintln!("There is no display, so this writes a picture instead.");
+            output::message("There is no display, so this writes a picture instead.");
             Ok(WindowOutcome::NoDisplay)
         }
         Err(error) => Err(error.into()),
@@ -99,10 +102,10 @@ pub fn save_still(
     flags: &PictureFlags,
     fallback: &str,
 ) -> CommandResult {
-    let path = flags.screenshot.as_deref().unwrap_or(Path::new(fallback));
+    let path = flags.still_path(fallback);
     renderer.save(path)?;
     if flags.screenshot.is_none() {
-        eprintln!("wrote {}", std::path::absolute(path)?.display());
+        output::message(format_args!("wrote {}", std::path::absolute(path)?.display()));
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod battle;
 mod harness;
 mod how_tos;
 mod models;
+mod outputs;
 #[path = "../../examples/platformer/rules.rs"]
 mod platformer;
 mod replay;

@@ -6,7 +6,7 @@
 //! one model to another, and [`pose`] skins a model on the CPU.
 
 pub(crate) mod build;
-mod builtin;
+pub(crate) mod builtin;
 pub(crate) mod clip;
 pub(crate) mod data;
 pub(crate) mod error;
@@ -33,6 +33,12 @@ impl Model {
     /// The file's name, or the one that the model was built with.
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// The files that it was loaded from, with their buffers and images, and those of any clips
+    /// that it was given. Symbolic links are resolved. A model that was built in code has none.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = &std::path::Path> + Clone {
+        self.0.files.iter().map(AsRef::as_ref)
     }
 
     /// The index of the first clip with this name.
