@@ -67,7 +67,9 @@ impl Labels {
         if self.visible.is_empty() {
             return;
         }
-        self.visible.sort_unstable_by(|one, other| other.depth.total_cmp(&one.depth));
+        self.visible.sort_unstable_by(|one, other| {
+            other.depth.total_cmp(&one.depth).then(rows[one.index].cmp(&rows[other.index]))
+        });
         self.text.get_or_insert_with(|| TextCache::new(device)).frame(queue, |cache| {
             self.glyphs.clear();
             for visible in &self.visible {
