@@ -1,10 +1,9 @@
 //! The axes that trajectories and their geometry share. Longitude and latitude become metres by an
-//! equirectangular projection, with the WGS 84 ellipsoid's radii at the middle of the data.
+//! equirectangular projection, on a sphere of the Earth's mean radius, as in the haversine formula.
 
 use glam::{DVec2, Vec2};
 
-pub(crate) const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
-pub(crate) const FLATTENING: f64 = 1.0 / 298.257_223_563;
+const MEAN_RADIUS: f64 = 6_371_008.8;
 
 /// Turns a file's coordinates into recentred metres.
 #[derive(Clone, Copy, Debug)]
@@ -29,12 +28,8 @@ impl Axes {
 
     /// Axes for data that lies between two corners in degrees.
     pub(crate) fn geographic(least: DVec2, greatest: DVec2) -> Self {
-        let (sine, cosine) = least.midpoint(greatest).y.to_radians().sin_cos();
-        let eccentricity_squared = FLATTENING * (2.0 - FLATTENING);
-        let w_squared = 1.0 - eccentricity_squared * sine * sine;
-        let prime_vertical = EQUATORIAL_RADIUS / w_squared.sqrt();
-        let meridional = prime_vertical * (1.0 - eccentricity_squared) / w_squared;
-        let scale = DVec2::new(prime_vertical * cosine, meridional) * 1f64.to_radians();
+        let parallel = least.midpoint(greatest).y.to_radians().cos();
+        let scale = DVec2::new(parallel, 1.0) * MEAN_RADIUS.to_radians();
         Self { origin: ((greatest - least) * scale / 2.0).round(), scale, corner: Some(least) }
     }
 

@@ -98,7 +98,7 @@ fn content_of(head: &[u8], gzipped: bool) -> Result<Content, Error> {
         refuse("This is a zip archive or a spreadsheet. Unpack it, or save it as CSV.")
     } else if head.is_empty() {
         refuse("The file is empty.")
-    } else if head.iter().take(512).any(|&byte| byte == 0) {
+    } else if head.iter().take(512).filter(|&&byte| byte == 0).count() > 1 {
         refuse("This is a binary file of no known format. Save the data as CSV.")
     } else if starts_with("<") {
         Ok(Content::Xml)

@@ -22,9 +22,17 @@ impl Rows {
         let dropped = self.describe_dropped();
         if self.agents.is_empty() {
             return Err(match dropped.first() {
-                Some(dropped) => {
+                Some(dropped)
+                    if matches!(
+                        self.layout.format,
+                        Format::Table | Format::Delimited | Format::Juelich
+                    ) =>
+                {
                     Error::needs(Setting::Columns, format!("No row can be read. {dropped}"))
                 }
+                Some(dropped) => Error::new(format!(
+                    "No row can be read. {dropped} Write the file again with ids, times and positions."
+                )),
                 None => Error::new("There are no samples: nobody has a position at any time."),
             });
         }

@@ -12,6 +12,9 @@ use crate::limits;
 use crate::options::{ReadOptions, Unit};
 use crate::trajectories::Format;
 
+/// What a spreadsheet calls a row that sums up the others.
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+
 /// Why a row is dropped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fault {
@@ -20,6 +23,7 @@ pub(crate) enum Fault {
     Id,
     CellCount,
     CutShort,
+    Summary,
 }
 
 impl Fault {
@@ -30,6 +34,7 @@ impl Fault {
             Self::Id => "no id",
             Self::CellCount => "too few or too many cells",
             Self::CutShort => "its end cut short",
+            Self::Summary => "a total or a mean in place of an id",
         }
     }
 }
@@ -172,15 +177,23 @@ impl Rows {
         id_mark: Option<DecimalMark>,
     ) -> Result<bool, Error> {
         let (id, mark) = (cell(self.layout.id), self.mark);
-        let has_id = match id {
-            Cell::Text([b'0'..=b'9', ..]) => true,
-            Cell::Text([_, ..]) if id_mark.is_none() => true,
-            _ => !id.is_missing(),
+        let id_fault = match id {
+            Cell::Text([b'0'..=b'9', ..]) => None,
+            // SUMO's ids are names that its user chose, whatever they spell.
+            Cell::Text([_, ..]) if id_mark.is_none() => None,
+            Cell::Text(text)
+                if SUMMARIES.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes())) =>
+            {
+                Some(Fault::Summary)
+            }
+            _ => id.is_missing().then_some(Fault::Id),
         };
-        let (clock, point) = match sample(&self.layout, mark, &cell) {
-            Ok(sample) if has_id => sample,
-            faulty => {
-                self.drop_row(place, faulty.err().unwrap_or(Fault::Id));
+        let (clock, point) = match sample(&self.layout, mark, &cell)
+            .and_then(|sample| id_fault.map_or(Ok(sample), Err))
+        {
+            Ok(sample) => sample,
+            Err(fault) => {
+                self.drop_row(place, fault);
                 return Ok(false);
             }
         };

@@ -3,8 +3,8 @@
 
 use glam::DVec2;
 
-use crate::projection::{EQUATORIAL_RADIUS, FLATTENING};
-
+const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
+const FLATTENING: f64 = 1.0 / 298.257_223_563;
 /// The ellipsoid's third flattening.
 const N: f64 = FLATTENING / (2.0 - FLATTENING);
 const RECTIFYING_RADIUS: f64 = EQUATORIAL_RADIUS / (1.0 + N) * (1.0 + N * N / 4.0);

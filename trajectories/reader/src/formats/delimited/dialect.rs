@@ -62,6 +62,12 @@ pub(super) fn sniff(lines: &[&[u8]], options: &ReadOptions) -> Result<(Dialect, 
         (None, None) => return Err(no_header(&lines[..first_numbers], lines.get(first_numbers))),
     };
     let mut first_row = header.as_ref().map_or(first_numbers, |header| header.line + 1);
+    if header.is_none() && numbers_its_columns(&lines[first_row..]) {
+        assumptions.push(
+            "The first row is taken as a header, because it only numbers the columns.".to_owned(),
+        );
+        first_row += 1;
+    }
     if let Some(header) = &header {
         if options.columns.is_some() {
             // The user's names replace the header's, but its units still hold.
@@ -170,6 +176,17 @@ fn find_header(lines: &[&[u8]]) -> Option<Header> {
         .take(64)
         .find_map(header)
         .or_else(|| lines[..rows].iter().enumerate().rev().find_map(header))
+}
+
+/// Whether the first line is `0,1,2,3`, which pandas writes above unnamed columns, and the second has decimals.
+fn numbers_its_columns(lines: &[&[u8]]) -> bool {
+    let [first, second, ..] = lines else { return false };
+    second.contains(&b'.')
+        && SEPARATORS.into_iter().map(|separator| names(first, separator)).any(|names| {
+            let names = names.iter().skip_while(|name| name.is_empty());
+            names.clone().count() >= 4
+                && names.zip(0..).all(|(name, column)| name.parse() == Ok(column))
+        })
 }
 
 /// Says what the likeliest header lacks, or that there is none.
@@ -295,6 +312,7 @@ fn least_decimals(body: &[&[u8]], separator: u8, layout: &Layout, width: usize) 
     match least {
         2.. if least == most => least,
         4..usize::MAX => 2,
+        1..4 if body.len() >= 30 => 1,
         _ => 0,
     }
 }
