@@ -4,10 +4,10 @@ use std::mem::take;
 
 use glam::DVec2;
 
-use super::order::{self, Order};
+use super::order::Order;
 use super::rows::Rows;
 use super::units::{self, Measure};
-use super::{bodies, motion, sumo};
+use super::{bodies, implied, motion, sumo};
 use crate::agent::{Agent, Kind};
 use crate::column::Column;
 use crate::error::{Error, Setting, excerpt};
@@ -38,9 +38,12 @@ impl Rows {
         }
         self.warnings.extend(dropped);
         if !self.step_ends.is_empty() {
-            order::add_step_ends(&mut self);
+            implied::add_step_ends(&mut self);
         }
         let format = self.layout.format;
+        if format == Format::Pathfinder {
+            implied::complete_last_interval(&mut self);
+        }
         let rate = units::to_seconds(&mut self, options)?;
         let mut measure = units::measure(&mut self, options)?;
         let riding = (format == Format::Sumo).then(|| sumo::riders(&self));

@@ -4,6 +4,7 @@ mod bodies;
 mod extras;
 mod finish;
 mod ids;
+mod implied;
 mod motion;
 mod order;
 pub(crate) mod rows;

@@ -50,24 +50,3 @@ impl Order {
         self.rows.iter().map(|&row| values[row as usize]).collect()
     }
 }
-
-/// Adds a row for the end of each footstep, unless the agent's next step has begun by then.
-pub(super) fn add_step_ends(rows: &mut Rows) {
-    const SAME_TIME: f64 = 1e-6;
-    let order = Order::of(rows);
-    for (agent, range) in order.agents {
-        let steps = &order.rows[range.start as usize..range.end as usize];
-        for (index, &row) in steps.iter().enumerate() {
-            let Some((time, point)) = rows.step_ends[row as usize] else { continue };
-            let next =
-                steps.get(index + 1).map_or(f64::INFINITY, |&next| rows.clocks[next as usize]);
-            if time > rows.clocks[row as usize] && time < next - SAME_TIME {
-                rows.agents.push(agent as u32);
-                rows.clocks.push(time);
-                rows.points.push(point);
-                rows.extras.iter_mut().for_each(|extra| extra.repeat(row as usize));
-            }
-        }
-    }
-    rows.step_ends = Vec::new();
-}

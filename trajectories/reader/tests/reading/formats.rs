@@ -161,3 +161,10 @@ fn a_label_gives_the_kind_and_a_height_column_the_height() {
         [Some(1.75), None, None]
     );
 }
+
+#[test]
+fn pathfinders_closing_rows_keep_their_time_and_are_held_until_the_next_step() {
+    let data = read("t,id,name,active,x,y,z\n0,0,a,1,0,0,0\n1,0,a,1,1,0,0\n1.75,0,a,0,2,0,0\n");
+    assert_eq!(data.times(), [0.0, 1.0, 1.75, 2.0]);
+    assert_eq!([1.75, 2.0].map(|time| place(&data, 0, time)), [[2.0, 0.0]; 2]);
+}
