@@ -3,6 +3,7 @@
 mod animation;
 mod bad_files;
 mod builder;
+mod civilian;
 mod damage;
 mod fixture;
 mod geometry;
@@ -12,3 +13,4 @@ mod materials;
 mod samples;
 mod soldier;
 mod uris;
+mod vehicles;

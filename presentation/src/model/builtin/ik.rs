@@ -147,7 +147,20 @@ fn solve_two_bone_ik(
 ) {
     bones[upper].rotation = Quat::IDENTITY;
     let root = model_placement(bones, upper);
-    let (first, second) = (bones[lower].translation.length(), bones[last].translation.length());
+    let lengths = [lower, last].map(|bone| bones[bone].translation.length());
+    [bones[upper].rotation, bones[lower].rotation, bones[last].rotation] =
+        two_bone_rotations(root, lengths, end, pole, facing);
+}
+
+/// Returns the local rotations of a limb's two bones, and of the hand or foot that ends it. `root`
+/// is the first bone's placement in model space while it has no rotation of its own.
+pub(super) fn two_bone_rotations(
+    root: Placement,
+    [first, second]: [f32; 2],
+    end: Placement,
+    pole: Vec3,
+    facing: f32,
+) -> [Quat; 3] {
     let (direction, distance) = (end.translation - root.translation).normalize_and_length();
     let distance = distance.clamp(0.1, 0.999 * (first + second));
     let along = (distance * distance + first * first - second * second) / (2.0 * distance);
@@ -159,7 +172,5 @@ fn solve_two_bone_ik(
         Quat::from_mat3(&Mat3::from_cols(hinge, up, hinge.cross(up)))
     };
     let (high, low) = (pointing(middle), pointing(distance * direction - middle));
-    bones[upper].rotation = root.rotation.inverse() * high;
-    bones[lower].rotation = high.inverse() * low;
-    bones[last].rotation = low.inverse() * end.rotation;
+    [root.rotation.inverse() * high, high.inverse() * low, low.inverse() * end.rotation]
 }

@@ -1,4 +1,4 @@
-//! Turns the soldier's poses into clips. Key poses are joined by monotone cubic Hermite
+//! Turns poses into clips. Key poses are joined by monotone cubic Hermite
 //! interpolation, and solved at a fixed rate.
 
 use glam::Vec3;
@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::ik::{GUARD_POSE, IkPose};
 use super::skeleton::{BONE_COUNT, HIPS, SIDES};
 use crate::model::build::clip::{ClipBuilder, Keys};
+use crate::placement::Placement;
 
 /// Makes a clip by sampling `motion` at `rate` keys a second. `motion` is given the share of the
 /// clip that has passed.
@@ -15,17 +16,28 @@ pub(super) fn sampled_clip(
     rate: f32,
     motion: impl Fn(f32) -> IkPose,
 ) -> ClipBuilder {
-    let frames = (seconds * rate).round() as u16;
-    let shares = (0..=frames).map(|frame| f32::from(frame) / f32::from(frames));
-    let poses: Vec<_> = shares.map(|share| (share * seconds, motion(share).solve())).collect();
-    let translations =
-        Keys::linear(poses.iter().map(|(time, pose)| (*time, pose[HIPS].translation)));
     let rotating = (0..BONE_COUNT).filter(|&bone| SIDES.iter().all(|side| side.arm[3] != bone));
-    rotating.fold(ClipBuilder::new(name).translation(HIPS, translations), |clip, bone| {
-        clip.rotation(
-            bone,
-            Keys::linear(poses.iter().map(|(time, pose)| (*time, pose[bone].rotation))),
-        )
+    let frames = (seconds * rate).round() as u16;
+    baked_clip(name, seconds, frames, (&[HIPS], rotating), |share| motion(share).solve())
+}
+
+/// Makes a clip of any skeleton from `frames` equal steps of `bones`, which gives each bone's local
+/// placement at a share of the clip. Only the `moving` and `rotating` bones get keys.
+pub(super) fn baked_clip<Bones: AsRef<[Placement]>>(
+    name: &str,
+    seconds: f32,
+    frames: u16,
+    (moving, rotating): (&[usize], impl Iterator<Item = usize>),
+    bones: impl Fn(f32) -> Bones,
+) -> ClipBuilder {
+    let shares = (0..=frames).map(|frame| f32::from(frame) / f32::from(frames));
+    let poses: Vec<_> = shares.map(|share| (share * seconds, bones(share))).collect();
+    let keys = |bone: usize| poses.iter().map(move |(time, pose)| (*time, pose.as_ref()[bone]));
+    let clip = moving.iter().fold(ClipBuilder::new(name), |clip, &bone| {
+        clip.translation(bone, Keys::linear(keys(bone).map(|(time, it)| (time, it.translation))))
+    });
+    rotating.fold(clip, |clip, bone| {
+        clip.rotation(bone, Keys::linear(keys(bone).map(|(time, it)| (time, it.rotation))))
     })
 }
 

@@ -1,7 +1,8 @@
 //! Generates the built-in soldier and his props, through the public model API alone.
 //!
 //! [`body`], [`head`] and [`props`] are meshes made by [`loft`]. [`actions`], [`deaths`] and
-//! [`gait`] are clips, posed by [`ik`] and sampled by [`keyframes`].
+//! [`gait`] are clips, posed by [`ik`] and sampled by [`keyframes`]. [`civilian`] and
+//! [`vehicle`] make the other built-in models with the same tools.
 
 mod actions;
 mod body;
@@ -12,6 +13,7 @@ mod head;
 mod ik;
 mod keyframes;
 mod loft;
+mod normals;
 mod palette;
 mod props;
 mod skeleton;

@@ -1,4 +1,4 @@
-//! Lists the soldier's colours, and the few materials that they go on.
+//! Lists the few materials of the built-in models, and the soldier's colours.
 
 use crate::color::Color;
 use crate::model::material::Material;
@@ -10,6 +10,8 @@ pub(super) enum MaterialKind {
     Cloth,
     Metal,
     Flame,
+    Paint,
+    Glass,
 }
 
 impl MaterialKind {
@@ -19,6 +21,8 @@ impl MaterialKind {
             Self::Cloth => "cloth",
             Self::Metal => "metal",
             Self::Flame => "flame",
+            Self::Paint => "paint",
+            Self::Glass => "glass",
         }
     }
 
@@ -29,6 +33,8 @@ impl MaterialKind {
             // The metal is only partly metallic, so that it keeps its shape under a plain sky.
             Self::Metal => white.with_name("metal").with_metallic(0.4).with_roughness(0.45),
             Self::Flame => white.with_name("flame").unlit(),
+            Self::Paint => white.with_name("gloss").with_roughness(0.5),
+            Self::Glass => white.with_name("glass").with_roughness(0.3),
         }
     }
 }
@@ -36,6 +42,11 @@ impl MaterialKind {
 /// A kind of material and an sRGB colour.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Surface(pub MaterialKind, pub u32);
+
+/// Returns a matt surface that takes no tint.
+pub(super) const fn matt(rgb: u32) -> Surface {
+    Surface(MaterialKind::Matt, rgb)
+}
 
 pub(super) const CLOTH: Surface = Surface(MaterialKind::Cloth, 0xf4f4f4);
 pub(super) const CLOTH_SHADE: Surface = Surface(MaterialKind::Cloth, 0xb8b8b8);
