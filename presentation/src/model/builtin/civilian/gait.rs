@@ -54,11 +54,11 @@ pub(super) struct Gait {
 #[rustfmt::skip]
 pub(super) const GAITS: [Gait; 9] = [
     Gait { name: "Shuffle",   speed: 0.1, cadence: 0.75, duty_factor: 0.76, lead: 0.5,   roll: [-3.0, 9.0],   lift: [0.0, 0.026],  sway: [0.001, 0.03],  track: 0.092, trunk: [1.0, 1.5],  arms: [2.5, 13.0, 1.0] },
-    Gait { name: "SlowWalk",  speed: 0.4, cadence: 1.15, duty_factor: 0.69, lead: 0.42,  roll: [-10.0, 24.0],  lift: [0.005, 0.019], sway: [0.0075, 0.027], track: 0.083, trunk: [1.5, 2.5],  arms: [6.0, 14.0, 3.0] },
-    Gait { name: "Stroll",    speed: 0.8, cadence: 1.48, duty_factor: 0.64, lead: 0.4,   roll: [-16.0, 48.0], lift: [0.02, 0.017], sway: [0.013, 0.022], track: 0.074, trunk: [2.0, 3.5],  arms: [11.0, 17.0, 6.0] },
-    Gait { name: "Walk",      speed: 1.3, cadence: 1.85, duty_factor: 0.6,  lead: 0.385, roll: [-21.0, 63.0], lift: [0.035, 0.017], sway: [0.019, 0.017], track: 0.068, trunk: [3.0, 4.5],  arms: [16.0, 21.0, 10.0] },
-    Gait { name: "BriskWalk", speed: 2.0, cadence: 2.28, duty_factor: 0.56, lead: 0.385, roll: [-24.0, 70.0], lift: [0.045, 0.02], sway: [0.025, 0.013], track: 0.064, trunk: [5.0, 6.0],  arms: [22.0, 34.0, 14.0] },
-    Gait { name: "SlowJog",   speed: 2.2, cadence: 2.6,  duty_factor: 0.42, lead: 0.33,  roll: [-12.0, 52.0], lift: [0.1, 0.05],   sway: [0.027, 0.01],  track: 0.06,  trunk: [6.0, 7.0],  arms: [20.0, 84.0, 8.0] },
+    Gait { name: "SlowWalk",  speed: 0.4, cadence: 1.15, duty_factor: 0.69, lead: 0.42,  roll: [-10.0, 24.0],  lift: [0.005, 0.019], sway: [0.006, 0.027], track: 0.083, trunk: [1.5, 2.5],  arms: [6.0, 14.0, 3.0] },
+    Gait { name: "Stroll",    speed: 0.8, cadence: 1.48, duty_factor: 0.64, lead: 0.4,   roll: [-16.0, 48.0], lift: [0.02, 0.017], sway: [0.011, 0.022], track: 0.074, trunk: [2.0, 3.5],  arms: [11.0, 17.0, 6.0] },
+    Gait { name: "Walk",      speed: 1.3, cadence: 1.85, duty_factor: 0.6,  lead: 0.385, roll: [-21.0, 63.0], lift: [0.035, 0.02], sway: [0.017, 0.017], track: 0.068, trunk: [3.0, 4.5],  arms: [16.0, 21.0, 10.0] },
+    Gait { name: "BriskWalk", speed: 2.0, cadence: 2.28, duty_factor: 0.545, lead: 0.385, roll: [-24.0, 70.0], lift: [0.045, 0.024], sway: [0.023, 0.013], track: 0.064, trunk: [5.0, 6.0],  arms: [22.0, 34.0, 14.0] },
+    Gait { name: "SlowJog",   speed: 2.2, cadence: 2.6,  duty_factor: 0.45, lead: 0.36,  roll: [-14.0, 58.0], lift: [0.1, 0.05],   sway: [0.022, 0.01],  track: 0.06,  trunk: [6.0, 7.0],  arms: [20.0, 84.0, 8.0] },
     Gait { name: "Jog",       speed: 3.0, cadence: 2.72, duty_factor: 0.36, lead: 0.34,  roll: [-11.0, 58.0], lift: [0.17, 0.07],  sway: [0.033, 0.009], track: 0.056, trunk: [7.5, 8.0],  arms: [27.0, 88.0, 11.0] },
     Gait { name: "Run",       speed: 4.3, cadence: 2.9,  duty_factor: 0.28, lead: 0.34, roll: [-8.0, 62.0],  lift: [0.28, 0.11],  sway: [0.035, 0.007], track: 0.052, trunk: [9.0, 9.0],  arms: [36.0, 90.0, 14.0] },
     Gait { name: "Sprint",    speed: 6.0, cadence: 3.25, duty_factor: 0.225, lead: 0.35,  roll: [-4.0, 66.0],  lift: [0.38, 0.16],  sway: [0.031, 0.005], track: 0.05,  trunk: [11.0, 10.0], arms: [47.0, 90.0, 18.0] },
@@ -150,13 +150,14 @@ impl Gait {
         let rise = if self.is_run() {
             -(2.0 * TAU * (phase - MID_STANCE + 0.02)).cos()
         } else {
-            (2.0 * TAU * (phase - MID_STANCE - 0.01)).cos()
+            let angle = 2.0 * TAU * (phase - MID_STANCE);
+            angle.cos() - 0.16 * (2.0 * angle).cos()
         };
         let ([bob, sway], [lean, twist], [swing, bend, flex]) = (self.sway, self.trunk, self.arms);
         let arm = |forwards: f32| Arm::Free {
             forwards: swing * forwards - 0.16 * bend + 0.5 * lean,
-            outwards: 0.05 * bend + 0.5,
-            inwards: 10.0 + 0.12 * bend,
+            outwards: 0.0011 * bend * bend + 1.2,
+            inwards: 10.0 + 0.1 * bend * forwards,
             elbow: bend + flex * forwards,
         };
         let list = (0.2 + 1.2 * self.speed).min(2.0) * weight;
@@ -206,7 +207,7 @@ impl Gait {
         let pace = 100.0 * (1.0 - self.duty_factor) / self.duty_factor;
         let [pushing, meeting] = [from - self.stance(0.99).0, self.stance(0.01).0 - to]
             .map(|step| pace * step.z * Vec3::Z);
-        let retraction = if self.is_run() { 0.6 } else { 0.9 };
+        let retraction = if self.is_run() { 0.6 } else { 1.0 };
         let mut ankle = hermite((from, pushing), (to, retraction * meeting), share);
         let arc = (PI * share).sin();
         ankle.y += kick * 6.75 * share * (1.0 - share).powi(2) + clearance * arc;

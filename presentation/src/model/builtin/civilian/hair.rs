@@ -68,7 +68,7 @@ pub(super) fn add_geometry(loft: &mut LoftBuilder, variant: &Variant) {
         HairStyle::Cropped | HairStyle::Helmet => CROPPED,
         HairStyle::Parted => Cut { thickness: [0.006, 0.02], sweep: 0.011, ..CROPPED },
         HairStyle::Curly => Cut { thickness: [0.016, 0.036], ..CROPPED },
-        HairStyle::Afro => Cut { hairline: TIED_BACK, thickness: [0.026, 0.052], ..CROPPED },
+        HairStyle::Afro => Cut { hairline: TIED_BACK, thickness: [0.018, 0.048], ..CROPPED },
         HairStyle::Bob => loose(TO_THE_JAW, 0.003),
         HairStyle::Long => loose(TO_THE_SHOULDERS, 0.008),
         HairStyle::Ponytail | HairStyle::Bun => {

@@ -66,14 +66,6 @@ pub(super) fn add_geometry(loft: &mut LoftBuilder, variant: &Variant, skeleton: 
         loft.set_space(skeleton.frame(side, side.leg[2]), side.leg[2]);
         shoe(loft, variant, side);
     }
-    // The seat stays behind when the thighs swing forwards.
-    let seat = match variant.bottom {
-        Bottom::Trousers(color) | Bottom::Shorts(color) => matt(color),
-        _ if variant.is_mannequin() => FABRIC,
-        _ => return,
-    };
-    let half = vec3(0.13 * variant.build.hips, 0.085, 0.082 * variant.build.hips);
-    loft.set_space(Affine3A::IDENTITY, HIPS).ellipsoid(vec3(0.0, 0.905, -0.02), half, 10, seat);
 }
 
 /// The shape of a limb, and the two bones that it follows.
@@ -176,8 +168,8 @@ fn leg(loft: &mut LoftBuilder, variant: &Variant, side: Limbs) {
     let clothed = Limb { levels: &TROUSER_LEG, ..bare };
     // Under a skirt the thigh has the skirt's colour, in case a long stride shows it.
     let skirted = |surface: Surface| {
-        let mut rings = bare.rings([0.06, 0.6], 0.0, variant.skin);
-        rings.extend(bare.rings([0.6, 1.0], -0.004, surface));
+        let mut rings = bare.rings([0.06, 0.54], 0.0, variant.skin);
+        rings.extend(bare.rings([0.57, 1.0], -0.002, surface));
         (rings, surface)
     };
     let (mut rings, seat) = match variant.bottom {
@@ -201,7 +193,7 @@ fn leg(loft: &mut LoftBuilder, variant: &Variant, side: Limbs) {
     };
     // The top of each leg is half of the pelvis.
     let pelvis = [
-        (0.86, 0.16, 0.088, 0.096, 0.6),
+        (0.85, 0.16, 0.088, 0.098, 0.6),
         (0.92, 0.156, 0.1, 0.1, 0.2),
         (0.99, 0.132, 0.1, 0.084, 0.0),
     ];

@@ -78,7 +78,7 @@ fn hem(variant: &Variant) -> f32 {
     match variant.top {
         Top::Dress | Top::Coat => WAIST - 0.03,
         Top::Jacket(_) => 0.9,
-        Top::None => 0.97,
+        Top::None => 0.925,
         _ if variant.build.bust > 0.0 => 0.96,
         _ => 0.925,
     }
@@ -105,26 +105,36 @@ fn shell(loft: &mut LoftBuilder, trunk: &Profile, variant: &Variant) {
     let banded = |height| (trunk.level(height), if height < NECKBAND { FABRIC } else { trim });
     rows.extend(trunk.heights(hem + band, NECKLINE).into_iter().map(banded));
     rows.push((widened(trunk.level(NECKLINE), -0.016), trim));
-    // An opening is part of the mesh, so that it outlasts simplification. The two corners on each
-    // side of the middle move to the edges of the lapel.
-    let opening = opening(variant.top);
-    let corner = |row: usize, column: usize| {
-        let point = trunk.around(rows[row].0, corner_angle(column, SIDES_ROUND));
-        let from_middle = (column % SIDES_ROUND).min(SIDES_ROUND - 1 - column % SIDES_ROUND);
-        trunk_corner(match opening {
-            Some((edges, _)) if from_middle < 2 && (1..rows.len() - 1).contains(&row) => {
-                let x = interpolate(edges, point.y)[1 + from_middle];
-                trunk.front(x.copysign(point.x), point.y, 0.0)
-            }
-            _ => point,
-        })
+    let Some((edges, shirt)) = opening(variant.top) else {
+        let corner = |row: usize, column| {
+            trunk_corner(trunk.around(rows[row].0, corner_angle(column, SIDES_ROUND)))
+        };
+        loft.patch([rows.len() - 1, SIDES_ROUND], corner, |row, _| rows[row].1);
+        return;
     };
-    let surface = |row: usize, column: usize| match (opening, SIDES_ROUND - 1 - column) {
-        (Some((_, shirt)), 0) if row > 0 => shirt,
-        (Some(_), from_end) if column == 0 || from_end == 1 => FABRIC_TRIM,
+    // An opening is part of the mesh, so that it outlasts simplification. On each side, the two
+    // edges of a lapel take the place of the corner that is nearest the middle.
+    let sides = SIDES_ROUND + 2;
+    let corner = |row: usize, column: usize| {
+        let (level, column) = (rows[row].0, column % sides);
+        let from_middle = column.min(sides - 1 - column);
+        let point = trunk.around(level, corner_angle(from_middle.saturating_sub(1), SIDES_ROUND));
+        let [_, inner, outer] = interpolate(edges, point.y);
+        let point = match from_middle {
+            _ if row == 0 || row == rows.len() - 1 => point,
+            0 => trunk.front(inner, point.y, 0.0),
+            1 => trunk.front(outer, point.y, 0.0),
+            2 => trunk.front(point.x.max(outer + 0.004), point.y, 0.0),
+            _ => point,
+        };
+        trunk_corner(if from_middle == column { point } else { point.with_x(-point.x) })
+    };
+    let surface = |row: usize, column: usize| match sides - 1 - column {
+        0 if row > 0 => shirt,
+        from_end if column == 0 || from_end == 1 => FABRIC_TRIM,
         _ => rows[row].1,
     };
-    loft.patch([rows.len() - 1, SIDES_ROUND], corner, surface);
+    loft.patch([rows.len() - 1, sides], corner, surface);
 }
 
 /// Describes the open front of a top, with the shirt that shows in it. Each row has a height, and

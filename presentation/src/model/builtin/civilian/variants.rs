@@ -31,7 +31,7 @@ const AVERAGE: Build = build(0.174, [1.0, 1.0, 1.0, 1.0], 0.0);
 const LEAN: Build = build(0.168, [0.95, 0.93, 0.95, 0.93], 0.0);
 const STOUT: Build = build(0.184, [1.08, 1.19, 1.08, 1.1], 0.0);
 const SLIGHT: Build = build(0.16, [0.9, 0.85, 1.0, 0.88], 0.024);
-const FULL: Build = build(0.17, [0.98, 1.0, 1.1, 1.0], 0.03);
+const FULL: Build = build(0.17, [0.98, 1.0, 1.07, 1.0], 0.03);
 
 /// The garment that takes the tint.
 #[derive(Clone, Copy, PartialEq)]

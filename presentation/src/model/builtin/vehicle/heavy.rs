@@ -3,7 +3,7 @@
 use glam::vec3;
 
 use super::bodywork::{
-    Face, GLASS, HEADLAMP, Hull, NUMBER_PLATE, PAINT, PAINT_SHADE, PLASTIC, TAIL_LAMP, block,
+    Face, GLASS, HEADLAMP, Hull, NUMBER_PLATE, PAINT_SHADE, PLASTIC, TAIL_LAMP, block,
 };
 use super::wheel::{ALLOY, Axles};
 use crate::model::builtin::loft::LoftBuilder;
