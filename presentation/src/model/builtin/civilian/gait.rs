@@ -53,15 +53,15 @@ pub(super) struct Gait {
 
 #[rustfmt::skip]
 pub(super) const GAITS: [Gait; 9] = [
-    Gait { name: "Shuffle",   speed: 0.1, cadence: 0.75, duty_factor: 0.76, lead: 0.5,   roll: [-3.0, 9.0],   lift: [0.0, 0.026],  sway: [0.001, 0.03],  track: 0.092, trunk: [1.0, 1.5],  arms: [2.5, 13.0, 1.0] },
-    Gait { name: "SlowWalk",  speed: 0.4, cadence: 1.15, duty_factor: 0.69, lead: 0.42,  roll: [-10.0, 24.0],  lift: [0.005, 0.019], sway: [0.006, 0.027], track: 0.083, trunk: [1.5, 2.5],  arms: [6.0, 14.0, 3.0] },
-    Gait { name: "Stroll",    speed: 0.8, cadence: 1.48, duty_factor: 0.64, lead: 0.4,   roll: [-16.0, 48.0], lift: [0.02, 0.017], sway: [0.011, 0.022], track: 0.074, trunk: [2.0, 3.5],  arms: [11.0, 17.0, 6.0] },
-    Gait { name: "Walk",      speed: 1.3, cadence: 1.85, duty_factor: 0.6,  lead: 0.385, roll: [-21.0, 63.0], lift: [0.035, 0.02], sway: [0.017, 0.017], track: 0.068, trunk: [3.0, 4.5],  arms: [16.0, 21.0, 10.0] },
-    Gait { name: "BriskWalk", speed: 2.0, cadence: 2.28, duty_factor: 0.545, lead: 0.385, roll: [-24.0, 70.0], lift: [0.045, 0.024], sway: [0.023, 0.013], track: 0.064, trunk: [5.0, 6.0],  arms: [22.0, 34.0, 14.0] },
-    Gait { name: "SlowJog",   speed: 2.2, cadence: 2.6,  duty_factor: 0.45, lead: 0.36,  roll: [-14.0, 58.0], lift: [0.1, 0.05],   sway: [0.022, 0.01],  track: 0.06,  trunk: [6.0, 7.0],  arms: [20.0, 84.0, 8.0] },
-    Gait { name: "Jog",       speed: 3.0, cadence: 2.72, duty_factor: 0.36, lead: 0.34,  roll: [-11.0, 58.0], lift: [0.17, 0.07],  sway: [0.033, 0.009], track: 0.056, trunk: [7.5, 8.0],  arms: [27.0, 88.0, 11.0] },
-    Gait { name: "Run",       speed: 4.3, cadence: 2.9,  duty_factor: 0.28, lead: 0.34, roll: [-8.0, 62.0],  lift: [0.28, 0.11],  sway: [0.035, 0.007], track: 0.052, trunk: [9.0, 9.0],  arms: [36.0, 90.0, 14.0] },
-    Gait { name: "Sprint",    speed: 6.0, cadence: 3.25, duty_factor: 0.225, lead: 0.35,  roll: [-4.0, 66.0],  lift: [0.38, 0.16],  sway: [0.031, 0.005], track: 0.05,  trunk: [11.0, 10.0], arms: [47.0, 90.0, 18.0] },
+    Gait { name: "Shuffle",   speed: 0.1, cadence: 0.75, duty_factor: 0.76,  lead: 0.5,   roll: [-3.0, 9.0],   lift: [0.0, 0.026],   sway: [0.001, 0.03],  track: 0.092, trunk: [1.0, 1.5],   arms: [2.5, 13.0, 1.0] },
+    Gait { name: "SlowWalk",  speed: 0.4, cadence: 1.15, duty_factor: 0.69,  lead: 0.42,  roll: [-10.0, 24.0], lift: [0.005, 0.019], sway: [0.006, 0.027], track: 0.083, trunk: [1.5, 2.5],   arms: [6.0, 14.0, 3.0] },
+    Gait { name: "Stroll",    speed: 0.8, cadence: 1.48, duty_factor: 0.64,  lead: 0.4,   roll: [-16.0, 48.0], lift: [0.02, 0.017],  sway: [0.011, 0.022], track: 0.074, trunk: [2.0, 3.5],   arms: [11.0, 17.0, 6.0] },
+    Gait { name: "Walk",      speed: 1.3, cadence: 1.85, duty_factor: 0.6,   lead: 0.385, roll: [-21.0, 63.0], lift: [0.035, 0.02],  sway: [0.017, 0.017], track: 0.068, trunk: [3.0, 4.5],   arms: [16.0, 21.0, 10.0] },
+    Gait { name: "BriskWalk", speed: 2.0, cadence: 2.28, duty_factor: 0.545, lead: 0.385, roll: [-24.0, 70.0], lift: [0.045, 0.024], sway: [0.017, 0.013], track: 0.064, trunk: [5.0, 6.0],   arms: [22.0, 34.0, 14.0] },
+    Gait { name: "SlowJog",   speed: 2.2, cadence: 2.6,  duty_factor: 0.45,  lead: 0.36,  roll: [-14.0, 58.0], lift: [0.1, 0.05],    sway: [0.018, 0.01],  track: 0.06,  trunk: [6.0, 7.0],   arms: [20.0, 84.0, 8.0] },
+    Gait { name: "Jog",       speed: 3.0, cadence: 2.72, duty_factor: 0.36,  lead: 0.34,  roll: [-11.0, 58.0], lift: [0.17, 0.07],   sway: [0.033, 0.009], track: 0.056, trunk: [7.5, 8.0],   arms: [27.0, 88.0, 11.0] },
+    Gait { name: "Run",       speed: 4.3, cadence: 2.9,  duty_factor: 0.28,  lead: 0.34,  roll: [-8.0, 62.0],  lift: [0.28, 0.11],   sway: [0.035, 0.007], track: 0.052, trunk: [9.0, 9.0],   arms: [36.0, 90.0, 14.0] },
+    Gait { name: "Sprint",    speed: 6.0, cadence: 3.25, duty_factor: 0.225, lead: 0.35,  roll: [-4.0, 66.0],  lift: [0.38, 0.16],   sway: [0.031, 0.005], track: 0.05,  trunk: [11.0, 10.0], arms: [47.0, 90.0, 18.0] },
 ];
 
 /// Makes the clip of a person who stands, breathes, shifts their weight and glances about.
