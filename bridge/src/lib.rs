@@ -52,10 +52,13 @@ pub use throng_presentation::{
     NodeId, NodeMut, OneShot, Orbit, Placement, Play, Playing, Projection, Ray, Ring, Scene,
     SceneError, Sound, Texture, UnknownName, secs,
 };
+#[cfg(feature = "render")]
+pub use throng_presentation::{Anchor, Hud, Widget};
 #[cfg(feature = "window")]
 pub use throng_presentation::{
     Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError, winit,
 };
+pub use throng_presentation::{Civilian, Vehicle};
 #[cfg(feature = "render")]
 pub use throng_presentation::{
     CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,
@@ -72,7 +75,8 @@ pub use throng_sim::{
 pub use app::{App, Turn};
 pub use capture::Capture;
 pub use capture::feed::{Absent, Feed, Removal};
-pub use capture::world::{Capturer, Link};
+pub use capture::pass::Link;
+pub use capture::world::Capturer;
 pub use conversion::{ToPlacement, ToTransform};
 pub use inbox::Inbox;
 pub use level::Level;

@@ -17,6 +17,7 @@ use crate::flags::{GpuFlag, positive};
 use crate::models::{find_clip, load_or_soldier};
 use crate::offscreen::OffscreenRenderer;
 use crate::output;
+use crate::overwrite::check_outputs;
 use crate::timings::{FrameTimings, milliseconds, peak_megabytes};
 
 const WARM_UP_FRAMES: u32 = 4;
@@ -95,6 +96,7 @@ struct Crowd {
 impl Crowd {
     fn new(flags: &Flags) -> CommandResult<Self> {
         let model = load_or_soldier(flags.model.as_deref(), &[])?;
+        check_outputs(model.files(), &[("--screenshot", flags.screenshot.as_deref())])?;
         let clip = find_clip(&model, &flags.clip)?;
         let scale = flags.scale.unwrap_or(if flags.model.is_some() { 0.01 } else { 1.0 }) as f32;
         let side = f64::from(flags.count).sqrt().ceil() as u32;
@@ -202,7 +204,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     let gpu_ms = stats.gpu.filter(|_| !flags.no_gpu).map(|times| {
         json!({"cull_and_pose": milliseconds(times.cull_and_pose), "shadows": milliseconds(times.shadows), "draw": milliseconds(times.draw)})
     });
-    output::line(json!({
+    let printed = output::line(json!({
         "engine": concat!("throng ", env!("CARGO_PKG_VERSION")),
         "adapter": gpu.name(),
         "count": flags.count,
@@ -214,10 +216,10 @@ pub fn run(flags: &Flags) -> CommandResult {
         "draw_calls": stats.draw_calls,
         "triangles": stats.triangles,
         "visible": stats.visible_figures,
-    }))?;
+    }));
     if let Some(path) = &flags.screenshot {
         crowd.frame(&mut renderer, &mut timings)?;
         renderer.save(path)?;
     }
-    Ok(())
+    Ok(printed?)
 }

@@ -1,12 +1,15 @@
 //! Defines and parses the flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use throng::glam::Vec3;
 use throng::{Gpu, Settings};
 
 use crate::error::CommandResult;
 use crate::output;
+
+/// Much beyond this, the square of the distance between two points overflows.
+const MAX_COORDINATE: f32 = 1e18;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Picture")]
@@ -34,6 +37,11 @@ pub struct PictureFlags {
 }
 
 impl PictureFlags {
+    /// Returns where a still goes. With no `--screenshot`, that is `fallback`.
+    pub fn still_path<'a>(&'a self, fallback: &'a str) -> &'a Path {
+        self.screenshot.as_deref().unwrap_or(Path::new(fallback))
+    }
+
     pub fn settings(&self) -> Settings {
         let settings = Settings::default().with_detail(self.detail as f32);
         if self.plain { settings } else { settings.with_shadows(true).with_samples(4) }
@@ -82,9 +90,13 @@ fn point(text: &str) -> Result<Vec3, String> {
     let numbers: Option<Vec<f32>> =
         text.split(',').map(|number| number.trim().parse().ok()).collect();
     let point = numbers.and_then(|numbers| <[f32; 3]>::try_from(numbers).ok()).map(Vec3::from);
-    point
+    let point = point
         .filter(|point| point.is_finite())
-        .ok_or_else(|| "write three numbers, such as 0,1.5,-4".to_owned())
+        .ok_or_else(|| "write three numbers, such as 0,1.5,-4".to_owned())?;
+    if point.abs().max_element() > MAX_COORDINATE {
+        return Err(format!("that is too far away; keep each number within {MAX_COORDINATE:e}"));
+    }
+    Ok(point)
 }
 
 pub fn not_negative(text: &str) -> Result<f64, String> {

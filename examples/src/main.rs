@@ -1,6 +1,9 @@
 //! The `throng` command runs a battle, replays one, views a model and runs a benchmark. It uses the
 //! public API only.
 
+// These macros panic when their reader has gone, so all text goes through `output`.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod battle;
 mod bench;
 mod error;
@@ -10,6 +13,7 @@ mod log;
 mod models;
 mod offscreen;
 mod output;
+mod overwrite;
 mod replay;
 mod timings;
 mod view;
@@ -59,7 +63,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&*error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", output::escape_controls(&error.to_string()));
+            output::message(format_args!("error: {}", output::escape_controls(&error.to_string())));
             ExitCode::FAILURE
         }
     }

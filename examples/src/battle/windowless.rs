@@ -15,6 +15,9 @@ use crate::offscreen::{OffscreenRenderer, VideoWriter};
 use crate::timings::{FrameTimings, milliseconds, peak_megabytes};
 use crate::{output, viewer};
 
+/// With no display, this picture stands in for the window.
+pub const STILL: &str = "battle.png";
+
 pub fn headless(flags: &Flags, mut battle: Battle, ticks: u64) -> CommandResult {
     let mut recorder = setup::recorder(flags, &battle)?;
     let mut capturer = Capturer::new();
@@ -43,11 +46,12 @@ pub fn rendered(
 ) -> CommandResult {
     let Watcher { bridge, prefabs, .. } = watcher;
     let mut renderer = OffscreenRenderer::new(gpu, flags.picture.settings(), flags.picture.size)?;
-    let mut recorder = setup::recorder(flags, &battle)?;
     let rate = f64::from(RATE);
     let seconds = ticks as f64 / rate;
     let frames = ((seconds * flags.fps - 1e-6).ceil() as u64).max(1);
     let mut video = flags.video.as_deref().map(|to| VideoWriter::new(to, frames)).transpose()?;
+    let mut recorder = setup::recorder(flags, &battle)?;
+    let writes_files = recorder.is_some() || flags.picture.screenshot.is_some();
     let (mut timings, mut drawn, mut next_capture) =
         (FrameTimings::default(), throng::Stats::default(), 0);
 
@@ -77,15 +81,19 @@ pub fn rendered(
         if frame == frames / 2 {
             timings = FrameTimings::default();
         }
-        if let Some(video) = &mut video {
-            video.add(&renderer.picture()?)?;
+        if let Some(writer) = &mut video {
+            match writer.add(&renderer.picture()?) {
+                // The video's reader has had enough, but the files are still wanted.
+                Err(error) if writes_files && output::is_closed_pipe(&*error) => video = None,
+                added => added?,
+            }
         }
     }
     recorder.map(Recorder::finish).transpose()?;
-    video.map(VideoWriter::finish).transpose()?;
     if flags.picture.screenshot.is_some() || flags.wants_window() {
-        viewer::save_still(&renderer, &flags.picture, "battle.png")?;
+        viewer::save_still(&renderer, &flags.picture, STILL)?;
     }
+    video.map(VideoWriter::finish).transpose()?;
 
     let census = bridge.census();
     let fighters = battle.world.query::<(throng::Entity, &throng_battle::Health)>().into_iter();
@@ -120,7 +128,7 @@ fn report(flags: &Flags, battle: &Battle, mut report: Value) -> CommandResult {
     };
     // Standard output may be full of frames.
     if flags.video.as_deref() == Some(Path::new("-")) {
-        eprintln!("{text}");
+        output::message(text);
         return Ok(());
     }
     Ok(output::line(text)?)

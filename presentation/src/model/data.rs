@@ -1,5 +1,6 @@
 //! Defines what a finished model holds. Every index in it is in range and every number is finite.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
@@ -14,6 +15,8 @@ use crate::placement::Placement;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ModelData {
     pub name: String,
+    /// The files that it was loaded from, and those that they refer to.
+    pub files: Vec<PathBuf>,
     /// Every node of the model, parents before their children.
     pub bones: Vec<Bone>,
     /// The joints that vertices are weighted to. A rigid part has one joint of its own.

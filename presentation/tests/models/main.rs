@@ -3,6 +3,7 @@
 mod animation;
 mod bad_files;
 mod builder;
+mod civilian;
 mod converted_materials;
 mod damage;
 #[cfg(feature = "fbx")]
@@ -20,3 +21,4 @@ mod materials;
 mod samples;
 mod soldier;
 mod uris;
+mod vehicles;

@@ -175,3 +175,26 @@ fn saving_replaces_a_file_whole_and_errors_name_it() {
     assert!(snapshot.save(&occupied).unwrap_err().to_string().contains("folder: "));
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_permissions_and_follows_links() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link, cycle] = ["world", "latest", "cycle"].map(|name| folder.path().join(name));
+    symlink("world", &link).unwrap();
+    let mut world = World::new();
+    world.snapshot().unwrap().save(&link).unwrap();
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
+
+    world.advance();
+    let later = world.snapshot().unwrap();
+    later.save(&link).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(std::fs::read(&file).unwrap(), later.as_bytes());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+
+    symlink("cycle", &cycle).unwrap();
+    assert!(later.save(&cycle).is_err() && cycle.is_symlink());
+}

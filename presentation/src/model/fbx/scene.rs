@@ -32,6 +32,7 @@ pub(crate) fn read_model(name: &str, bytes: &[u8], files: Files) -> Result<Model
     if model.primitives.is_empty() && model.clips.is_empty() {
         document.warnings.add("the scene has no triangles and the file has no clips");
     }
+    model.files = document.files.list(std::iter::empty());
     model.ensure_joint();
     Ok(ModelData { warnings: document.warnings.take(&document.name), ..model.with_rest_bounds()? })
 }

@@ -63,6 +63,7 @@ pub(crate) fn read_model(name: &str, bytes: &[u8], files: Files) -> Result<Model
         document.warn("the scene has no triangles and the file has no clips");
     }
     model.ensure_joint();
+    model.files = document.list_files();
     Ok(ModelData { warnings: document.take_warnings(), ..model.with_rest_bounds()? })
 }
 
