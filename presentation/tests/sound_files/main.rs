@@ -1,6 +1,5 @@
 //! These tests check that sounds are loaded from files, and that bad files get an error.
 
-use counting_allocator::measure;
 use throng_presentation::Sound;
 
 /// This is a quarter of a second of a 440 Hz sine wave with an amplitude of 1/8, from
@@ -8,6 +7,7 @@ use throng_presentation::Sound;
 const TONE_OGG: &[u8] = include_bytes!("tone.ogg");
 
 /// Returns a WAV file of 8,000 frames a second, each of which holds these bytes.
+#[cfg(feature = "sound-files")]
 fn wav(format: u16, channels: u16, frame: &[u8], frames: usize) -> Vec<u8> {
     let word = |value: usize| (value as u32).to_le_bytes();
     let (data, step) = (frame.repeat(frames), frame.len() as u16);
@@ -81,6 +81,7 @@ fn other_files_are_named_with_a_way_out() {
 }
 
 #[test]
+#[cfg(feature = "sound-files")]
 fn every_truncation_is_an_error_and_every_changed_header_byte_is_survived() {
     for good in [wav(1, 2, &[1, 2, 3, 4], 50), TONE_OGG.to_vec()] {
         assert!((0..good.len()).all(|length| Sound::from_bytes("a", &good[..length]).is_err()));
@@ -89,7 +90,7 @@ fn every_truncation_is_an_error_and_every_changed_header_byte_is_survived() {
         {
             let mut bytes = good.clone();
             bytes[at] = byte;
-            let (result, usage) = measure(|| Sound::from_bytes("a", &bytes));
+            let (result, usage) = counting_allocator::measure(|| Sound::from_bytes("a", &bytes));
             assert!(usage.peak_bytes < 200 << 20, "{usage:?} with {byte} at {at}");
             assert!(result.ok().is_none_or(|sound| sound.seconds().is_finite()));
         }
