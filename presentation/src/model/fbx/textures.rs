@@ -20,10 +20,12 @@ const OTHER_EXTENSIONS: [&str; 3] = ["png", "jpg", "tga"];
 /// The bytes charged for searching for one image, which bounds the time that searches take.
 const SEARCH_BYTES: usize = 16 << 10;
 
+/// A texture's relative and absolute paths, and the address of its embedded bytes.
+type Reference<'a> = ([&'a str; 2], *const [u8]);
+
 pub(super) struct Textures<'a> {
     document: &'a Document,
-    /// This is keyed by a texture's relative and absolute paths and the address of its embedded bytes.
-    by_reference: HashMap<([&'a str; 2], *const [u8]), Option<Arc<RgbaImage>>>,
+    by_reference: HashMap<Reference<'a>, Option<Arc<RgbaImage>>>,
     /// This is keyed by the address of the encoded bytes, which several references may lead to.
     by_source: HashMap<*const [u8], Arc<RgbaImage>>,
 }
