@@ -24,24 +24,35 @@ impl Trs {
     #[inline]
     #[must_use]
     pub fn then(&self, child: &Self) -> Self {
-        let (rotation, stretch) = if self.is_uniform() {
-            (child.rotation, self.scale)
-        } else {
-            (mirror(child.rotation, self.scale), self.stretch_of(child.rotation))
-        };
+        if !self.is_uniform() {
+            return self.then_non_uniform(*child);
+        }
         Self {
             translation: self.transform_point(child.translation),
-            rotation: self.rotation * rotation,
-            scale: stretch * child.scale,
+            rotation: self.rotation * child.rotation,
+            scale: self.scale * child.scale,
+        }
+    }
+
+    #[cold]
+    fn then_non_uniform(self, child: Self) -> Self {
+        Self {
+            translation: self.transform_point(child.translation),
+            rotation: self.rotation * mirror(child.rotation, self.scale),
+            scale: self.stretch_of(child.rotation) * child.scale,
         }
     }
 
     /// Reverses [`then`](Self::then). An axis that the parent scales to zero is left unscaled.
+    #[inline]
     #[must_use]
     pub fn relative_to(&self, parent: &Self) -> Self {
         let inverse_rotation = parent.rotation.conjugate();
-        let rotation = mirror(inverse_rotation * self.rotation, parent.scale);
-        let stretch = if parent.is_uniform() { parent.scale } else { parent.stretch_of(rotation) };
+        let (mut rotation, mut stretch) = (inverse_rotation * self.rotation, parent.scale);
+        if !parent.is_uniform() {
+            rotation = mirror(rotation, parent.scale);
+            stretch = parent.stretch_of(rotation);
+        }
         let offset = inverse_rotation * (self.translation - parent.translation);
         Self {
             translation: offset * reciprocal(parent.scale),
@@ -62,7 +73,7 @@ impl Trs {
 
     #[inline]
     fn is_uniform(&self) -> bool {
-        self.scale == Vec3::splat(self.scale.x)
+        (self.scale.x == self.scale.y) & (self.scale.x == self.scale.z)
     }
 
     /// Returns the signed factor by which this scales each axis of a child that has this rotation.
@@ -95,6 +106,7 @@ pub(crate) fn axis_lengths(matrix: Mat3, rotation: Quat) -> Vec3 {
 }
 
 /// Returns the reciprocal of each factor, or 1 for a factor of zero.
+#[inline]
 pub(crate) fn reciprocal(scale: Vec3) -> Vec3 {
     Vec3::select(scale.cmpeq(Vec3::ZERO), Vec3::ONE, scale.recip())
 }

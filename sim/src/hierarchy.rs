@@ -135,19 +135,24 @@ impl Hierarchy {
 /// identity.
 #[inline]
 pub(crate) fn world_transform(store: &Store, entity: Entity) -> Option<Transform> {
-    let own = store.get::<Transform>(entity)?.to_trs();
-    let ancestors = || {
-        std::iter::successors(store.get::<Parent>(entity), |parent| store.get(parent.0))
-            .filter_map(|parent| Some(store.get::<Transform>(parent.0)?.to_trs()))
-    };
-    let mut placed = own;
-    for (level, outer) in ancestors().enumerate() {
-        if level > 0 && outer.can_shear() {
-            // The ancestors' shear still shapes the entity, so it must not be dropped at each level.
-            let chain = ancestors().map(Chain::from).reduce(|below, above| above.then(&below))?;
-            return Some(Transform::from_trs(chain.place(&own)));
+    let (mut transform, mut at) = (*store.get::<Transform>(entity)?, entity);
+    while let Some(&Parent(parent)) = store.get(at) {
+        if let Some(outer) = store.get::<Transform>(parent) {
+            if at != entity && outer.to_trs().can_shear() {
+                return sheared_world_transform(store, entity);
+            }
+            transform = outer.then(&transform);
         }
-        placed = outer.then(&placed);
+        at = parent;
     }
-    Some(Transform::from_trs(placed))
+    Some(transform)
+}
+
+/// Handles an entity that is shaped by its ancestors' shear, which must not be dropped at each level.
+#[cold]
+fn sheared_world_transform(store: &Store, entity: Entity) -> Option<Transform> {
+    let chain = std::iter::successors(store.get::<Parent>(entity), |parent| store.get(parent.0))
+        .filter_map(|parent| Some(Chain::from(store.get::<Transform>(parent.0)?.to_trs())))
+        .reduce(|below, above| above.then(&below))?;
+    Some(Transform::from_trs(chain.place(&store.get::<Transform>(entity)?.to_trs())))
 }

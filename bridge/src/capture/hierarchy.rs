@@ -79,7 +79,16 @@ impl HierarchyCapture {
                 pass.visit(entity, visual.name(), &transform);
             }
         });
-        children.for_each(|(entity, ..)| self.pair_with_ancestors(world, pass, entity));
+        // Siblings tend to come in a row, and a large group under a straight pivot needs no pairs.
+        let mut straight = None;
+        children.for_each(|(entity, parent, ..)| {
+            if straight != Some(parent.entity()) {
+                self.pair_with_ancestors(world, pass, entity);
+                let pivot = self.pivots.get(&parent.entity());
+                let is_straight = pivot.is_some_and(|it| it.seen == pass.current && it.is_straight);
+                straight = is_straight.then_some(parent.entity());
+            }
+        });
         self.pairs_by_depth.sort_unstable();
         let pairs = self.pairs_by_depth.drain(..).map(|(_, child, parent)| (child, parent));
         pass.contents.parents.extend(pairs);
