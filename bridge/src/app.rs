@@ -17,6 +17,7 @@ use crate::simulation::Simulation;
 const OFFSCREEN_FRAME: Duration = Duration::from_nanos(16_666_667);
 
 type Hook = Box<dyn FnMut(&mut Turn<'_>)>;
+type ExitHook = Box<dyn FnOnce(&mut Turn<'_>)>;
 
 /// What an [`App`]'s hooks get in each frame.
 #[derive(Debug)]
@@ -55,6 +56,7 @@ pub struct App {
     settings: Settings,
     before: Vec<Hook>,
     after: Vec<Hook>,
+    on_exit: Vec<ExitHook>,
     overlay: Option<Box<dyn Overlay>>,
     #[cfg(feature = "sound-device")]
     speakers: Option<throng_presentation::Speakers>,
@@ -72,6 +74,7 @@ impl App {
             settings: Settings::default().with_shadows(true).with_samples(4),
             before: Vec::new(),
             after: Vec::new(),
+            on_exit: Vec::new(),
             overlay: None,
             #[cfg(feature = "sound-device")]
             speakers: None,
@@ -125,6 +128,14 @@ impl App {
         self
     }
 
+    /// Runs once after the last frame: the place to save. Cmd+Q on macOS ends the process with no
+    /// return from [`run`](Self::run), but this still runs. The simulation and the other hooks are
+    /// dropped next, which finishes any [`Recorder`](crate::Recorder) that they hold.
+    pub fn on_exit(mut self, hook: impl FnOnce(&mut Turn<'_>) + 'static) -> Self {
+        self.on_exit.push(Box::new(hook));
+        self
+    }
+
     /// Draws an interface over the window's picture. It sees input first.
     pub fn overlay(mut self, overlay: impl Overlay + 'static) -> Self {
         self.overlay = Some(Box::new(overlay));
@@ -151,8 +162,9 @@ impl App {
                 std::thread::sleep(OFFSCREEN_FRAME);
             }
         }
-        renderer.render(self.bridge.scene(), target.view())?;
-        target.read()
+        let drawn = renderer.render(self.bridge.scene(), target.view());
+        self.finish(self.size);
+        drawn.and_then(|()| target.read())
     }
 
     /// [`run`](Self::run), or with no display a [`screenshot`](Self::screenshot) saved as a PNG.
@@ -173,7 +185,22 @@ impl App {
         Window::new(&self.title)
             .size(self.size[0], self.size[1])
             .settings(self.settings)
-            .run(AppHost { app: self, first: true })
+            .run(AppHost { size: self.size, app: self, first: true })
+    }
+
+    /// Runs the exit hooks, and then drops all that the program has handed over to run.
+    fn finish(&mut self, size: [u32; 2]) {
+        let mut turn = Turn {
+            bridge: &mut self.bridge,
+            simulation: self.simulation.as_mut(),
+            orbit: &mut self.orbit,
+            input: &Input::default(),
+            elapsed: Duration::ZERO,
+            size,
+            quit: true,
+        };
+        self.on_exit.drain(..).for_each(|hook| hook(&mut turn));
+        (self.simulation, self.before, self.after, self.overlay) = Default::default();
     }
 
     /// Runs the hooks and presents one frame. It returns whether a hook asked to quit.
@@ -219,11 +246,14 @@ impl App {
 struct AppHost<'a> {
     app: &'a mut App,
     first: bool,
+    /// This is the size of the last frame.
+    size: [u32; 2],
 }
 
 impl Host for AppHost<'_> {
     fn frame(&mut self, frame: &mut Frame<'_>) {
-        if self.app.run_frame(frame.input(), frame.elapsed(), frame.size())
+        self.size = frame.size();
+        if self.app.run_frame(frame.input(), frame.elapsed(), self.size)
             || frame.input().was_pressed(KeyCode::Escape)
         {
             frame.quit();
@@ -237,6 +267,10 @@ impl Host for AppHost<'_> {
 
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
         self.app.overlay.as_deref_mut().map(|overlay| overlay as &mut dyn Overlay)
+    }
+
+    fn window_closed(&mut self) {
+        self.app.finish(self.size);
     }
 }
 

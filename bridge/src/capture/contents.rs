@@ -46,6 +46,8 @@ pub(crate) struct Contents {
     pub effects: Vec<(Vec3, Name)>,
     /// The entities that died, with their causes.
     pub deaths: Vec<(Slot, Option<Name>)>,
+    /// What the capturer has logged about this tick. It is not encoded.
+    pub warnings: Vec<String>,
     /// Only a thinned capture has this. It holds the placements that its cues and deaths still need, by rising slot.
     pub event_placements: Option<Vec<(Slot, Placement)>>,
 }

@@ -11,6 +11,7 @@ pub(crate) mod packed_transform;
 pub(crate) mod pool;
 pub(crate) mod population;
 pub(crate) mod stamp;
+mod unplaced;
 pub(crate) mod world;
 mod world_clock;
 

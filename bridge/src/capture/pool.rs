@@ -25,6 +25,7 @@ impl Pool {
         if contents.is_thinned() {
             return;
         }
+        contents.warnings.clear();
         let Contents {
             stamp,
             non_uniform_scales,

@@ -12,6 +12,7 @@ use throng_sim::{
 use super::Capture;
 use super::builder::CaptureBuilder;
 use super::contents::{BirthRecord, Contents};
+use super::unplaced::UnplacedCheck;
 use super::world_clock::WorldClock;
 
 /// The cleanup component that ties an entity to its companion.
@@ -127,6 +128,7 @@ pub struct Capturer {
     /// Each binding has the index of its name in `names`.
     bindings: Vec<(usize, Binding)>,
     cues: CueCursor,
+    unplaced: UnplacedCheck,
     /// The serial of the last capture.
     serial: NonZeroU32,
     clock: WorldClock,
@@ -149,6 +151,7 @@ impl Capturer {
             names: Vec::new(),
             bindings: Vec::new(),
             cues: CueCursor::default(),
+            unplaced: UnplacedCheck::default(),
             serial: next_serial(),
             clock: WorldClock::default(),
             dead: Vec::new(),
@@ -239,6 +242,12 @@ impl Capturer {
             for cue in world.cues_since(&mut self.cues) {
                 copy_cue(world, &mut pass, cue, &self.dead, &mut self.teleport_stack);
             }
+            self.unplaced.run(
+                world,
+                links.len(),
+                |entity| links.get(entity).is_some(),
+                &mut contents.warnings,
+            );
             contents.reset_values(self.names.iter().copied());
             self.bindings.iter().for_each(|(column, binding)| {
                 binding(world, links, &mut contents.values[*column].1)

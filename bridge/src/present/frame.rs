@@ -83,6 +83,7 @@ impl Bridge {
         }
         companions.apply_removals(writer, contents.removals.iter().copied(), events);
         companions.apply_values(writer, contents, timeline.values_before(stamp), prefabs);
+        companions.apply_teleports(writer, contents);
         companions.apply_births(writer, contents, prefabs, events);
         if frame.plays_cues_from(time) {
             companions.apply_cues(writer, contents, prefabs, &mut exits.timed_nodes, events);
@@ -90,6 +91,7 @@ impl Bridge {
         let previous = timeline.shown_just_before(stamp);
         companions.apply_deaths(writer, contents, previous, prefabs, exits, events);
         companions.report_misplaced(contents, prefabs, &mut events.warnings);
+        events.warnings.extend_logged(&contents.warnings);
     }
 
     /// Brings companions, bodies and the camera to the frame's time, once its captures are applied.
@@ -97,7 +99,7 @@ impl Bridge {
         let Self { scene, timeline, companions, prefabs, exits, camera, events, .. } = self;
         let writer = &mut SceneWriter::new(scene, time);
         if let Some(interval) = timeline.interval(time) {
-            companions.spawn_queued(writer, interval.from, prefabs, events);
+            companions.spawn_queued(writer, interval.from, prefabs, &mut exits.timed_nodes, events);
             prefabs.check_missing(time, &mut events.warnings);
             companions.place(writer, interval);
         }

@@ -40,6 +40,11 @@ impl Warnings {
         self.messages.push(warning);
     }
 
+    /// Adds warnings that have been logged already.
+    pub fn extend_logged(&mut self, warnings: &[String]) {
+        self.messages.extend_from_slice(warnings);
+    }
+
     /// Counts and reports that the bridge had to skip some captures.
     pub fn push_resynchronisation(&mut self, why: &str) {
         self.resynchronisations += 1;

@@ -2,6 +2,8 @@
 //! capture can take to the bridge.
 
 mod animation;
+#[cfg(feature = "window")]
+mod app;
 mod birth_and_death;
 mod exits;
 mod feed_adapter;
@@ -13,3 +15,4 @@ mod reference_model;
 mod test_model;
 mod time;
 mod values_and_cues;
+mod whole_figure;

@@ -56,6 +56,13 @@ impl ExpectedEvents {
         *least += usize::from(status == Status::Live);
         *most += usize::from(matches!(status, Status::Live | Status::PendingOrLive));
     }
+
+    /// Ends the wait of an entity's cues, which take effect if its companion was made.
+    fn settle_cues(&mut self, waiting: &mut Vec<(Entity, Name)>, entity: Entity, status: Status) {
+        for (_, name) in waiting.extract_if(.., |cue| cue.0 == entity) {
+            self.add(Event::Cue(entity.into(), name), status);
+        }
+    }
 }
 
 /// This predicts what a bridge shows. It requires that each prefab carries its own [`Name`] as a
@@ -69,6 +76,8 @@ pub struct ReferenceModel {
     ticks: Vec<TickRecord>,
     ticks_applied: usize,
     companions: BTreeMap<Entity, (Name, Status)>,
+    /// These cues were sent to companions that may have been pending.
+    waiting_cues: Vec<(Entity, Name)>,
     /// These are the bodies that may still be there, with their times of death.
     bodies: BTreeMap<NodeId, f64>,
 }
@@ -119,6 +128,9 @@ impl ReferenceModel {
             if *status == Status::PendingOrLive {
                 *status = bridge.companion(entity).map_or(Status::Pending, |_| Status::Live);
             }
+            if *status == Status::Live {
+                expected.settle_cues(&mut self.waiting_cues, entity, *status);
+            }
         }
         assert!(
             bridge.births().len() <= self.budget.map_or(usize::MAX, |most| most + replacements)
@@ -143,6 +155,7 @@ impl ReferenceModel {
             let stays = now == Some(visual) || tick.died.contains(&entity);
             if !stays {
                 expected.add(Event::Removal(entity.into()), status);
+                expected.settle_cues(&mut self.waiting_cues, entity, status);
                 changed.extend(now.map(|_| (entity, status)));
             }
             stays
@@ -160,15 +173,18 @@ impl ReferenceModel {
             });
         }
         for &(entity, name) in &tick.cues {
-            self.companions
-                .get(&entity)
-                .inspect(|companion| expected.add(Event::Cue(entity.into(), name), companion.1));
+            match self.companions.get(&entity) {
+                Some((_, Status::Pending | Status::PendingOrLive)) => {
+                    self.waiting_cues.push((entity, name))
+                }
+                Some(&(_, status)) => expected.add(Event::Cue(entity.into(), name), status),
+                None => {}
+            }
         }
         for &entity in &tick.died {
-            expected.add(
-                Event::Death(entity.into(), self.ticks_applied),
-                self.companions.remove(&entity).unwrap().1,
-            );
+            let (_, status) = self.companions.remove(&entity).unwrap();
+            expected.add(Event::Death(entity.into(), self.ticks_applied), status);
+            expected.settle_cues(&mut self.waiting_cues, entity, status);
         }
         changed.len()
     }

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use throng::glam::{Quat, Vec3, Vec3Swizzles};
 use throng::{
-    Entity, Frame, Gpu, KeyCode, Orbit, Scene, Simulation, Transform, Visual, WireError, World,
+    Entity, Frame, Gpu, KeyCode, Orbit, Recorder, Scene, Simulation, Transform, Visual, WireError,
+    World,
 };
 use throng_battle::{Ai, Battle, Health, HeroInput, Inventory, Stats, Team, Velocity, Weapon};
 
@@ -32,6 +34,8 @@ struct BattleWindow<'a> {
     selection: Selection,
     summary: WorldSummary,
     summary_channel: (Sender<WorldSummary>, Receiver<WorldSummary>),
+    /// The simulation's thread writes to this until the window closes.
+    recorder: Arc<Mutex<Option<Recorder>>>,
     recording_errors: Receiver<WireError>,
 }
 
@@ -41,13 +45,16 @@ pub fn run(
     watcher: &mut Watcher,
     gpu: &Gpu,
 ) -> CommandResult<WindowOutcome> {
-    let recorder = setup::recorder(flags, &battle)?;
+    let recorder = Arc::new(Mutex::new(setup::recorder(flags, &battle)?));
     let mut simulation = Simulation::new(battle.world, battle.schedule).on_own_thread();
     let hero_input = simulation.input(|world, input: HeroInput| _ = world.insert_resource(input));
     let (failures, recording_errors) = mpsc::channel();
-    if let Some(mut recorder) = recorder {
+    if flags.record.is_some() {
+        let recorder = Arc::clone(&recorder);
         simulation.on_capture(move |capture| {
-            _ = recorder.write(capture).map_err(|error| failures.send(error))
+            if let Some(recorder) = &mut *recorder.lock().unwrap_or_else(PoisonError::into_inner) {
+                _ = recorder.write(capture).map_err(|error| failures.send(error));
+            }
         });
     }
     let orbit = watcher.orbit;
@@ -61,6 +68,7 @@ pub fn run(
         selection,
         summary,
         summary_channel,
+        recorder,
         recording_errors,
     };
     viewer::open(&mut battle_window, &flags.picture, gpu, orbit)
@@ -187,5 +195,11 @@ impl Content for BattleWindow<'_> {
 
     fn load(&mut self, path: &Path) -> CommandResult {
         self.watcher.prefabs.replace_model(&mut self.watcher.bridge, path)
+    }
+
+    fn finish(&mut self) -> CommandResult {
+        let recorder = self.recorder.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let finished = recorder.map_or(Ok(()), Recorder::finish);
+        Ok(self.recording_errors.try_recv().map_or(finished, Err)?)
     }
 }

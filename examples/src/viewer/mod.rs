@@ -4,7 +4,7 @@ mod egui_layer;
 pub mod panel;
 pub mod selection;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use throng::winit::event::WindowEvent;
 use throng::{
@@ -27,6 +27,10 @@ pub trait Content {
     fn panel(&mut self, ui: &mut egui::Ui) -> CommandResult;
     /// Takes a model that was dropped on the window. An error is shown in the panel.
     fn load(&mut self, path: &Path) -> CommandResult;
+    /// Finishes any file that is being written. The process may end as soon as this returns.
+    fn finish(&mut self) -> CommandResult {
+        Ok(())
+    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -47,6 +51,8 @@ struct Viewer<'a> {
     stats: Stats,
     /// This is a moving average of a frame's length, in seconds.
     frame_time: f32,
+    /// Where files cannot be dropped, the panel has a field for a path, and this is its text.
+    typed_path: Option<String>,
     error_message: Option<String>,
     result: CommandResult,
     #[cfg(feature = "sound-device")]
@@ -79,6 +85,7 @@ pub fn open(
         adapter: gpu.name().to_owned(),
         stats: Stats::default(),
         frame_time: 0.0,
+        typed_path: None,
         error_message: None,
         result: Ok(()),
         #[cfg(feature = "sound-device")]
@@ -114,8 +121,9 @@ impl Host for Viewer<'_> {
     fn frame(&mut self, frame: &mut Frame<'_>) {
         let input = frame.input();
         self.panel_hidden ^= input.was_pressed(KeyCode::F1);
-        for path in input.dropped_files() {
-            self.error_message = self.content.load(path).err().map(|error| error.to_string());
+        input.dropped_files().iter().for_each(|path| self.load(path));
+        if !frame.takes_dropped_files() {
+            self.typed_path.get_or_insert_default();
         }
         self.orbit.steer(input, frame.size(), frame.elapsed());
         if self.result.is_ok() {
@@ -145,9 +153,20 @@ impl Host for Viewer<'_> {
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
         (!self.panel_hidden).then_some(self)
     }
+
+    fn window_closed(&mut self) {
+        let finished = self.content.finish();
+        if self.result.is_ok() {
+            self.result = finished;
+        }
+    }
 }
 
 impl Viewer<'_> {
+    fn load(&mut self, path: &Path) {
+        self.error_message = self.content.load(path).err().map(|error| error.to_string());
+    }
+
     fn panel(&mut self, ui: &mut egui::Ui) {
         if let Err(error) = self.content.panel(ui) {
             self.error_message = Some(error.to_string());
@@ -155,7 +174,17 @@ impl Viewer<'_> {
         ui.separator();
         panel::render_stats(ui, self.frame_time, &self.stats, &self.adapter);
         panel::settings(ui, &mut self.settings, &mut self.orbit);
-        ui.weak("Drop a .glb or .gltf here to load it.");
+        if let Some(typed) = &mut self.typed_path {
+            ui.weak("Type a model's path and press Enter to load it.");
+            if ui.text_edit_singleline(typed).lost_focus()
+                && ui.input(|input| input.key_pressed(egui::Key::Enter))
+            {
+                let path = PathBuf::from(typed.trim());
+                self.load(&path);
+            }
+        } else {
+            ui.weak("Drop a .glb or .gltf here to load it.");
+        }
         if let Some(error_message) = &self.error_message {
             ui.colored_label(ui.visuals().error_fg_color, error_message);
         }

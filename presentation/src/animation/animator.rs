@@ -44,6 +44,8 @@ impl Motion {
     /// Takes a blend's parameter as ground speed, and each stop's value as the speed that its clip
     /// was made for. Playback then follows the parameter, past the last stop too, so that feet do
     /// not slide. A clip at 0 keeps its own pace. It does nothing to a single clip.
+    ///
+    /// The stops are for a node of scale 1. One of scale 2 reaches each at twice the speed.
     pub fn match_speed(mut self) -> Self {
         if let Source::Blend { match_speed, .. } = &mut self.source {
             *match_speed = true;

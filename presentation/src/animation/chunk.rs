@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::compiled::CompiledAnimator;
+use glam::Vec3;
+
+use super::compiled::{Blend, CompiledAnimator};
 use super::state::{
     AnimationRecord, Crossfade, END_OF_LIST, LayerPriority, Playhead, SmoothedParameter,
 };
@@ -10,6 +12,8 @@ use crate::instances::blocks::{BLOCK, CHUNK};
 
 /// At most this many clips of one priority fade over a figure. Past that, the oldest is dropped.
 const MAX_CROSSFADES: usize = 32;
+/// A smaller figure strides as if it had this scale.
+const MIN_SCALE: f32 = 1e-6;
 
 /// A marker that a figure has passed, and that the scene has not collected yet.
 #[derive(Debug)]
@@ -30,6 +34,8 @@ pub(super) struct AnimationChunk {
     pub fast_paths: [[u64; 2]; CHUNK / BLOCK],
     /// Column `n` holds each figure's `n`th parameter. Columns grow only for figures that use them.
     pub parameters: Vec<Vec<SmoothedParameter>>,
+    /// This is one over each figure's scale. It grows only for figures whose scale is not 1.
+    inverse_scales: Vec<f32>,
     /// For each figure with markers, this is the scene time up to which those have been raised.
     pub markers_raised_until: Vec<f64>,
     /// Each figure's crossfades form a linked list in this pool.
@@ -46,6 +52,7 @@ impl AnimationChunk {
             active: [0; CHUNK / BLOCK],
             fast_paths: [[0; 2]; CHUNK / BLOCK],
             parameters: Vec::new(),
+            inverse_scales: Vec::new(),
             markers_raised_until: Vec::new(),
             crossfades: Vec::new(),
             first_free: END_OF_LIST,
@@ -65,6 +72,27 @@ impl AnimationChunk {
     /// Gives the value that a parameter was last given.
     pub fn parameter(&self, index: usize, parameter: usize) -> f32 {
         self.parameters[parameter][index].to
+    }
+
+    #[inline]
+    pub fn inverse_scale(&self, index: usize) -> f32 {
+        self.inverse_scales.get(index).copied().unwrap_or(1.0)
+    }
+
+    /// Gives the value at which a figure's blend is heading.
+    pub fn blend_value(&self, index: usize, blend: &Blend) -> f32 {
+        blend.value(self.parameter(index, blend.parameter), self.inverse_scale(index))
+    }
+
+    pub fn set_scale(&mut self, index: usize, scale: Vec3) {
+        if inverse_scale_of(scale) != self.inverse_scale(index) {
+            set_growing(&mut self.inverse_scales, index, inverse_scale_of(scale), 1.0);
+        }
+    }
+
+    /// Says whether any figure here has ever had a scale other than 1.
+    pub fn has_scales(&self) -> bool {
+        !self.inverse_scales.is_empty()
     }
 
     /// Gives a figure a record, born at `time`.
@@ -203,6 +231,12 @@ impl AnimationChunk {
             None => &mut self.records[index].first_crossfade,
         }
     }
+}
+
+/// Gives one over a node's scale along +Z, which is the way that a figure walks.
+#[inline]
+pub(super) fn inverse_scale_of(scale: Vec3) -> f32 {
+    scale.z.abs().max(MIN_SCALE).recip()
 }
 
 /// Stores a value, and first grows the column by whole blocks if it is too short.

@@ -1,7 +1,9 @@
 //! The changes that can be made to a figure's animation: parameters, state transitions, clips and
 //! one-shots. Every crossfade starts here.
 
-use super::chunk::{AnimationChunk, hash_seed};
+use glam::Vec3;
+
+use super::chunk::{AnimationChunk, hash_seed, inverse_scale_of};
 use super::compiled::{CompiledAnimator, CompiledOneShot, State, rate_of};
 use super::play::{Play, Start};
 use super::state::{Crossfade, END_OF_LIST, LayerPriority, Playhead, REST, SmoothedParameter};
@@ -38,18 +40,7 @@ impl FigureCommands<'_> {
         self.chunk.parameters[parameter][index] =
             SmoothedParameter { from, to: value, since: time };
 
-        let clock = self.clock();
-        let retime = |playhead: &mut Playhead| {
-            if let Some(blend) =
-                animator.blend(playhead.motion).filter(|blend| blend.parameter == parameter)
-            {
-                playhead.set_rate(blend.rate(value), clock);
-            }
-        };
-        retime(&mut self.chunk.records[index].base);
-        if self.chunk.records[index].first_crossfade != END_OF_LIST {
-            self.chunk.change_crossfades(index, |crossfade| retime(&mut crossfade.playhead));
-        }
+        self.retime_blends(parameter);
         for (layer, priority) in animator.layers.iter().zip(STATE_PRIORITIES) {
             if layer.parameter == Some(parameter) && !layer.states.is_empty() {
                 let state = layer.states[layer.choose(value)];
@@ -57,6 +48,45 @@ impl FigureCommands<'_> {
                     self.enter_state(priority, state);
                 }
             }
+        }
+    }
+
+    /// Sets each parameter for whose name `value` gives a number.
+    pub fn set_parameters(&mut self, value: impl Fn(&str) -> Option<f32>) {
+        for (parameter, name) in self.animator.parameters.iter().enumerate() {
+            value(name).inspect(|&value| self.set_parameter(parameter, value));
+        }
+    }
+
+    /// Fits the stride of the blends that match speed to the scale of the figure's node.
+    #[inline]
+    pub fn set_scale(&mut self, scale: Vec3) {
+        if self.animator.matches_speed
+            && self.chunk.inverse_scale(self.index) != inverse_scale_of(scale)
+        {
+            self.begin_change();
+            self.chunk.set_scale(self.index, scale);
+            (0..self.animator.parameters.len()).for_each(|parameter| self.retime_blends(parameter));
+        }
+    }
+
+    /// Gives each playing blend of a parameter the rate that its value asks for.
+    #[inline]
+    fn retime_blends(&mut self, parameter: usize) {
+        let Self { index, animator, .. } = *self;
+        let (value, inverse_scale) =
+            (self.chunk.parameter(index, parameter), self.chunk.inverse_scale(index));
+        let clock = self.clock();
+        let retime = |playhead: &mut Playhead| {
+            if let Some(blend) =
+                animator.blend(playhead.motion).filter(|blend| blend.parameter == parameter)
+            {
+                playhead.set_rate(blend.rate(blend.value(value, inverse_scale)), clock);
+            }
+        };
+        retime(&mut self.chunk.records[index].base);
+        if self.chunk.records[index].first_crossfade != END_OF_LIST {
+            self.chunk.change_crossfades(index, |crossfade| retime(&mut crossfade.playhead));
         }
     }
 
@@ -137,7 +167,10 @@ impl FigureCommands<'_> {
     #[inline]
     fn begin_change(&mut self) {
         self.chunk.activate(self.index);
-        if !self.animator.markers.is_empty() {
+        // A cue that waited for the figure is dated from before its first marker.
+        if !self.animator.markers.is_empty()
+            && self.time > self.chunk.markers_raised_until[self.index]
+        {
             self.chunk.raise_markers(self.index, self.animator, self.time);
         }
     }
@@ -155,7 +188,7 @@ impl FigureCommands<'_> {
     fn playhead_for(&self, state: State, before: Option<Playhead>) -> Playhead {
         let clock = self.clock();
         let rate = match self.animator.blend(state.motion) {
-            Some(blend) => blend.rate(self.chunk.parameter(self.index, blend.parameter)),
+            Some(blend) => blend.rate(self.chunk.blend_value(self.index, blend)),
             None => rate_of(self.animator.seconds[usize::from(state.motion)]) * state.speed,
         };
         let phase = match before {
@@ -165,7 +198,12 @@ impl FigureCommands<'_> {
             _ if rate == 0.0 => clock,
             _ => clock * f64::from(rate),
         };
-        Playhead::at_phase(state.motion, state.looping, rate, phase, clock)
+        // The loop before has raised the markers at the phase that it hands over.
+        let is_starting = !(state.looping && before.is_some_and(|before| before.looping));
+        Playhead {
+            is_starting,
+            ..Playhead::at_phase(state.motion, state.looping, rate, phase, clock)
+        }
     }
 
     /// Fades a playhead in over `fade` seconds. Those of its priority that it covers last until it

@@ -30,6 +30,8 @@ pub(crate) struct CompiledAnimator {
     /// This is one over the smoothing time.
     pub(super) smoothing_rate: f32,
     pub(super) in_step: bool,
+    /// This says whether any of the blends matches speed.
+    pub(super) matches_speed: bool,
 }
 
 /// A state machine whose current state is chosen by one parameter.
@@ -95,6 +97,13 @@ impl Layer {
 }
 
 impl Blend {
+    /// Gives the value to look up for a figure's parameter. A matched speed counts in the figure's
+    /// own lengths, since its stride grows with it.
+    #[inline]
+    pub fn value(&self, parameter: f32, inverse_scale: f32) -> f32 {
+        if self.match_speed { parameter * inverse_scale } else { parameter }
+    }
+
     /// Gives the stops on either side of `value`, and the second one's share.
     #[inline]
     pub fn around(&self, value: f32) -> (&Stop, &Stop, f32) {
@@ -258,6 +267,7 @@ impl CompiledAnimator {
                         if inverse_gap.is_finite() { inverse_gap } else { 0.0 };
                 }
                 let parameter = self.parameter(parameter);
+                self.matches_speed |= match_speed;
                 self.blends.push(Blend { parameter, stops, match_speed: *match_speed, speed });
                 Ok(State {
                     motion: FIRST_BLEND + (self.blends.len() - 1) as u16,

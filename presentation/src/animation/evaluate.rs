@@ -159,8 +159,9 @@ impl AnimationChunk {
         playhead: &Playhead,
         [time, clock]: [f64; 2],
     ) -> ([Track; 2], f32) {
-        let (low, high, share) = blend
-            .around(self.parameters[blend.parameter][index].value(time, animator.smoothing_rate));
+        let parameter =
+            self.parameters[blend.parameter][index].value(time, animator.smoothing_rate);
+        let (low, high, share) = blend.around(blend.value(parameter, self.inverse_scale(index)));
         let phase = playhead.phase(clock);
         let track = |stop: &Stop| {
             let along = fraction(phase * stop.phase_factors[0] + clock * stop.phase_factors[1]);

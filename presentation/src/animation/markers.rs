@@ -25,9 +25,10 @@ impl AnimationChunk {
         let mut sweep = |playhead: &Playhead, from: f64| {
             let heaviest = self.heaviest_stop(index, animator, playhead);
             let playhead = match heaviest {
-                Some(&Stop { clip, own_rate: Some(rate), .. }) => {
-                    Playhead::at_phase(clip, true, rate, 0.0, 0.0)
-                }
+                Some(&Stop { clip, own_rate: Some(rate), .. }) => Playhead {
+                    is_starting: playhead.is_starting,
+                    ..Playhead::at_phase(clip, true, rate, 0.0, 0.0)
+                },
                 _ => *playhead,
             };
             // A blend raises a marker only while its heaviest clip has one of that name.
@@ -58,8 +59,12 @@ impl AnimationChunk {
                 held_from = held_from.max(end).min(to);
             }
         }
-        sweep(&self.held(index), held_from);
+        let mut held = self.held(index);
+        held.is_starting &= held_from == from;
+        sweep(&held, held_from);
         self.raised = raised;
+        self.records[index].base.is_starting = false;
+        self.change_crossfades(index, |crossfade| crossfade.playhead.is_starting = false);
     }
 
     fn heaviest_stop<'a>(
@@ -69,18 +74,22 @@ impl AnimationChunk {
         playhead: &Playhead,
     ) -> Option<&'a Stop> {
         let blend = animator.blend(playhead.motion)?;
-        let (low, high, share) = blend.around(self.parameter(index, blend.parameter));
+        let (low, high, share) = blend.around(self.blend_value(index, blend));
         Some(if share < 0.5 { low } else { high })
     }
 }
 
 /// Lists the readings of the figure's clock, after `from` and up to `to`, at which `playhead` passes `phase`.
+/// For a playhead that is starting, `from` itself counts too.
 fn crossings(playhead: &Playhead, phase: f32, from: f64, to: f64) -> impl Iterator<Item = f64> {
     // A clip played once starts exactly on a marker at 0, which must still count as passed.
     let phase =
         if playhead.looping { f64::from(phase) } else { f64::from(phase).max(2.0 * PHASE_EPSILON) };
-    let lap = |clock: f64| (playhead.phase(clock) - phase + PHASE_EPSILON).floor() as i64;
-    let (a, b) = (lap(from), lap(to));
+    let lap = |clock: f64, nudge: f64| (playhead.phase(clock) - phase + nudge).floor() as i64;
+    // A loop's end has the phase of its start, but has not been reached then.
+    let counts_start = playhead.is_starting && playhead.rate > 0.0 && phase < 1.0 - PHASE_EPSILON;
+    let a = lap(from, if counts_start { -PHASE_EPSILON } else { PHASE_EPSILON });
+    let b = lap(to, PHASE_EPSILON);
     let (first, last) = (a.min(b).saturating_add(1), a.max(b));
     let laps = if playhead.looping {
         first.max(last.saturating_sub(MAX_REPEATS))..=last

@@ -47,6 +47,12 @@ impl<'a> Posed<'a> {
         self.tracks().iter().take_while(|track| track.source & Track::MORPH == 0)
     }
 
+    /// Lists the index of each clip in the pose. The rest pose's index is no clip's.
+    #[inline]
+    pub fn clips(&self) -> impl Iterator<Item = u32> {
+        self.clip_tracks().map(|track| track.source)
+    }
+
     /// Lists the clips in the pose, with their times and weights.
     pub fn playing(self) -> impl Iterator<Item = Playing<'a>> {
         (0..self.tracks().len()).filter_map(move |index| {

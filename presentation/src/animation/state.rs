@@ -18,14 +18,17 @@ pub(super) struct Playhead {
     pub rate: f32,
     pub motion: MotionId,
     pub looping: bool,
+    /// No step has swept it for markers yet, so one at its very start is still to be raised.
+    pub is_starting: bool,
 }
 
 impl Playhead {
-    pub const REST: Self = Self { offset: 0.0, rate: 0.0, motion: REST, looping: true };
+    pub const REST: Self =
+        Self { offset: 0.0, rate: 0.0, motion: REST, looping: true, is_starting: false };
 
     /// Makes a playhead that is at `phase` when the figure's clock reads `clock`.
     pub fn at_phase(motion: MotionId, looping: bool, rate: f32, phase: f64, clock: f64) -> Self {
-        Self { offset: phase - f64::from(rate) * clock, rate, motion, looping }
+        Self { offset: phase - f64::from(rate) * clock, rate, motion, looping, is_starting: true }
     }
 
     #[inline]

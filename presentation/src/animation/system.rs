@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::chunk::AnimationChunk;
+use glam::Vec3;
+
+use super::chunk::{AnimationChunk, inverse_scale_of};
 use super::commands::FigureCommands;
 use super::compiled::CompiledAnimator;
 use super::evaluate::PoseChunk;
@@ -10,6 +12,12 @@ use crate::instances::blocks::{BLOCK, CHUNK, bits, chunk_and_index, for_each_chu
 use crate::instances::indices::Slot;
 use crate::instances::table::InstanceTable;
 use crate::slab::RefCountedSlab;
+
+/// A figure's speed, and the names and values of its parameters.
+pub(crate) struct Controls {
+    pub speed: f32,
+    pub parameters: Vec<(String, f32)>,
+}
 
 /// Owns every animator and every figure's record. An animator is kept for as long as a registered
 /// look or a figure uses it.
@@ -42,7 +50,7 @@ impl Animations {
     }
 
     /// Starts animating a row at `time`.
-    pub fn insert(&mut self, row: u32, animator_index: u32, seed: u64, time: f64) {
+    pub fn insert(&mut self, row: u32, animator_index: u32, seed: u64, scale: Vec3, time: f64) {
         let (chunk, index) = chunk_and_index(row);
         if self.chunks.len() <= chunk {
             self.chunks.resize_with(chunk + 1, AnimationChunk::new);
@@ -50,6 +58,7 @@ impl Animations {
         self.animators.acquire(animator_index);
         let (chunk, animator) = (&mut self.chunks[chunk], self.animators.get(animator_index));
         chunk.insert(index, animator_index, animator, seed, time);
+        chunk.set_scale(index, if animator.matches_speed { scale } else { Vec3::ONE });
         FigureCommands { chunk, index, animator, time }.enter_initial_states();
     }
 
@@ -113,6 +122,45 @@ impl Animations {
                 );
             });
         }
+    }
+
+    /// Gives every figure that matches speed the scale of its slot. While no figure has had a scale
+    /// and `is_any_scaled` denies that a slot has one, it visits none.
+    pub fn set_scale_of_all(
+        &mut self,
+        slot_of_row: &[Slot],
+        is_any_scaled: impl FnOnce() -> bool,
+        scale: impl Fn(Slot) -> Option<Vec3> + Sync + Send,
+        time: f64,
+    ) {
+        let Self { animators, chunks, .. } = self;
+        if !(animators.iter().any(|(_, animator, _)| animator.matches_speed)
+            && (chunks.iter().any(AnimationChunk::has_scales) || is_any_scaled()))
+        {
+            return;
+        }
+        let work = chunks.iter_mut().zip(slot_of_row.chunks(CHUNK));
+        for_each_chunk(slot_of_row.len(), work, |(chunk, slots)| {
+            for (index, &slot) in slots.iter().enumerate() {
+                if slot != Slot::NONE
+                    && let Some(scale) = scale(slot)
+                    && inverse_scale_of(scale) != chunk.inverse_scale(index)
+                    && let Some(animator) = chunk.animator(index)
+                {
+                    let animator = animators.get(animator);
+                    FigureCommands { chunk, index, animator, time }.set_scale(scale);
+                }
+            }
+        });
+    }
+
+    /// Copies what a row's animation has been told, for another animator to take over.
+    pub fn controls(&self, row: u32) -> Option<Controls> {
+        let (chunk, index) = chunk_and_index(row);
+        let chunk = self.chunks.get(chunk)?;
+        let names = self.animators.get(chunk.animator(index)?).parameters.iter().cloned();
+        let parameters = names.zip((0..).map(|parameter| chunk.parameter(index, parameter)));
+        Some(Controls { speed: chunk.records[index].speed, parameters: parameters.collect() })
     }
 
     /// Makes every figure be evaluated again, as is needed when the clock goes back.

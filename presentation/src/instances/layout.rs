@@ -57,7 +57,8 @@ pub(crate) struct Style {
     pub tint: [u8; 4],
     /// An sRGB colour that the lit figure is mixed towards, then how far.
     pub flash: [u8; 4],
-    /// A second opacity, which exits own. The two are multiplied.
+    /// A second opacity: what its exit has left, or for a child its parent's whole opacity. The two
+    /// are multiplied.
     pub fade: u8,
     pub flags: u8,
     pub padding: [u8; 2],
@@ -81,6 +82,10 @@ impl Style {
     pub const LEAVING: u8 = 16;
     /// The node will be destroyed at the next safe point in the frame.
     pub const PENDING_DESTROY: u8 = 32;
+    /// The tint follows a bound value, so another look does not replace it.
+    pub const BOUND_TINT: u8 = 64;
+    /// The opacity has been set on the node itself, so another look does not replace it.
+    pub const OWN_OPACITY: u8 = 128;
 
     /// The style of a new node.
     pub const DEFAULT: Self = Self {
@@ -97,6 +102,12 @@ impl Style {
     #[inline]
     pub fn is_live_companion(&self) -> bool {
         self.flags & (Self::COMPANION | Self::LEAVING) == Self::COMPANION
+    }
+
+    /// Gives the product of the two opacities. It applies to all that belongs to the node.
+    #[inline]
+    pub fn opacity(&self) -> u8 {
+        ((u16::from(self.tint[3]) * u16::from(self.fade) + 127) / 255) as u8
     }
 
     #[inline]

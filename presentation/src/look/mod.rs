@@ -14,6 +14,7 @@ use crate::color::Color;
 use crate::error::SceneError;
 use crate::model::Model;
 use crate::model::data::Joint;
+use crate::model::pose_bounds::BoundingBox;
 use crate::placement::Placement;
 use attachment::Attachment;
 use outfit::{CustomLod, Outfit};
@@ -125,6 +126,7 @@ impl Look {
         let mut outfit = Outfit {
             model: model.clone(),
             base,
+            top: BoundingBox::at_rest(&model.0).transformed(&base).max.y,
             hidden,
             tinted: parts::tinted(model, self.tint_parts.as_deref()),
             mask: parts::mask(

@@ -11,6 +11,8 @@ pub(crate) struct Outfit {
     pub model: Model,
     /// This takes the model's space to the node's. It holds the scale to a height and the look's offset.
     pub base: Affine3A,
+    /// This is the height of the top of the rest pose, in the node's space.
+    pub top: f32,
     /// This says for each part of the model whether it is left out.
     pub hidden: Vec<bool>,
     /// This says for each primitive of the model whether the figure's tint colours it.

@@ -10,6 +10,7 @@ use super::error::Fault;
 use super::limits;
 use super::material::Material;
 use super::mesh::Primitive;
+use super::pose_bounds::LazyPoseBounds;
 use crate::placement::Placement;
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,7 @@ pub(crate) struct ModelData {
     pub materials: Vec<Material>,
     pub morphs: Vec<Morph>,
     pub clips: Vec<Arc<Clip>>,
+    pub pose_bounds: LazyPoseBounds,
     /// The human bones that a VRM file declares, each as its VRM 1.0 name, such as `leftUpperArm`,
     /// and its index in `bones`. It is empty for any other model.
     pub declared_humanoid: Vec<(String, usize)>,

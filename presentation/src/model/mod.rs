@@ -16,6 +16,7 @@ pub(crate) mod limits;
 pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod pose;
+pub(crate) mod pose_bounds;
 mod retarget;
 mod trim;
 

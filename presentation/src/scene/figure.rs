@@ -6,7 +6,9 @@ use crate::animation::commands::FigureCommands;
 use crate::animation::compiled::CompiledOneShot;
 use crate::animation::play::{Play, Playing};
 use crate::animation::state::FIRST_BLEND;
+use crate::animation::system::Controls;
 use crate::error::SceneError;
+use crate::instances::layout::Style;
 use crate::look::attachment::Attachment;
 use crate::look::outfit::Outfit;
 use crate::look::parts::set_hidden;
@@ -45,15 +47,36 @@ impl<'a> Node<'a> {
 }
 
 impl NodeMut<'_> {
-    /// Shows another look, from the start of its animator.
+    /// Shows another look, from the start of its animator. The figure keeps its speed, the values
+    /// of parameters with the same names, an opacity that was set, and a tint from a bound value.
     pub fn set_look(&mut self, look: LookId) -> Result<(), SceneError> {
         if self.scene.looks.get(look).is_none() {
             return Err(SceneError::Gone);
         }
         let seed = self.read().owner().unwrap_or(self.row.into());
+        let (old, controls) =
+            (*self.scene.instances.style(self.row), self.scene.animations.controls(self.row));
         self.scene.clear_look(self.row);
         self.scene.assign_look(self.row, look, seed, self.time);
+
+        let tint = &mut self.scene.instances.style_mut(self.row).tint;
+        if old.flags & Style::BOUND_TINT != 0 {
+            tint[..3].copy_from_slice(&old.tint[..3]);
+        }
+        if old.flags & Style::OWN_OPACITY != 0 {
+            tint[3] = old.tint[3];
+        }
+        if let Some(Controls { speed, parameters }) = controls
+            && let Some(mut figure) = self.scene.animations.commands(self.row, self.time)
+        {
+            figure.set_parameters(|name| Some(parameters.iter().find(|(own, _)| own == name)?.1));
+            figure.set_speed(speed);
+        }
+        if old.is_live_companion() {
+            self.scene.changed_looks.push(self.id());
+        }
         self.scene.refresh_pose(self.row);
+        self.scene.propagate_from(self.row);
         Ok(())
     }
 

@@ -62,7 +62,7 @@ impl Scene {
         let style = self.instances.style_mut(row);
         (style.outfit, style.tint) = (outfit, tint);
         if let Some(animator) = animator {
-            self.animations.insert(row, animator, seed, time);
+            self.animations.insert(row, animator, seed, self.instances.placement(row).scale, time);
         }
     }
 

@@ -41,6 +41,8 @@ pub struct Scene {
     animations: Animations,
     components: Components,
     flashes: Flashes,
+    /// These live companions have had their looks changed, and wait for their bound values.
+    changed_looks: Vec<NodeId>,
     destroy_queue: DestroyQueue,
     marker_events: Vec<MarkerEvent>,
     pub(crate) particles: Particles,
@@ -78,6 +80,7 @@ impl Scene {
             animations: Animations::default(),
             components: Components::default(),
             flashes: Flashes::default(),
+            changed_looks: Vec::new(),
             destroy_queue: DestroyQueue::default(),
             marker_events: Vec::new(),
             particles: Particles::default(),

@@ -20,6 +20,8 @@ pub struct NodeMut<'a> {
     pub(super) row: u32,
     /// This is the time at which changes take effect. A bridge dates them from their tick.
     pub(super) time: f64,
+    /// This says whether the changes follow from a bound value.
+    pub(super) is_bound: bool,
 }
 
 impl<'a> Node<'a> {
@@ -79,7 +81,8 @@ impl<'a> Node<'a> {
         Color::from_bytes(self.style().tint)
     }
 
-    /// How much of it shows, from 0 to 1: its own opacity times what its exit has left.
+    /// How much of it shows, from 0 to 1: its own opacity times its ancestors' and what its
+    /// exit has left.
     pub fn opacity(&self) -> f32 {
         f32::from(self.style().tint[3]) * f32::from(self.style().fade) / (255.0 * 255.0)
     }
@@ -101,7 +104,7 @@ impl<'a> Node<'a> {
 
 impl<'a> NodeMut<'a> {
     pub(super) fn new(scene: &'a mut Scene, row: u32, time: f64) -> Self {
-        Self { scene, row, time }
+        Self { scene, row, time, is_bound: false }
     }
 
     /// The handle of this node.
@@ -127,6 +130,13 @@ impl<'a> NodeMut<'a> {
         }
     }
 
+    /// Does what [`set_placement`](Self::set_placement) does, but its emitters and those of its
+    /// descendants leave no trail on the way.
+    pub fn teleport(&mut self, placement: impl Into<Placement>) {
+        self.set_placement(placement);
+        self.scene.break_trails(self.row);
+    }
+
     /// Shows or hides it with all its descendants. Its clips and timers run either way.
     pub fn set_visible(&mut self, visible: bool) {
         self.scene.instances.set_flag(self.row, Style::HIDDEN, !visible);
@@ -136,15 +146,19 @@ impl<'a> NodeMut<'a> {
     /// Multiplies the base colour of its tinted parts. The colour's alpha is ignored.
     pub fn set_tint(&mut self, tint: Color) {
         let tint = &tint.to_bytes()[..3];
+        self.scene.instances.set_flag(self.row, Style::BOUND_TINT, self.is_bound);
         if self.scene.instances.style(self.row).tint[..3] != *tint {
             self.scene.instances.style_mut(self.row).tint[..3].copy_from_slice(tint);
         }
     }
 
-    /// Sets its opacity, from 0 to 1. It is drawn by dithering, so it needs no sorting.
+    /// Sets its opacity, from 0 to 1. It is drawn by dithering, so it needs no sorting. Its
+    /// descendants fade with it, and so do its lights, new particles, bars, labels, rings and lines.
     pub fn set_opacity(&mut self, opacity: f32) {
+        self.scene.instances.set_flag(self.row, Style::OWN_OPACITY, true);
         if self.scene.instances.style(self.row).tint[3] != unit_byte(opacity) {
             self.scene.instances.style_mut(self.row).tint[3] = unit_byte(opacity);
+            self.scene.propagate_from(self.row);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Giving nodes parents, and transform propagation: a child's world placement, visibility and fade
+//! Giving nodes parents, and transform propagation: a child's world placement, visibility and opacity
 //! follow from its parent's.
 
 use super::Scene;
@@ -68,6 +68,7 @@ impl Scene {
             }
         }
         self.set_local_placement(row, local);
+        self.break_trails(row);
         Ok(())
     }
 
@@ -83,9 +84,27 @@ impl Scene {
             *local = placement;
             self.inherit_from_parent(row);
         } else {
-            self.instances.place(row, placement);
+            self.place(row, placement);
         }
         self.propagate_from(row);
+    }
+
+    /// Sets a row's placement in the world, and fits its stride to its scale.
+    fn place(&mut self, row: u32, placement: Placement) {
+        self.instances.place(row, placement);
+        // A live companion's scale is its entity's, which comes with each capture.
+        if !self.instances.style(row).is_live_companion()
+            && let Some(mut figure) = self.animations.commands(row, self.time)
+        {
+            figure.set_scale(placement.scale);
+        }
+    }
+
+    /// Gives what is left of a node, out of 255, by its own exit or by that of the body it is part of.
+    pub(super) fn exit_fade(&self, row: u32) -> u8 {
+        let mut rows = self.graph.hierarchy.self_and_ancestors(row);
+        let body = rows.find(|&row| self.instances.has_flag(row, Style::COMPANION));
+        body.map_or(u8::MAX, |body| self.instances.style(body).fade)
     }
 
     /// Brings every child up to date with its ancestors, whose poses may have changed.
@@ -98,7 +117,7 @@ impl Scene {
         }
     }
 
-    /// Passes the placement, visibility and fade of `root` down to all its descendants.
+    /// Passes the placement, visibility and opacity of `root` down to all its descendants.
     pub(super) fn propagate_from(&mut self, root: u32) {
         let mut row = root;
         while let Some(next) = self.graph.hierarchy.next_in_preorder(row, root) {
@@ -115,12 +134,12 @@ impl Scene {
         let origin = bone
             .and_then(|bone| self.bone_placement(parent, bone))
             .unwrap_or_else(|| self.instances.placement(parent));
-        self.instances.place(row, origin.then(&local));
+        self.place(row, origin.then(&local));
         self.instances.set_flag(row, Style::PARENT_HIDDEN, !parent_style.is_visible());
-        if self.instances.style(row).fade != parent_style.fade
+        if self.instances.style(row).fade != parent_style.opacity()
             && !self.instances.has_flag(row, Style::COMPANION)
         {
-            self.instances.style_mut(row).fade = parent_style.fade;
+            self.instances.style_mut(row).fade = parent_style.opacity();
         }
     }
 }

@@ -5,6 +5,8 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::Scene;
 use super::graph::NodeId;
 use super::node::NodeMut;
@@ -169,6 +171,12 @@ impl<'a> SceneWriter<'a> {
         NodeMut::new(self.scene, row.0, self.time)
     }
 
+    /// Like [`row_mut`](Self::row_mut), for changes that follow from a bound value.
+    #[inline]
+    pub fn bound_row_mut(&mut self, row: Row) -> NodeMut<'_> {
+        NodeMut { is_bound: true, ..self.row_mut(row) }
+    }
+
     /// Like [`row_mut`](Self::row_mut), for a handle that outlives the writer.
     #[inline]
     pub fn into_row_mut(self, row: Row) -> NodeMut<'a> {
@@ -214,6 +222,43 @@ impl<'a> SceneWriter<'a> {
     /// figure's slot. NaN changes nothing.
     pub fn set_parameter_of_all(&mut self, name: &str, slot_of_row: &[Slot], values: &[f32]) {
         self.scene.animations.set_parameter_of_all(name, slot_of_row, values, self.time);
+    }
+
+    /// Sets the parameters of each companion whose look has changed since the last call, to what
+    /// `value` gives for its row and their names.
+    pub fn set_parameters_of_new_looks(&mut self, value: impl Fn(Row, &str) -> Option<f32>) {
+        while let Some(node) = self.scene.changed_looks.pop() {
+            if let Some(row) = self.scene.row(node)
+                && let Some(mut figure) = self.scene.animations.commands(row, self.time)
+            {
+                figure.set_parameters(|name| value(Row(row), name));
+            }
+        }
+    }
+
+    /// Fits each figure's stride to the scale of its slot. `is_any_scaled` says whether any slot
+    /// may have a scale other than 1.
+    pub fn set_scale_of_all(
+        &mut self,
+        slot_of_row: &[Slot],
+        is_any_scaled: impl FnOnce() -> bool,
+        scale: impl Fn(Slot) -> Option<Vec3> + Sync + Send,
+    ) {
+        self.scene.animations.set_scale_of_all(slot_of_row, is_any_scaled, scale, self.time);
+    }
+
+    /// Plays what a row's animator has for a cue, if it has anything. The next advance shows it.
+    pub fn cue(&mut self, row: Row, cue: &str) {
+        if let Some(mut figure) = self.scene.animations.commands(row.0, self.time)
+            && let Some((_, shots)) = figure.animator.cues.iter().find(|(name, _)| name == cue)
+        {
+            figure.play_one_shot(shots);
+        }
+    }
+
+    /// Says that a row's next move is a jump, so that it and its descendants leave no trail.
+    pub fn break_trails(&mut self, row: Row) {
+        self.scene.break_trails(row.0);
     }
 
     /// Marks a companion as having no entity any more.

@@ -3,7 +3,10 @@
 use kira::backend::{Backend, Renderer};
 
 use super::playback::Playback;
+#[cfg(feature = "sound-device")]
+use super::watchdog::Watchdog;
 use crate::scene::Scene;
+use crate::scene::components::audio::sound::checked_volume;
 
 /// Mixes a scene's voices to stereo samples, with no device: for video, tests, or your own output.
 ///
@@ -27,9 +30,10 @@ impl Mixer {
         self.0.update(scene);
     }
 
-    /// Sets a factor on all sound, from the next update on. It starts at 1.
+    /// Sets a factor on all sound, from the next update on. It starts at 1, and NaN or infinity
+    /// is taken as 0.
     pub fn set_volume(&mut self, factor: f32) {
-        self.0.volume = factor;
+        self.0.volume = checked_volume(factor);
     }
 
     /// Fills `samples` with what comes next, left then right, between -1 and 1.
@@ -65,27 +69,47 @@ impl Backend for ManualBackend {
 }
 
 /// A [`Mixer`] that plays on the default output, from a thread of its own.
+///
+/// If the output is lost, it warns and tries the default one every two seconds until that plays.
 #[cfg(feature = "sound-device")]
 #[doc(alias = "AudioOutput")]
-pub struct Speakers(Playback<kira::backend::cpal::CpalBackend>);
+pub struct Speakers(Playback<kira::backend::cpal::CpalBackend>, Watchdog);
 
 #[cfg(feature = "sound-device")]
 impl Speakers {
     /// Opens the default output.
     pub fn open() -> Result<Self, SpeakersError> {
         Playback::new(Default::default())
-            .map(Self)
+            .map(|playback| Self(playback, Watchdog::new(std::time::Instant::now())))
             .map_err(|cause: kira::backend::cpal::Error| SpeakersError { cause: cause.to_string() })
     }
 
     /// Starts, moves and stops sounds to match the scene. Call it once a frame.
     pub fn update(&mut self, scene: &Scene) {
+        self.reopen_if_silent();
         self.0.update(scene);
     }
 
-    /// Sets a factor on all sound, from the next update on. It starts at 1.
+    /// When the only output is unplugged, kira goes idle and never looks for another.
+    fn reopen_if_silent(&mut self) {
+        let backend = self.0.kira.backend_mut();
+        while let Some(error) = backend.pop_error() {
+            tracing::debug!("the sound output reported: {error}");
+        }
+        // kira reports its load once for each buffer that the output takes.
+        let has_played = std::iter::from_fn(|| backend.pop_cpu_usage()).count() > 0;
+        if self.1.is_retry_due(has_played, std::time::Instant::now())
+            && let Ok(mut playback) = Playback::new(Default::default())
+        {
+            playback.volume = self.0.volume;
+            self.0 = playback;
+        }
+    }
+
+    /// Sets a factor on all sound, from the next update on. It starts at 1, and NaN or infinity
+    /// is taken as 0.
     pub fn set_volume(&mut self, factor: f32) {
-        self.0.volume = factor;
+        self.0.volume = checked_volume(factor);
     }
 }
 

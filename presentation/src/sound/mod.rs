@@ -2,3 +2,5 @@
 
 pub(crate) mod mixer;
 mod playback;
+#[cfg(any(test, feature = "sound-device"))]
+mod watchdog;

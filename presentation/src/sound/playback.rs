@@ -99,8 +99,9 @@ impl<B: Backend> Playback<B> {
             let panning = panning(voice, scene.camera());
             if let Some(playing) = self.playing.iter_mut().find(|playing| playing.plays(voice)) {
                 playing.handle.set_volume(volume, EASE);
-                playing.handle.set_panning(panning, EASE);
+                panning.inspect(|&panning| playing.handle.set_panning(panning, EASE));
             } else if !is_paused && voice.start <= now {
+                let panning = panning.unwrap_or(Panning::CENTER);
                 self.start(voice, now, StaticSoundSettings::new().volume(volume).panning(panning));
             }
         }
@@ -148,11 +149,13 @@ impl<B: Backend> Playback<B> {
     }
 }
 
-fn panning(voice: &Voice, camera: &Camera) -> Panning {
+/// Gives `None` if the camera is not finite. One NaN would stay in kira's limiter for good.
+fn panning(voice: &Voice, camera: &Camera) -> Option<Panning> {
     if voice.sound.range.is_infinite() {
-        return Panning::CENTER;
+        return Some(Panning::CENTER);
     }
     let offset = camera.rotation.conjugate() * (voice.position - camera.eye);
     // What passes within a metre crosses over smoothly.
-    Panning(MAX_PAN * offset.x / offset.length().max(1.0))
+    let side = offset.x / offset.length().max(1.0);
+    (offset.is_finite() && side.is_finite()).then_some(Panning(MAX_PAN * side))
 }

@@ -23,6 +23,12 @@ pub trait Host {
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
         None
     }
+
+    /// Is called once, after the last frame, however the window closes. Finish writing files here:
+    /// after Cmd+Q on macOS the process ends, with no return from [`run`](super::Window::run) and
+    /// nothing dropped.
+    #[doc(alias = "on_exit", alias = "exiting")]
+    fn window_closed(&mut self) {}
 }
 
 /// Lends a host to a window, to have it back afterwards.
@@ -38,6 +44,10 @@ impl<H: Host + ?Sized> Host for &mut H {
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
         (**self).overlay()
     }
+
+    fn window_closed(&mut self) {
+        (**self).window_closed();
+    }
 }
 
 /// One turn of a window's loop.
@@ -47,6 +57,7 @@ pub struct Frame<'a> {
     pub(super) input: &'a Input,
     pub(super) size: [u32; 2],
     pub(super) is_drawn: bool,
+    pub(super) takes_dropped_files: bool,
     pub(super) stats: &'a Stats,
     pub(super) settings: &'a mut Settings,
     pub(super) gpu: &'a Gpu,
@@ -74,6 +85,12 @@ impl<'a> Frame<'a> {
     /// simulating then, and skip what only serves the picture.
     pub fn is_drawn(&self) -> bool {
         self.is_drawn
+    }
+
+    /// Whether files can be dropped on the window. They cannot on Wayland, so offer another way to
+    /// open them there, or see [`Window::prefer_x11`](super::Window::prefer_x11).
+    pub fn takes_dropped_files(&self) -> bool {
+        self.takes_dropped_files
     }
 
     /// What the last picture took.

@@ -88,7 +88,8 @@ impl Input {
         self.scroll
     }
 
-    /// The files that were dropped on the window since the last frame.
+    /// The files that were dropped on the window since the last frame. On Wayland there are none;
+    /// see [`Frame::takes_dropped_files`](crate::Frame::takes_dropped_files).
     pub fn dropped_files(&self) -> &[PathBuf] {
         &self.dropped
     }

@@ -30,13 +30,20 @@ pub struct Window {
     size: [u32; 2],
     settings: Settings,
     options: Options,
+    prefers_x11: bool,
 }
 
 impl Window {
     /// A window of 1280 by 720 that keeps in step with the display.
     pub fn new(title: impl Into<String>) -> Self {
         let options = Options { adapter: None, vsync: true };
-        Self { title: title.into(), size: [1280, 720], settings: Settings::default(), options }
+        Self {
+            title: title.into(),
+            size: [1280, 720],
+            settings: Settings::default(),
+            options,
+            prefers_x11: false,
+        }
     }
 
     /// Its first size, before the display's scale factor.
@@ -65,9 +72,19 @@ impl Window {
         self
     }
 
+    /// Whether to open through X11 wherever `DISPLAY` is set, even on a Wayland desktop. Dropped
+    /// files then arrive, but a scaled display may blur the picture. It matters only on Linux.
+    #[must_use]
+    #[doc(alias = "xwayland")]
+    pub fn prefer_x11(self, prefers_x11: bool) -> Self {
+        Self { prefers_x11, ..self }
+    }
+
     /// Opens the window, and returns when it is closed. Pass `&mut host` to keep the host, such as
     /// to draw a picture instead after [`WindowError::NoDisplay`].
     pub fn run(self, host: impl Host) -> Result<(), WindowError> {
+        let has_x11 = std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty());
+        let events = create_event_loop(self.prefers_x11 && has_x11)?;
         let mut runner = Runner {
             config: self,
             host,
@@ -80,18 +97,32 @@ impl Window {
             deadline: Instant::now(),
             outcome: Ok(()),
         };
-        let ended = create_event_loop()?.run_app(&mut runner);
+        let ended = events.run_app(&mut runner);
         runner.outcome?;
         ended.map_err(WindowError::system)
     }
 }
 
-fn create_event_loop() -> Result<EventLoop<()>, WindowError> {
+#[cfg(target_os = "linux")]
+fn is_wayland(events: &ActiveEventLoop) -> bool {
+    winit::platform::wayland::ActiveEventLoopExtWayland::is_wayland(events)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_wayland(_: &ActiveEventLoop) -> bool {
+    false
+}
+
+fn create_event_loop(uses_x11: bool) -> Result<EventLoop<()>, WindowError> {
     // winit panics when a library that it loads at run time is missing.
     let built = std::panic::catch_unwind(|| {
         let mut builder = EventLoop::builder();
         #[cfg(target_os = "linux")]
         winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+        if uses_x11 {
+            #[cfg(target_os = "linux")]
+            winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+        }
         #[cfg(windows)]
         winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
         builder.build()
@@ -174,6 +205,7 @@ impl<H: Host> Runner<H> {
             input: &self.input,
             size: surface.size(),
             is_drawn: picture.is_some(),
+            takes_dropped_files: !is_wayland(events),
             stats: &surface.stats,
             settings: &mut self.config.settings,
             gpu: &surface.gpu,
@@ -248,6 +280,9 @@ impl<H: Host> ApplicationHandler for Runner<H> {
 
     /// The surface and the window must go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        if self.window.is_some() {
+            self.host.window_closed();
+        }
         self.surface = None;
         self.window = None;
     }

@@ -200,7 +200,10 @@ impl WindowSurface {
                 window: &self.window,
             });
         }
-        self.window.pre_present_notify();
+        // On Wayland this holds the next redraw back until the display is ready for it.
+        if self.configuration.present_mode == wgpu::PresentMode::AutoVsync {
+            self.window.pre_present_notify();
+        }
         self.gpu.queue().present(picture);
         Ok(())
     }
@@ -215,7 +218,8 @@ fn configuration(
 ) -> Option<wgpu::SurfaceConfiguration> {
     let adapter = gpu.adapter()?;
     let mut configuration = surface.get_default_config(adapter, 1, 1)?;
-    let formats = surface.get_capabilities(adapter).formats;
+    let wgpu::SurfaceCapabilities { formats, present_modes, usages, .. } =
+        surface.get_capabilities(adapter);
     if let Some(format) = formats.into_iter().find(wgpu::TextureFormat::is_srgb) {
         configuration.format = format;
         if adapter
@@ -224,9 +228,17 @@ fn configuration(
             .contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS)
         {
             configuration.view_formats = vec![format.remove_srgb_suffix()];
+            // With no second usage, wgpu makes Metal's textures framebuffer-only, and Metal allows
+            // no view of those in another format.
+            if adapter.get_info().backend == wgpu::Backend::Metal {
+                configuration.usage |= usages & wgpu::TextureUsages::COPY_SRC;
+            }
         }
     }
+    let skips_waiting =
+        |mode| matches!(mode, wgpu::PresentMode::Immediate | wgpu::PresentMode::Mailbox);
+    let waits = vsync || !present_modes.into_iter().any(skips_waiting);
     configuration.present_mode =
-        if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
+        if waits { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
     Some(configuration)
 }

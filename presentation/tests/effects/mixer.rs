@@ -152,3 +152,40 @@ fn thirty_two_loud_voices_do_not_clip() {
     let [left, _] = peaks(&harness.listen());
     assert!((0.5..0.99).contains(&left), "{left}");
 }
+
+#[test]
+fn no_wild_number_outlasts_its_frame() {
+    let faults: [fn(&mut MixerHarness); 5] = [
+        |harness| harness.scene.camera_mut().rotation *= f32::NAN,
+        |harness| harness.scene.camera_mut().eye = Vec3::INFINITY,
+        |harness| harness.mixer.set_volume(f32::INFINITY),
+        |harness| harness.mixer.set_volume(f32::MAX),
+        |harness| {
+            let blast = Sound::from_samples(48_000, [f32::MAX; 48]).volume(f32::MAX);
+            harness.scene.play_sound(&blast, Vec3::X, harness.scene.time() + 0.01);
+        },
+    ];
+    for (index, fault) in faults.into_iter().enumerate() {
+        let mut harness = MixerHarness::new();
+        let hum = Sound::synthesize(9.0, |time| 0.2 * (TAU * 440.0 * time).sin());
+        harness.scene.play_sound(&hum, Vec3::X, 0.0);
+        let (before, camera) = (peaks(&harness.listen()), *harness.scene.camera());
+        fault(&mut harness);
+        let mut samples = harness.run(1, 1.0);
+        *harness.scene.camera_mut() = camera;
+        harness.mixer.set_volume(1.0);
+        samples.extend(harness.run(200, 1.0));
+        assert!(samples.as_flattened().iter().all(|sample| sample.abs() <= 1.0), "fault {index}");
+        assert!((peaks(&harness.listen())[1] - before[1]).abs() < 0.01, "fault {index}");
+    }
+}
+
+#[test]
+fn opacity_leaves_a_childs_sound_alone() {
+    let mut harness = MixerHarness::new();
+    let [parent, child] = [Vec3::X; 2].map(|place| harness.scene.spawn(place));
+    harness.scene.set_parent(child, Some(parent)).unwrap();
+    harness.scene.add(child, tone(440.0));
+    harness.scene.node_mut(parent).unwrap().set_opacity(0.0);
+    assert!(peaks(&harness.listen())[1] > 0.2);
+}

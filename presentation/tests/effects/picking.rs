@@ -114,3 +114,32 @@ fn a_rectangle_takes_the_figures_inside_it_from_either_corner() {
     assert_eq!(scene.pick_rectangle(one, other, SIZE), nodes[1..3]);
     assert_eq!(scene.pick_rectangle(other, one, SIZE), nodes[1..3]);
 }
+
+#[test]
+fn a_figure_is_picked_where_a_bone_or_a_morph_has_carried_it() {
+    let far = Vec3::X * 40.0;
+    let cube = Mesh::cube(1.0);
+    let offsets = vec![far; cube.positions().len()];
+    let mut model = ModelBuilder::new("leaper");
+    let root = model.bone("root", None, Vec3::ZERO);
+    model.part("body", root, cube.with_morph("slide", offsets), Color::WHITE);
+    model.clip(
+        ClipBuilder::new("Leap")
+            .translation(root, Keys::linear([(0.0, Vec3::ZERO), (2.0, 2.0 * far)])),
+    );
+    model.clip(ClipBuilder::new("Slide").morph("slide", Keys::linear([(0.0, 0.0), (2.0, 2.0)])));
+    let model = model.build().unwrap();
+    // From the greater distance, the figure is a dot.
+    for (clip, distance) in [("Leap", 100.0), ("Leap", 1000.0), ("Slide", 100.0)] {
+        let mut scene = scene();
+        scene.camera_mut().eye = Vec3::Z * distance;
+        let node = scene.spawn_look(model.clone(), Vec3::ZERO).unwrap();
+        scene.node_mut(node).unwrap().play(clip).unwrap();
+        scene.advance_to(1.0);
+        for (point, wanted) in [(far, Some(node)), (Vec3::ZERO, None)] {
+            let pixel = pixel_of(&scene, point);
+            assert_eq!(pick(&scene, point), wanted, "{clip} from {distance} m");
+            assert_eq!(scene.pick_rectangle(pixel - 3.0, pixel + 3.0, SIZE), wanted.as_slice());
+        }
+    }
+}

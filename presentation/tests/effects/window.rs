@@ -48,6 +48,7 @@ struct ScriptedHost {
     settled: u32,
     drawn_size: [u32; 2],
     replacements: u32,
+    closings: u32,
     saw_resize: bool,
     destroys_device: bool,
 }
@@ -106,6 +107,10 @@ impl Host for ScriptedHost {
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
         Some(self)
     }
+
+    fn window_closed(&mut self) {
+        self.closings += 1;
+    }
 }
 
 impl Overlay for ScriptedHost {
@@ -138,7 +143,7 @@ fn no_display_is_an_error_that_can_be_told_from_others() {
     let error = Window::new("none").run(&mut host).unwrap_err();
     assert!(matches!(error, WindowError::NoDisplay { .. }), "{error}");
     assert!(!error.to_string().contains(".rs"), "{error}");
-    assert_eq!(host.frames, 0);
+    assert_eq!((host.frames, host.closings), (0, 0));
 }
 
 #[test]
@@ -172,5 +177,5 @@ fn the_window_survives_resizing_hiding_and_lost_devices() {
     let torch = host.scene.spawn(Vec3::Y);
     host.scene.add(torch, Emitter::torch());
     Window::new("scripted").size(320, 200).run(&mut host).unwrap();
-    assert_eq!((host.step, host.replacements), (Step::Done, 2));
+    assert_eq!((host.step, host.replacements, host.closings), (Step::Done, 2, 1));
 }

@@ -1,7 +1,9 @@
 //! These tests check how bars, rings, lines and labels are drawn.
 
 use throng_presentation::glam::{Vec2, Vec3};
-use throng_presentation::{Bar, Camera, Color, Font, Label, Line, Ring};
+use throng_presentation::{
+    Bar, Camera, Color, Emitter, Font, Label, Line, Look, Mesh, Model, Placement, Ring,
+};
 
 use crate::harness::Harness;
 
@@ -112,4 +114,41 @@ fn bytes_that_are_no_font_are_refused_by_name() {
     let error =
         Font::from_bytes("title.ttf", &epaint_default_fonts::HACK_REGULAR[..100]).unwrap_err();
     assert!(error.to_string().starts_with("title.ttf is not a font"), "{error}");
+}
+
+#[test]
+fn a_bar_and_a_label_clear_the_figure_unless_they_are_given_a_height() {
+    // The post is 1 m tall, twice that by its look, and 3 m by its node's scale.
+    let post = Model::shape(Mesh::cube(1.0).placed(Vec3::Y * 0.5), Color::BLACK);
+    let bottom = |bar: Option<Bar>, label: Option<Label>| {
+        let mut harness = Harness::new();
+        let placement = Placement::IDENTITY.with_scale(1.5);
+        let node =
+            harness.scene.spawn_look(Look::new(post.clone()).height(2.0), placement).unwrap();
+        bar.map(|bar| harness.scene.add(node, bar.size(2.0, 0.2)));
+        label.map(|label| harness.scene.add(node, label.size(0.8)));
+        harness.screenshot().bounds()[0].y
+    };
+    assert!((3.1..3.2).contains(&bottom(Some(Bar::new()), None)));
+    assert!((3.9..4.0).contains(&bottom(Some(Bar::new().above(4.0)), None)));
+    assert!((3.3..3.6).contains(&bottom(None, Some(Label::new("H")))));
+    assert!((4.0..4.3).contains(&bottom(None, Some(Label::new("H").above(4.0)))));
+}
+
+#[test]
+fn nothing_of_a_node_shows_at_opacity_zero() {
+    let mut harness = Harness::new();
+    let node = harness.put(Vec3::ZERO, Bar::new().size(2.0, 0.3));
+    harness.scene.add(node, Label::new("name").size(1.0));
+    harness.scene.add(node, Line::to(Vec3::X, Color::WHITE));
+    harness.scene.add(node, Emitter::torch().warm());
+    let child = harness.put(Vec3::NEG_Y, Ring::new(1.0, Color::WHITE));
+    harness.scene.set_parent(child, Some(node)).unwrap();
+    harness.scene.camera_mut().eye.y = 5.0;
+    harness.scene.camera_mut().look_at(Vec3::ZERO);
+    for opacity in [0.0, 1.0] {
+        harness.scene.node_mut(node).unwrap().set_opacity(opacity);
+        harness.scene.advance_to(harness.scene.time() + 0.5);
+        assert_eq!(harness.screenshot().find(|color| color != [0; 3]).is_empty(), opacity == 0.0);
+    }
 }

@@ -79,3 +79,28 @@ fn a_step_of_an_hour_raises_only_its_last_ten_seconds() {
     let harness = &mut Harness::playing(Animator::clip("Walk").marker("Walk", secs(0.5), "step"));
     assert_eq!(markers_until(harness, 3600.0).len(), 10);
 }
+
+#[test]
+fn a_marker_at_the_start_is_raised_once_when_a_loop_starts_and_each_time_round() {
+    let animator =
+        Animator::clip("Walk").marker("Walk", secs(0), "start").marker("Walk", secs(1), "end");
+    let harness = &mut Harness::playing(animator);
+    assert_eq!(markers_until(harness, 0.0), []);
+    assert_eq!(markers_until(harness, 0.25), [("start", 0)]);
+    assert_eq!(markers_until(harness, 0.5), []);
+    for _ in 0..2 {
+        harness.figure_mut().play("Walk").unwrap();
+    }
+    assert_eq!(markers_until(harness, 1.25), [("start", 500)]);
+    let mut round = markers_until(harness, 2.0);
+    round.sort_unstable();
+    assert_eq!(round, [("end", 1500), ("start", 1500)]);
+}
+
+#[test]
+fn a_loop_that_takes_over_on_a_marker_does_not_raise_it_again() {
+    let animator = Animator::states("gait", ["Walk", "Run"]).marker("Walk", secs(0.5), "step");
+    let harness = &mut Harness::playing(animator.marker("Run", secs(0.25), "step"));
+    assert_eq!(markers_until(harness, 0.5), [("step", 500)]);
+    assert_eq!(markers_until(harness.set("gait", 1.0), 1.1), [("step", 1000)]);
+}

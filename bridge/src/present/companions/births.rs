@@ -7,6 +7,7 @@ use throng_sim::Name;
 use super::Companions;
 use super::motion::HIDDEN;
 use crate::capture::contents::{BirthRecord, Contents};
+use crate::prefab::effect::TimedNode;
 use crate::present::events::{Birth, Events};
 use crate::present::prefabs::PrefabRegistry;
 
@@ -22,6 +23,7 @@ impl Companions {
     ) {
         let urgent = self.queue.begin_frame();
         let Some(shown) = shown else { return };
+        self.apply_values_to_new_looks(writer, shown);
         urgent.into_iter().for_each(|slot| self.spawn(writer, slot, shown, prefabs, events));
     }
 
@@ -49,6 +51,7 @@ impl Companions {
             // A valid stream has emptied the slot already. A faulty one must not leave two companions.
             self.remove_without_exit(writer, slot, events);
             self.table.insert(slot, id, prefab);
+            self.waiting_cues.remove(&slot);
             if prefabs.compiled(prefab).is_none() {
                 continue;
             }
@@ -68,15 +71,21 @@ impl Companions {
     }
 
     /// Spends what is left of the budget on queued companions, which appear where `shown` has them.
+    /// The cues that were sent while they waited take effect now, each dated from its own tick.
     pub fn spawn_queued(
         &mut self,
         writer: &mut SceneWriter<'_>,
         shown: &Contents,
         prefabs: &mut PrefabRegistry,
+        timed_nodes: &mut Vec<TimedNode>,
         events: &mut Events,
     ) {
         while let Some(slot) = self.queue.pop(&self.table) {
             self.spawn(writer, slot, shown, prefabs, events);
+            for (name, time) in self.waiting_cues.remove(&slot).unwrap_or_default() {
+                let writer = &mut SceneWriter::new(writer, time);
+                self.apply_cue(writer, (slot, name), shown, prefabs, timed_nodes, events);
+            }
         }
         self.queue.prune(&self.table);
     }
@@ -105,13 +114,14 @@ impl Companions {
         let value = |name: Name| {
             contents.column(name)?.get(slot.index()).copied().filter(|value| !value.is_nan())
         };
-        let mut companion = writer.row_mut(row);
+        let mut companion = writer.bound_row_mut(row);
         for (name, parameter) in &prefab.parameters {
             value(*name).map(|value| companion.set_parameter(parameter, value));
         }
         for (name, callback) in prefab.value_callbacks() {
             value(*name).inspect(|&value| callback(&mut companion, value));
         }
+        self.apply_values_to_new_looks(writer, contents);
         events.push_birth(Birth { id: entry.id, node });
         prefabs.check_bindings(entry.prefab, contents, &mut events.warnings);
     }

@@ -81,6 +81,7 @@ impl Companions {
         }
         self.table.clear_slots();
         self.queue.clear();
+        self.waiting_cues.clear();
     }
 
     /// Removes the live companions of a prefab that is being registered or replaced, and queues

@@ -12,6 +12,11 @@ mod spawn_queue;
 pub(crate) mod table;
 mod values;
 
+use std::collections::{BTreeMap, VecDeque};
+
+use throng_presentation::writer::Slot;
+use throng_sim::Name;
+
 use ground::Ground;
 use spawn_queue::SpawnQueue;
 use table::CompanionTable;
@@ -20,6 +25,8 @@ use table::CompanionTable;
 pub(super) struct Companions {
     table: CompanionTable,
     queue: SpawnQueue,
+    /// These cues, with their times, were sent to each slot while its companion was pending.
+    waiting_cues: BTreeMap<Slot, VecDeque<(Name, f64)>>,
     ground: Ground,
 }
 

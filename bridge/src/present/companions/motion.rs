@@ -27,6 +27,13 @@ impl Companions {
         self.place_children(writer, &interval);
     }
 
+    /// Tells the companions that jump in a capture, so that their emitters leave no trail on the way.
+    pub fn apply_teleports(&self, writer: &mut SceneWriter<'_>, contents: &Contents) {
+        for (row, _) in contents.teleports.iter().filter_map(|&slot| self.table.live(slot)) {
+            writer.break_trails(row);
+        }
+    }
+
     /// Warns once of each entity whose transform cannot be drawn.
     pub fn report_misplaced(
         &mut self,

@@ -1,6 +1,8 @@
-//! Passing a capture's bound values on to animator parameters and to prefabs' callbacks.
+//! Passing a capture's bound values on to animator parameters and to prefabs' callbacks, and its
+//! scales on to strides.
 
 use throng_presentation::writer::{SceneWriter, Slot};
+use throng_sim::Name;
 
 use super::Companions;
 use crate::capture::contents::Contents;
@@ -15,8 +17,19 @@ impl Companions {
         previous: Option<&Contents>,
         prefabs: &PrefabRegistry,
     ) {
+        writer.set_scale_of_all(
+            self.table.slot_of_row(),
+            || {
+                contents
+                    .transforms
+                    .iter()
+                    .any(|packed| packed.scale != 1.0 && !packed.scale.is_nan())
+            },
+            |slot| Some(contents.placement(slot)?.scale),
+        );
         for &(name, ref values) in &contents.values {
-            if let Some(parameter) = prefabs.parameter(name) {
+            // A look that the user has given to a companion may have parameters that no prefab has.
+            if let Some(parameter) = prefabs.parameter(name).or(name.text()) {
                 writer.set_parameter_of_all(parameter, self.table.slot_of_row(), values);
             }
             if !prefabs.has_value_callback(name) {
@@ -31,9 +44,22 @@ impl Companions {
                 let Some(prefab) = prefabs.compiled(entry.prefab) else { continue };
                 for (_, callback) in prefab.value_callbacks().iter().filter(|(own, _)| *own == name)
                 {
-                    callback(&mut writer.row_mut(row), value);
+                    callback(&mut writer.bound_row_mut(row), value);
                 }
             }
         }
+        self.apply_values_to_new_looks(writer, contents);
+    }
+
+    /// Gives their parameters to the companions whose looks have just been changed.
+    pub(super) fn apply_values_to_new_looks(
+        &self,
+        writer: &mut SceneWriter<'_>,
+        contents: &Contents,
+    ) {
+        writer.set_parameters_of_new_looks(|row, parameter| {
+            let slot = self.table.slot_of_row().get(row.index())?;
+            contents.column(Name::new(parameter))?.get(slot.index()).copied()
+        });
     }
 }

@@ -39,8 +39,12 @@ impl Exits {
             .and_then(|prefab| Some((prefab, prefab.choose_exit(death.cause, death.id)?)));
         let Some((prefab, index)) = chosen else { return free_at_once(writer, row) };
         let exit = prefab.exit(index);
-        // The user may have given the node another look, which lacks the clip. The exit is timed anyway.
-        exit.play.map(|play| writer.row_mut(row).play(play));
+        if let Some(play) = exit.play {
+            // The exit is timed for the clip's own pace, whatever the living figure's was. The user
+            // may have given the node another look, which lacks the clip; it is timed anyway.
+            let mut body = writer.row_mut(row);
+            body.play(play).and_then(|()| body.set_speed(1.0)).ok();
+        }
         if let Some(effect) = &exit.effect {
             effect.start(writer, Some(row), || placement, &mut self.timed_nodes);
         }

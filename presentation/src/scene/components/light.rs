@@ -102,7 +102,7 @@ pub(crate) struct WorldLight {
     pub position: Vec3,
     /// The range is in metres, and above 0.
     pub range: f32,
-    /// This is the linear colour times the intensity, the flicker and the fade.
+    /// This is the linear colour times the intensity, the flicker and the node's opacity.
     pub color: Vec3,
     /// A spot light shines along this unit vector.
     pub direction: Vec3,
@@ -117,7 +117,7 @@ impl Scene {
         let time = self.time();
         rows.iter().zip(lights).filter_map(move |(&row, light)| {
             let style = self.instances.style(row);
-            let mut intensity = light.intensity * f32::from(style.fade) / 255.0;
+            let mut intensity = light.intensity * f32::from(style.opacity()) / 255.0;
             if !(style.is_visible() && intensity > 0.0 && light.range > 0.0) {
                 return None;
             }

@@ -2,70 +2,29 @@
 //! choose the candidates, and their posed triangles decide.
 
 mod ray_space;
+mod spheres;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use super::Scene;
 use super::node::Node;
-use crate::instances::layout::Style;
-use crate::look::outfit::Outfit;
 use crate::model::data::ModelData;
 use crate::model::pose::CpuPose;
 use crate::scene::graph::NodeId;
 use ray_space::{Hit, RaySpace, TOLERANCE};
+use spheres::BoundingSphere;
 
-/// A figure whose rest pose is under this many pixels across is taken as a dot.
+/// A figure that is under this many pixels across is taken as a dot.
 const DOT_PIXELS: f32 = 3.0;
-/// A clip may take a figure this many radii of its rest pose from that pose's middle.
-const CLIP_REACH: f32 = 3.0;
-/// Only so many figures are posed for one pick: those that are likeliest to be hit.
+/// Only so many figures are skinned for one pick: those that are likeliest to be hit.
 const MAX_POSED: usize = 64;
-
-/// The sphere around an outfit's rest pose, in its node's space.
-#[derive(Clone, Copy, Default)]
-struct BoundingSphere {
-    centre: Vec3,
-    radius: f32,
-    /// This larger radius holds any pose, with the attachments.
-    reach: f32,
-}
-
-impl BoundingSphere {
-    fn around(outfit: &Outfit) -> Self {
-        let measure = |model: &ModelData, to_node: Affine3A| {
-            let axes = [to_node.x_axis, to_node.y_axis, to_node.z_axis];
-            let scale = axes.map(|axis| axis.length()).into_iter().fold(0.0, f32::max);
-            (
-                to_node.transform_point3(model.min.midpoint(model.max)),
-                0.5 * scale * model.min.distance(model.max),
-            )
-        };
-        let model = &*outfit.model.0;
-        let (centre, radius) = measure(model, outfit.base);
-        let bones =
-            if outfit.attachments.is_empty() { Vec::new() } else { model.bone_matrices(None, 0.0) };
-        let attached = outfit.attachments.iter().map(|attachment| {
-            let socket = outfit.base * bones[attachment.bone as usize];
-            let (middle, size) = measure(&attachment.model.0, socket * attachment.offset);
-            middle.distance(socket.translation.into()) + size
-        });
-        let own = if model.clips.is_empty() && model.morphs.is_empty() { 1.0 } else { CLIP_REACH };
-        Self { centre, radius, reach: radius * own + attached.fold(0.0, f32::max) }
-    }
-}
-
-/// A figure that may be picked, with its sphere in the world.
-struct Candidate {
-    row: u32,
-    sphere: BoundingSphere,
-}
 
 impl Scene {
     /// The figure at a pixel, counted from the top left of a picture of `size`.
     ///
     /// It tests posed triangles, attachments included. With no direct hit it gives the figure that
     /// comes nearest within four pixels. Hidden and leaving figures are skipped. It walks every
-    /// node once and poses at most 64, so call it for a click or once a frame.
+    /// node once and skins at most 64, so call it for a click or once a frame.
     #[doc(alias = "raycast")]
     pub fn pick(&self, pixel: Vec2, size: [u32; 2]) -> Option<NodeId> {
         self.pick_where(pixel, size, |_| true)
@@ -80,18 +39,24 @@ impl Scene {
     ) -> Option<NodeId> {
         let ray = RaySpace::new(self.camera(), pixel, size);
         let slant = (ray.pixel.length() * ray.spread).hypot(1.0);
-        let mut candidates = Vec::new();
-        self.for_each_pickable(|Candidate { row, sphere }| {
-            let centre = ray.ray_from_view(ray.view_from_world.transform_point3(sphere.centre));
-            let (off, slack) = (centre.xy().length(), TOLERANCE * ray.pixel_width_at(centre.z));
-            if off <= sphere.reach * slant + slack
-                && centre.z + sphere.reach > ray.near
-                && self.node(self.id(row)).is_some_and(&mut wanted)
-            {
-                // Those whose rest pose the ray passes through come first, from the front.
-                let beyond = (off - sphere.radius * slant).max(0.0);
+        let within_reach = |sphere: &BoundingSphere| {
+            let centre = ray.ray_from_world(sphere.centre);
+            let slack = TOLERANCE * ray.pixel_width_at(centre.z + sphere.reach);
+            let is_near = centre.xy().length() <= sphere.reach * slant + slack;
+            (is_near && centre.z + sphere.reach > ray.near).then_some(centre)
+        };
+        let (mut candidates, mut bones) = (Vec::new(), Vec::new());
+        self.for_each_pickable(|candidate| {
+            let row = candidate.row;
+            if within_reach(&candidate.loose).is_none() || !wanted(Node::new(self, row)) {
+                return;
+            }
+            let sphere = self.tight_sphere(&candidate, &mut bones);
+            if let Some(centre) = within_reach(&sphere) {
+                // Those whose spheres the ray passes through come first, from the front.
+                let miss = (centre.xy().length() - sphere.radius * slant).max(0.0);
                 candidates.push((
-                    Hit { miss: beyond, depth: centre.z - sphere.reach },
+                    Hit { miss, depth: centre.z - sphere.reach },
                     row,
                     centre,
                     sphere,
@@ -128,43 +93,26 @@ impl Scene {
     pub fn pick_rectangle(&self, corner: Vec2, opposite: Vec2, size: [u32; 2]) -> Vec<NodeId> {
         let ray = RaySpace::new(self.camera(), corner.midpoint(opposite), size);
         let half = 0.5 * (corner - opposite).abs();
-        let mut picked = Vec::new();
-        self.for_each_pickable(|Candidate { row, sphere }| {
-            let centre = ray.ray_from_view(ray.view_from_world.transform_point3(sphere.centre));
-            if (ray.near..ray.far).contains(&centre.z)
-                && centre.xy().abs().cmple(half * ray.pixel_width_at(centre.z)).all()
-            {
-                picked.push(self.id(row));
+        let slant = ((ray.pixel.abs() + half).length() * ray.spread).hypot(1.0);
+        // This gives the metres by which a point lies within the view of the rectangle. It changes
+        // by at most `slant` for each metre that the point moves.
+        let margin = |point: Vec3| {
+            let point = ray.ray_from_world(point);
+            let sides = half * ray.pixel_width_at(point.z) - point.xy().abs();
+            sides.min_element().min(point.z - ray.near).min(ray.far - point.z)
+        };
+        let (mut picked, mut bones) = (Vec::new(), Vec::new());
+        self.for_each_pickable(|candidate| {
+            // Only a figure that may be on either side of an edge needs its bones sampled.
+            let mut inside = margin(candidate.loose.centre);
+            if inside.abs() <= candidate.loose.radius * slant {
+                inside = margin(self.tight_sphere(&candidate, &mut bones).centre);
+            }
+            if inside >= 0.0 {
+                picked.push(self.id(candidate.row));
             }
         });
         picked
-    }
-
-    fn for_each_pickable(&self, mut visit: impl FnMut(Candidate)) {
-        let mut spheres = Vec::new();
-        for (index, _, outfit, _) in self.looks.outfits.iter().filter(|&(.., figures)| figures > 0)
-        {
-            spheres.resize(spheres.len().max(index as usize + 1), BoundingSphere::default());
-            spheres[index as usize] = BoundingSphere::around(outfit);
-        }
-        for (row, style) in (0..).zip(&self.instances.styles.values[..self.instances.extent()]) {
-            let shows = style.flags & (Style::INVISIBLE | Style::LEAVING) == 0
-                && style.fade > 0
-                && style.tint[3] > 0;
-            if let Some(sphere) = spheres.get(style.outfit as usize).filter(|_| shows) {
-                let placement = self.instances.placement(row);
-                let (centre, scale) =
-                    (placement.transform_point(sphere.centre), placement.scale.abs().max_element());
-                visit(Candidate {
-                    row,
-                    sphere: BoundingSphere {
-                        centre,
-                        radius: sphere.radius * scale,
-                        reach: sphere.reach * scale,
-                    },
-                });
-            }
-        }
     }
 
     fn intersect_figure(&self, row: u32, ray: &RaySpace) -> Option<Hit> {

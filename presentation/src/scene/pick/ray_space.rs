@@ -48,6 +48,12 @@ impl RaySpace {
         (view.xy() - self.pixel * (self.width + self.spread * view.z)).extend(view.z)
     }
 
+    /// Does the same for a point in the world.
+    #[inline]
+    pub fn ray_from_world(&self, point: Vec3) -> Vec3 {
+        self.ray_from_view(self.view_from_world.transform_point3(point))
+    }
+
     /// Says how near a triangle comes to the picked pixel, given its corners in [ray space](Self::ray_from_view).
     pub fn intersect(&self, corners: [Vec3; 3]) -> Option<Hit> {
         let [a, b, c] = corners.map(Vec3::xy);

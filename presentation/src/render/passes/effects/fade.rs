@@ -1,12 +1,12 @@
-//! Applies a node's visibility and fade to the effects that belong to it.
+//! Applies a node's visibility and opacity to the effects that belong to it.
 
 use crate::scene::Scene;
 
-/// Returns the node's fade, or `None` if nothing of the node shows.
+/// Returns the node's whole opacity, or `None` if nothing of the node shows.
 #[inline]
 pub(super) fn visible_fade(scene: &Scene, row: u32) -> Option<u8> {
     let style = scene.instances.style(row);
-    (style.is_visible() && style.fade > 0).then_some(style.fade)
+    Some(style.opacity()).filter(|&opacity| style.is_visible() && opacity > 0)
 }
 
 /// Packs an sRGB colour, with its opacity scaled by `fade` out of 255.

@@ -73,7 +73,8 @@ impl Shapes {
         let transforms = scene.instances.transforms.values.as_slice();
         let offset_of = |row: u32, bar: &Bar| {
             let [x, y, z] = transforms[row as usize].translation;
-            Vec3::new(x, y + f32::from(bar.above) / STEPS_PER_METRE, z) - view.eye
+            let above = f32::from(bar.above) / STEPS_PER_METRE;
+            Vec3::new(x, y + scene.height_above(row, above, bar.is_from_top), z) - view.eye
         };
         let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
         for (rows, bars) in rows.chunks(64).zip(bars.chunks(64)) {

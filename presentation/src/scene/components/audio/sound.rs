@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 /// A synthesised sound has this many samples a second.
 const SYNTHESIS_RATE: u32 = 44_100;
+/// No sample or gain is larger than this, so that no mix can overflow.
+const MAX_LEVEL: f32 = 1e6;
 
 /// A mono sound. Play it once with [`Scene::play_sound`](crate::Scene::play_sound), or add it to a
 /// node as a component, where it loops for as long as the node is shown.
@@ -32,8 +34,9 @@ impl Sound {
     /// If `sample_rate` is 0.
     pub fn from_samples(sample_rate: u32, samples: impl IntoIterator<Item = f32>) -> Self {
         assert!(sample_rate > 0, "a sound's sample rate must be above 0");
-        let samples =
-            samples.into_iter().map(|sample| if sample.is_finite() { sample } else { 0.0 });
+        let samples = samples.into_iter().map(|sample| {
+            if sample.is_finite() { sample.clamp(-MAX_LEVEL, MAX_LEVEL) } else { 0.0 }
+        });
         #[cfg(feature = "sound")]
         let frames: Arc<[_]> = samples.map(kira::Frame::from_mono).collect();
         #[cfg(feature = "sound")]
@@ -81,7 +84,7 @@ impl Sound {
 
     /// Changes the volume of a loop while it plays. At 0 it takes no voice.
     pub fn set_volume(&mut self, factor: f32) {
-        self.volume = if factor.is_finite() { factor.max(0.0) } else { 0.0 };
+        self.volume = checked_volume(factor);
     }
 
     /// How long it plays, at its pitch.
@@ -99,6 +102,11 @@ impl Sound {
             0.0
         }
     }
+}
+
+/// Brings a volume within bounds. One that is not finite is taken as silence.
+pub(crate) fn checked_volume(factor: f32) -> f32 {
+    if factor.is_finite() { factor.clamp(0.0, MAX_LEVEL) } else { 0.0 }
 }
 
 impl std::fmt::Debug for Sound {

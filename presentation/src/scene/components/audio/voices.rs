@@ -34,6 +34,8 @@ pub(crate) struct Voices {
     /// A new sound must be louder than this: the quietest voice's gain, or 0 while there is room.
     threshold: f32,
     serial: u64,
+    /// This is the last finite position of the camera.
+    listener: Vec3,
     /// This was the clock at the last advance.
     time: f64,
     /// This is the time that the next advance will set, if that is known.
@@ -48,6 +50,7 @@ impl Default for Voices {
             cap: 32,
             threshold: 0.0,
             serial: 0,
+            listener: Vec3::ZERO,
             time: 0.0,
             next_time: f64::MIN,
         }
@@ -104,7 +107,7 @@ impl Scene {
     /// of a full scene, is dropped at the cost of measuring one distance.
     #[inline]
     pub fn play_sound(&mut self, sound: &Sound, position: Vec3, at_seconds: f64) {
-        let gain = sound.gain(position.distance_squared(self.camera().eye));
+        let gain = sound.gain(position.distance_squared(self.listener()));
         if gain > self.voices.threshold
             && at_seconds.is_finite()
             && self.voices.next_time.max(self.time()) < at_seconds + sound.seconds()
@@ -127,14 +130,20 @@ impl Scene {
         self.voices.enforce_cap();
     }
 
+    /// Gives where sounds are heard from. A frame with NaN in the camera must not end them all.
+    #[inline]
+    fn listener(&self) -> Vec3 {
+        Some(self.camera().eye).filter(|eye| eye.is_finite()).unwrap_or(self.voices.listener)
+    }
+
     /// Ends the one-offs that are over, and chooses the loops that are heard.
     pub(crate) fn advance_voices(&mut self) {
-        let (now, eye) = (self.time(), self.camera().eye);
+        let (now, eye) = (self.time(), self.listener());
         let mut voices = std::mem::take(&mut self.voices);
         if now < voices.time {
             voices.clear();
         }
-        (voices.time, voices.next_time) = (now, f64::MIN);
+        (voices.time, voices.next_time, voices.listener) = (now, f64::MIN, eye);
         voices.heard.retain_mut(|voice| {
             voice.gain = voice.sound.gain(voice.position.distance_squared(eye));
             matches!(voice.source, Source::Once(_))
@@ -146,7 +155,11 @@ impl Scene {
         for (&row, sound) in rows.iter().zip(sounds) {
             let (style, position) =
                 (self.instances.style(row), self.instances.placement(row).translation);
-            let gain = sound.gain(position.distance_squared(eye)) * f32::from(style.fade) / 255.0;
+            let mut gain = sound.gain(position.distance_squared(eye));
+            // An exit's fade quietens a sound, but opacity does not.
+            if style.fade < u8::MAX {
+                gain *= f32::from(self.exit_fade(row)) / 255.0;
+            }
             if gain > voices.threshold && style.is_visible() && sound.length > 0.0 {
                 let source = Source::Loop(row);
                 voices.admit(Voice { source, sound: sound.clone(), position, start: 0.0, gain });

@@ -14,7 +14,8 @@ use crate::noise::{hash_to_unit, hash_word};
 use crate::placement::Placement;
 use crate::scene::Scene;
 
-/// A node that moves faster than this many metres a second has been teleported, and leaves no trail on the way.
+/// A node that moves faster than this many metres a second leaves no trail on the way, even if
+/// nothing said that it was teleported.
 const TELEPORT_SPEED: f32 = 300.0;
 /// A birth may lie this many metres off its node's true path, for the sake of sharing a batch.
 const PATH_TOLERANCE: f32 = 0.02;
@@ -35,6 +36,18 @@ struct EmissionStep {
 }
 
 impl Scene {
+    /// Tells the emitters of a node and of its descendants that their next move is a jump.
+    pub(crate) fn break_trails(&mut self, root: u32) {
+        let mut next = Some(root);
+        while let Some(row) = next {
+            let emitter = self.components.get_mut::<Emitter>(row);
+            if let Some(last) = emitter.and_then(|emitter| emitter.stream.0.as_mut()) {
+                last.position = None;
+            }
+            next = self.graph.hierarchy.next_in_preorder(row, root);
+        }
+    }
+
     /// Ends old particles and makes the streams' new ones. Nodes must be in their places.
     pub(crate) fn advance_particles(&mut self) {
         let (now, eye, before) = (self.time(), self.camera().eye, self.particles.time);
@@ -43,7 +56,7 @@ impl Scene {
         let (rows, emitters, instances) = self.store_mut::<Emitter>();
         for (&row, emitter) in rows.iter().zip(emitters) {
             let (style, placement) = (instances.style(row), instances.placement(row));
-            let running = emitter.on && style.is_visible() && style.fade > 0;
+            let running = emitter.on && style.is_visible() && style.opacity() > 0;
             let epoch = particles.epoch;
             let last = emitter.stream.0.filter(|last| last.epoch == epoch && last.time == before);
             let mut batches = last.map_or([u32::MAX; LAYERS], |last| last.batches);
@@ -54,7 +67,7 @@ impl Scene {
                     .map(|from| (placement.translation - from) / elapsed as f32)
                     .filter(|velocity| velocity.length_squared() < TELEPORT_SPEED * TELEPORT_SPEED)
                     .unwrap_or(Vec3::ZERO);
-                let (flow, opacity, is_first) = (emitter.flow, style.fade, last.is_none());
+                let (flow, opacity, is_first) = (emitter.flow, style.opacity(), last.is_none());
                 let step = EmissionStep {
                     elapsed,
                     now,

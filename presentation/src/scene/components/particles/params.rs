@@ -51,7 +51,7 @@ impl Clone for StreamState {
 pub(super) struct LastAdvance {
     pub epoch: u32,
     pub time: f64,
-    /// There is no position while the stream is stopped.
+    /// There is no position while the stream is stopped, or after a teleport.
     pub position: Option<Vec3>,
     /// For each layer, this is the pool's index of the batch that it last added to.
     pub batches: [u32; LAYERS],

@@ -15,6 +15,8 @@ pub struct Bar {
     pub(crate) fill: f32,
     pub(crate) size: [u16; 2],
     pub(crate) above: i16,
+    /// This says whether `above` counts from the top of the figure, and not from its node.
+    pub(crate) is_from_top: bool,
     pub(crate) hidden_when_full: bool,
     /// The colours are in sRGB.
     pub(crate) full: [u8; 4],
@@ -23,18 +25,20 @@ pub struct Bar {
 }
 
 impl Bar {
-    /// A full bar of 0.8 by 0.11 m, 2.1 m above its node, that goes from green to red as it empties.
+    /// A full bar of 0.8 by 0.11 m, that goes from green to red as it empties. It is 0.2 m above
+    /// the top of the figure's rest pose, or 2.1 m above a node with no model.
     pub fn new() -> Self {
         let bar = Self {
             fill: 1.0,
             size: [0; 2],
             above: 0,
+            is_from_top: false,
             hidden_when_full: false,
             full: [88, 214, 92, 255],
             empty: [240, 56, 40, 255],
             background: [42, 44, 52, 225],
         };
-        bar.size(0.8, 0.11).above(2.1)
+        Self { is_from_top: true, ..bar.size(0.8, 0.11).above(0.2) }
     }
 
     /// Its width and height in metres.
@@ -43,10 +47,10 @@ impl Bar {
         Self { size: [width, height].map(|side| (side * STEPS_PER_METRE + 0.5) as u16), ..self }
     }
 
-    /// How far straight above the node its middle is, in metres.
+    /// How far straight above the node its middle is, in metres, whatever the figure's size.
     #[must_use]
     pub fn above(self, metres: f32) -> Self {
-        Self { above: (metres * STEPS_PER_METRE).round() as i16, ..self }
+        Self { above: (metres * STEPS_PER_METRE).round() as i16, is_from_top: false, ..self }
     }
 
     /// One colour for the filled part.

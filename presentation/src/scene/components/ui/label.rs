@@ -20,13 +20,16 @@ pub struct Label {
     pub(crate) size: f32,
     pub(crate) in_pixels: bool,
     pub(crate) above: f32,
+    /// This says whether `above` counts from the top of the figure, and not from its node.
+    pub(crate) is_from_top: bool,
     /// The colours are in sRGB.
     pub(crate) color: [u8; 4],
     pub(crate) outline: [u8; 4],
 }
 
 impl Label {
-    /// White text with a dark outline, in lines 0.3 m tall, 2.2 m above its node.
+    /// White text with a dark outline, in lines 0.3 m tall. It is 0.3 m above the top of the
+    /// figure's rest pose, or 2.2 m above a node with no model.
     pub fn new(text: impl Into<Arc<str>>) -> Self {
         Self {
             text: text.into(),
@@ -34,7 +37,8 @@ impl Label {
             font: None,
             size: 0.3,
             in_pixels: false,
-            above: 2.2,
+            above: 0.3,
+            is_from_top: true,
             color: [255; 4],
             outline: [12, 13, 18, 235],
         }
@@ -52,10 +56,11 @@ impl Label {
         Self { size: pixels, in_pixels: true, ..self }
     }
 
-    /// How far straight above the node the bottom of the text is, in metres.
+    /// How far straight above the node the bottom of the text is, in metres, whatever the
+    /// figure's size.
     #[must_use]
     pub fn above(self, metres: f32) -> Self {
-        Self { above: metres, ..self }
+        Self { above: metres, is_from_top: false, ..self }
     }
 
     /// The colour of the letters.
