@@ -4,6 +4,7 @@
 //! [`exits`](super::exits), which frees it.
 
 mod births;
+mod children;
 mod cues;
 mod deaths;
 pub(super) mod ground;
@@ -17,6 +18,7 @@ use std::collections::{BTreeMap, VecDeque};
 use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
+use children::UnshownParents;
 use ground::Ground;
 use spawn_queue::SpawnQueue;
 use table::CompanionTable;
@@ -28,6 +30,7 @@ pub(super) struct Companions {
     /// These cues, with their times, were sent to each slot while its companion was pending.
     waiting_cues: BTreeMap<Slot, VecDeque<(Name, f64)>>,
     ground: Ground,
+    unshown_parents: UnshownParents,
 }
 
 impl Companions {
