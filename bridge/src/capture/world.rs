@@ -14,6 +14,7 @@ use super::builder::CaptureBuilder;
 use super::contents::Contents;
 use super::hierarchy::HierarchyCapture;
 use super::pass::{CapturePass, Link, list_all_as_births, next_serial, unlink_unseen};
+use super::unplaced::UnplacedCheck;
 use super::world_clock::WorldClock;
 
 /// The capturing half of the bridge, for a [`World`]. It needs no scene and no GPU, so it can run
@@ -26,6 +27,7 @@ pub struct Capturer {
     builder: CaptureBuilder,
     pub(crate) bindings: Bindings,
     cues: CueCursor,
+    unplaced: UnplacedCheck,
     /// The serial of the last capture.
     serial: NonZeroU32,
     clock: WorldClock,
@@ -43,6 +45,7 @@ impl Capturer {
             builder: CaptureBuilder::new(),
             bindings: Bindings::default(),
             cues: CueCursor::default(),
+            unplaced: UnplacedCheck::default(),
             serial: next_serial(),
             clock: WorldClock::default(),
             dead: Vec::new(),
@@ -137,6 +140,12 @@ impl Capturer {
             }
             self.hierarchy.free_unseen_pivots(world, &mut pass);
             self.bindings.read_values(world, links, contents);
+            self.unplaced.run(
+                world,
+                links.len(),
+                |entity| links.get(entity).is_some(),
+                &mut contents.warnings,
+            );
         });
         self.hierarchy.finish(world, contents, &self.builder.occupied);
         self.builder.finish(contents, time, f64::from(world.rate()).recip());
