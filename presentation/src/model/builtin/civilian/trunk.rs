@@ -77,7 +77,7 @@ fn weights(height: f32) -> Option<BoneWeights> {
 fn hem(variant: &Variant) -> f32 {
     match variant.top {
         Top::Dress | Top::Coat => WAIST - 0.03,
-        Top::Jacket(_) => 0.9,
+        Top::Jacket(_) => 0.935,
         Top::None => 0.925,
         _ if variant.build.bust > 0.0 => 0.96,
         _ => 0.925,
