@@ -1,5 +1,5 @@
-//! The `throng` command runs a battle, replays one, views a model and runs a benchmark. It uses the
-//! public API only.
+//! The `throng` command runs a battle, replays one, shows trajectories, views a model and runs a
+//! benchmark. It uses the public API only.
 
 // These macros panic when their reader has gone, so all text goes through `output`.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
@@ -15,6 +15,7 @@ mod offscreen;
 mod output;
 mod overwrite;
 mod replay;
+mod show;
 mod timings;
 mod view;
 mod viewer;
@@ -41,6 +42,8 @@ enum Command {
     Battle(battle::flags::Flags),
     /// Plays a recording of a battle
     Replay(replay::Flags),
+    /// A trajectory file as walking people, in a window, as a still or as a film
+    Show(Box<show::flags::Flags>),
     /// One model, in a window to try its clips, or as a still
     View(view::Flags),
     /// Lists a model's clips, bones, parts, size and warnings, with no GPU
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
     let result = match line.command.unwrap_or(Command::Battle(line.battle)) {
         Command::Battle(flags) => battle::run(&flags),
         Command::Replay(flags) => replay::run(&flags),
+        Command::Show(flags) => show::run(&flags),
         Command::View(flags) => view::run(&flags),
         Command::Inspect(flags) => inspect::run(&flags),
         Command::Bench(flags) => bench::run(&flags),

@@ -46,6 +46,12 @@ pub fn video_folder(to: &Path) -> Option<&Path> {
     (to != Path::new("-")).then_some(to)
 }
 
+/// Starts the bar that counts a video's frames on a terminal.
+pub fn progress_bar(frames: u64) -> CommandResult<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
+    Ok(ProgressBar::new(frames).with_style(style))
+}
+
 /// Writes frames as numbered PNGs in a folder, or as raw RGBA to standard output.
 pub struct VideoWriter {
     folder: Option<PathBuf>,
@@ -65,8 +71,7 @@ impl VideoWriter {
                 .map_err(|error| format!("cannot make the folder {}: {error}", folder.display()))?;
             replaced = earlier_frames(folder, frames)?;
         }
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?;
-        Ok(Self { folder, replaced, progress: ProgressBar::new(frames).with_style(style) })
+        Ok(Self { folder, replaced, progress: progress_bar(frames)? })
     }
 
     pub fn add(&mut self, picture: &Picture) -> CommandResult {

@@ -1,6 +1,6 @@
 //! Runs the command's window, which puts an orbiting camera and a panel around whatever is shown.
 
-mod egui_layer;
+pub mod egui_layer;
 pub mod panel;
 pub mod selection;
 
@@ -60,15 +60,7 @@ pub fn open(
     gpu: &Gpu,
     orbit: Orbit,
 ) -> CommandResult<WindowOutcome> {
-    let settings = if gpu.is_software() {
-        flags.settings().with_shadows(false).with_samples(1)
-    } else {
-        flags.settings()
-    };
-    let mut window = Window::new("Throng").size(flags.size[0], flags.size[1]).settings(settings);
-    if let Some(adapter) = &flags.gpu.adapter {
-        window = window.adapter(adapter);
-    }
+    let settings = window_settings(flags, gpu);
     let mut viewer = Viewer {
         content,
         orbit,
@@ -86,8 +78,28 @@ pub fn open(
             .inspect_err(|error| output::message(format_args!("warning: {error}")))
             .ok(),
     };
-    match window.run(&mut viewer) {
-        Ok(()) => viewer.result.map(|()| WindowOutcome::Closed),
+    let outcome = run(&mut viewer, flags, gpu)?;
+    viewer.result.map(|()| outcome)
+}
+
+fn window_settings(flags: &PictureFlags, gpu: &Gpu) -> Settings {
+    if gpu.is_software() {
+        flags.settings().with_shadows(false).with_samples(1)
+    } else {
+        flags.settings()
+    }
+}
+
+/// Runs any host in the window that the flags describe, until it is closed.
+pub fn run(host: impl Host, flags: &PictureFlags, gpu: &Gpu) -> CommandResult<WindowOutcome> {
+    let [width, height] = flags.size;
+    let mut window =
+        Window::new("Throng").size(width, height).settings(window_settings(flags, gpu));
+    if let Some(adapter) = &flags.gpu.adapter {
+        window = window.adapter(adapter);
+    }
+    match window.run(host) {
+        Ok(()) => Ok(WindowOutcome::Closed),
         Err(WindowError::NoDisplay { .. }) => {
             output::message("There is no display, so this writes a picture instead.");
             Ok(WindowOutcome::NoDisplay)

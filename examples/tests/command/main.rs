@@ -8,5 +8,6 @@ mod outputs;
 #[path = "../../examples/platformer/rules.rs"]
 mod platformer;
 mod replay;
+mod show;
 #[cfg(target_os = "linux")]
 mod window;

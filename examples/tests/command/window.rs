@@ -183,3 +183,25 @@ fn the_viewer_steps_through_clips_and_plays_them() {
         (pictures.len() > 5).then_some(())
     });
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn trajectories_take_steps_a_click_and_the_timeline() {
+    let display = VirtualDisplay::new();
+    std::fs::write(display.work_dir.join("walk.csv"), crate::show::WALK).unwrap();
+    let line = "show walk.csv --rate 2 --at 2.5 --size 640x400 --color team --center 500004,22,1";
+    let (mut program, window) = display.open(line);
+    display.await_title(&window, "2.50 s, paused");
+    display.xdotool("mousemove 320 200 sleep 0.5 click 1");
+    display.await_title(&window, "selected b7");
+    display.xdotool("key period");
+    display.await_title(&window, "3.00 s, paused");
+    display.xdotool("key f");
+    display.await_title(&window, "following b7");
+    display.xdotool("mousemove 400 15 sleep 0.5 mousedown 1 sleep 0.5 mousemove 20 15");
+    display.await_title(&window, "0.00 s, paused");
+    display.xdotool("mouseup 1 mousemove 600 300 sleep 0.5 key space");
+    display.await_title(&window, "5.00 s, paused");
+    display.xdotool("key Escape");
+    assert!(eventually("the end", || program.0.try_wait().unwrap()).success());
+}

@@ -35,6 +35,8 @@ struct Sample {
     position: Vec2,
     /// This counts the agent's jumps so far.
     leg: usize,
+    /// The agent was gone between the sample before and this one.
+    returns: bool,
     value: f64,
     /// These two hold on the way to this sample from the one before.
     speed: f32,
@@ -86,7 +88,7 @@ impl Tracks {
             let step = seen.position - last.position;
             let jumps = is_long(step) && step.length() > JUMP_RATIO * self.usual_step;
             if last.time < time {
-                track.extend(time, seen, jumps || last.time < previous);
+                track.extend(time, seen, jumps, last.time < previous);
             }
         }
         let needed = previous - trail.max(SPEED_WINDOW);
@@ -134,8 +136,16 @@ impl Tracks {
 impl Track {
     fn new(time: f64, seen: &Sighting) -> Self {
         let Sighting { position, value, height, .. } = *seen;
-        let first =
-            Sample { time, position, leg: 0, value, speed: 0.0, course: None, heading: -FRAC_PI_2 };
+        let first = Sample {
+            time,
+            position,
+            leg: 0,
+            returns: false,
+            value,
+            speed: 0.0,
+            course: None,
+            heading: -FRAC_PI_2,
+        };
         Self { samples: VecDeque::from([first]), anchor: position, height }
     }
 
@@ -143,16 +153,17 @@ impl Track {
         self.samples[self.samples.len() - 1]
     }
 
-    fn extend(&mut self, time: f64, seen: &Sighting, jumps: bool) {
+    fn extend(&mut self, time: f64, seen: &Sighting, jumps: bool, returns: bool) {
         let (Sighting { position, value, .. }, last) = (*seen, self.last());
-        let mut next = Sample { time, position, value, leg: last.leg + usize::from(jumps), ..last };
+        let leg = last.leg + usize::from(jumps || returns);
+        let mut next = Sample { time, position, value, leg, returns, ..last };
         self.height = seen.height;
-        if jumps {
+        if leg != last.leg {
             self.anchor = position;
             return self.samples.push_back(next);
         }
-        let is_recent = |old: &&Sample| old.leg == last.leg && old.time >= time - SPEED_WINDOW;
-        let from = self.samples.iter().rev().take_while(is_recent).last().unwrap_or(&last);
+        let is_old = |old: &Sample| old.leg < leg || old.time < time - SPEED_WINDOW;
+        let from = self.samples.get(self.samples.partition_point(is_old)).unwrap_or(&last);
         next.speed = position.distance(from.position) / (time - from.time) as f32;
         let chord = position - self.anchor;
         if chord.length() >= CHORD {
@@ -176,7 +187,7 @@ impl Track {
             return (from.time == time).then_some(from);
         };
         if to.leg != from.leg {
-            return Some(from);
+            return (!to.returns || from.time == time).then_some(from);
         }
         let share = ((time - from.time) / (to.time - from.time)) as f32;
         let heading = turned(from.heading, to.course, time - from.time);
