@@ -225,12 +225,15 @@ impl Overlay for ShowWindow<'_> {
         let mut egui = self.egui.take().unwrap_or_else(|| EguiLayer::new(canvas));
         egui.draw(canvas, |context| {
             context.set_theme(egui::Theme::Light);
-            egui::Area::new("timeline".into()).fixed_pos([0.0, 0.0]).show(context, |ui| {
-                egui::Frame::side_top_panel(ui.style()).inner_margin(6).show(ui, |ui| {
-                    ui.set_width(context.content_rect().width() - 12.0);
-                    ui.horizontal(|ui| self.timeline(ui));
-                });
-            });
+            egui::Area::new(egui::Id::unique("timeline")).fixed_pos([0.0, 0.0]).show(
+                context,
+                |ui| {
+                    egui::Frame::side_top_panel(ui.style()).inner_margin(6).show(ui, |ui| {
+                        ui.set_width(context.content_rect().width() - 12.0);
+                        ui.horizontal(|ui| self.timeline(ui));
+                    });
+                },
+            );
             if let Some(agent) = self.selected {
                 let panel = egui::Window::new("Agent").default_pos([8.0, 40.0]).resizable(false);
                 panel.show(context, |ui| self.inspector(ui, agent));
