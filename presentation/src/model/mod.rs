@@ -20,6 +20,7 @@ mod load;
 pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod pose;
+pub(crate) mod pose_bounds;
 mod retarget;
 mod trim;
 
