@@ -26,7 +26,7 @@ const OUTLINE: [Vec2; 12] = [
     vec2(11.0, 8.0),
     vec2(0.0, 8.0),
 ];
-const PILLAR: [Vec2; 4] = [vec2(6.0, 3.6), vec2(6.0, 4.4), vec2(6.8, 4.4), vec2(6.8, 3.6)];
+const PILLAR: [Vec2; 4] = [vec2(5.9, 4.0), vec2(6.7, 4.4), vec2(7.5, 4.0), vec2(6.7, 3.6)];
 /// People are this many metres wide, and keep this many seconds behind the one ahead.
 const DIAMETER: f32 = 0.42;
 const TIME_GAP: f32 = 0.7;
@@ -51,7 +51,7 @@ fn sides(ring: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
     ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
 }
 
-fn velocity(person: &Person, crowd: &[Person]) -> Vec2 {
+fn velocity(person: &Person, crowd: &[Person], step: u32) -> Vec2 {
     let goal = match person.at.x {
         ..11.0 => vec2(11.4, person.at.y.clamp(3.7, 4.3)),
         ..12.5 => person.at + Vec2::X,
@@ -65,7 +65,9 @@ fn velocity(person: &Person, crowd: &[Person]) -> Vec2 {
         repulsion(from.lerp(to, share.clamp(0.0, 1.0)) - person.at, 0.5 * DIAMETER)
     });
     let push: Vec2 = others().map(|to| repulsion(to, DIAMETER)).chain(walls).sum();
-    let way = ((goal - person.at).normalize() + push).normalize();
+    // A little wavering breaks the ties that would block the door for good.
+    let waver = 0.25 * (0.05 * step as f32 + 7.0 * noise(person.id, 5)).sin() * Vec2::Y;
+    let way = ((goal - person.at).normalize() + push + waver).normalize();
     let ahead = others().filter(|to| to.dot(way) > 0.0 && to.perp_dot(way).abs() < DIAMETER);
     let room = ahead.map(Vec2::length).fold(f32::MAX, f32::min);
     way * ((room - DIAMETER) / TIME_GAP).clamp(0.0, person.free_speed)
@@ -95,7 +97,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 )?;
             }
         }
-        let velocities: Vec<Vec2> = crowd.iter().map(|person| velocity(person, &crowd)).collect();
+        let velocities: Vec<Vec2> =
+            crowd.iter().map(|person| velocity(person, &crowd, step)).collect();
         crowd
             .iter_mut()
             .zip(velocities)

@@ -32,10 +32,8 @@ struct ShowWindow<'a> {
 }
 
 pub fn open(player: &mut Player, flags: &Flags, gpu: &Gpu) -> CommandResult<WindowOutcome> {
-    let data = player.trajectories();
-    let (first, _) = player.followed().map_or(data.span(), |agent| data.agents()[agent].span());
     let mut host = ShowWindow {
-        seek_to: Some(flags.at.unwrap_or(first)),
+        seek_to: Some(flags.at.unwrap_or(player.span().0)),
         paused: flags.at.is_some(),
         speed: flags.film.speed,
         selected: player.followed(),
@@ -236,7 +234,7 @@ impl Overlay for ShowWindow<'_> {
             );
             if let Some(agent) = self.selected {
                 let panel = egui::Window::new("Agent").default_pos([8.0, 40.0]).resizable(false);
-                panel.show(context, |ui| self.inspector(ui, agent));
+                panel.default_width(220.0).show(context, |ui| self.inspector(ui, agent));
             }
         });
         self.egui = Some(egui);

@@ -47,7 +47,7 @@ impl Annotations {
         if let Some(scale) = scale.filter(|_| self.has_legend) {
             let (widgets, width) = legend::legend(scale, self.style, self.picture);
             hud.set("legend", widgets);
-            self.legend_width = width + self.style.margin();
+            self.legend_width = width + 1.5 * self.style.margin();
         }
         if let Some(title) = &self.title {
             let title = self.style.text(title);

@@ -22,7 +22,7 @@ impl Player {
         self.plot.crowd.bridge.pick(pixel, self.plot.options.size).map(|id| id as usize)
     }
 
-    /// Draws a ring around one agent, or with `None` around nobody.
+    /// Draws a ring over one agent, or with `None` over nobody.
     pub fn highlight(&mut self, agent: Option<usize>) {
         self.plot.highlighted = agent.map(|agent| agent as u64);
         self.plot.apply_camera();
@@ -52,7 +52,8 @@ impl Player {
             (known.kind() != Kind::Person).then(|| ("kind", format!("{:?}", known.kind()))),
         );
         rows.push(("present", format!("{first:.2} to {last:.2} s")));
-        rows.extend(known.height().map(|height| ("height", format!("{height:.2} m"))));
+        let height = known.height().filter(|_| data.column("height").is_none());
+        rows.extend(height.map(|height| ("height", format!("{height:.2} m"))));
         if let Some((figure, state)) = self.motion().figure(agent, self.time) {
             let DVec2 { x, y } = data.on_file_axes(state.position);
             rows.push(("x, y", format!("{x:.2}, {y:.2} m")));

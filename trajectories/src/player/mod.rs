@@ -147,8 +147,7 @@ impl Player {
         options: &FilmOptions,
     ) -> Result<impl ExactSizeIterator<Item = f64> + use<>, ShowError> {
         options.check()?;
-        let data = self.trajectories();
-        let (first, last) = self.followed.map_or(data.span(), |agent| data.agents()[agent].span());
+        let (first, last) = self.span();
         let start = options.start.unwrap_or(first);
         self.check_time(start)?;
         let to_end = ((last - start).max(0.0) / options.step() + 1e-6).floor() + 1.0;
@@ -164,15 +163,23 @@ impl Player {
         Ok((0..frames as u32).map(move |frame| start + f64::from(frame) * step))
     }
 
-    /// Fails, with a message that gives the run's span, if a time is outside it.
+    /// Returns the first and the last time of the agent that is followed, or else of the run.
+    pub fn span(&self) -> (f64, f64) {
+        let data = self.trajectories();
+        self.followed.map_or(data.span(), |agent| data.agents()[agent].span())
+    }
+
+    /// Fails, with a message that gives the [`span`](Self::span), if a time is outside it.
     pub fn check_time(&self, seconds: f64) -> Result<(), ShowError> {
-        let (first, last) = self.trajectories().span();
+        let (first, last) = self.span();
         if (first - TIME_TOLERANCE..=last + TIME_TOLERANCE).contains(&seconds) {
             return Ok(());
         }
         let [first, last] = [first, last].map(|time| (time * 1e3).round() / 1e3);
+        let absence =
+            if self.followed.is_some() { "the agent to follow is not" } else { "nobody is" };
         Err(ShowError::Option(format!(
-            "nobody is there at {seconds} s. Choose a time from {first} to {last} s"
+            "{absence} there at {seconds} s. Choose a time from {first} to {last} s"
         )))
     }
 

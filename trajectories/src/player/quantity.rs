@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use throng_trajectory_reader::{Column, Kind, State, Trajectories, Values};
+use throng_trajectory_reader::{Column, Format, Kind, State, Trajectories, Values};
 
 use super::motion::Motion;
 use crate::color::scale::{DENSITY_LABEL, Domain, SPEED_LABEL, extremes};
@@ -106,6 +106,9 @@ impl Quantity {
                 let column = &data.columns()[*index];
                 match column.unit().filter(|unit| !unit.is_empty()) {
                     Some(unit) => return format!("{} ({unit})", column.name()),
+                    None if data.format() == Format::Sumo && column.name() == "speed" => {
+                        SPEED_LABEL
+                    }
                     None => column.name(),
                 }
             }

@@ -17,8 +17,8 @@ use crate::axes::{corners, raise};
 use crate::color::scale::ColorScale;
 use crate::error::ShowError;
 use crate::figure::Figure;
-use crate::options::Options;
-use crate::scenery::{self, Grid};
+use crate::options::{Options, View};
+use crate::scenery;
 use camera::Framing;
 use crowd::Crowd;
 use output::Output;
@@ -30,7 +30,10 @@ const HIGHLIGHT: Color = Color::linear(0.85, 0.05, 0.03);
 /// These are a person's measures in metres, with the room that the frame leaves around one.
 const SHOULDERS: f32 = 0.45;
 const HEADROOM: f32 = 1.9;
+const HALO_GAP: f32 = 0.15;
 const ELBOW_ROOM: f32 = 0.4;
+/// No figure reaches further than this many metres from its position.
+const LARGEST_FIGURE: f32 = 20.0;
 /// A figure narrower than this many pixels stands on a disc of the second radius, so that it is seen.
 const SMALLEST_FIGURE: f32 = 5.0;
 const MARKER_RADIUS: f32 = 4.5;
@@ -47,7 +50,7 @@ pub(crate) struct Plot {
     pub figures: Vec<Figure>,
     pub segments: Vec<Segment>,
     pub orbit: Orbit,
-    /// The figure with this id has a ring around it.
+    /// The figure with this id has a ring over it.
     pub highlighted: Option<u64>,
     pub assumptions: Vec<String>,
     pub warnings: Vec<String>,
@@ -74,7 +77,7 @@ impl Plot {
         let mut assumptions = Vec::new();
         let mut crowd = Crowd::new(options, &mut assumptions);
         let scene = crowd.bridge.scene_mut();
-        *scene.environment_mut() = studio_light();
+        *scene.environment_mut() = studio_light(options.view);
         if let Some(geometry) = geometry {
             let height = options.wall_height as f32;
             assumptions.extend(scenery::spawn_geometry(scene, geometry, height)?);
@@ -140,21 +143,20 @@ impl Plot {
             }
         }
         if self.needs_grid {
-            let grid = Grid::around(bounds, self.origin);
             let scene = self.crowd.bridge.scene_mut();
             self.grid.map(|old| scene.destroy(old));
-            self.grid = grid.spawn(scene)?;
-            bounds = asked.unwrap_or(grid.bounds);
+            self.grid = scenery::spawn_grid(scene, bounds, self.origin)?;
         }
         if outline.is_empty() {
             outline.extend(corners(bounds));
         }
+        let walls = if self.has_geometry() { self.options.wall_height as f32 } else { 0.0 };
         let boxes = [bounds, positions].into_iter().chain(self.site.as_ref().map(|site| site.1));
-        let top = (top + HEADROOM).max(self.options.wall_height as f32);
         let reach = boxes.flat_map(corners).map(Vec2::length).fold(0.0, f32::max);
-        self.radius = reach + top + 20.0;
-        let points: Vec<Vec3> =
-            outline.iter().flat_map(|&at| [raise(at, 0.0), raise(at, top)]).collect();
+        self.radius = reach + top.max(walls) + LARGEST_FIGURE;
+        let heads = corners(asked.unwrap_or(positions)).map(|at| raise(at, top + HEADROOM));
+        let site = outline.iter().flat_map(|&at| [raise(at, 0.0), raise(at, walls)]);
+        let points: Vec<Vec3> = site.chain(heads).collect();
         let framing = Framing { size: self.options.size, area: self.annotations.free_area() };
         Ok(framing.orbit(&points, &self.options, self.origin))
     }
@@ -214,8 +216,10 @@ impl Plot {
             let size = figure.vehicle.map_or(SHOULDERS, |vehicle| 0.6 * vehicle.length());
             let Some(ring) = node.get_mut::<Ring>() else { continue };
             if self.highlighted == Some(figure.id) {
-                *ring =
-                    Ring::new(size.max(2.0 * MARKER_RADIUS * pixel), HIGHLIGHT).width(2.5 * pixel);
+                // A ring at a person's feet would be lost in a crowd, so it floats over the head.
+                let head = figure.height.unwrap_or(character::HEIGHT) + HALO_GAP;
+                let radius = (0.6 * SHOULDERS).max(2.0 * MARKER_RADIUS * pixel);
+                *ring = Ring::new(radius, HIGHLIGHT).width(3.0 * pixel).above(head);
             } else if size < SMALLEST_FIGURE * pixel {
                 let color = color.unwrap_or(ACCENT);
                 *ring = Ring::new(marker, color).width(0.0).inside(color);
@@ -232,10 +236,12 @@ impl Plot {
 
 /// Returns white light before a white page. A surface that faces up gets a light of about 1, so from
 /// above a figure has the colour that the legend gives it.
-fn studio_light() -> Environment {
+fn studio_light(view: View) -> Environment {
     let grey = |level: f32| Color::linear(level, level, level);
     let mut light = Environment::day().with_background(Color::WHITE);
-    light.sun_direction = Vec3::new(0.42, -1.0, -0.3);
+    // In a plan, long shadows would be taken for walls and people.
+    let slant = if view == View::Above { 0.3 } else { 1.0 };
+    light.sun_direction = Vec3::new(0.42 * slant, -1.0, -0.3 * slant);
     (light.sun, light.sky_light, light.ground_light) = (grey(0.48), grey(0.6), grey(0.24));
     light
 }

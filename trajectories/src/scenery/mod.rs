@@ -39,36 +39,25 @@ pub(crate) fn has_floor(geometry: &Geometry) -> bool {
     !(geometry.walkable.is_empty() && geometry.streets.is_empty() && geometry.surfaces.is_empty())
 }
 
-/// A floor whose lines lie at round coordinates of the file.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Grid {
-    pub bounds: (Vec2, Vec2),
-    step: f32,
-}
-
-impl Grid {
-    /// Fits whole squares around a rectangle of a plan that has this origin.
-    pub fn around((min, max): (Vec2, Vec2), origin: DVec2) -> Self {
-        let step = round_down(f64::from((max - min).max_element() / 8.0).max(1.0));
-        let [min, max] = [min, max].map(|corner| (origin + corner.as_dvec2()) / step);
-        let [min, max] = [(min + 1e-4).floor(), (max - 1e-4).ceil()];
-        let [min, max] = [min, max.max(min + 1.0)].map(|at| (at * step - origin).as_vec2());
-        Self { bounds: (min, max), step: step as f32 }
-    }
-
-    pub fn spawn(self, scene: &mut Scene) -> Result<Option<NodeId>, ShowError> {
-        let ((min, max), mut floor) = (self.bounds, Layers::default());
-        let (depth, width) = (-0.002 * self.step, 0.025 * self.step);
-        floor.of(walls::FLOOR).fill(&[vec![ring(&corners(self.bounds))]], 2.0 * depth);
-        for axis in 0..2 {
-            for line in 0..=((max[axis] - min[axis]) / self.step).round() as u16 {
-                let mut ends = [min, max];
-                ends.iter_mut().for_each(|end| end[axis] = min[axis] + f32::from(line) * self.step);
-                floor.of(GRID_LINE).strip(&ends, 0.0, width, depth);
-            }
+/// Adds a floor between two corners of a plan with this origin. Its lines lie at round coordinates of the file.
+pub(crate) fn spawn_grid(
+    scene: &mut Scene,
+    (min, max): (Vec2, Vec2),
+    origin: DVec2,
+) -> Result<Option<NodeId>, ShowError> {
+    let step = round_down(f64::from((max - min).max_element() / 8.0).max(1.0));
+    let (depth, width) = (-0.002 * step as f32, 0.025 * step as f32);
+    let mut floor = Layers::default();
+    floor.of(walls::FLOOR).fill(&[vec![ring(&corners((min, max)))]], 2.0 * depth);
+    let [first, last] = [min, max].map(|corner| (origin + corner.as_dvec2()) / step);
+    for axis in 0..2 {
+        for line in first[axis].ceil() as i64..=last[axis].floor() as i64 {
+            let mut ends = [min, max];
+            ends.iter_mut().for_each(|end| end[axis] = (line as f64 * step - origin[axis]) as f32);
+            floor.of(GRID_LINE).strip(&ends, 0.0, width, depth);
         }
-        spawn_floor(scene, floor)
     }
+    spawn_floor(scene, floor)
 }
 
 fn spawn_floor(scene: &mut Scene, floor: Layers) -> Result<Option<NodeId>, ShowError> {

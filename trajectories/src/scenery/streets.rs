@@ -18,7 +18,7 @@ const MAX_DASHES: f32 = 200.0;
 /// Returns a kind's colour and the height of its layer.
 fn style(kind: StreetKind) -> (u32, f32) {
     let (color, depth) = match kind {
-        StreetKind::Footway => (0xe6e3dc, 0.0),
+        StreetKind::Footway => (0xe0dcd2, 0.0),
         StreetKind::Cycleway => (0xd9b8ae, 2.0),
         StreetKind::Railway => (0xa59d94, 4.0),
         _ => (0xb4b8be, 3.0),

@@ -136,6 +136,7 @@ fn a_following_camera_keeps_its_agent_in_the_middle() {
         assert!(DVec2::new(x, y).distance(DVec2::new(1.5 * time, 4.0)) < 0.01);
         assert_eq!(player.pick([640.0, 360.0].into()), Some(2));
     }
+    assert!(player.check_time(11.0).unwrap_err().to_string().contains("the agent to follow"));
     let rows = player.describe(2);
     assert!(rows.contains(&("derived speed".to_owned(), "1.50 m/s".to_owned())), "{rows:?}");
 }
