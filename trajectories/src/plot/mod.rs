@@ -30,8 +30,11 @@ const HIGHLIGHT: Color = Color::linear(0.85, 0.05, 0.03);
 /// These are a person's measures in metres, with the room that the frame leaves around one.
 const SHOULDERS: f32 = 0.45;
 const HEADROOM: f32 = 1.9;
+const WALL_ROOM: f32 = 0.2;
 const HALO_GAP: f32 = 0.15;
 const ELBOW_ROOM: f32 = 0.4;
+/// With no geometry, the floor is at least this many metres each way.
+const SMALLEST_FLOOR: f32 = 3.0;
 /// No figure reaches further than this many metres from its position.
 const LARGEST_FIGURE: f32 = 20.0;
 /// A figure narrower than this many pixels stands on a disc of the second radius, so that it is seen.
@@ -128,7 +131,10 @@ impl Plot {
     /// that frames them with their surroundings.
     pub fn frame(&mut self, positions: (Vec2, Vec2), top: f32) -> Result<Orbit, ShowError> {
         let asked = self.options.bounds_from(self.origin);
-        let mut bounds = asked.unwrap_or((positions.0 - ELBOW_ROOM, positions.1 + ELBOW_ROOM));
+        let room =
+            (0.5 * (SMALLEST_FLOOR - (positions.1 - positions.0))).max(Vec2::splat(ELBOW_ROOM));
+        let room = if self.has_geometry() { Vec2::splat(ELBOW_ROOM) } else { room };
+        let mut bounds = asked.unwrap_or((positions.0 - room, positions.1 + room));
         let width = |(min, max): (Vec2, Vec2)| min.distance(max);
         let mut outline = Vec::new();
         if let Some((points, site)) = self.site.as_ref().filter(|_| asked.is_none()) {
@@ -139,7 +145,9 @@ impl Plot {
             } else if self.needs_grid || width(whole) > width(*site) + 4.0 * ELBOW_ROOM {
                 bounds = whole;
             } else {
-                outline.clone_from(points);
+                // Walls are thick, and stand outside the points.
+                let around = |&at: &Vec2| corners((at - WALL_ROOM, at + WALL_ROOM));
+                outline.extend(points.iter().flat_map(around));
             }
         }
         if self.needs_grid {
@@ -222,7 +230,9 @@ impl Plot {
                 *ring = Ring::new(radius, HIGHLIGHT).width(3.0 * pixel).above(head);
             } else if size < SMALLEST_FIGURE * pixel {
                 let color = color.unwrap_or(ACCENT);
-                *ring = Ring::new(marker, color).width(0.0).inside(color);
+                // A darker rim keeps a pale disc apart from the floor.
+                let rim = color.mix(Color::BLACK, 0.6);
+                *ring = Ring::new(marker, rim).width(0.2 * marker).inside(color);
             } else {
                 ring.set_radius(0.0);
             }
