@@ -9,6 +9,8 @@ use std::time::Duration;
 pub struct Motion {
     pub(super) source: Source,
     pub(super) speed: f32,
+    /// Whether the values of a blend's stops are still to be measured from their clips.
+    pub(super) needs_measuring: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -20,12 +22,12 @@ pub(super) enum Source {
 impl Motion {
     /// Loops a clip.
     pub fn clip(name: impl Into<String>) -> Self {
-        Self { source: Source::Clip { name: name.into(), looping: true }, speed: 1.0 }
+        Self::of(Source::Clip { name: name.into(), looping: true })
     }
 
     /// Plays a clip from its start and holds its last pose.
     pub fn once(name: impl Into<String>) -> Self {
-        Self { source: Source::Clip { name: name.into(), looping: false }, speed: 1.0 }
+        Self::of(Source::Clip { name: name.into(), looping: false })
     }
 
     /// Loops the two clips whose values lie on either side of a parameter, mixed and with their phases in step.
@@ -35,10 +37,23 @@ impl Motion {
         stops: impl IntoIterator<Item = (f32, impl Into<String>)>,
     ) -> Self {
         let stops = stops.into_iter().map(|(value, clip)| (value, clip.into())).collect();
-        Self {
-            source: Source::Blend { parameter: parameter.into(), stops, match_speed: false },
-            speed: 1.0,
-        }
+        Self::of(Source::Blend { parameter: parameter.into(), stops, match_speed: false })
+    }
+
+    /// Blends gaits by ground speed, as [`match_speed`](Self::match_speed) does, with no numbers to
+    /// give. Each clip's stop is its [measured speed](crate::Model::root_motion), at the size that
+    /// the look shows the model. The clips must play in place.
+    #[doc(alias = "locomotion")]
+    pub fn gaits(
+        parameter: impl Into<String>,
+        clips: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let stops = clips.into_iter().map(|clip| (0.0, clip));
+        Self { needs_measuring: true, ..Self::blend(parameter, stops).match_speed() }
+    }
+
+    fn of(source: Source) -> Self {
+        Self { source, speed: 1.0, needs_measuring: false }
     }
 
     /// Takes a blend's parameter as ground speed, and each stop's value as the speed that its clip
@@ -152,6 +167,15 @@ impl Animator {
         stops: impl IntoIterator<Item = (f32, impl Into<String>)>,
     ) -> Self {
         Self::new(Motion::blend(parameter, stops))
+    }
+
+    /// Holds a [`Motion::gaits`].
+    #[doc(alias = "locomotion")]
+    pub fn gaits(
+        parameter: impl Into<String>,
+        clips: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self::new(Motion::gaits(parameter, clips))
     }
 
     /// Holds the motion whose position in the list is the parameter, rounded and clamped, and

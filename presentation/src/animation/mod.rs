@@ -8,6 +8,7 @@ mod chunk;
 pub(crate) mod commands;
 pub(crate) mod compiled;
 mod evaluate;
+mod gaits;
 mod markers;
 pub(crate) mod play;
 pub(crate) mod skeleton;

@@ -121,7 +121,9 @@ impl Look {
             .map(|lod| self.resolve_custom_lod(lod))
             .collect::<Result<Vec<_>, _>>()?;
         custom_lods.sort_by(|a, b| b.below_pixels.total_cmp(&a.below_pixels));
-        let animator = CompiledAnimator::compile(model, self.animator.as_ref())?;
+        let scale = base.transform_vector3(Vec3::Z).length();
+        let measured = self.animator.clone().map(|it| it.with_gaits_measured(model, scale));
+        let animator = CompiledAnimator::compile(model, measured.transpose()?.as_ref())?;
         let mut outfit = Outfit {
             model: model.clone(),
             base,

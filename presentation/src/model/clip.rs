@@ -17,6 +17,8 @@ pub struct Clip {
     pub(crate) seconds: f32,
     /// The channels are sorted by target, with at most one for each target.
     pub(crate) channels: Vec<Channel>,
+    /// A clip that has been made to play in place keeps the one that it was made from.
+    pub(crate) travelling: Option<Arc<Clip>>,
 }
 
 /// What a channel animates. The derived order puts a bone's channels side by side, and morphs last.
@@ -61,7 +63,7 @@ impl Clip {
         let seconds = ends.fold(0.0, |longest, &end| end.max(longest));
         channels.sort_by_key(|channel| channel.target);
         channels.dedup_by_key(|channel| channel.target);
-        Self { name, seconds, channels }
+        Self { name, seconds, channels, travelling: None }
     }
 
     /// The clip's name, which may be empty.
@@ -152,7 +154,7 @@ pub(crate) fn check_times(times: &[f32]) -> Result<(), Fault> {
     if !(last - first).is_finite() || times.iter().any(|time| !time.is_finite()) {
         return Err(Fault::invalid("a key's time is NaN or infinity"));
     }
-    match times.windows(2).position(|match_names| match_names[1] < match_names[0]) {
+    match times.windows(2).position(|pair| pair[1] < pair[0]) {
         Some(key) => Err(Fault::invalid(format_args!("key {} is earlier than key {key}", key + 1))),
         None => Ok(()),
     }

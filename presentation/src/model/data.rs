@@ -27,6 +27,8 @@ pub(crate) struct ModelData {
     /// The human bones that a VRM file declares, each as its VRM 1.0 name, such as `leftUpperArm`,
     /// and its index in `bones`. It is empty for any other model.
     pub declared_humanoid: Vec<(String, usize)>,
+    /// How the top bones have been moved since the model was loaded. The scale is even.
+    pub moved: Placement,
     /// The corners of the box around the rest pose.
     pub min: Vec3,
     pub max: Vec3,

@@ -11,12 +11,17 @@ pub(crate) mod clip;
 pub(crate) mod data;
 pub(crate) mod error;
 pub(crate) mod gltf;
+pub(crate) mod humanoid;
 pub(crate) mod inspect;
+mod key_times;
 pub(crate) mod limits;
 pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod pose;
 mod retarget;
+pub(crate) mod root_motion;
+mod skeleton;
+mod stand;
 mod trim;
 
 use std::sync::Arc;

@@ -18,7 +18,10 @@ impl Model {
             let Some(start) = start.filter(|&start| start > 0.0) else { continue };
             let clip = Arc::make_mut(clip);
             clip.seconds -= start;
-            for channel in &mut clip.channels {
+            let mut travelling = clip.travelling.as_mut().map(Arc::make_mut);
+            travelling.iter_mut().for_each(|original| original.seconds -= start);
+            let originals = travelling.into_iter().flat_map(|original| &mut original.channels);
+            for channel in clip.channels.iter_mut().chain(originals) {
                 let known = shifted.entry((Arc::as_ptr(&channel.times), start.to_bits()));
                 let shift = || channel.times.iter().map(|time| time - start).collect();
                 channel.times = Arc::clone(known.or_insert_with(shift));

@@ -1,4 +1,4 @@
-//! Maps a clip's channels from one skeleton to another. Where either skeleton has bones that the
+//! Copies a clip's channels between two files of one skeleton. Where either has bones that the
 //! other lacks, their motion is resampled into the next matched bone below.
 
 use std::collections::BTreeSet;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::names::match_names;
+use super::names::{match_bones, match_morphs};
 use crate::model::clip::{Channel, Clip, Interpolation, Property, Target, check_values};
 use crate::model::data::{Bone, ModelData};
 use crate::model::error::Fault;
@@ -33,14 +33,10 @@ pub(super) struct BoneMap<'a> {
 
 impl<'a> BoneMap<'a> {
     pub fn new(source: &'a ModelData, target: &'a ModelData) -> Self {
-        let names =
-            |model: &'a ModelData| model.bones.iter().map(|it| &*it.name).collect::<Vec<_>>();
-        let morphs =
-            |model: &'a ModelData| model.morphs.iter().map(|it| &*it.name).collect::<Vec<_>>();
-        let bones = match_names(&names(source), &names(target));
+        let bones = match_bones(source, target);
         let mut taken = vec![false; target.bones.len()];
         bones.iter().flatten().for_each(|&bone| taken[bone as usize] = true);
-        let morphs = match_names(&morphs(source), &morphs(target));
+        let morphs = match_morphs(source, target);
         Self {
             source,
             target,

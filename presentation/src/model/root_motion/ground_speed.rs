@@ -1,0 +1,52 @@
+//! Measures the ground speed of a gait that plays in place, as the median speed of whichever foot
+//! is planted.
+
+use glam::Vec3;
+
+use super::tracker::Tracker;
+use crate::model::clip::Clip;
+use crate::model::skeleton::{BonePoint, mean, position_of};
+
+/// No creature is judged by more feet than this.
+const MOST_FEET: usize = 64;
+
+pub(super) fn by_feet(tracker: &Tracker, clip: &Clip) -> f32 {
+    let soles = soles(tracker);
+    let track = tracker.sample(clip, |pose| Vec::from_iter(soles.iter().map(|it| it.at(pose))));
+    // Each step gives the height and the velocity of the point that is lowest during it.
+    let lowest_in = |step: &[(f32, Vec<Vec3>)]| {
+        let points = step[0].1.iter().zip(&step[1].1).map(|(&from, &to)| {
+            let height = from.dot(tracker.up).max(to.dot(tracker.up));
+            (height, tracker.level(to - from) / (step[1].0 - step[0].0))
+        });
+        points.filter(|point| point.1.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    let mut steps: Vec<(f32, Vec3)> = track.windows(2).filter_map(lowest_in).collect();
+    steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let Some(&(ground, _)) = steps.get(steps.len() / 10) else { return 0.0 };
+    let planted = steps.iter().take_while(|step| step.0 <= ground + 0.04 * tracker.size);
+    let mut speeds: Vec<f32> = planted.map(|step| step.1.length()).collect();
+    speeds.sort_by(f32::total_cmp);
+    speeds.get(speeds.len() / 2).copied().filter(|&it| it > 0.08 * tracker.size).unwrap_or(0.0)
+}
+
+/// Returns the points on which the model stands: a humanoid's heels and the balls of its feet, or
+/// the underside of each bone that rests on the ground.
+fn soles(tracker: &Tracker) -> Vec<BonePoint> {
+    let skeleton = tracker.skeleton;
+    if let Some(rig) = &tracker.rig {
+        return rig.soles.as_flattened().to_vec();
+    }
+    let has_mesh = !skeleton.model.primitives.is_empty();
+    let lowest_bone = skeleton.bones().filter(|&bone| skeleton.children[bone].is_empty());
+    let lowest_bone =
+        lowest_bone.map(|it| skeleton.rest[it].translation.y).fold(f32::MAX, f32::min);
+    let reach = if has_mesh { skeleton.model.min.y } else { lowest_bone } + 0.1 * tracker.size;
+    let sole = |bone: usize| {
+        let tip = (!has_mesh && skeleton.children[bone].is_empty())
+            .then(|| position_of(&skeleton.rest[bone]));
+        let low = skeleton.points_on(bone, &skeleton.rest).chain(tip).filter(|it| it.y < reach);
+        Some(BonePoint::new(bone, &skeleton.rest, mean(low)?))
+    };
+    skeleton.bones().filter_map(sole).take(MOST_FEET).collect()
+}
