@@ -114,5 +114,6 @@ mod manual {
         models: "docs/models.md",
         playing: "docs/playing.md",
         rendering: "docs/rendering.md",
+        retargeting: "docs/retargeting.md",
     }
 }

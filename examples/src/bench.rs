@@ -94,7 +94,7 @@ struct Crowd {
 
 impl Crowd {
     fn new(flags: &Flags) -> CommandResult<Self> {
-        let model = load_or_soldier(flags.model.as_deref(), &[])?;
+        let model = load_or_soldier(flags.model.as_deref())?;
         let clip = find_clip(&model, &flags.clip)?;
         let scale = flags.scale.unwrap_or(if flags.model.is_some() { 0.01 } else { 1.0 }) as f32;
         let side = f64::from(flags.count).sqrt().ceil() as u32;

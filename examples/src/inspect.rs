@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use serde_json::json;
-use throng::Model;
+use throng::glam::Vec3;
+use throng::{Humanoid, Model};
 
+use crate::bone_maps::BoneFlag;
 use crate::error::CommandResult;
 use crate::output;
 use crate::timings::milliseconds;
@@ -17,18 +19,38 @@ pub struct Flags {
     /// Prints one line of JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    bones: BoneFlag,
 }
 
 pub fn run(flags: &Flags) -> CommandResult {
     let started = Instant::now();
     let model = Model::load(&flags.file)?;
     let load_ms = milliseconds(started.elapsed());
+    let model = flags.bones.correct(model)?;
     Ok(output::line(if flags.json { as_json(&model, load_ms) } else { as_text(&model, load_ms) })?)
 }
 
 fn as_json(model: &Model, load_ms: f64) -> String {
     let (min, max) = model.bounds();
-    let clips = model.clips().map(|clip| json!({"name": clip.name(), "seconds": clip.seconds()}));
+    let clips = model.clips().zip(model.root_motions()).map(|(clip, motion)| {
+        json!({
+            "name": clip.name(),
+            "seconds": clip.seconds(),
+            "ground_speed": motion.ground_speed(),
+            "travels": motion.travels(),
+        })
+    });
+    let humanoid = model.humanoid();
+    let describe = |humanoid: &Humanoid| {
+        let bones =
+            humanoid.bones().map(|(role, bone)| (role.to_owned(), json!(bone_name(model, bone))));
+        json!({
+            "bones": serde_json::Map::from_iter(bones),
+            "up": humanoid.up().to_array(),
+            "forward": humanoid.forward().to_array(),
+        })
+    };
     let bones = model.bones().map(
         |bone| json!({"name": bone.name(), "parent": bone.parent(), "node": bone.gltf_node()}),
     );
@@ -41,6 +63,8 @@ fn as_json(model: &Model, load_ms: f64) -> String {
         "vertices": model.vertex_count(),
         "clips": clips.collect::<Vec<_>>(),
         "bones": bones.collect::<Vec<_>>(),
+        "humanoid": humanoid.as_ref().ok().map(describe),
+        "humanoid_error": humanoid.as_ref().err().map(ToString::to_string),
         "parts": model.parts().collect::<Vec<_>>(),
         "materials": model.materials().map(|material| material.name()).collect::<Vec<_>>(),
         "morphs": model.morphs().collect::<Vec<_>>(),
@@ -60,12 +84,24 @@ fn as_text(model: &Model, load_ms: f64) -> String {
         depths.push(depth);
         format!("{}{}", "  ".repeat(depth), named(bone.name()))
     });
-    let clips = model.clips().enumerate().map(|(index, clip)| {
-        format!("{index:>3}  {:>7.3} s  {}", clip.seconds(), named(clip.name()))
-    });
-    let sections: [(&str, Vec<String>); 6] = [
+    let clips =
+        model.clips().zip(model.root_motions()).enumerate().map(|(index, (clip, motion))| {
+            let gait = match (motion.travels(), motion.ground_speed()) {
+                (true, speed) => format!("  (travels at {speed:.2} a second)"),
+                (false, speed) if speed > 0.0 => {
+                    format!("  (steps in place at {speed:.2} a second)")
+                }
+                _ => String::new(),
+            };
+            format!("{index:>3}  {:>7.3} s  {}{gait}", clip.seconds(), named(clip.name()))
+        });
+    let humanoid = model.humanoid();
+    let roles = humanoid.iter().flat_map(Humanoid::bones);
+    let roles = roles.map(|(role, bone)| format!("{role:<23} = {}", named(bone_name(model, bone))));
+    let sections: [(&str, Vec<String>); 7] = [
         ("Clips", clips.collect()),
         ("Bones", bones.collect()),
+        ("Humanoid bone map", roles.collect()),
         ("Parts", model.parts().map(named).collect()),
         ("Materials", model.materials().map(|material| named(material.name())).collect()),
         ("Morph targets", model.morphs().map(named).collect()),
@@ -79,8 +115,25 @@ fn as_text(model: &Model, load_ms: f64) -> String {
         model.triangle_count(),
         model.vertex_count(),
     );
+    text += &match &humanoid {
+        Ok(it) => format!("\nA humanoid with {} up, facing {}", axis(it.up()), axis(it.forward())),
+        Err(why) => format!("\n{why}"),
+    };
     for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
         text += &format!("\n\n{title} ({})\n  {}", lines.len(), lines.join("\n  "));
     }
     text
+}
+
+fn bone_name(model: &Model, bone: usize) -> &str {
+    model.bones().nth(bone).map_or("", |bone| bone.name())
+}
+
+/// Names a direction by its axis, if it lies along one.
+fn axis(direction: Vec3) -> String {
+    let index = direction.abs().max_position();
+    if direction[index].abs() < 0.999 {
+        return format!("{direction:.2}");
+    }
+    format!("{}{}", if direction[index] > 0.0 { '+' } else { '-' }, ['X', 'Y', 'Z'][index])
 }

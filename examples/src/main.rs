@@ -3,6 +3,7 @@
 
 mod battle;
 mod bench;
+mod bone_maps;
 mod error;
 mod flags;
 mod inspect;

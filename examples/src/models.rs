@@ -4,21 +4,35 @@ use std::path::{Path, PathBuf};
 
 use throng::Model;
 
+use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
 
-/// Loads a model as [`load_model`] does, or with no path returns the built-in soldier.
-pub fn load_or_soldier(path: Option<&Path>, clip_files: &[PathBuf]) -> CommandResult<Model> {
-    path.map_or_else(|| Ok(Model::soldier()), |path| load_model(path, clip_files))
+/// Loads a model and shows its warnings, or with no path returns the built-in soldier.
+pub fn load_or_soldier(path: Option<&Path>) -> CommandResult<Model> {
+    Ok(load_with_clip_files(path, &[], &BoneMapFlags::default())?.0)
 }
 
-/// Loads a model with the clips of other files, and shows its warnings.
-pub fn load_model(path: &Path, clip_files: &[PathBuf]) -> CommandResult<Model> {
-    let mut model = Model::load(path)?;
+/// Does what [`load_or_soldier`] does, and adds the clips of other files. It also returns, for each
+/// clip, the name of its file if it is the only clip there.
+pub fn load_with_clip_files(
+    path: Option<&Path>,
+    clip_files: &[PathBuf],
+    bone_maps: &BoneMapFlags,
+) -> CommandResult<(Model, Vec<Option<String>>)> {
+    let file_names = |model: &Model| {
+        let stem = model.name().rsplit_once('.').map_or(model.name(), |it| it.0);
+        vec![(model.clips().len() == 1).then(|| stem.to_owned()); model.clips().len()]
+    };
+    let model = path.map_or_else(|| Ok(Model::soldier()), Model::load)?;
+    let mut model = bone_maps.model.correct(model)?;
+    let mut files = file_names(&model);
     for file in clip_files {
-        model = model.with_clips_from(&Model::load(file)?)?;
+        let other = Model::load(file)?;
+        files.extend(file_names(&other));
+        model = bone_maps.add_clips(&model, other)?;
     }
     model.warnings().for_each(|warning| eprintln!("warning: {}: {warning}", model.name()));
-    Ok(model)
+    Ok((model, files))
 }
 
 /// Returns a clip by its name, or failing that by its index.

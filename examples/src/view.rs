@@ -8,9 +8,10 @@ use throng::{
     Scene, Settings,
 };
 
+use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
 use crate::flags::{PictureFlags, not_negative};
-use crate::models::{find_clip, load_model, load_or_soldier};
+use crate::models::{find_clip, load_or_soldier, load_with_clip_files};
 use crate::offscreen::OffscreenRenderer;
 use crate::viewer::{self, Content, WindowOutcome};
 
@@ -24,9 +25,11 @@ pub struct Flags {
     /// Seconds into the clip
     #[arg(long, default_value_t = 0.0, value_parser = not_negative)]
     time: f64,
-    /// Adds another file's clips, bound by bone name; may be repeated
+    /// Adds another file's clips, retargeted if need be; may be repeated
     #[arg(long, value_name = "FILE")]
     clips: Vec<PathBuf>,
+    #[command(flatten)]
+    bone_maps: BoneMapFlags,
     /// Draws the model alone on a transparent background
     #[arg(long)]
     bare: bool,
@@ -156,7 +159,7 @@ impl Content for ModelView {
     }
 
     fn load(&mut self, path: &Path) -> CommandResult {
-        *self = Self { reframe: true, ..Self::new(load_model(path, &[])?, self.bare)? };
+        *self = Self { reframe: true, ..Self::new(load_or_soldier(Some(path))?, self.bare)? };
         Ok(())
     }
 }
@@ -166,7 +169,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     if picture.gpu.list_if_asked()? {
         return Ok(());
     }
-    let model = load_or_soldier(flags.file.as_deref(), &flags.clips)?;
+    let (model, _) = load_with_clip_files(flags.file.as_deref(), &flags.clips, &flags.bone_maps)?;
     let clip = flags.clip.as_deref().map(|clip| find_clip(&model, clip)).transpose()?;
     let (mut model_view, time) = (ModelView::new(model, flags.bare)?, flags.time as f32);
     model_view.clip = clip;

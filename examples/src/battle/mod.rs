@@ -1,5 +1,6 @@
 //! Implements `throng battle`, which runs the rules of `throng-battle` and shows them.
 
+mod character;
 pub mod flags;
 pub mod metadata;
 mod model_matching;

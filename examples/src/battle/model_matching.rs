@@ -1,13 +1,24 @@
 //! Finds the clips, bones and parts that the battle needs in any model, by matching keywords
-//! against their names.
+//! against their names. A clip whose name says nothing is judged by its file's name or its motion.
 
-use throng::Model;
+use throng::{Clip, Model};
 
 use crate::error::CommandResult;
 use crate::models::find_clip;
 
 /// Clips shorter than this many seconds are poses.
 const SHORTEST_CLIP: f32 = 0.12;
+
+/// The starts of the words for idling, walking, running, attacking, shooting, being hit and dying.
+const STEMS: [&[&str]; 7] = [
+    &["idle", "stand", "survey", "breath"],
+    &["walk", "march"],
+    &["run", "sprint", "jog", "gallop"],
+    &["chop", "slash", "melee", "attack", "swing", "punch", "bite", "kick"],
+    &["shoot", "bow", "throw"],
+    &["hit", "hurt", "damage"],
+    &["death", "die", "dying", "dead"],
+];
 
 #[derive(clap::Args, Clone, Default)]
 pub struct ClipFlags {
@@ -41,12 +52,35 @@ pub struct ClipRoles {
     pub deaths: Vec<String>,
 }
 
-/// Returns the lower-case words of a name, less a prefix such as `Armature|`. `ZombieRun_2` has
-/// three.
+/// Exporters put these words in the names of clips, and they say nothing about the motion.
+const FILLER: [&str; 11] = [
+    "armature",
+    "mixamo",
+    "com",
+    "base",
+    "layer",
+    "take",
+    "action",
+    "anim",
+    "animation",
+    "stack",
+    "unreal",
+];
+
+/// Returns the lower-case words of the last part of a name that says something. Both
+/// `Armature|Walk|Base Layer.001` and `Rig:Walk` give `walk`, and `Armature|mixamo.com|Layer0`
+/// gives nothing.
 fn words(name: &str) -> Vec<String> {
+    let says_something = |word: &String| !FILLER.contains(&&**word) && word.parse::<u64>().is_err();
+    let mut parts = name.rsplit(['|', ':']).map(split_words);
+    parts.find(|words| words.iter().any(says_something)).unwrap_or_default()
+}
+
+/// Splits text into lower-case words. `ZombieRun_2` has three.
+fn split_words(text: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut last = ' ';
-    for letter in name.rsplit(['|', ':']).next().unwrap_or(name).chars() {
+    for letter in text.chars() {
         if last.is_lowercase() && (letter.is_uppercase() || letter.is_numeric()) {
             spaced.push(' ');
         }
@@ -63,8 +97,12 @@ fn words(name: &str) -> Vec<String> {
 /// Returns the names that have a word starting with one of `stems`: by earlier stem, then fewer
 /// words, then order.
 fn matching<'a>(names: impl Iterator<Item = &'a str>, stems: &[&str]) -> Vec<String> {
-    let rank = |name: &'a str| {
-        let words = words(name);
+    ranked(names.map(|name| (name, words(name))), stems)
+}
+
+/// Does what [`matching`] does, with the words of each name given.
+fn ranked<'a>(names: impl Iterator<Item = (&'a str, Vec<String>)>, stems: &[&str]) -> Vec<String> {
+    let rank = |(name, words): (&'a str, Vec<String>)| {
         let stem = stems.iter().position(|stem| words.iter().any(|word| word.starts_with(stem)))?;
         (!words.iter().any(|word| word == "pose")).then_some((stem, words.len(), name))
     };
@@ -73,17 +111,39 @@ fn matching<'a>(names: impl Iterator<Item = &'a str>, stems: &[&str]) -> Vec<Str
     ranked.into_iter().map(|(.., name)| name.to_owned()).collect()
 }
 
+/// Returns the word for what a clip of a model of human height looks like, if it is plain to see.
+fn word_for_motion(model: &Model, clip: usize, seconds: f32) -> Option<&'static str> {
+    let [start, middle, end] =
+        [0.0, 0.5, 1.0].map(|share| model.bounds_at(Some(clip), share * seconds));
+    let still = start.0.distance(middle.0).max(start.1.distance(middle.1)) < 0.1;
+    match model.root_motion(clip).ground_speed() {
+        _ if end.1.y < 0.5 * start.1.y => Some("death"),
+        2.2.. => Some("run"),
+        0.3.. => Some("walk"),
+        _ => still.then_some("idle"),
+    }
+}
+
 impl ClipRoles {
-    pub fn find(model: &Model, flags: &ClipFlags) -> CommandResult<Self> {
+    /// `files` has, for each clip, the name of its file if that can stand for the clip's.
+    pub fn find(model: &Model, files: &[Option<String>], flags: &ClipFlags) -> CommandResult<Self> {
+        let describe = |(index, clip): (usize, &Clip)| {
+            let file = files.get(index).and_then(Option::as_deref);
+            let mut found = words(clip.name());
+            if found.is_empty() || file == Some(clip.name()) {
+                found = file.map(words).unwrap_or_default();
+                let mut stems = STEMS.iter().copied().flatten();
+                if !stems.any(|stem| found.iter().any(|word| word.starts_with(stem))) {
+                    found.extend(word_for_motion(model, index, clip.seconds()).map(str::to_owned));
+                }
+            }
+            found
+        };
+        let clips = model.clips().enumerate().filter(|it| it.1.seconds() >= SHORTEST_CLIP);
+        let clips: Vec<(&str, Vec<String>)> = clips.map(|it| (it.1.name(), describe(it))).collect();
         let all = |given: &Option<String>, stems: &[&str]| -> CommandResult<Vec<String>> {
             let Some(given) = given else {
-                return Ok(matching(
-                    model
-                        .clips()
-                        .filter(|clip| clip.seconds() >= SHORTEST_CLIP)
-                        .map(|clip| clip.name()),
-                    stems,
-                ));
+                return Ok(ranked(clips.iter().cloned(), stems));
             };
             Ok(model
                 .clips()
@@ -95,20 +155,46 @@ impl ClipRoles {
         let best = |given: &Option<String>, stems: &[&str]| {
             all(given, stems).map(|names| names.into_iter().next())
         };
-        let mut deaths = all(&flags.death, &["death", "die", "dying", "dead"])?;
+        let [idle, walk, run, attack, shoot, hit, death] = STEMS;
+        let mut deaths = all(&flags.death, death)?;
         deaths.truncate(2);
         Ok(Self {
-            idle: best(&flags.idle, &["idle", "stand", "survey", "breath"])?,
-            walk: best(&flags.walk, &["walk", "march"])?,
-            run: best(&flags.run, &["run", "sprint", "jog", "gallop"])?,
-            attack: best(
-                &flags.attack,
-                &["chop", "slash", "melee", "attack", "swing", "punch", "bite", "kick"],
-            )?,
-            shoot: best(&None, &["shoot", "bow", "throw"])?,
-            hit: best(&None, &["hit", "hurt", "damage"])?,
+            idle: best(&flags.idle, idle)?,
+            walk: best(&flags.walk, walk)?,
+            run: best(&flags.run, run)?,
+            attack: best(&flags.attack, attack)?,
+            shoot: best(&None, shoot)?,
+            hit: best(&None, hit)?,
             deaths,
         })
+    }
+
+    /// Says whether there is a clip for all that a fighter must do.
+    pub fn is_complete(&self) -> bool {
+        [&self.idle, &self.walk, &self.run, &self.attack].iter().all(|clip| clip.is_some())
+            && !self.deaths.is_empty()
+    }
+
+    /// Takes `other`'s clips for the roles that have none, and returns their names.
+    pub fn fill_from(&mut self, other: Self) -> Vec<String> {
+        let roles = [
+            (&mut self.idle, other.idle),
+            (&mut self.walk, other.walk),
+            (&mut self.run, other.run),
+            (&mut self.attack, other.attack),
+            (&mut self.shoot, other.shoot),
+            (&mut self.hit, other.hit),
+        ];
+        let mut taken = Vec::new();
+        for (role, clip) in roles.into_iter().filter(|(role, _)| role.is_none()) {
+            taken.extend(clip.clone());
+            *role = clip;
+        }
+        if self.deaths.is_empty() {
+            taken.extend(other.deaths.clone());
+            self.deaths = other.deaths;
+        }
+        taken
     }
 
     /// Says which clips were chosen.
@@ -135,6 +221,10 @@ impl ClipRoles {
 /// Returns the bone above which an attack is layered over running.
 pub fn upper_body_root(model: &Model) -> Option<String> {
     let names = || model.bones().map(|bone| bone.name());
+    let spine = model.humanoid().ok().and_then(|humanoid| names().nth(humanoid.bone("spine")?));
+    if let Some(spine) = spine.filter(|spine| !spine.is_empty()) {
+        return Some(spine.to_owned());
+    }
     let candidates = matching(names(), &["spine", "abdomen", "torso", "chest"]);
     // Bones are listed parents first, so the first is the lowest.
     names()
@@ -167,7 +257,7 @@ pub fn extra_held_parts(model: &Model) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::matching;
+    use super::{matching, words};
 
     #[test]
     fn clips_are_found_in_any_case_behind_prefixes_and_plainest_first() {
@@ -184,5 +274,13 @@ mod tests {
             ["Armature|run", "Armature|Run_Gun", "Zombie|ZombieRUN"]
         );
         assert_eq!(matching(names.into_iter(), &["death", "die"]), ["Rig|DIE"]);
+    }
+
+    #[test]
+    fn the_words_that_exporters_add_to_a_clips_name_are_passed_over() {
+        assert_eq!(words("Armature|Walk|Base Layer.001"), ["walk"]);
+        for name in ["Armature|mixamo.com|Layer0.001", "Take 001", "ArmatureAction.002"] {
+            assert!(words(name).is_empty(), "{name}");
+        }
     }
 }

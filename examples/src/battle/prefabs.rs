@@ -1,7 +1,7 @@
 //! Registers the prefabs and effects that give the battle's visuals and cues their looks and
 //! sounds.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use throng::glam::{Quat, Vec3};
 use throng::{
@@ -9,25 +9,17 @@ use throng::{
     ModelBuilder, OneShot, Placement, Prefab, Ring, secs,
 };
 
-use super::model_matching::{self, ClipFlags, ClipRoles};
+use super::character::{Character, HEIGHT, ModelFlags};
+use super::model_matching;
 use super::sounds;
 use super::torches::{TorchCandidate, Torches};
 use crate::error::CommandResult;
-use crate::models::load_model;
-
-const HEIGHT: f32 = 1.8;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Characters")]
 pub struct CharacterFlags {
-    /// A glTF character in place of the built-in soldier; it is scaled to human height
-    #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
-    /// Adds another file's clips to the model, bound by bone name; may be repeated
-    #[arg(long, value_name = "FILE", requires = "model")]
-    clips: Vec<PathBuf>,
     #[command(flatten)]
-    roles: ClipFlags,
+    model: ModelFlags,
     /// Fights by torchlight
     #[arg(long)]
     pub night: bool,
@@ -41,9 +33,8 @@ pub struct BattlePrefabs {
 
 impl BattlePrefabs {
     pub fn new(bridge: &mut Bridge, flags: &CharacterFlags) -> CommandResult<Self> {
-        let model =
-            flags.model.as_deref().map(|path| load_model(path, &flags.clips)).transpose()?;
-        register_fighters(bridge, model.as_ref(), &flags.roles)?;
+        let character = Character::new(&flags.model)?;
+        register_fighters(bridge, &character)?;
         bridge.prefab(
             "arrow",
             Prefab::new(Model::arrow()).exit(Exit::new().hold(secs(0.1)).fade(secs(0.3))),
@@ -60,12 +51,12 @@ impl BattlePrefabs {
             .colors([gold, gold])
             .additive();
         bridge.effect("pickup", Effect::new().burst(glitter).sound(sounds::chime()))?;
-        Ok(Self { torches: flags.night.then(|| Torches::new(model.is_none())) })
+        Ok(Self { torches: flags.night.then(|| Torches::new(character.is_built_in)) })
     }
 
     /// Puts every fighter in another model.
     pub fn replace_model(&mut self, bridge: &mut Bridge, path: &Path) -> CommandResult {
-        register_fighters(bridge, Some(&load_model(path, &[])?), &ClipFlags::default())?;
+        register_fighters(bridge, &Character::load(path, &ModelFlags::default())?)?;
         if let Some(torches) = &mut self.torches {
             torches.built_in = false;
         }
@@ -78,14 +69,9 @@ impl BattlePrefabs {
     }
 }
 
-/// Registers the prefab of every fighter. `custom` is `None` for the built-in soldier.
-fn register_fighters(
-    bridge: &mut Bridge,
-    custom: Option<&Model>,
-    flags: &ClipFlags,
-) -> CommandResult {
-    let model = custom.cloned().unwrap_or_else(Model::soldier);
-    let roles = ClipRoles::find(&model, flags)?;
+/// Registers the prefab of every fighter.
+fn register_fighters(bridge: &mut Bridge, character: &Character) -> CommandResult {
+    let Character { model, roles, is_built_in } = character;
     let mut fighter = Prefab::new(model.clone())
         .bar("health", Bar::new().hidden_when_full().size(0.7, 0.08))
         .on_cue(
@@ -95,7 +81,7 @@ fn register_fighters(
                 .sound(sounds::thud()),
         )
         .on_cue("shoot", Effect::new().sound(sounds::twang()));
-    if let Some(animator) = animator(&model, &roles) {
+    if let Some(animator) = animator(character) {
         fighter = fighter.animator(animator);
     }
     for death in &roles.deaths {
@@ -105,9 +91,8 @@ fn register_fighters(
         fighter = fighter.exit(Exit::new().sink(HEIGHT, secs(1)).fade(secs(1)));
     }
 
-    let (swordsman, archer, [red, blue, gold]) = if custom.is_some() {
-        eprintln!("{}: {}", model.name(), roles.describe());
-        let fighter = fighter.height(HEIGHT).hide(model_matching::extra_held_parts(&model));
+    let (swordsman, archer, [red, blue, gold]) = if !is_built_in {
+        let fighter = fighter.hide(model_matching::extra_held_parts(model));
         (fighter.clone(), fighter, [0xffa094, 0x9cbcff, 0xffe08a])
     } else {
         let fighter = fighter.tint_parts(["cloth"]);
@@ -135,7 +120,8 @@ fn register_fighters(
 }
 
 /// Builds the fighters' animator. A model with no clip to stand or move in stays in its rest pose.
-fn animator(model: &Model, roles: &ClipRoles) -> Option<Animator> {
+fn animator(character: &Character) -> Option<Animator> {
+    let Character { model, roles, .. } = character;
     let first = model.clips().map(|clip| clip.name().to_owned()).next();
     let idle = roles
         .idle
@@ -143,12 +129,11 @@ fn animator(model: &Model, roles: &ClipRoles) -> Option<Animator> {
         .or_else(|| roles.walk.clone())
         .or_else(|| roles.run.clone())
         .or(first)?;
-    let gaits = [(0.0, Some(idle)), (1.5, roles.walk.clone()), (4.0, roles.run.clone())];
-    let mut animator = Animator::blend(
-        "speed",
-        gaits.into_iter().filter_map(|(speed, clip)| Some((speed, clip?))),
-    )
-    .match_speed();
+    let gaits = [(&roles.walk, 1.5), (&roles.run, 4.0)].into_iter().filter_map(|(clip, usual)| {
+        clip.clone().map(|clip| (character.ground_speed(&clip, usual), clip))
+    });
+    let mut animator =
+        Animator::blend("speed", [(0.0, idle)].into_iter().chain(gaits)).match_speed();
     let upper_body_root = model_matching::upper_body_root(model);
     let shots = [
         ("attack", roles.attack.as_ref(), 0.8),

@@ -105,7 +105,7 @@ impl Rig {
         }
         // A clip can move joints as well as turn them, and it is where they end up that shows.
         for side in SIDES {
-            for (roles, along) in [(side.arm(), side.sign() * Vec3::X), (side.leg(), Vec3::NEG_Y)] {
+            for (roles, along) in side.limbs().into_iter().zip(side.limb_axes()) {
                 let joints = self.body.landmarks.limb(roles, pose);
                 for index in 0..2 {
                     let direction = to_character * (joints[index + 1] - joints[index]);

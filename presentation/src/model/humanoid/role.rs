@@ -4,6 +4,8 @@
 use std::ops::{Index, IndexMut};
 use std::sync::LazyLock;
 
+use glam::Vec3;
+
 /// A role's parent comes before it in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Role(usize);
@@ -119,6 +121,11 @@ impl Side {
 
     pub fn limbs(self) -> [[Role; 3]; 2] {
         [self.arm(), self.leg()]
+    }
+
+    /// Returns the directions of the arm and of the leg in a T-pose.
+    pub fn limb_axes(self) -> [Vec3; 2] {
+        [self.sign() * Vec3::X, Vec3::NEG_Y]
     }
 
     pub fn toes(self) -> Role {

@@ -12,7 +12,7 @@ use crate::model::error::Fault;
 use crate::model::humanoid::frames::twist_about_x;
 use crate::model::humanoid::rig::Rig;
 use crate::model::humanoid::role::{ByRole, FINGERS, Role, SIDES};
-use crate::model::skeleton::{BonePoint, Skeleton, position_of, rotation_of};
+use crate::model::skeleton::{BonePoint, Skeleton, cosine, position_of, rotation_of};
 
 /// A skeleton that is known to be a humanoid's.
 #[derive(Clone, Copy)]
@@ -58,6 +58,7 @@ pub(super) fn retarget(source: Character, target: Character) -> Result<Vec<Clip>
         let lift = (lowest - ours.feet).max(touching(lowest, to) - ours.body);
         let travel = scale * from.pelvis(pose) - to.pelvis(&baker.pose);
         baker.shift_last_key(to.axes * travel.with_y(lift));
+        check_limbs(target, &frames, &baker.pose)
     };
     let mut clips = resample_clips(source.skeleton.model, target.skeleton.model, baker, add_key)?;
     for (clip, original) in clips.iter_mut().zip(&source.skeleton.model.clips) {
@@ -69,6 +70,27 @@ pub(super) fn retarget(source: Character, target: Character) -> Result<Vec<Clip>
         clip.channels.sort_by_key(|channel| channel.target);
     }
     Ok(clips)
+}
+
+/// Refuses a pose in which a limb is far from where it was aimed, as an uneven scale can leave it.
+fn check_limbs(target: Character, frames: &ByRole<Quat>, pose: &[Affine3A]) -> Result<(), Fault> {
+    for side in SIDES {
+        for (roles, along) in side.limbs().into_iter().zip(side.limb_axes()) {
+            let joints = target.rig.body.landmarks.limb(roles, pose);
+            let aimed = |index: usize| target.rig.axes * frames[roles[index]] * along;
+            if let Some(index) =
+                (0..2).find(|&it| cosine(joints[it + 1] - joints[it], aimed(it)) < 0.8)
+            {
+                return Err(Fault::invalid(format_args!(
+                    "the {} of {} cannot be pointed as the clip has it; apply any uneven scale \
+                     before exporting, and check its bone map",
+                    roles[index].name(),
+                    target.skeleton.model.name
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn role_followers(

@@ -66,6 +66,7 @@ pub(super) fn retarget(
                 scale * (position_of(&pose[from]) - unmoved),
             )
         });
+        Ok(())
     };
     resample_clips(source.model, target.model, Baker::new(target, driven)?, add_key)
 }

@@ -16,7 +16,7 @@ pub(super) fn resample_clips(
     source: &ModelData,
     target: &ModelData,
     mut baker: Baker,
-    add_key: impl Fn(&[Affine3A], &mut Baker),
+    add_key: impl Fn(&[Affine3A], &mut Baker) -> Result<(), Fault>,
 ) -> Result<Vec<Clip>, Fault> {
     let morphs = match_morphs(source, target);
     let (mut pose, mut keys, mut visits) = (Vec::new(), 0_usize, 0_usize);
@@ -29,7 +29,7 @@ pub(super) fn resample_clips(
         limits::KEYS.check(visits)?;
         for &time in times.iter() {
             source.compose_skeleton(&mut pose, |bone, rest| clip.bone(bone, rest, time));
-            add_key(&pose, &mut baker);
+            add_key(&pose, &mut baker)?;
         }
         let mut channels = baker.take_channels(&times, interpolation)?;
         channels.extend(clip.channels.iter().filter_map(|channel| {

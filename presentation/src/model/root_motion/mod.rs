@@ -26,14 +26,14 @@ impl Model {
     /// # Panics
     /// If there is no clip with this index.
     pub fn root_motion(&self, clip: usize) -> RootMotion {
-        let clip = &self.0.clips[clip];
-        let clip = clip.travelling.as_ref().unwrap_or(clip);
+        measure(&Tracker::new(&Skeleton::of(&self.0)), &self.0.clips[clip])
+    }
+
+    /// The [root motion](Self::root_motion) of every clip, in order. It reads the mesh only once.
+    pub fn root_motions(&self) -> Vec<RootMotion> {
         let skeleton = Skeleton::of(&self.0);
         let tracker = Tracker::new(&skeleton);
-        match tracker.travel(clip) {
-            Some(travel) => travel.motion,
-            None => RootMotion::in_place(clip.seconds, ground_speed::by_feet(&tracker, clip)),
-        }
+        self.clips().map(|clip| measure(&tracker, clip)).collect()
     }
 
     /// This model with every clip that travels made to play in place. A clip that ends much lower
@@ -62,6 +62,14 @@ impl Model {
         let mut model = ModelData::clone(&self.0);
         hold_in_place(&mut model, clips, wanted).map_err(|fault| fault.in_file(self.name()))?;
         Ok(Model(Arc::new(model)))
+    }
+}
+
+fn measure(tracker: &Tracker, clip: &Clip) -> RootMotion {
+    let clip = clip.travelling.as_deref().unwrap_or(clip);
+    match tracker.travel(clip) {
+        Some(travel) => travel.motion,
+        None => RootMotion::in_place(clip.seconds, ground_speed::by_feet(tracker, clip)),
     }
 }
 
