@@ -129,11 +129,12 @@ fn animator(character: &Character) -> Option<Animator> {
         .or_else(|| roles.walk.clone())
         .or_else(|| roles.run.clone())
         .or(first)?;
-    let gaits = [(&roles.walk, 1.5), (&roles.run, 4.0)].into_iter().filter_map(|(clip, usual)| {
-        clip.clone().map(|clip| (character.ground_speed(&clip, usual), clip))
-    });
-    let mut animator =
-        Animator::blend("speed", [(0.0, idle)].into_iter().chain(gaits)).match_speed();
+    let walk = roles.walk.clone().map(|clip| (character.ground_speed(&clip, 1.5), clip));
+    // Feet that slip can make a run seem slower than the walk.
+    let slowest_run = walk.as_ref().map_or(0.0, |walk| 1.25 * walk.0);
+    let run = roles.run.clone().map(|it| (character.ground_speed(&it, 4.0).max(slowest_run), it));
+    let gaits = [(0.0, idle)].into_iter().chain(walk).chain(run);
+    let mut animator = Animator::blend("speed", gaits).match_speed();
     let upper_body_root = model_matching::upper_body_root(model);
     let shots = [
         ("attack", roles.attack.as_ref(), 0.8),

@@ -1,6 +1,8 @@
 //! These tests check how the command inspects, views and uses model files, and how it reports bad
 //! ones.
 
+use serde_json::json;
+
 use crate::harness::{THRONG, WorkDir, stderr_of};
 
 const LEVEL: &str = include_str!("../../examples/level/gate.gltf");
@@ -79,4 +81,63 @@ fn the_battle_finds_a_real_characters_clips_and_says_which() {
             "{stderr}"
         );
     }
+}
+
+/// Writes a humanoid of nameless bones with no clips, and a triangle for a mesh.
+fn write_stick_figure(work_dir: &WorkDir) {
+    let mut nodes = vec![
+        json!({"translation": [0, 1, 0], "children": [1, 9, 12]}),
+        json!({"translation": [0, 0.3, 0], "children": [2, 3, 6]}),
+        json!({"translation": [0, 0.3, 0], "mesh": 0}),
+    ];
+    let limbs = [
+        [0.2, 0.15, 0.3, 0.0],
+        [-0.2, 0.15, -0.3, 0.0],
+        [0.1, 0.0, 0.0, -0.45],
+        [-0.1, 0.0, 0.0, -0.45],
+    ];
+    for [x, y, step_x, step_y] in limbs {
+        let first = nodes.len();
+        nodes.push(json!({"translation": [x, y, 0], "children": [first + 1]}));
+        nodes.push(json!({"translation": [step_x, step_y, 0], "children": [first + 2]}));
+        nodes.push(json!({"translation": [step_x, step_y, 0]}));
+    }
+    (0..).zip(&mut nodes).for_each(|(index, node)| node["name"] = json!(format!("b{index}")));
+    let corners = [0.0_f32, 0.0, 0.0, 0.1, 0.0, 0.0, 0.0, 0.2, 0.0].map(f32::to_le_bytes);
+    std::fs::write(work_dir.join("stick.bin"), corners.as_flattened()).unwrap();
+    let file = json!({
+        "asset": {"version": "2.0"},
+        "nodes": nodes,
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "stick.bin", "byteLength": 36}],
+    });
+    std::fs::write(work_dir.join("stick.gltf"), file.to_string()).unwrap();
+}
+
+#[test]
+fn inspect_shows_a_bone_map_that_flags_and_files_correct() {
+    let work_dir = WorkDir::new();
+    write_stick_figure(&work_dir);
+    let map = |flags: &str| {
+        work_dir.json(&format!("inspect stick.gltf --json {flags}"))["humanoid"]["bones"].clone()
+    };
+    assert_eq!(map("")["leftLowerArm"], "b4");
+    std::fs::write(work_dir.join("map.txt"), "# The spine is a chest.\n  chest = b1\n").unwrap();
+    for flags in ["--bone chest=b1", "--bone map.txt"] {
+        assert_eq!(map(flags)["chest"], "b1");
+    }
+    assert!(work_dir.fail("inspect stick.gltf --bone chest=b99", 1).contains("b99"));
+    assert!(work_dir.fail("inspect stick.gltf --bone nothing.txt", 2).contains("two names"));
+}
+
+#[test]
+fn the_battle_lends_its_clips_to_a_humanoid_that_has_none() {
+    let work_dir = WorkDir::new();
+    write_stick_figure(&work_dir);
+    let line = "battle --count 20 --ticks 5 --no-gpu --model stick.gltf --turn";
+    let stderr = stderr_of(&work_dir.succeed(&format!("{line} -90")));
+    assert!(stderr.contains("lends") && stderr.contains("death \"Death\""), "{stderr}");
+    assert!(work_dir.fail(&format!("{line} left"), 2).contains("one angle"));
 }

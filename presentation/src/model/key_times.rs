@@ -12,8 +12,9 @@ const LONGEST_STEP: f32 = 1.0 / 23.0;
 /// Keys that are closer than this many seconds count as one.
 const SHORTEST_STEP: f32 = 1.0 / 250.0;
 
-/// Returns the times at which to sample a clip's bones, and how to go from each to the next.
-pub(crate) fn key_times(clip: &Clip) -> Result<(Arc<[f32]>, Interpolation), Fault> {
+/// Returns the times at which to sample a clip's bones, and how to go from each to the next. With a
+/// `density` above 1 there are about that many times as many.
+pub(crate) fn key_times(clip: &Clip, density: f32) -> Result<(Arc<[f32]>, Interpolation), Fault> {
     let channels = || clip.channels.iter().filter(|it| matches!(it.target, Target::Bone(..)));
     let mut own: Vec<f32> = channels().flat_map(|it| it.times.iter().copied()).collect();
     own.sort_by(f32::total_cmp);
@@ -26,7 +27,7 @@ pub(crate) fn key_times(clip: &Clip) -> Result<(Arc<[f32]>, Interpolation), Faul
     }
     let mut times = vec![own[0]];
     for span in own.windows(2) {
-        let steps = ((span[1] - span[0]) / LONGEST_STEP).ceil();
+        let steps = (density * (span[1] - span[0]) / LONGEST_STEP).ceil();
         limits::RESAMPLED_KEYS.check(times.len().saturating_add(steps as usize))?;
         let between =
             (1..steps as usize).map(|it| span[0] + (span[1] - span[0]) * it as f32 / steps);

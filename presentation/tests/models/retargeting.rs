@@ -9,10 +9,12 @@ use throng_presentation::{
 };
 
 use crate::fixture::{assert_fails, assert_near};
-use crate::test_rig::{Stance, TestRig};
+use crate::test_rig::{Stance, TestRig, skeleton_of};
 
-const A_POSE: Stance = Stance { arms_down: 0.9, elbows_bent: 0.6, knees_bent: 0.0, chest_turned: 0.0 };
-const CROUCH: Stance = Stance { arms_down: 1.3, elbows_bent: 1.2, knees_bent: 0.3, chest_turned: 0.4 };
+const A_POSE: Stance =
+    Stance { arms_down: 0.9, elbows_bent: 0.6, knees_bent: 0.0, chest_turned: 0.0 };
+const CROUCH: Stance =
+    Stance { arms_down: 1.3, elbows_bent: 1.2, knees_bent: 0.3, chest_turned: 0.4 };
 
 fn turned(rotation: Quat) -> Placement {
     Placement::IDENTITY.with_rotation(rotation)
@@ -34,13 +36,19 @@ fn disguises() -> Vec<TestRig> {
         TestRig { armature: turned(Quat::from_rotation_y(PI)), ..plain() },
         TestRig { armature: turned(Quat::from_rotation_y(0.6)), ..plain() },
         TestRig { armature: Placement::at(3.0, -2.0, 1.0).with_scale(0.01), ..plain() },
-        TestRig { armature: Placement { scale: vec3(-1.0, 1.0, 1.0), ..turned(Quat::IDENTITY) }, ..plain() },
+        TestRig {
+            armature: Placement { scale: vec3(-1.0, 1.0, 1.0), ..turned(Quat::IDENTITY) },
+            ..plain()
+        },
         TestRig {
             odd_axes: true,
             twist_bones: true,
             control_feet: true,
             centimetres: true,
-            armature: Placement { scale: vec3(-0.3, 0.3, 0.3), ..turned(z_up * Quat::from_rotation_y(FRAC_PI_2)) },
+            armature: Placement {
+                scale: vec3(-0.3, 0.3, 0.3),
+                ..turned(z_up * Quat::from_rotation_y(FRAC_PI_2))
+            },
             bind: A_POSE,
             rest: Some(CROUCH),
             ..plain()
@@ -50,7 +58,9 @@ fn disguises() -> Vec<TestRig> {
 }
 
 fn with_soldiers_clips(rig: &TestRig) -> Model {
-    rig.model().with_clips_from(&Model::soldier()).unwrap_or_else(|error| panic!("{rig:?}: {error}"))
+    rig.model()
+        .with_clips_from(&Model::soldier())
+        .unwrap_or_else(|error| panic!("{rig:?}: {error}"))
 }
 
 /// Checks that every vertex is where the plain rig has one, in several poses of every clip.
@@ -79,11 +89,14 @@ fn limbs_point_as_the_sources_do_and_keep_their_own_lengths() {
     ];
     for clip in 0..soldier.clips().len() {
         let span = |model: &Model, names: [&str; 2]| {
-            let [from, to] = names.map(|it| model.bone_position(model.bone_index(it).unwrap(), Some(clip), 0.3));
+            let [from, to] =
+                names.map(|it| model.bone_position(model.bone_index(it).unwrap(), Some(clip), 0.3));
             to - from
         };
         for (theirs, ours, length) in limbs {
-            assert!(span(&model, ours).distance(length * span(&soldier, theirs).normalize()) < 2e-3);
+            assert!(
+                span(&model, ours).distance(length * span(&soldier, theirs).normalize()) < 2e-3
+            );
         }
     }
 }
@@ -118,7 +131,8 @@ fn every_disguise_of_a_rig_lends_the_same_clips() {
 fn a_file_with_only_a_skeleton_lends_its_clips() {
     let plain = TestRig::default();
     for nameless in [false, true] {
-        let bare = TestRig { no_skin: true, odd_axes: true, bind: A_POSE, nameless, ..plain.clone() };
+        let bare =
+            TestRig { no_skin: true, odd_axes: true, bind: A_POSE, nameless, ..plain.clone() };
         let model = plain.model().with_clips_from(&with_soldiers_clips(&bare)).unwrap();
         assert_plays_as_the_plain_rig(&plain, &model, &bare);
     }
@@ -135,15 +149,31 @@ fn one_set_of_names_and_lengths_with_other_axes_is_not_taken_for_one_skeleton() 
 #[test]
 fn fingers_follow_where_both_rigs_have_them() {
     let plain = TestRig::default().model();
-    let mut source = ModelBuilder::new("fist");
-    plain.bones().for_each(|bone| drop(source.bone(bone.name(), bone.parent(), bone.rest())));
+    let mut source = skeleton_of(&plain);
     let curl = Keys::linear([(0.0, Quat::from_rotation_z(-FRAC_PI_2))]);
-    source.clip(ClipBuilder::new("Curl").rotation(plain.bone_index("LeftHandIndex1").unwrap(), curl));
+    source
+        .clip(ClipBuilder::new("Curl").rotation(plain.bone_index("LeftHandIndex1").unwrap(), curl));
     let target = TestRig { nameless: true, odd_axes: true, ..TestRig::default() }.model();
     let target = target.with_clips_from(&source.build().unwrap()).unwrap();
-    let at = |role| target.bone_position(target.humanoid().unwrap().bone(role).unwrap(), Some(0), 0.0);
+    let at =
+        |role| target.bone_position(target.humanoid().unwrap().bone(role).unwrap(), Some(0), 0.0);
     assert_near(at("leftIndexIntermediate") - at("leftIndexProximal"), [0.0, -0.04, 0.0]);
     assert_near(at("leftMiddleIntermediate") - at("leftMiddleProximal"), [0.04, 0.0, 0.0]);
+}
+
+#[test]
+fn an_arms_twist_is_shared_by_the_elbow_and_the_wrist() {
+    let plain = TestRig::default().model();
+    let mut source = skeleton_of(&plain);
+    let twist = Keys::linear([(0.0, Quat::from_rotation_x(FRAC_PI_2))]);
+    source
+        .clip(ClipBuilder::new("Twist").rotation(plain.bone_index("LeftForeArm").unwrap(), twist));
+    let target = TestRig { odd_axes: true, ..TestRig::default() };
+    let model = target.model().with_clips_from(&source.build().unwrap()).unwrap();
+    let skin = target.skin(&model, 0, 0.0);
+    let has = |wanted: Vec3| skin.iter().any(|vertex| vertex.distance(wanted) < 1e-3);
+    assert!(has(vec3(0.74, 1.35, 0.0)), "the hand has turned a quarter");
+    assert!(has(vec3(0.48, 1.45 - 0.0141, 0.0141)), "the forearm has turned an eighth");
 }
 
 #[test]
@@ -169,13 +199,15 @@ fn the_bone_map_can_be_read_and_corrected() {
 /// its head and carries it forwards.
 fn quadruped(name: &str, prefix: &str, size: f32) -> Model {
     let mut animal = ModelBuilder::new(name);
-    let mut bone = |name: &str, parent, at: Vec3| animal.bone(&format!("{prefix}{name}"), parent, size * at);
+    let mut bone =
+        |name: &str, parent, at: Vec3| animal.bone(&format!("{prefix}{name}"), parent, size * at);
     let hips = bone("Hips", None, Vec3::Y);
     let spine = bone("Spine", Some(hips), Vec3::Z);
     let neck = bone("Neck", Some(spine), 0.2 * Vec3::Z);
     let head = bone("Head", Some(neck), 0.5 * Vec3::Z);
     for (side, x) in [("Left", 0.2), ("Right", -0.2)] {
-        for (top, names) in [(spine, ["Arm", "ForeArm", "Hand"]), (hips, ["UpLeg", "Leg", "Foot"])] {
+        for (top, names) in [(spine, ["Arm", "ForeArm", "Hand"]), (hips, ["UpLeg", "Leg", "Foot"])]
+        {
             let steps = names.into_iter().zip([x * Vec3::X, -0.5 * Vec3::Y, -0.5 * Vec3::Y]);
             steps.fold(top, |parent, (name, at)| bone(&format!("{side}{name}"), Some(parent), at));
         }
@@ -192,7 +224,11 @@ fn a_quadruped_is_no_humanoid_whatever_its_bones_are_called() {
     let dog = quadruped("dog", "", 1.0);
     assert_fails(dog.humanoid(), ModelErrorKind::Invalid, &["dog", "four legs"]);
     let person = TestRig::default().model();
-    assert_fails(dog.with_clips_from(&Model::soldier()), ModelErrorKind::Invalid, &["dog", "bone map"]);
+    assert_fails(
+        dog.with_clips_from(&Model::soldier()),
+        ModelErrorKind::Invalid,
+        &["dog", "bone map"],
+    );
     assert_fails(person.with_clips_from(&dog), ModelErrorKind::Invalid, &["dog", "bone map"]);
 }
 
@@ -213,7 +249,11 @@ fn a_creature_takes_clips_by_its_bones_names_or_by_a_map_and_keeps_its_size() {
     let dog = quadruped("dog", "", 1.0);
     let by_names = quadruped("horse", "", 2.0).with_clips_from(&dog).unwrap();
     let horse = quadruped("horse", "horse_", 2.0);
-    assert_fails(horse.with_clips_from(&dog), ModelErrorKind::Invalid, &["\"Hips\", \"Neck\"", "horse"]);
+    assert_fails(
+        horse.with_clips_from(&dog),
+        ModelErrorKind::Invalid,
+        &["\"Hips\", \"Neck\"", "horse"],
+    );
     let map = ["Hips", "Neck"].map(|name| (name, format!("horse_{name}")));
     for horse in [by_names, horse.with_mapped_clips_from(&dog, map).unwrap()] {
         assert_near(horse.bone_position(3, Some(1), 1.0), [0.0, 3.0, 4.4]);
@@ -225,7 +265,8 @@ fn a_creature_takes_clips_by_its_bones_names_or_by_a_map_and_keeps_its_size() {
 #[test]
 fn a_scale_too_uneven_to_pose_through_is_an_error() {
     let armature = Placement { scale: vec3(1.0, 1.0, 12.0), ..Placement::IDENTITY };
-    let result = TestRig { armature, ..TestRig::default() }.model().with_clips_from(&Model::soldier());
+    let result =
+        TestRig { armature, ..TestRig::default() }.model().with_clips_from(&Model::soldier());
     assert_fails(result, ModelErrorKind::Invalid, &["rig.gltf", "uneven scale"]);
 }
 

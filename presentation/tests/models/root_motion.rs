@@ -1,18 +1,15 @@
 //! These tests check a clip's path and ground speed, and playing it in place.
 
 use throng_presentation::glam::{Quat, Vec3, vec3};
-use throng_presentation::{
-    Animator, ClipBuilder, Color, Keys, Look, Mesh, Model, ModelBuilder, Scene,
-};
+use throng_presentation::{Animator, ClipBuilder, Color, Keys, Look, Mesh, Model, Scene};
 
 use crate::fixture::assert_near;
-use crate::test_rig::TestRig;
+use crate::test_rig::{TestRig, skeleton_of};
 
 /// Returns the test humanoid with one clip, in which its hips go through these points.
 fn traveller(points: &[(f32, Vec3)]) -> Model {
     let plain = TestRig::default().model();
-    let mut model = ModelBuilder::new("traveller");
-    plain.bones().for_each(|bone| drop(model.bone(bone.name(), bone.parent(), bone.rest())));
+    let mut model = skeleton_of(&plain);
     let hips = plain.bone_index("Hips").unwrap();
     model.part("body", hips, Mesh::cuboid(vec3(0.2, 2.0, 0.2)), Color::WHITE);
     model.clip(ClipBuilder::new("Go").translation(hips, Keys::linear(points.iter().copied())));
@@ -67,7 +64,9 @@ fn a_fall_keeps_its_travel_unless_it_is_named() {
     let death = soldier.clip_index("Death").unwrap();
     let end = |model: &Model| hips_at(model, death, 1.2);
     assert_eq!(end(&soldier.with_clips_in_place().unwrap()), end(&soldier));
-    assert!(end(&soldier.with_clip_in_place("Death").unwrap()).z.abs() < 0.1 * end(&soldier).z.abs() + 0.1);
+    assert!(
+        end(&soldier.with_clip_in_place("Death").unwrap()).z.abs() < 0.3 * end(&soldier).z.abs()
+    );
 }
 
 #[test]

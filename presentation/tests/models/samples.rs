@@ -118,6 +118,36 @@ fn clips_from_another_file_put_bones_where_that_file_has_them() {
 
 #[test]
 #[ignore = "needs THRONG_SAMPLES"]
+fn real_humanoids_take_the_soldiers_run_and_other_creatures_refuse_it() {
+    let soldier = Model::soldier();
+    let humanoids = [
+        "characters/godot-platformer/player.glb",
+        "characters/kaykit-adventurers/Knight.glb",
+        "characters/quaternius-fbx2gltf/KnightCharacter.glb",
+        "characters/quaternius-fbx2gltf/Zombie.glb",
+        "characters/quaternius-platformer/Character.gltf",
+        "characters/robot-expressive/RobotExpressive.glb",
+        "khronos/RiggedFigure/glTF-Binary/RiggedFigure.glb",
+    ];
+    let thigh = |model: &Model, clip: usize| {
+        let bones = model.humanoid().unwrap();
+        let at = |role| model.bone_position(bones.bone(role).unwrap(), Some(clip), 0.2);
+        (at("leftLowerLeg") - at("leftUpperLeg")).normalize()
+    };
+    let run = soldier.clip_index("Run").unwrap();
+    for file in humanoids {
+        let body = load(file);
+        let both = body.with_clips_from(&soldier).unwrap().standing(1.8).unwrap();
+        assert!(thigh(&both, body.clips().len() + run).dot(thigh(&soldier, run)) > 0.99, "{file}");
+    }
+    for file in ["khronos/Fox/Fox.glb", "characters/quaternius-platformer/Crab.gltf"] {
+        let error = load(file).with_clips_from(&soldier).unwrap_err().to_string();
+        assert!(error.contains("not a humanoid") && error.contains("leftLowerLeg"), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
 fn compressed_and_repeated_names_still_find_the_right_thing() {
     let packed = load("characters/gltfpack/Knight-meshopt.glb");
     assert!(packed.parts().any(|part| part == "1H_Sword"), "{:?}", Vec::from_iter(packed.parts()));

@@ -5,7 +5,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 use throng_presentation::glam::{Affine3A, EulerRot, Mat4, Quat, Vec3, vec3};
-use throng_presentation::{Model, Placement};
+use throng_presentation::{Model, ModelBuilder, Placement};
 
 /// Each joint has a name, its parent's name and its place in a T-pose. A `%` stands for the side.
 const JOINTS: [(&str, &str, [f32; 3]); 22] = [
@@ -77,11 +77,14 @@ impl TestRig {
             // Controls come first, since a parent must.
             let (controls, others): (Vec<_>, Vec<_>) = ours.partition(|it| it.0 == "%Heel");
             for &(name, parent, [x, y, z]) in controls.into_iter().chain(others) {
-                if name.ends_with("Twist") && !self.twist_bones || name == "%Heel" && !self.control_feet {
+                if name.ends_with("Twist") && !self.twist_bones
+                    || name == "%Heel" && !self.control_feet
+                {
                     continue;
                 }
                 let parent = parent.replace('%', side);
-                let leader = find(&joints, &parent).or(find(&joints, parent.trim_end_matches("Twist")));
+                let leader =
+                    find(&joints, &parent).or(find(&joints, parent.trim_end_matches("Twist")));
                 let control = find(&joints, &format!("{side}Heel")).filter(|_| name == "%Foot");
                 let (name, at) = (name.replace('%', side), vec3(sign * x, y, z));
                 joints.push(Joint { name, leader, parent: control.or(leader), at });
@@ -127,7 +130,8 @@ impl TestRig {
     pub fn model(&self) -> Model {
         let joints = self.joints();
         let rest = self.bone_matrices(&joints, self.rest.unwrap_or(self.bind));
-        let children = |parent| Vec::from_iter((0..joints.len()).filter(|&it| joints[it].parent == parent));
+        let children =
+            |parent| Vec::from_iter((0..joints.len()).filter(|&it| joints[it].parent == parent));
         let mut nodes = Vec::new();
         for (index, joint) in joints.iter().enumerate() {
             let local = joint.parent.map_or(rest[index], |it| rest[it].inverse() * rest[index]);
@@ -155,20 +159,24 @@ impl TestRig {
             let drop = at.y.min(0.08);
             let corners = match name {
                 name if name.ends_with("Heel") => continue,
-                // A twist bone's skin lies on its axis, so it is the same however far that turns.
+                // A forearm's skin lies near its axis, since twist bones change how it is rolled.
                 name if name.ends_with("Twist") => [Vec3::ZERO; 3],
+                name if name.ends_with("ForeArm") => [Vec3::ZERO, 0.02 * Vec3::Y, 0.02 * Vec3::Z],
                 _ => [vec3(0.0, 0.0, 0.1), vec3(0.0, -drop, -0.03), vec3(0.0, 0.06, 0.0)],
             };
             for _ in 0..if name == "Head" { 3 } else { 1 } {
                 for corner in corners {
-                    positions.extend(deformation.transform_point3(self.unit() * (at + corner)).to_array());
+                    positions.extend(
+                        deformation.transform_point3(self.unit() * (at + corner)).to_array(),
+                    );
                     indices.extend([index as u8, 0, 0, 0]);
                     weights.extend([1.0_f32, 0.0, 0.0, 0.0]);
                 }
             }
         }
         let bind = self.bone_matrices(joints, self.bind).into_iter();
-        let inverses: Vec<f32> = bind.flat_map(|it| Mat4::from(it.inverse()).to_cols_array()).collect();
+        let inverses: Vec<f32> =
+            bind.flat_map(|it| Mat4::from(it.inverse()).to_cols_array()).collect();
         let bytes = |floats: &[f32]| Vec::from_iter(floats.iter().flat_map(|it| it.to_le_bytes()));
         let count = positions.len() / 3;
         let arrays = [
@@ -179,14 +187,17 @@ impl TestRig {
         ];
         let (mut buffers, mut views, mut accessors) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (data, component, kind, count)) in arrays.into_iter().enumerate() {
-            let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&data));
+            let uri =
+                format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&data));
             buffers.push(json!({"uri": uri, "byteLength": data.len()}));
             views.push(json!({"buffer": index, "byteLength": data.len()}));
             accessors.push(json!({"bufferView": index, "componentType": component, "type": kind, "count": count}));
         }
-        (file["buffers"], file["bufferViews"], file["accessors"]) = (json!(buffers), json!(views), json!(accessors));
+        (file["buffers"], file["bufferViews"], file["accessors"]) =
+            (json!(buffers), json!(views), json!(accessors));
         file["meshes"] = json!([{"primitives": [{"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}]}]);
-        file["skins"] = json!([{"joints": Vec::from_iter(0..joints.len()), "inverseBindMatrices": 3}]);
+        file["skins"] =
+            json!([{"joints": Vec::from_iter(0..joints.len()), "inverseBindMatrices": 3}]);
         file["nodes"].as_array_mut().unwrap().push(json!({"name": "skin", "mesh": 0, "skin": 0}));
     }
 
@@ -199,4 +210,13 @@ impl TestRig {
         let vertices = triangles.filter(|it| it[0] != it[1]).flatten();
         vertices.map(|vertex| mirror * back.transform_point3(vertex) / self.unit()).collect()
     }
+}
+
+/// Starts a model that has another's bones, and nothing else.
+pub fn skeleton_of(model: &Model) -> ModelBuilder {
+    let mut builder = ModelBuilder::new("skeleton");
+    for bone in model.bones() {
+        builder.bone(bone.name(), bone.parent(), bone.rest());
+    }
+    builder
 }

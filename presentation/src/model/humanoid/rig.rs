@@ -39,6 +39,8 @@ pub(crate) struct Rig {
 pub(crate) struct Clearance {
     pub feet: f32,
     pub body: f32,
+    /// That of the trunk alone.
+    pub trunk: f32,
 }
 
 impl Rig {
@@ -121,7 +123,8 @@ impl Rig {
         let landmarks = &self.body.landmarks;
         let height = |point: Vec3| self.to_character(point).y;
         let trunk = height(landmarks.pelvis(pose)).min(height(landmarks.shoulders(pose)));
-        let mut lowest = Clearance { feet: f32::INFINITY, body: trunk - self.trunk_radius };
+        let trunk = trunk - self.trunk_radius;
+        let mut lowest = Clearance { feet: f32::INFINITY, body: trunk, trunk };
         for (side, [_, ball]) in SIDES.into_iter().zip(self.soles) {
             let [_, knee, ankle] = landmarks.limb(side.leg(), pose).map(height);
             lowest.feet = lowest.feet.min(ankle - self.ankle_height).min(height(ball.at(pose)));

@@ -86,7 +86,7 @@ impl Trunk<'_> {
         let next = |&bone: &usize| {
             let child = skeleton.body_children(bone).max_by_key(load)?;
             let goes_on = if skeleton.has_body {
-                2 * load(&child) > load(&neck)
+                (if bone == neck { 4 } else { 2 }) * load(&child) > load(&neck)
             } else {
                 // With no skin to go by, the head is where the chain forks or before its end marker.
                 let marker = bone != neck && skeleton.children[child].is_empty();
@@ -128,9 +128,12 @@ impl Trunk<'_> {
         let Some(top) = top.filter(|&top| skeleton.contains(hips, top)) else { return };
         let mut path: Vec<usize> = skeleton.lineage(top).take_while(|&it| it != hips).collect();
         path.reverse();
-        // Biped hangs the arms from the neck, so the height matters too.
+        // Biped hangs the arms from the neck, so the name and the height matter too.
         let in_spine = |&&bone: &&usize| {
-            self.height(bone) < 0.95
+            let is_neck = skeleton.name(bone).to_ascii_lowercase().contains("neck");
+            let highest = if chest == Some(bone) { 1.03 } else { 0.95 };
+            !is_neck
+                && self.height(bone) < highest
                 && chest.is_none_or(|it| it == hips || skeleton.contains(bone, it))
         };
         let (spine, neck) = path.split_at(path.iter().take_while(in_spine).count());

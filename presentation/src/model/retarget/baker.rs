@@ -83,6 +83,18 @@ impl<'a> Baker<'a> {
         self.driven.len()
     }
 
+    /// Returns how closely keys must be spaced. Between keys, a pinned bone moves in a straight line
+    /// while the point that it is pinned to swings in an arc.
+    pub fn key_density(&self) -> f32 {
+        let pinned = self.driven.iter().any(|it| matches!(it.position, Position::Pinned(_)));
+        if pinned { 3.0 } else { 1.0 }
+    }
+
+    /// Forgets the last key.
+    pub fn remove_last_key(&mut self) {
+        self.keys.iter_mut().for_each(|keys| keys.truncate(keys.len().saturating_sub(1)));
+    }
+
     /// Adds a key. `place` is given an index among the driven bones, and returns that bone's
     /// rotation in model space and how far it is from its [`Position`].
     pub fn add_key(&mut self, place: impl Fn(usize) -> (Quat, Vec3)) {

@@ -1,10 +1,12 @@
 //! Retargets clips from one humanoid to another, in model space. Each bone takes the anatomical
-//! frame of the source's bone with the same role. The pelvis travels in proportion to the legs, and
-//! the body is then raised or lowered until it clears the ground as the source's does.
+//! frame of the source's bone with the same role.
+
+use std::f32::consts::PI;
 
 use glam::{Affine3A, Quat, Vec3};
 
 use super::baker::{Baker, Driven, Position};
+use super::grounding::Grounding;
 use super::names::match_bones;
 use super::resample::resample_clips;
 use crate::model::clip::{Channel, Clip, Property, Target};
@@ -45,19 +47,24 @@ pub(super) fn retarget(source: Character, target: Character) -> Result<Vec<Clip>
     let extras = shared_extras(source, target, &driven);
     let baker = Baker::new(target.skeleton, driven)?;
     let (from, to) = (source.rig, target.rig);
-    let scale = to.leg_length / from.leg_length;
+    let elbow_shares =
+        SIDES.map(|it| if target.twist_bones(it.arm()).count() > 0 { 0.0 } else { 0.5 });
     let add_key = |pose: &[Affine3A], baker: &mut Baker| {
-        let frames = from.frames(pose);
-        baker.add_key(|index| (to.axes * followers[index].rotation(&frames), Vec3::ZERO));
-        // Bodies differ in girth and in the size of their feet, so the height that counts is that
-        // of whatever is lowest. The spheres are rough, so one that dips a little only touches.
-        let (theirs, ours) = (from.clearance(pose), to.clearance(&baker.pose));
-        let touching =
-            |height: f32, rig: &Rig| height.max((height + 0.3 * rig.leg_length).min(0.0));
-        let lowest = scale * theirs.feet.min(touching(theirs.body, from));
-        let lift = (lowest - ours.feet).max(touching(lowest, to) - ours.body);
-        let travel = scale * from.pelvis(pose) - to.pelvis(&baker.pose);
-        baker.shift_last_key(to.axes * travel.with_y(lift));
+        let mut frames = from.frames(pose);
+        for (side, share) in SIDES.into_iter().zip(elbow_shares) {
+            spread_twist(&mut frames, side.arm(), share);
+        }
+        let add = |baker: &mut Baker, frames: &ByRole<Quat>| {
+            baker.add_key(|index| (to.axes * followers[index].rotation(frames), Vec3::ZERO));
+        };
+        add(baker, &frames);
+        let grounding = Grounding::new(from, pose, to);
+        if let Some(tilt) = grounding.tilt(&baker.pose) {
+            Role::all().for_each(|role| frames[role] = tilt * frames[role]);
+            baker.remove_last_key();
+            add(baker, &frames);
+        }
+        baker.shift_last_key(to.axes * grounding.shift(&baker.pose));
         check_limbs(target, &frames, &baker.pose)
     };
     let mut clips = resample_clips(source.skeleton.model, target.skeleton.model, baker, add_key)?;
@@ -70,6 +77,16 @@ pub(super) fn retarget(source: Character, target: Character) -> Result<Vec<Clip>
         clip.channels.sort_by_key(|channel| channel.target);
     }
     Ok(clips)
+}
+
+/// Rolls a forearm so that `share` of the arm's twist is at the elbow, and the rest is beyond it.
+/// Linear blend skinning pinches a joint that takes all of it, as the clips of some rigs have it.
+fn spread_twist(frames: &mut ByRole<Quat>, [upper, lower, hand]: [Role; 3], share: f32) {
+    let [elbow, wrist] = [(upper, lower), (lower, hand)]
+        .map(|(above, below)| twist_about_x(frames[above].inverse() * frames[below]));
+    // An angle jumps at half a turn, so the change fades out before that.
+    let weight = ((PI - elbow.abs().max(wrist.abs())) / 0.5).min(1.0);
+    frames[lower] *= Quat::from_rotation_x(weight * (share * (elbow + wrist) - elbow));
 }
 
 /// Refuses a pose in which a limb is far from where it was aimed, as an uneven scale can leave it.
@@ -104,15 +121,10 @@ fn role_followers(
             Some(_) if target.is_attached(role, bone) => Position::Parent,
             Some((_, above)) => target.pinned(bone, above),
         };
-        // With no twist bones of its own, a forearm takes the part that the source's would.
-        let side = SIDES.into_iter().find(|side| side.arm()[1] == role);
-        let twists =
-            |it: Character| side.is_some_and(|side| it.twist_bones(side.arm()).next().is_some());
-        let twist = side.filter(|_| twists(source) && !twists(target)).map(|it| (it.arm()[2], 0.5));
         let offset = target.rig.local_frames[role].inverse();
         Some((
             Driven { bone, position },
-            Follower { role: leader(source, target, role)?, offset, twist },
+            Follower { role: leader(source, target, role)?, offset, twist: None },
         ))
     })
 }

@@ -6,6 +6,7 @@
 mod baker;
 mod bone_map;
 mod compare;
+mod grounding;
 mod humanoids;
 mod names;
 mod pairs;
@@ -109,7 +110,7 @@ impl Model {
                 root_motion::hold_in_place(&mut model, last..last + 1, |_| true).map_err(fail)?;
             }
         }
-        model.warnings.extend(warning);
+        model.warnings.extend(warning.filter(|it| !self.0.warnings.contains(it)));
         Ok(Model(Arc::new(model)))
     }
 }
@@ -131,7 +132,10 @@ fn convert(source: &ModelData, target: &ModelData) -> Result<Converted, Fault> {
                 return Ok(copied);
             }
         }
-        return Ok((humanoids::retarget(from, to)?, None));
+        let follows = ours.body.bones.iter().any(|(_, bone)| to.skeleton.carried[bone] > 0);
+        let warning = "its mesh is not skinned to its skeleton, so clips move only its bones";
+        let warning = (!follows && !target.primitives.is_empty()).then(|| warning.to_owned());
+        return Ok((humanoids::retarget(from, to)?, warning));
     }
     let unmapped = |cause: String| {
         Fault::invalid(format_args!("{cause}; give a bone map, or export both from one skeleton"))

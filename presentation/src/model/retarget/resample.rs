@@ -21,7 +21,7 @@ pub(super) fn resample_clips(
     let morphs = match_morphs(source, target);
     let (mut pose, mut keys, mut visits) = (Vec::new(), 0_usize, 0_usize);
     let mut resample = |clip: &Clip| {
-        let (times, interpolation) = key_times(clip)?;
+        let (times, interpolation) = key_times(clip, baker.key_density())?;
         keys = keys.saturating_add(times.len().saturating_mul(baker.width()));
         limits::RESAMPLED_KEYS.check(keys)?;
         let bones = source.bones.len() + target.bones.len();

@@ -1,7 +1,5 @@
-//! Measures the ground speed of a gait that plays in place, as the median speed of whichever foot
-//! is planted.
-
-use glam::Vec3;
+//! Measures the ground speed of a gait that plays in place, as the most usual speed of the soles
+//! while they are planted.
 
 use super::tracker::Tracker;
 use crate::model::clip::Clip;
@@ -13,21 +11,23 @@ const MOST_FEET: usize = 64;
 pub(super) fn by_feet(tracker: &Tracker, clip: &Clip) -> f32 {
     let soles = soles(tracker);
     let track = tracker.sample(clip, |pose| Vec::from_iter(soles.iter().map(|it| it.at(pose))));
-    // Each step gives the height and the velocity of the point that is lowest during it.
-    let lowest_in = |step: &[(f32, Vec<Vec3>)]| {
-        let points = step[0].1.iter().zip(&step[1].1).map(|(&from, &to)| {
+    let mut steps: Vec<(f32, f32)> = Vec::new();
+    for step in track.windows(2) {
+        steps.extend(step[0].1.iter().zip(&step[1].1).map(|(&from, &to)| {
             let height = from.dot(tracker.up).max(to.dot(tracker.up));
-            (height, tracker.level(to - from) / (step[1].0 - step[0].0))
-        });
-        points.filter(|point| point.1.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0))
-    };
-    let mut steps: Vec<(f32, Vec3)> = track.windows(2).filter_map(lowest_in).collect();
+            (height, tracker.level(to - from).length() / (step[1].0 - step[0].0))
+        }));
+    }
+    steps.retain(|(height, speed)| height.is_finite() && speed.is_finite());
     steps.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let Some(&(ground, _)) = steps.get(steps.len() / 10) else { return 0.0 };
+    let Some(&(ground, _)) = steps.get(track.len() / 10) else { return 0.0 };
     let planted = steps.iter().take_while(|step| step.0 <= ground + 0.04 * tracker.size);
-    let mut speeds: Vec<f32> = planted.map(|step| step.1.length()).collect();
+    let mut speeds: Vec<f32> = planted.map(|step| step.1).collect();
     speeds.sort_by(f32::total_cmp);
-    speeds.get(speeds.len() / 2).copied().filter(|&it| it > 0.08 * tracker.size).unwrap_or(0.0)
+    // A foot also rolls and scuffs, so this takes the middle of the narrowest half of the speeds.
+    let width = |half: &[f32]| half[half.len() - 1] - half[0];
+    let half = speeds.windows(speeds.len() / 2 + 1).min_by(|a, b| width(a).total_cmp(&width(b)));
+    half.map(|half| half[half.len() / 2]).filter(|&it| it > 0.08 * tracker.size).unwrap_or(0.0)
 }
 
 /// Returns the points on which the model stands: a humanoid's heels and the balls of its feet, or

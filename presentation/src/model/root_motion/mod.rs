@@ -107,7 +107,7 @@ fn without_travel(tracker: &Tracker, clip: &Arc<Clip>, travel: &Travel) -> Resul
             movers.push((bone, Vec::new()));
         }
     }
-    let (times, _) = key_times(clip)?;
+    let (times, _) = key_times(clip, 1.0)?;
     limits::KEYS.check(times.len().saturating_mul(start.len()))?;
     for &time in times.iter() {
         let (pose, offset) = (pose(time), motion.offset_at(time.clamp(0.0, clip.seconds)));
