@@ -6,6 +6,7 @@ use throng::Model;
 
 use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
+use crate::output;
 
 /// Loads a model and shows its warnings, or with no path returns the built-in soldier.
 pub fn load_or_soldier(path: Option<&Path>) -> CommandResult<Model> {
@@ -31,7 +32,9 @@ pub fn load_with_clip_files(
         files.extend(file_names(&other));
         model = bone_maps.add_clips(&model, other)?;
     }
-    model.warnings().for_each(|warning| eprintln!("warning: {}: {warning}", model.name()));
+    model
+        .warnings()
+        .for_each(|warning| output::message(format_args!("warning: {}: {warning}", model.name())));
     Ok((model, files))
 }
 

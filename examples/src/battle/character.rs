@@ -10,6 +10,7 @@ use super::model_matching::{ClipFlags, ClipRoles};
 use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
 use crate::models::load_with_clip_files;
+use crate::output;
 
 /// Every fighter is this many metres tall.
 pub const HEIGHT: f32 = 1.8;
@@ -66,14 +67,18 @@ impl Character {
             Ok(_) => {
                 let soldier = Model::soldier();
                 let lent = roles.fill_from(ClipRoles::find(&soldier, &[], &ClipFlags::default())?);
-                eprintln!("{}: the built-in soldier lends it {}", model.name(), lent.join(", "));
+                output::message(format_args!(
+                    "{}: the built-in soldier lends it {}",
+                    model.name(),
+                    lent.join(", ")
+                ));
                 model = model.with_clips_from(&soldier)?;
             }
-            Err(why) => {
-                eprintln!("{why}, so it keeps its own axes and clips; see --turn and --bone")
-            }
+            Err(why) => output::message(format_args!(
+                "{why}, so it keeps its own axes and clips; see --turn and --bone"
+            )),
         }
-        eprintln!("{}: {}", model.name(), roles.describe());
+        output::message(format_args!("{}: {}", model.name(), roles.describe()));
         Ok(Self { model, roles, is_built_in: false })
     }
 

@@ -25,10 +25,23 @@ pub struct CharacterFlags {
     pub night: bool,
 }
 
+impl CharacterFlags {
+    /// Lists the files that these flags name, with the side files of those that can be loaded.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let files_of = |path: &PathBuf| match Model::load(path) {
+            Ok(model) => model.files().map(Path::to_owned).collect(),
+            Err(_) => vec![path.clone()],
+        };
+        self.model.iter().chain(&self.clips).flat_map(files_of).collect()
+    }
+}
+
 /// Stands for the registered prefabs, and keeps the part of them that needs code in every frame.
 pub struct BattlePrefabs {
     /// There are torches only at night.
     torches: Option<Torches>,
+    /// This is the character that the flags name, if they name one.
+    model: Model,
 }
 
 impl BattlePrefabs {
@@ -51,7 +64,15 @@ impl BattlePrefabs {
             .colors([gold, gold])
             .additive();
         bridge.effect("pickup", Effect::new().burst(glitter).sound(sounds::chime()))?;
-        Ok(Self { torches: flags.night.then(|| Torches::new(character.is_built_in)) })
+        Ok(Self {
+            torches: flags.night.then(|| Torches::new(character.is_built_in)),
+            model: character.model,
+        })
+    }
+
+    /// Lists the files that the flags' character was read from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.model.files()
     }
 
     /// Puts every fighter in another model.

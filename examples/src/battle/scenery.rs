@@ -16,6 +16,8 @@ use crate::flags::PictureFlags;
 const TILE_METRES: f32 = 48.0;
 const TILE_PIXELS: u32 = 512;
 const MAX_TREES: f32 = 6000.0;
+/// The ground and the fog stop growing when the camera is this many metres away.
+const MAX_EYE_DISTANCE: f32 = 1e9;
 
 /// Spawns the scenery, and returns the camera's orbit.
 pub fn spawn(
@@ -28,7 +30,8 @@ pub fn spawn(
         flags.eye.unwrap_or(Vec3::new(23.0, 9.0, 5.0)),
         flags.target.unwrap_or(Vec3::new(0.0, 0.5, 0.0)),
     );
-    let view_distance = 1.5 * half_extent.length() + 2.0 * eye.length() + 250.0;
+    let view_distance =
+        1.5 * half_extent.length() + 2.0 * eye.length().min(MAX_EYE_DISTANCE) + 250.0;
     let mut environment = if night { Environment::night() } else { Environment::day() }
         .with_fog(Fog::between(0.1 * view_distance, view_distance));
     environment.sun_direction = Vec3::new(-0.55, -0.9, -0.75);

@@ -40,6 +40,12 @@ impl Model {
         &self.0.name
     }
 
+    /// The files that it was loaded from, with their buffers and images, and those of any clips
+    /// that it was given. Symbolic links are resolved. A model that was built in code has none.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = &std::path::Path> + Clone {
+        self.0.files.iter().map(AsRef::as_ref)
+    }
+
     /// The index of the first clip with this name.
     pub fn clip_index(&self, name: &str) -> Result<usize, UnknownName> {
         self.find("clip", name, self.0.clips.iter().map(|clip| clip.name.as_str()))

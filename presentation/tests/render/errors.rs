@@ -65,6 +65,7 @@ fn a_lost_device_is_an_error_and_a_new_one_carries_on() {
     assert!(gpu.is_lost());
     assert!(matches!(renderer.render(&harness.scene, target.view()), Err(RenderError::Lost)));
     assert!(matches!(target.read(), Err(RenderError::Lost)));
+    assert!(matches!(Offscreen::new(&gpu, 8, 8), Err(RenderError::Lost)));
     assert_eq!(harness.screenshot().picture, before);
 }
 

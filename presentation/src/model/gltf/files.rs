@@ -2,7 +2,7 @@
 //! folders that it may reach.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -19,6 +19,8 @@ const SHARED_EXTENSIONS: [&str; 12] =
     ["bin", "png", "jpg", "jpeg", "webp", "avif", "bmp", "dds", "ktx2", "tga", "tif", "tiff"];
 
 pub(super) struct Files {
+    /// The model's own file with symbolic links resolved, if it has one.
+    own: Option<PathBuf>,
     /// The model's folder with symbolic links resolved, or `None` for a model that is only bytes.
     folder: Option<PathBuf>,
     /// The folder that loading is confined to, if any, with symbolic links resolved.
@@ -35,7 +37,7 @@ impl Files {
         };
         let (folder, allowed_root) =
             (folder.map(resolve).transpose()?, allowed_root.map(resolve).transpose()?);
-        Ok(Self { folder, allowed_root, read: RefCell::default() })
+        Ok(Self { own: None, folder, allowed_root, read: RefCell::default() })
     }
 
     /// Reads a model's own file, and gives access to those around it.
@@ -56,7 +58,7 @@ impl Files {
                 "this is a folder; give the path of a .glb or .gltf file in it",
             ));
         }
-        Ok((read_file(&real)?, files))
+        Ok((read_file(&real)?, Self { own: Some(real), ..files }))
     }
 
     /// Returns the bytes that a URI refers to, or `None` if there is no such file.
@@ -79,6 +81,15 @@ impl Files {
         budget.count_input(bytes.len());
         self.read.borrow_mut().insert(path, Rc::clone(&bytes));
         Ok(Some(bytes))
+    }
+
+    /// Lists the model's own file, and then those that have been read or that `uris` refer to.
+    pub fn list<'a>(&self, uris: impl Iterator<Item = &'a str>) -> Vec<PathBuf> {
+        let found = uris.filter(|uri| !uri::is_embedded(uri)).filter_map(|uri| {
+            [true, false].into_iter().find_map(|encoded| self.locate(uri, encoded).ok()?)
+        });
+        let others: BTreeSet<PathBuf> = found.chain(self.read.borrow().keys().cloned()).collect();
+        self.own.iter().cloned().chain(others).collect()
     }
 
     /// Says why [`fetch`](Self::fetch) found nothing.

@@ -61,6 +61,7 @@ pub(super) fn read_model(document: &Document) -> Result<ModelData, Fault> {
         document.warn("the scene has no triangles and the file has no clips");
     }
     model.ensure_joint();
+    model.files = document.list_files();
     Ok(ModelData { warnings: document.take_warnings(), ..model.with_rest_bounds()? })
 }
 

@@ -97,6 +97,7 @@ impl Model {
             .clips
             .iter_mut()
             .for_each(|clip| *clip = clip.travelling.clone().unwrap_or(clip.clone()));
+        model.files.extend_from_slice(&source.files);
         let (clips, warning) = convert(&source).map_err(fail)?;
         for (mut clip, original) in clips.into_iter().zip(&other.0.clips) {
             let taken = || self.0.clips.iter().any(|own| own.name == clip.name);
