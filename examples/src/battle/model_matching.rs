@@ -13,7 +13,7 @@ const SHORTEST_CLIP: f32 = 0.12;
 const STEMS: [&[&str]; 7] = [
     &["idle", "stand", "survey", "breath"],
     &["walk", "march"],
-    &["run", "sprint", "jog", "gallop"],
+    &["run", "jog", "sprint", "gallop"],
     &["chop", "slash", "melee", "attack", "swing", "punch", "bite", "kick"],
     &["shoot", "bow", "throw"],
     &["hit", "hurt", "damage"],

@@ -40,7 +40,7 @@ impl CharacterFlags {
 pub struct BattlePrefabs {
     /// There are torches only at night.
     torches: Option<Torches>,
-    /// This is the character that the flags name, if they name one.
+    /// This is the character that the flags name, or else the built-in soldier.
     model: Model,
 }
 

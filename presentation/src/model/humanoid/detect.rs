@@ -148,7 +148,7 @@ impl Search<'_> {
         for (role, bone) in bones.iter() {
             let wrongly_held = |&(other, held): &(Role, usize)| {
                 let is_below = other.ancestors().any(|above| above == role);
-                let may_fork = role.is_trunk() && !other.is_trunk();
+                let may_fork = role.is_trunk() && role != Role::HEAD && !other.is_trunk();
                 other != role && self.skeleton.contains(bone, held) && !is_below && !may_fork
             };
             if let Some((other, held)) = bones.iter().find(wrongly_held) {

@@ -157,8 +157,7 @@ impl Trunk<'_> {
         let skeleton = self.skeleton;
         let below = &skeleton.subtree(foot)[1..];
         let named = below.iter().copied().find(|&bone| self.names.is(bone, Term::Toes));
-        let is_marker = |bone: usize| !skeleton.has_body && skeleton.children[bone].is_empty();
-        let children = || skeleton.body_children(foot).filter(|&bone| !is_marker(bone));
+        let children = || skeleton.body_children(foot);
         named.or_else(|| children().next().filter(|_| children().count() == 1))
     }
 }
