@@ -22,7 +22,7 @@ pub struct ModelFlags {
     pub model: Option<PathBuf>,
     /// Adds another file's clips to the model, retargeted if need be; may be repeated
     #[arg(long, value_name = "FILE", requires = "model")]
-    clips: Vec<PathBuf>,
+    pub clips: Vec<PathBuf>,
     /// Turns a model that faces the wrong way: degrees about Y, or about X,Y,Z in that order
     #[arg(long, value_name = "DEGREES", value_parser = turn, requires = "model")]
     #[arg(allow_hyphen_values = true)]

@@ -1,7 +1,7 @@
 //! Registers the prefabs and effects that give the battle's visuals and cues their looks and
 //! sounds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use throng::glam::{Quat, Vec3};
 use throng::{
@@ -32,7 +32,7 @@ impl CharacterFlags {
             Ok(model) => model.files().map(Path::to_owned).collect(),
             Err(_) => vec![path.clone()],
         };
-        self.model.iter().chain(&self.clips).flat_map(files_of).collect()
+        self.model.model.iter().chain(&self.model.clips).flat_map(files_of).collect()
     }
 }
 
