@@ -21,7 +21,7 @@ const STILL: &str = "view.png";
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// A .glb or .gltf file [default: the built-in soldier]
+    /// A glTF, VRM or FBX file [default: the built-in soldier]
     file: Option<PathBuf>,
     /// The clip to play, by name or index [default: the rest pose]
     #[arg(long)]

@@ -56,8 +56,8 @@ pub use model::builtin::civilian::Civilian;
 pub use model::builtin::vehicle::Vehicle;
 pub use model::clip::Clip;
 pub use model::error::{ModelError, ModelErrorKind};
-pub use model::gltf::loader::ModelLoader;
 pub use model::humanoid::Humanoid;
+pub use model::import::loader::ModelLoader;
 pub use model::inspect::BoneInfo;
 pub use model::material::{Alpha, Material, Texture};
 pub use model::root_motion::path::RootMotion;
@@ -78,6 +78,7 @@ pub use render::settings::Settings;
 #[cfg(feature = "render")]
 pub use render::stats::{CpuTimes, GpuTimes, Stats};
 pub use scene::advance::MarkerEvent;
+pub use scene::components::audio::file::SoundError;
 pub use scene::components::audio::sound::Sound;
 pub use scene::components::light::Light;
 pub use scene::components::particles::emitter::Emitter;

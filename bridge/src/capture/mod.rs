@@ -14,6 +14,7 @@ pub(crate) mod pass;
 pub(crate) mod pool;
 pub(crate) mod population;
 pub(crate) mod stamp;
+mod unplaced;
 pub(crate) mod world;
 mod world_clock;
 
