@@ -40,6 +40,7 @@ mod wire;
 
 pub use glam;
 pub use throng_presentation as presentation;
+pub use throng_presentation::SoundError;
 pub use throng_sim as sim;
 
 #[cfg(feature = "sound")]
@@ -63,6 +64,7 @@ pub use throng_presentation::{
     CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,
     Stats, wgpu,
 };
+pub use throng_presentation::{Humanoid, RootMotion};
 #[cfg(feature = "sound-device")]
 pub use throng_presentation::{Speakers, SpeakersError};
 pub use throng_sim::{
@@ -116,5 +118,6 @@ mod manual {
         models: "docs/models.md",
         playing: "docs/playing.md",
         rendering: "docs/rendering.md",
+        retargeting: "docs/retargeting.md",
     }
 }

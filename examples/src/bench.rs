@@ -24,7 +24,7 @@ const WARM_UP_FRAMES: u32 = 4;
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// A glTF character, with all its parts shown [default: the built-in soldier]
+    /// A glTF, VRM or FBX character, with all its parts shown [default: the built-in soldier]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// The clip that each one loops
@@ -95,7 +95,7 @@ struct Crowd {
 
 impl Crowd {
     fn new(flags: &Flags) -> CommandResult<Self> {
-        let model = load_or_soldier(flags.model.as_deref(), &[])?;
+        let model = load_or_soldier(flags.model.as_deref())?;
         check_outputs(model.files(), &[("--screenshot", flags.screenshot.as_deref())])?;
         let clip = find_clip(&model, &flags.clip)?;
         let scale = flags.scale.unwrap_or(if flags.model.is_some() { 0.01 } else { 1.0 }) as f32;

@@ -9,26 +9,17 @@ use throng::{
     ModelBuilder, OneShot, Placement, Prefab, Ring, secs,
 };
 
-use super::model_matching::{self, ClipFlags, ClipRoles};
+use super::character::{Character, HEIGHT, ModelFlags};
+use super::model_matching;
 use super::sounds;
 use super::torches::{TorchCandidate, Torches};
 use crate::error::CommandResult;
-use crate::models::load_model;
-use crate::output;
-
-const HEIGHT: f32 = 1.8;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Characters")]
 pub struct CharacterFlags {
-    /// A glTF character in place of the built-in soldier; it is scaled to human height
-    #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
-    /// Adds another file's clips to the model, bound by bone name; may be repeated
-    #[arg(long, value_name = "FILE", requires = "model")]
-    clips: Vec<PathBuf>,
     #[command(flatten)]
-    roles: ClipFlags,
+    model: ModelFlags,
     /// Fights by torchlight
     #[arg(long)]
     pub night: bool,
@@ -41,7 +32,7 @@ impl CharacterFlags {
             Ok(model) => model.files().map(Path::to_owned).collect(),
             Err(_) => vec![path.clone()],
         };
-        self.model.iter().chain(&self.clips).flat_map(files_of).collect()
+        self.model.model.iter().chain(&self.model.clips).flat_map(files_of).collect()
     }
 }
 
@@ -49,15 +40,14 @@ impl CharacterFlags {
 pub struct BattlePrefabs {
     /// There are torches only at night.
     torches: Option<Torches>,
-    /// This is the character that the flags name, if they name one.
-    model: Option<Model>,
+    /// This is the character that the flags name, or else the built-in soldier.
+    model: Model,
 }
 
 impl BattlePrefabs {
     pub fn new(bridge: &mut Bridge, flags: &CharacterFlags) -> CommandResult<Self> {
-        let model =
-            flags.model.as_deref().map(|path| load_model(path, &flags.clips)).transpose()?;
-        register_fighters(bridge, model.as_ref(), &flags.roles)?;
+        let character = Character::new(&flags.model)?;
+        register_fighters(bridge, &character)?;
         bridge.prefab(
             "arrow",
             Prefab::new(Model::arrow()).exit(Exit::new().hold(secs(0.1)).fade(secs(0.3))),
@@ -74,17 +64,20 @@ impl BattlePrefabs {
             .colors([gold, gold])
             .additive();
         bridge.effect("pickup", Effect::new().burst(glitter).sound(sounds::chime()))?;
-        Ok(Self { torches: flags.night.then(|| Torches::new(model.is_none())), model })
+        Ok(Self {
+            torches: flags.night.then(|| Torches::new(character.is_built_in)),
+            model: character.model,
+        })
     }
 
     /// Lists the files that the flags' character was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.model.iter().flat_map(Model::files)
+        self.model.files()
     }
 
     /// Puts every fighter in another model.
     pub fn replace_model(&mut self, bridge: &mut Bridge, path: &Path) -> CommandResult {
-        register_fighters(bridge, Some(&load_model(path, &[])?), &ClipFlags::default())?;
+        register_fighters(bridge, &Character::load(path, &ModelFlags::default())?)?;
         if let Some(torches) = &mut self.torches {
             torches.built_in = false;
         }
@@ -97,14 +90,9 @@ impl BattlePrefabs {
     }
 }
 
-/// Registers the prefab of every fighter. `custom` is `None` for the built-in soldier.
-fn register_fighters(
-    bridge: &mut Bridge,
-    custom: Option<&Model>,
-    flags: &ClipFlags,
-) -> CommandResult {
-    let model = custom.cloned().unwrap_or_else(Model::soldier);
-    let roles = ClipRoles::find(&model, flags)?;
+/// Registers the prefab of every fighter.
+fn register_fighters(bridge: &mut Bridge, character: &Character) -> CommandResult {
+    let Character { model, roles, is_built_in } = character;
     let mut fighter = Prefab::new(model.clone())
         .bar("health", Bar::new().hidden_when_full().size(0.7, 0.08))
         .on_cue(
@@ -114,7 +102,7 @@ fn register_fighters(
                 .sound(sounds::thud()),
         )
         .on_cue("shoot", Effect::new().sound(sounds::twang()));
-    if let Some(animator) = animator(&model, &roles) {
+    if let Some(animator) = animator(character) {
         fighter = fighter.animator(animator);
     }
     for death in &roles.deaths {
@@ -124,9 +112,8 @@ fn register_fighters(
         fighter = fighter.exit(Exit::new().sink(HEIGHT, secs(1)).fade(secs(1)));
     }
 
-    let (swordsman, archer, [red, blue, gold]) = if custom.is_some() {
-        output::message(format_args!("{}: {}", model.name(), roles.describe()));
-        let fighter = fighter.height(HEIGHT).hide(model_matching::extra_held_parts(&model));
+    let (swordsman, archer, [red, blue, gold]) = if !is_built_in {
+        let fighter = fighter.hide(model_matching::extra_held_parts(model));
         (fighter.clone(), fighter, [0xffa094, 0x9cbcff, 0xffe08a])
     } else {
         let fighter = fighter.tint_parts(["cloth"]);
@@ -154,7 +141,8 @@ fn register_fighters(
 }
 
 /// Builds the fighters' animator. A model with no clip to stand or move in stays in its rest pose.
-fn animator(model: &Model, roles: &ClipRoles) -> Option<Animator> {
+fn animator(character: &Character) -> Option<Animator> {
+    let Character { model, roles, .. } = character;
     let first = model.clips().map(|clip| clip.name().to_owned()).next();
     let idle = roles
         .idle
@@ -162,12 +150,12 @@ fn animator(model: &Model, roles: &ClipRoles) -> Option<Animator> {
         .or_else(|| roles.walk.clone())
         .or_else(|| roles.run.clone())
         .or(first)?;
-    let gaits = [(0.0, Some(idle)), (1.5, roles.walk.clone()), (4.0, roles.run.clone())];
-    let mut animator = Animator::blend(
-        "speed",
-        gaits.into_iter().filter_map(|(speed, clip)| Some((speed, clip?))),
-    )
-    .match_speed();
+    let walk = roles.walk.clone().map(|clip| (character.ground_speed(&clip, 1.5), clip));
+    // Feet that slip can make a run seem slower than the walk.
+    let slowest_run = walk.as_ref().map_or(0.0, |walk| 1.25 * walk.0);
+    let run = roles.run.clone().map(|it| (character.ground_speed(&it, 4.0).max(slowest_run), it));
+    let gaits = [(0.0, idle)].into_iter().chain(walk).chain(run);
+    let mut animator = Animator::blend("speed", gaits).match_speed();
     let upper_body_root = model_matching::upper_body_root(model);
     let shots = [
         ("attack", roles.attack.as_ref(), 0.8),

@@ -14,6 +14,7 @@ use crate::color::Color;
 use crate::error::SceneError;
 use crate::model::Model;
 use crate::model::data::Joint;
+use crate::model::pose_bounds::BoundingBox;
 use crate::placement::Placement;
 use attachment::Attachment;
 use outfit::{CustomLod, Outfit};
@@ -121,10 +122,13 @@ impl Look {
             .map(|lod| self.resolve_custom_lod(lod))
             .collect::<Result<Vec<_>, _>>()?;
         custom_lods.sort_by(|a, b| b.below_pixels.total_cmp(&a.below_pixels));
-        let animator = CompiledAnimator::compile(model, self.animator.as_ref())?;
+        let scale = base.transform_vector3(Vec3::Z).length();
+        let measured = self.animator.clone().map(|it| it.with_gaits_measured(model, scale));
+        let animator = CompiledAnimator::compile(model, measured.transpose()?.as_ref())?;
         let mut outfit = Outfit {
             model: model.clone(),
             base,
+            top: BoundingBox::at_rest(&model.0).transformed(&base).max.y,
             hidden,
             tinted: parts::tinted(model, self.tint_parts.as_deref()),
             mask: parts::mask(
@@ -146,13 +150,18 @@ impl Look {
     fn base(&self) -> Result<Affine3A, SceneError> {
         let own = self.model.0.max.y - self.model.0.min.y;
         let scale = self.height.map_or(1.0, |wanted| wanted / own);
-        if !(scale.is_finite() && scale > 0.0 && self.offset.is_finite()) {
-            return Err(SceneError::Invalid(format!(
-                "{}, which is {own} tall, cannot take the height {:?} and the offset {:?}",
-                self.model.name(),
-                self.height,
-                self.offset
-            )));
+        let name = self.model.name();
+        if !self.offset.is_finite() {
+            return Err(SceneError::Invalid(format!("the offset of {name} holds NaN or infinity")));
+        }
+        if let Some(wanted) = self.height.filter(|_| !(scale.is_finite() && scale > 0.0)) {
+            return Err(SceneError::Invalid(if self.model.0.primitives.is_empty() {
+                format!(
+                    "{name} has no mesh to give a height to; lend its clips to a model with one"
+                )
+            } else {
+                format!("{name}, which is {own} m tall, cannot take the height {wanted} m")
+            }));
         }
         Ok(self.offset.to_affine() * Affine3A::from_scale(Vec3::splat(scale)))
     }

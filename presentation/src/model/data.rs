@@ -10,6 +10,7 @@ use super::error::Fault;
 use super::limits;
 use super::material::Material;
 use super::mesh::Primitive;
+use super::pose_bounds::LazyPoseBounds;
 use crate::placement::Placement;
 
 #[derive(Clone, Debug, Default)]
@@ -27,9 +28,12 @@ pub(crate) struct ModelData {
     pub materials: Vec<Material>,
     pub morphs: Vec<Morph>,
     pub clips: Vec<Arc<Clip>>,
+    pub pose_bounds: LazyPoseBounds,
     /// The human bones that a VRM file declares, each as its VRM 1.0 name, such as `leftUpperArm`,
     /// and its index in `bones`. It is empty for any other model.
     pub declared_humanoid: Vec<(String, usize)>,
+    /// How the top bones have been moved since the model was loaded. The scale is even.
+    pub moved: Placement,
     /// The corners of the box around the rest pose.
     pub min: Vec3,
     pub max: Vec3,

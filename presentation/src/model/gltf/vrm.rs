@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::mtoon::UnityMaterial;
 use crate::model::error::sanitize_name;
 
 /// The root extension of a VRM 0.x file.
@@ -11,9 +12,12 @@ use crate::model::error::sanitize_name;
 #[serde(default)]
 pub(super) struct Vrm0 {
     humanoid: Humanoid<Vec<NamedBone>>,
+    /// There is one entry for each of the file's materials.
+    #[serde(rename = "materialProperties")]
+    pub materials: Vec<UnityMaterial>,
 }
 
-/// The root extension of a VRM 1.0 file.
+/// The root extension of a VRM 1.0 file, or of a VRM animation (`.vrma`).
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Vrm1 {
@@ -61,5 +65,25 @@ fn current_name(name: &str) -> &str {
         "rightThumbProximal" => "rightThumbMetacarpal",
         "rightThumbIntermediate" => "rightThumbProximal",
         same => same,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_versions_give_the_same_names_to_the_same_bones() {
+        let old = r#"{"humanoid": {"humanBones": [
+            {"bone": "leftThumbProximal", "node": 1},
+            {"bone": "leftThumbIntermediate", "node": 2},
+            {"bone": "jaw", "node": -1}
+        ]}}"#;
+        let new = r#"{"humanoid": {"humanBones": {
+            "leftThumbMetacarpal": {"node": 1}, "leftThumbProximal": {"node": 2}
+        }}}"#;
+        let expected = [("leftThumbMetacarpal".to_owned(), 1), ("leftThumbProximal".to_owned(), 2)];
+        assert_eq!(human_bones(&serde_json::from_str(old).unwrap(), &Vrm1::default()), expected);
+        assert_eq!(human_bones(&Vrm0::default(), &serde_json::from_str(new).unwrap()), expected);
     }
 }
