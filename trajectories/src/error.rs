@@ -28,7 +28,7 @@ pub enum ShowError {
     /// The progress callback asked to stop.
     #[error("the film was cancelled")]
     Cancelled,
-    /// The geometry does not make a valid mesh.
+    /// The user's model cannot be stood up, or the geometry does not make a valid mesh.
     #[error(transparent)]
     Model(#[from] ModelError),
     /// The user's model cannot be shown.

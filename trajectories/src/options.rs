@@ -153,7 +153,8 @@ impl Options {
         Self { people: Some(people), ..self }
     }
 
-    /// Shows every person as this character, whose idle, walk and run clips are found by name.
+    /// Shows every person as this character, whose idle, walk and run clips are found by name. A
+    /// humanoid that has none borrows the civilian's.
     pub fn model(self, model: Model) -> Self {
         Self { model: Some(model), ..self }
     }

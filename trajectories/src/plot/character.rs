@@ -1,30 +1,48 @@
 //! Turns the user's own model into a person who idles, walks and runs.
 
-use throng::{Animator, Civilian, Look, Model};
+use throng::{Animator, Civilian, Look, Model, ModelError};
 
 /// The model is scaled to this many metres where the data gives no height.
 pub(super) const HEIGHT: f32 = 1.75;
 /// Each gait has its usual speed in metres a second, and the words that its clip's name may hold.
-const GAITS: [(f32, &[&str]); 3] =
-    [(0.0, &["idle", "stand"]), (1.3, &["walk"]), (3.5, &["run", "jog", "sprint"])];
+const IDLE: (f32, &[&str]) = (0.0, &["idle", "stand"]);
+const WALK: (f32, &[&str]) = (1.3, &["walk"]);
+const RUN: (f32, &[&str]) = (3.5, &["run", "jog", "sprint"]);
 
 /// Returns the model's look, and a sentence that says which clips it plays.
-pub(super) fn look(model: &Model) -> (Look, String) {
-    let clip_for = |words: &[&str]| {
-        let names = || model.clips().map(|clip| clip.name());
-        let shortest_with = |word: &&str| {
-            names().filter(|name| name.to_lowercase().contains(word)).min_by_key(|name| name.len())
-        };
-        words.iter().find_map(shortest_with)
-    };
-    let stops: Vec<(f32, &str)> =
-        GAITS.iter().filter_map(|&(speed, words)| Some((speed, clip_for(words)?))).collect();
-    let look = Look::new(model.clone()).height(HEIGHT);
+pub(super) fn look(model: &Model) -> Result<(Look, String), ModelError> {
+    let mut model = model.standing(HEIGHT)?.with_clips_in_place()?;
+    let mut opening = "The model plays";
+    let lacks_gaits = [IDLE, WALK].iter().any(|(_, words)| find_clip(&model, words).is_none());
+    if lacks_gaits && model.humanoid().is_ok() {
+        model = model.with_clips_from(&Civilian::mannequin().model())?;
+        opening = "The model borrows the built-in civilian's clips, and plays";
+    }
+    let mut stops: Vec<(f32, &str)> = Vec::new();
+    for (usual, words) in [IDLE, WALK, RUN] {
+        let Some((index, name)) = find_clip(&model, words) else { continue };
+        let measured = (usual > 0.0).then(|| model.root_motion(index).ground_speed());
+        let slower = stops.last().map_or(0.0, |stop| stop.0);
+        let speed = measured.filter(|&speed| speed > slower).unwrap_or(usual.max(1.5 * slower));
+        stops.push((speed, name));
+    }
+    let look = Look::new(model.clone());
     if stops.is_empty() {
-        return (look, "The model has no idle, walk or run clip, so it glides.".to_owned());
+        let note = "The model is no humanoid and has no idle, walk or run clip, so it glides.";
+        return Ok((look, note.to_owned()));
     }
     let clips: Vec<String> =
-        stops.iter().map(|(speed, clip)| format!("{clip:?} at {speed} m/s")).collect();
+        stops.iter().map(|(speed, clip)| format!("{clip:?} at {speed:.1} m/s")).collect();
     let animator = Animator::blend(Civilian::SPEED, stops).match_speed();
-    (look.animator(animator), format!("The model plays {}.", clips.join(", ")))
+    Ok((look.animator(animator), format!("{opening} {}.", clips.join(", "))))
+}
+
+/// Returns the index and the name of the most plainly named clip that has the earliest of these words.
+fn find_clip<'a>(model: &'a Model, words: &[&str]) -> Option<(usize, &'a str)> {
+    words.iter().find_map(|word| {
+        let names = model.clips().map(|clip| clip.name()).enumerate();
+        names
+            .filter(|(_, name)| name.to_lowercase().contains(word))
+            .min_by_key(|(_, name)| name.len())
+    })
 }

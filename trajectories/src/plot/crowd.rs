@@ -47,15 +47,15 @@ pub(crate) struct Crowd {
 
 impl Crowd {
     /// Makes an empty crowd, and adds what it assumes to `assumptions`.
-    pub fn new(options: &Options, assumptions: &mut Vec<String>) -> Self {
+    pub fn new(options: &Options, assumptions: &mut Vec<String>) -> Result<Self, ShowError> {
         let mut bridge = Bridge::new();
         bridge.set_delay(Duration::ZERO);
-        let (character, note) = options.model.as_ref().map(character::look).unzip();
+        let (character, note) = options.model.as_ref().map(character::look).transpose()?.unzip();
         assumptions.extend(note);
         let usual = if options.color.is_some() { People::Mannequins } else { People::Clothed };
         let people = options.people.unwrap_or(usual);
         let feed = new_feed();
-        Self { bridge, feed, visuals: Vec::new(), people, character, placed_by_bumper: false }
+        Ok(Self { bridge, feed, visuals: Vec::new(), people, character, placed_by_bumper: false })
     }
 
     /// Forgets every companion and pose. The next frame may have any time.

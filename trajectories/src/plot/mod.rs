@@ -78,7 +78,7 @@ impl Plot {
         geometry: Option<&Geometry>,
     ) -> Result<Self, ShowError> {
         let mut assumptions = Vec::new();
-        let mut crowd = Crowd::new(options, &mut assumptions);
+        let mut crowd = Crowd::new(options, &mut assumptions)?;
         let scene = crowd.bridge.scene_mut();
         *scene.environment_mut() = studio_light(options.view);
         if let Some(geometry) = geometry {

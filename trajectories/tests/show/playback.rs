@@ -128,6 +128,15 @@ fn vehicles_people_and_the_users_character_each_get_their_own_model() {
 }
 
 #[test]
+fn the_users_character_walks_in_its_own_clip_and_that_is_said() {
+    let player = player(&three_walkers(), &Options::new().model(Model::soldier()));
+    let playing =
+        companion(player.scene(), 2).playing().max_by(|a, b| a.weight.total_cmp(&b.weight));
+    assert_eq!(playing.unwrap().clip, "Walk");
+    assert!(player.assumptions().iter().any(|note| note.starts_with("The model plays \"Idle\"")));
+}
+
+#[test]
 fn a_following_camera_keeps_its_agent_in_the_middle() {
     let mut player = player(&three_walkers(), &Options::new().follow("2"));
     for time in [0.0, 3.3, 10.0] {
