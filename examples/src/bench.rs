@@ -95,7 +95,7 @@ struct Crowd {
 
 impl Crowd {
     fn new(flags: &Flags) -> CommandResult<Self> {
-        let model = load_or_soldier(flags.model.as_deref(), &[])?;
+        let model = load_or_soldier(flags.model.as_deref())?;
         check_outputs(model.files(), &[("--screenshot", flags.screenshot.as_deref())])?;
         let clip = find_clip(&model, &flags.clip)?;
         let scale = flags.scale.unwrap_or(if flags.model.is_some() { 0.01 } else { 1.0 }) as f32;
