@@ -13,8 +13,10 @@ pub(crate) mod error;
 #[cfg(feature = "fbx")]
 mod fbx;
 pub(crate) mod gltf;
+pub(crate) mod humanoid;
 pub(crate) mod import;
 pub(crate) mod inspect;
+mod key_times;
 pub(crate) mod limits;
 mod load;
 pub(crate) mod material;
@@ -22,6 +24,9 @@ pub(crate) mod mesh;
 pub(crate) mod pose;
 pub(crate) mod pose_bounds;
 mod retarget;
+pub(crate) mod root_motion;
+mod skeleton;
+mod stand;
 mod trim;
 
 use std::sync::Arc;

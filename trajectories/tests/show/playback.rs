@@ -128,6 +128,15 @@ fn vehicles_people_and_the_users_character_each_get_their_own_model() {
 }
 
 #[test]
+fn the_users_character_walks_in_its_own_clip_and_that_is_said() {
+    let player = player(&three_walkers(), &Options::new().model(Model::soldier()));
+    let playing =
+        companion(player.scene(), 2).playing().max_by(|a, b| a.weight.total_cmp(&b.weight));
+    assert_eq!(playing.unwrap().clip, "Walk");
+    assert!(player.assumptions().iter().any(|note| note.starts_with("The model plays \"Idle\"")));
+}
+
+#[test]
 fn a_following_camera_keeps_its_agent_in_the_middle() {
     let mut player = player(&three_walkers(), &Options::new().follow("2"));
     for time in [0.0, 3.3, 10.0] {
@@ -136,6 +145,7 @@ fn a_following_camera_keeps_its_agent_in_the_middle() {
         assert!(DVec2::new(x, y).distance(DVec2::new(1.5 * time, 4.0)) < 0.01);
         assert_eq!(player.pick([640.0, 360.0].into()), Some(2));
     }
+    assert!(player.check_time(11.0).unwrap_err().to_string().contains("the agent to follow"));
     let rows = player.describe(2);
     assert!(rows.contains(&("derived speed".to_owned(), "1.50 m/s".to_owned())), "{rows:?}");
 }
