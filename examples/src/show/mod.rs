@@ -12,8 +12,9 @@ use throng::Model;
 use throng_trajectories::reader::{AgentId, Spelling};
 use throng_trajectories::{FilmOptions, Player, ShowError, Trajectories};
 
+use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
-use crate::models::load_model;
+use crate::models::load_with_clip_files;
 use crate::offscreen::{VideoWriter, progress_bar, video_folder};
 use crate::output;
 use crate::overwrite::check_outputs;
@@ -43,7 +44,8 @@ pub fn run(flags: &Flags) -> CommandResult {
             "--json and --video - would both write to standard output; leave one out".into()
         );
     }
-    let model = look.model.as_ref().map(|path| load_model(path, &look.clips)).transpose()?;
+    let load = |path| load_with_clip_files(Some(path), &look.clips, &BoneMapFlags::default());
+    let model = look.model.as_deref().map(load).transpose()?.map(|(model, _)| model);
     let inputs = || {
         let files = [&*flags.file].into_iter().chain(flags.geometry.as_deref());
         files.chain(model.iter().flat_map(Model::files))
