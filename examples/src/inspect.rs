@@ -44,7 +44,7 @@ fn as_json(model: &Model, load_ms: f64) -> String {
     let humanoid = model.humanoid();
     let describe = |humanoid: &Humanoid| {
         let bones =
-            humanoid.bones().map(|(role, bone)| (role.to_owned(), json!(bone_name(model, bone))));
+            humanoid.bones().map(|(role, bone)| (role.to_owned(), json!(bone_label(model, bone))));
         json!({
             "bones": serde_json::Map::from_iter(bones),
             "up": humanoid.up().to_array(),
@@ -79,10 +79,10 @@ fn as_text(model: &Model, load_ms: f64) -> String {
     const MAX_DEPTH: usize = 24;
     let named = |name: &str| if name.is_empty() { "(no name)".to_owned() } else { name.to_owned() };
     let mut depths: Vec<usize> = Vec::new();
-    let bones = model.bones().map(|bone| {
+    let bones = model.bones().enumerate().map(|(index, bone)| {
         let depth = bone.parent().map_or(0, |parent| MAX_DEPTH.min(depths[parent] + 1));
         depths.push(depth);
-        format!("{}{}", "  ".repeat(depth), named(bone.name()))
+        format!("{index:>3}  {}{}", "  ".repeat(depth), named(bone.name()))
     });
     let clips =
         model.clips().zip(model.root_motions()).enumerate().map(|(index, (clip, motion))| {
@@ -97,7 +97,7 @@ fn as_text(model: &Model, load_ms: f64) -> String {
         });
     let humanoid = model.humanoid();
     let roles = humanoid.iter().flat_map(Humanoid::bones);
-    let roles = roles.map(|(role, bone)| format!("{role:<23} = {}", named(bone_name(model, bone))));
+    let roles = roles.map(|(role, bone)| format!("{role:<23} = {}", bone_label(model, bone)));
     let sections: [(&str, Vec<String>); 7] = [
         ("Clips", clips.collect()),
         ("Bones", bones.collect()),
@@ -125,8 +125,11 @@ fn as_text(model: &Model, load_ms: f64) -> String {
     text
 }
 
-fn bone_name(model: &Model, bone: usize) -> &str {
-    model.bones().nth(bone).map_or("", |bone| bone.name())
+/// Returns what a bone map calls a bone: its name, or its index if the name is empty or another's.
+fn bone_label(model: &Model, bone: usize) -> String {
+    let name = model.bones().nth(bone).map_or("", |bone| bone.name());
+    let is_own = !name.is_empty() && model.bone_index(name).is_ok_and(|found| found == bone);
+    if is_own { name.to_owned() } else { bone.to_string() }
 }
 
 /// Names a direction by its axis, if it lies along one.

@@ -32,10 +32,15 @@ pub fn load_with_clip_files(
         files.extend(file_names(&other));
         model = bone_maps.add_clips(&model, other)?;
     }
-    model
-        .warnings()
-        .for_each(|warning| output::message(format_args!("warning: {}: {warning}", model.name())));
+    show_warnings(&model, 0);
     Ok((model, files))
+}
+
+/// Shows a model's warnings, except the first ones, which have been `shown` already.
+pub fn show_warnings(model: &Model, shown: usize) {
+    for warning in model.warnings().skip(shown) {
+        output::message(format_args!("warning: {}: {warning}", model.name()));
+    }
 }
 
 /// Returns a clip by its name, or failing that by its index.

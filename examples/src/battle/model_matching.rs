@@ -1,7 +1,7 @@
 //! Finds the clips, bones and parts that the battle needs in any model, by matching keywords
 //! against their names. A clip whose name says nothing is judged by its file's name or its motion.
 
-use throng::{Clip, Model};
+use throng::{Clip, Humanoid, Model};
 
 use crate::error::CommandResult;
 use crate::models::find_clip;
@@ -124,6 +124,15 @@ fn word_for_motion(model: &Model, clip: usize, seconds: f32) -> Option<&'static 
     }
 }
 
+/// Says whether a humanoid holds one pose throughout a clip. Libraries often have such clips, which
+/// show a T-pose under the name of a motion that was left out.
+fn is_still(model: &Model, humanoid: &Humanoid, clip: usize, seconds: f32) -> bool {
+    humanoid.bones().all(|(_, bone)| {
+        let at = |share: f32| model.bone_position(bone, Some(clip), share * seconds);
+        [0.13, 0.37, 0.61, 0.89].into_iter().all(|share| at(share).distance(at(0.0)) < 1e-4)
+    })
+}
+
 impl ClipRoles {
     /// `files` has, for each clip, the name of its file if that can stand for the clip's.
     pub fn find(model: &Model, files: &[Option<String>], flags: &ClipFlags) -> CommandResult<Self> {
@@ -139,7 +148,12 @@ impl ClipRoles {
             }
             found
         };
-        let clips = model.clips().enumerate().filter(|it| it.1.seconds() >= SHORTEST_CLIP);
+        let humanoid = model.humanoid().ok();
+        let is_motion = |&(index, clip): &(usize, &Clip)| {
+            clip.seconds() >= SHORTEST_CLIP
+                && !humanoid.as_ref().is_some_and(|it| is_still(model, it, index, clip.seconds()))
+        };
+        let clips = model.clips().enumerate().filter(is_motion);
         let clips: Vec<(&str, Vec<String>)> = clips.map(|it| (it.1.name(), describe(it))).collect();
         let all = |given: &Option<String>, stems: &[&str]| -> CommandResult<Vec<String>> {
             let Some(given) = given else {

@@ -100,7 +100,25 @@ fn the_battle_finds_a_real_characters_clips_and_says_which() {
     }
 }
 
-/// Writes a humanoid of nameless bones with no clips, and a triangle for a mesh.
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn the_battle_passes_over_clips_that_hold_a_pose_and_warns_of_a_mesh_with_no_skin() {
+    let rigs = std::path::Path::new(&std::env::var("THRONG_SAMPLES").unwrap()).join("rigs");
+    let cases = [
+        ("library.glb", "idle \"Idle_Loop\", walk \"Walk_Loop\""),
+        ("control-rig/scene.gltf", "its mesh is not skinned"),
+    ];
+    for (file, message) in cases {
+        let line = ["battle", "--count", "20", "--ticks", "5", "--no-gpu", "--model"];
+        let output =
+            WorkDir::new().command(THRONG).args(line).arg(rigs.join(file)).output().unwrap();
+        let stderr = stderr_of(&output);
+        assert!(output.status.success() && stderr.contains(message), "{stderr}");
+    }
+}
+
+/// Writes a humanoid with a triangle for a mesh. Its bones are called `bN`, except the head, which
+/// has no name. Its one clip is called "Stand", and holds one pose.
 fn write_stick_figure(work_dir: &WorkDir) {
     let mut nodes = vec![
         json!({"translation": [0, 1, 0], "children": [1, 9, 12]}),
@@ -121,15 +139,30 @@ fn write_stick_figure(work_dir: &WorkDir) {
     }
     nodes.push(json!({"mesh": 0}));
     (0..).zip(&mut nodes).for_each(|(index, node)| node["name"] = json!(format!("b{index}")));
-    let corners = [0.0_f32, 0.0, 0.0, 0.1, 0.0, 0.0, 0.0, 0.2, 0.0].map(f32::to_le_bytes);
-    std::fs::write(work_dir.join("stick.bin"), corners.as_flattened()).unwrap();
+    nodes[2]["name"] = json!("");
+    let corners = [0.0_f32, 0.0, 0.0, 0.1, 0.0, 0.0, 0.0, 0.2, 0.0];
+    let (times, scales) = ([0.0, 1.0], [1.0; 6]);
+    let floats = corners.into_iter().chain(times).chain(scales);
+    let bytes = Vec::from_iter(floats.flat_map(f32::to_le_bytes));
+    std::fs::write(work_dir.join("stick.bin"), bytes).unwrap();
+    let accessor = |offset: usize, kind: &str, count: usize| {
+        json!({
+            "bufferView": 0, "byteOffset": offset, "componentType": 5126, "type": kind,
+            "count": count,
+        })
+    };
     let file = json!({
         "asset": {"version": "2.0"},
         "nodes": nodes,
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
-        "bufferViews": [{"buffer": 0, "byteLength": 36}],
-        "buffers": [{"uri": "stick.bin", "byteLength": 36}],
+        "animations": [{
+            "name": "Stand",
+            "samplers": [{"input": 1, "output": 2}],
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}],
+        }],
+        "accessors": [accessor(0, "VEC3", 3), accessor(36, "SCALAR", 2), accessor(44, "VEC3", 2)],
+        "bufferViews": [{"buffer": 0, "byteLength": 68}],
+        "buffers": [{"uri": "stick.bin", "byteLength": 68}],
     });
     std::fs::write(work_dir.join("stick.gltf"), file.to_string()).unwrap();
 }
@@ -142,6 +175,8 @@ fn inspect_shows_a_bone_map_that_flags_and_files_correct() {
         work_dir.json(&format!("inspect stick.gltf --json {flags}"))["humanoid"]["bones"].clone()
     };
     assert_eq!(map("")["leftLowerArm"], "b4");
+    assert_eq!(map("")["head"], "2");
+    assert_eq!(map("--bone head=2 --bone chest=1")["chest"], "b1");
     std::fs::write(work_dir.join("map.txt"), "# The spine is a chest.\n  chest = b1\n").unwrap();
     for flags in ["--bone chest=b1", "--bone map.txt"] {
         assert_eq!(map(flags)["chest"], "b1");
@@ -157,5 +192,6 @@ fn the_battle_lends_its_clips_to_a_humanoid_that_has_none() {
     let line = "battle --count 20 --ticks 5 --no-gpu --model stick.gltf --turn";
     let stderr = stderr_of(&work_dir.succeed(&format!("{line} -90")));
     assert!(stderr.contains("lends") && stderr.contains("death \"Death\""), "{stderr}");
+    assert!(stderr.contains("idle \"Idle\""), "a pose is no idle: {stderr}");
     assert!(work_dir.fail(&format!("{line} left"), 2).contains("one angle"));
 }

@@ -21,6 +21,7 @@ mod materials;
 mod retargeting;
 mod root_motion;
 mod samples;
+mod skeleton_shapes;
 mod soldier;
 mod test_rig;
 mod uris;

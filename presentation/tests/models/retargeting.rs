@@ -110,6 +110,18 @@ fn feet_stay_on_the_ground_through_a_walk_and_leave_it_in_a_jump() {
 }
 
 #[test]
+fn a_large_head_rests_on_the_ground_when_its_body_lies_down() {
+    let plain = TestRig::default().model();
+    let mut figure = skeleton_of(&plain);
+    let skull = figure.bone("Skull", plain.bone_index("Head").ok(), 0.3 * Vec3::Y);
+    figure.part("skull", skull, Mesh::cube(0.5), Color::WHITE);
+    let figure = figure.build().unwrap().with_clips_from(&Model::soldier()).unwrap();
+    let death = figure.clip_index("Death").unwrap();
+    let height = figure.bone_position(skull, Some(death), 10.0).y;
+    assert!((height - 0.25).abs() < 0.01, "its middle is {height} m up");
+}
+
+#[test]
 fn a_clip_puts_the_skin_in_the_same_place_on_every_disguise_of_a_rig() {
     for rig in disguises() {
         assert_plays_as_the_plain_rig(&rig, &with_soldiers_clips(&rig), &rig);

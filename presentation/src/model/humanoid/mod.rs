@@ -76,6 +76,7 @@ impl Model {
 
     /// This model with a corrected bone map. Each pair is a role and the name of the bone that
     /// plays it, such as `("leftHand", "Bone.014")`. Other roles are still found automatically.
+    /// A bone with no name of its own is given by its index, such as `"14"`.
     ///
     /// It is an error if a name is unknown, or if the bones then make no humanoid.
     pub fn with_humanoid_bones(
@@ -88,7 +89,7 @@ impl Model {
             let (role, name) = (role.as_ref(), name.as_ref());
             let unknown = || fail(&UnknownName::new("a humanoid", "role", role, Humanoid::roles()));
             let role = Role::named(role).ok_or_else(unknown)?.name();
-            let bone = self.bone_index(name).map_err(|unknown| fail(&unknown))?;
+            let bone = self.bone_by_name_or_index(name)?;
             given.retain(|earlier| earlier.0 != role);
             if let Some((other, _)) = given.iter().find(|earlier| earlier.1 == bone) {
                 return Err(fail(&format_args!("\"{name}\" is given as both {other} and {role}")));
@@ -100,5 +101,13 @@ impl Model {
         model.declared_humanoid.splice(0..0, given);
         let model = Model(Arc::new(model));
         model.humanoid().map(|_| model)
+    }
+
+    /// Finds a bone that a bone map names.
+    pub(super) fn bone_by_name_or_index(&self, text: &str) -> Result<usize, ModelError> {
+        self.bone_index(text).or_else(|unknown| {
+            let index = text.parse().ok().filter(|&index| index < self.0.bones.len());
+            index.ok_or_else(|| Fault::invalid(unknown).in_file(self.name()))
+        })
     }
 }

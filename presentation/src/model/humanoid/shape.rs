@@ -10,6 +10,9 @@ use crate::model::skeleton::{Skeleton, cosine, position_of};
 const MOST_CANDIDATES: usize = 24;
 /// No limb has more bones than this from its root to a fingertip.
 const LONGEST_CHAIN: usize = 24;
+/// A chain that bends by less than this many radians is straight. Riggers bend elbows and knees a
+/// little, to show which way they fold, and put twist bones on the line between two joints.
+const STRAIGHT: f32 = 0.004;
 
 pub(super) struct Shape<'a> {
     skeleton: &'a Skeleton<'a>,
@@ -129,7 +132,12 @@ impl<'a> Shape<'a> {
     }
 
     fn has_fingers(&self, bone: usize) -> bool {
-        self.skeleton.body_children(bone).filter(|&child| self.reach[child] > 0.0).count() >= 2
+        self.branches(bone) >= 2
+    }
+
+    /// Counts the chains of two or more bones that hang from a bone.
+    fn branches(&self, bone: usize) -> usize {
+        self.skeleton.body_children(bone).filter(|&child| self.reach[child] > 0.0).count()
     }
 
     fn length(&self, chain: &[usize]) -> f32 {
@@ -142,18 +150,36 @@ impl<'a> Shape<'a> {
     }
 
     fn arm(&self, mut chain: &[usize], arms: &Pair) -> [Option<usize>; 3] {
+        // The nodes that hold a weapon are no part of a skinned arm.
+        if let Some(last) = chain.iter().rposition(|&bone| self.skeleton.deforms[bone]) {
+            chain = &chain[..chain.len().min(4).max(last + 1)];
+        }
         // A collar bone starts near the spine, or is much shorter than the bone after it.
-        let central = self.offset(chain[0], arms) / arms.reach;
+        let (central, whole) = (self.offset(chain[0], arms) / arms.reach, chain.len());
         if chain.len() > 3 && central < 0.16 || chain.len() > 2 && central < 0.05 {
             chain = &chain[1..];
         }
-        while chain.len() > 3 && self.length(&chain[..2]) < 0.5 * self.length(&chain[1..3]) {
+        let most = |chain: &[usize]| if chain.len() == whole { 0.5 } else { 0.3 };
+        while chain.len() > 3 && self.length(&chain[..2]) < most(chain) * self.length(&chain[1..3])
+        {
             chain = &chain[1..];
+        }
+        // Fingers that fan out from the forearm itself leave no bone for the hand.
+        if chain.len() > 2 && self.branches(chain[1]) > 3 {
+            return [Some(chain[0]), Some(chain[1]), None];
         }
         let hand = (2..chain.len()).find(|&index| {
             self.has_fingers(chain[index]) && self.reach[chain[index]] < 0.4 * arms.reach
         });
-        self.joints(&chain[..hand.map_or(chain.len(), |hand| hand + 1)])
+        self.joints(&chain[..hand.map_or(chain.len(), |hand| hand + 1)], hand.is_some())
+    }
+
+    /// Says whether a chain goes straight on through one of its bones.
+    fn is_straight(&self, chain: &[usize], index: usize) -> bool {
+        let Some(&[before, at, after]) = chain.get(index - 1..index + 2) else { return false };
+        let [first, second] = [[before, at], [at, after]]
+            .map(|[from, to]| (self.at(to) - self.at(from)).normalize_or_zero());
+        first.distance(second) < STRAIGHT
     }
 
     fn leg(&self, mut chain: &[usize], legs: &Pair, up: Vec3) -> [Option<usize>; 3] {
@@ -162,25 +188,37 @@ impl<'a> Shape<'a> {
         // Some rigs reach the hip joint by a bone that leads sideways from the pelvis.
         let sideways =
             cosine(step(chain, 0), -up) < 0.5 && self.length(&chain[..2]) < 0.3 * legs.reach;
-        if chain.len() > 3 && (sideways || self.offset(chain[0], legs) < 0.02 * legs.reach) {
+        let central = self.offset(chain[0], legs) < 0.02 * legs.reach;
+        if chain.len() > 3 && (sideways || central) && !self.is_straight(chain, 1) {
             chain = &chain[1..];
         }
+        // A knee can be bent as sharply as an ankle, but it ends the first straight run.
+        let knee = (1..chain.len()).find(|&index| !self.is_straight(chain, index));
         let ankle = (2..chain.len() - 1).find(|&index| {
+            let most_beyond = if Some(index) == knee { 0.5 } else { 0.8 };
             cosine(step(chain, index - 1), step(chain, index)) < 0.82
-                && self.length(&chain[index..]) < 0.8 * self.length(&chain[..=index])
+                && self.length(&chain[index..]) < most_beyond * self.length(&chain[..=index])
         });
-        let [upper, lower, foot] = self.joints(&chain[..ankle.map_or(chain.len(), |it| it + 1)]);
-        [upper, lower, foot.or_else(|| self.detached_foot(upper?, lower?, up))]
+        if let Some(ankle) = ankle {
+            return self.joints(&chain[..=ankle], true);
+        }
+        match self.detached_foot(chain, legs, up) {
+            Some(foot) => self.joints(&[chain, &[foot]].concat(), true),
+            None => self.joints(chain, false),
+        }
     }
 
     /// Picks the middle and end joints that cut a limb into two bones of about one length, and
-    /// leave little over. Twist bones lie between them.
-    fn joints(&self, chain: &[usize]) -> [Option<usize>; 3] {
+    /// leave little over. Twist bones lie between them. If the chain `is_whole`, it is known to stop
+    /// at the hand or the foot.
+    fn joints(&self, chain: &[usize], is_whole: bool) -> [Option<usize>; 3] {
         let span = |from: usize, to: usize| self.length(&chain[from..=to]);
         let cost = |&(middle, end): &(usize, usize)| {
             let left_over = span(end, chain.len() - 1) / span(0, end);
+            let straight = [middle, end].into_iter().filter(|&it| self.is_straight(chain, it));
             (span(middle, end) / (0.92 * span(0, middle))).ln().abs()
-                + 2.0 * (left_over - 0.5).max(0.0)
+                + 2.0 * (left_over - if is_whole { 0.0 } else { 0.5 }).max(0.0)
+                + 0.4 * straight.count() as f32
         };
         let cuts = (2..chain.len()).flat_map(|end| (1..end).map(move |middle| (middle, end)));
         let best =
@@ -188,26 +226,33 @@ impl<'a> Shape<'a> {
         let Some((middle, mut end)) = best else {
             return [Some(chain[0]), chain.get(1).copied(), None];
         };
-        while end > middle + 1 && span(end - 1, end) < 0.15 * span(0, end) {
+        // A hand can have a short bone before it, which is then the wrist.
+        let is_twist = |index: usize| self.is_straight(chain, index);
+        while end > middle + 1 && span(end - 1, end) < 0.15 * span(0, end) && !is_twist(end - 1) {
             end -= 1;
         }
         [chain[0], chain[middle], chain[end]].map(Some)
     }
 
-    /// Finds a foot that is parented to a control, by where the lower leg should end.
-    fn detached_foot(&self, upper: usize, lower: usize, up: Vec3) -> Option<usize> {
-        let (skeleton, thigh) = (self.skeleton, self.at(upper).distance(self.at(lower)));
-        let ankle = self.at(lower) - thigh * up.normalize_or_zero();
+    /// Finds a foot that is parented to a control. It lies beyond the end of the leg's chain, by at
+    /// least as much as a twist bone leaves of the lower leg.
+    fn detached_foot(&self, leg: &[usize], legs: &Pair, up: Vec3) -> Option<usize> {
+        let (skeleton, length) = (self.skeleton, self.length(leg));
+        let end = self.at(leg[leg.len() - 1]);
+        let ankle = end - length * up.normalize_or_zero();
         let skinned = |bone: usize| {
             let holds_mesh = skeleton.children[bone].iter().any(|&it| skeleton.is_rigid_mesh(it));
             !skeleton.has_body || skeleton.deforms[bone] || holds_mesh
         };
         let distance = |bone: usize| self.at(bone).distance(ankle);
-        skeleton
+        let most = if leg.len() > 2 { 0.8 } else { 0.9 } * length;
+        let holds_leg = |bone: usize| skeleton.contains(bone, leg[0]);
+        let below = skeleton
             .bones()
             .filter(|&bone| skeleton.is_body_bone(bone) && skinned(bone))
-            .filter(|&bone| !skeleton.contains(upper, bone) && !skeleton.contains(bone, upper))
-            .filter(|&bone| distance(bone) < 0.9 * thigh)
-            .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
+            .filter(|&bone| !skeleton.contains(leg[0], bone) && !holds_leg(bone))
+            .filter(|&bone| self.offset(bone, legs) > 0.3 * self.offset(leg[0], legs))
+            .filter(|&bone| distance(bone) < most);
+        below.min_by(|&a, &b| self.at(a).distance(end).total_cmp(&self.at(b).distance(end)))
     }
 }

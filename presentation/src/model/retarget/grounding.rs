@@ -5,9 +5,12 @@ use glam::{Affine3A, Quat, Vec3};
 
 use crate::model::humanoid::rig::Rig;
 use crate::model::humanoid::role::Side;
+use crate::model::skeleton::position_of;
 
 /// A body that lies down is tilted by at most this many radians to rest it on the ground.
 const MOST_TILT: f32 = 0.2;
+/// Its head is raised by at most this many radians.
+const MOST_NOD: f32 = 0.9;
 
 /// Where the source is in one pose, in the target's character space and at the target's size.
 pub(super) struct Grounding<'a> {
@@ -56,5 +59,21 @@ impl<'a> Grounding<'a> {
         let weight: f32 = [lying, low, reach].map(|it| it.clamp(0.0, 1.0)).iter().product();
         let angle = weight * (excess / lever.length()).min(MOST_TILT);
         (angle > 1e-3).then(|| Quat::from_axis_angle(Vec3::Y.cross(lever).normalize(), angle))
+    }
+
+    /// A large head would sink into the ground where a small one lies on it. This returns the
+    /// rotation about its joint that raises it, if there is need.
+    pub fn nod(&self, pose: &[Affine3A]) -> Option<Quat> {
+        let (rig, skull) = (self.target, self.target.skull?);
+        let joint = rig.to_character(position_of(&pose[skull.centre.bone]));
+        let offset = rig.to_character(skull.centre.at(pose)) - joint;
+        let ground = touching(self.lowest, rig).min(0.0);
+        let rise = ground + skull.radius - (joint.y + self.shift(pose).y);
+        let elevation = |height: f32| (height / offset.length()).clamp(-1.0, 1.0).asin();
+        // A head that points straight up or down has no side on which to rise.
+        let level = offset.normalize_or_zero().with_y(0.0);
+        let weight = (2.0 * level.length() - 0.5).clamp(0.0, 1.0);
+        let angle = weight * (elevation(rise) - elevation(offset.y)).clamp(0.0, MOST_NOD);
+        (angle > 1e-3).then(|| Quat::from_axis_angle(level.cross(Vec3::Y).normalize(), angle))
     }
 }

@@ -64,6 +64,11 @@ pub(super) fn retarget(source: Character, target: Character) -> Result<Vec<Clip>
             baker.remove_last_key();
             add(baker, &frames);
         }
+        if let Some(nod) = grounding.nod(&baker.pose) {
+            frames[Role::HEAD] = nod * frames[Role::HEAD];
+            baker.remove_last_key();
+            add(baker, &frames);
+        }
         baker.shift_last_key(to.axes * grounding.shift(&baker.pose));
         check_limbs(target, &frames, &baker.pose)
     };

@@ -56,7 +56,7 @@ impl Model {
 
     /// This model with `other`'s clips added after its own, through a bone map of yours. It serves
     /// creatures that are not humanoid. Each pair names a bone of `other` and the bone here that
-    /// follows it.
+    /// follows it. A bone with no name of its own is given by its index, such as `"14"`.
     ///
     /// A bone turns from its rest pose as its pair does, so the two models should rest in similar
     /// poses and face the same way. A bone with no pair moves with its parent.
@@ -67,10 +67,8 @@ impl Model {
     ) -> Result<Model, ModelError> {
         let mut pairs: Vec<(usize, usize)> = Vec::new();
         for (from, to) in bones {
-            let [from, to] = [(other, from.as_ref()), (self, to.as_ref())].map(|(model, name)| {
-                model.bone_index(name).map_err(|it| Fault::invalid(it).in_file(model.name()))
-            });
-            let (from, to) = (from?, to?);
+            let from = other.bone_by_name_or_index(from.as_ref())?;
+            let to = self.bone_by_name_or_index(to.as_ref())?;
             pairs.retain(|earlier| earlier.1 != to);
             pairs.push((from, to));
         }
