@@ -1,6 +1,7 @@
 //! Prepares a user's model for the battle: stands it up, finds its clips, and lends it the built-in
 //! soldier's for the roles that it has none for.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use throng::Model;
@@ -57,6 +58,7 @@ impl Character {
             Ok(_) => model.standing(HEIGHT)?.turned(turn)?,
             Err(_) => model.turned(turn)?.standing(HEIGHT)?,
         };
+        let model = with_distinct_clip_names(model);
         let mut roles = ClipRoles::find(&model, &files, &flags.roles)?;
         let gaits = [&roles.idle, &roles.walk, &roles.run].into_iter().flatten();
         let mut model = gaits
@@ -72,6 +74,12 @@ impl Character {
                     model.name(),
                     lent.join(", ")
                 ));
+                // A pose that was passed over must not hide the clip that takes its place.
+                for name in &lent {
+                    if let Ok(pose) = model.clip_index(name) {
+                        model = model.with_clip_renamed(pose, &format!("{name} pose"));
+                    }
+                }
                 let shown = model.warnings().len();
                 model = model.with_clips_from(&soldier)?;
                 show_warnings(&model, shown);
@@ -90,6 +98,15 @@ impl Character {
         let measured = clip.map(|clip| self.model.root_motion(clip).ground_speed());
         measured.filter(|&speed| speed > 0.0).unwrap_or(usual)
     }
+}
+
+/// Adds its index to the name of each clip that an earlier one would hide from an animator.
+fn with_distinct_clip_names(model: Model) -> Model {
+    let mut seen = HashSet::new();
+    let repeats = model.clips().enumerate().filter(|(_, clip)| !seen.insert(clip.name()));
+    repeats.fold(model.clone(), |model, (index, clip)| {
+        model.with_clip_renamed(index, &format!("{} {index}", clip.name()))
+    })
 }
 
 fn turn(text: &str) -> Result<Quat, String> {

@@ -193,5 +193,9 @@ fn the_battle_lends_its_clips_to_a_humanoid_that_has_none() {
     let stderr = stderr_of(&work_dir.succeed(&format!("{line} -90")));
     assert!(stderr.contains("lends") && stderr.contains("death \"Death\""), "{stderr}");
     assert!(stderr.contains("idle \"Idle\""), "a pose is no idle: {stderr}");
+    let stderr = stderr_of(
+        &work_dir.succeed(&format!("{line} 0 --clips stick.gltf --clips stick.gltf --walk 2")),
+    );
+    assert!(stderr.contains("walk \"stick 2\""), "{stderr}");
     assert!(work_dir.fail(&format!("{line} left"), 2).contains("one angle"));
 }

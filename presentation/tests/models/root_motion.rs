@@ -59,6 +59,14 @@ fn a_path_follows_its_clip_through_turning_scaling_and_retargeting() {
 }
 
 #[test]
+fn a_renamed_clip_keeps_its_path_and_lends_its_new_name() {
+    let renamed = swaying_walk().with_clips_in_place().unwrap().with_clip_renamed(0, "Stroll");
+    let both = swaying_walk().with_clips_from(&renamed).unwrap();
+    assert_eq!(Vec::from_iter(both.clips().map(|clip| clip.name())), ["Go", "Stroll"]);
+    assert_near(both.root_motion(1).offset_at(2.0), [0.0, 0.0, 3.0]);
+}
+
+#[test]
 fn a_fall_keeps_its_travel_unless_it_is_named() {
     let soldier = Model::soldier();
     let death = soldier.clip_index("Death").unwrap();

@@ -80,6 +80,20 @@ impl Model {
         })
     }
 
+    /// This model with one clip under another name. An animator finds the first clip of a name, so
+    /// use this where two files call their clips the same.
+    ///
+    /// # Panics
+    /// If there is no clip with this index.
+    #[must_use]
+    pub fn with_clip_renamed(&self, clip: usize, name: &str) -> Model {
+        let mut model = ModelData::clone(&self.0);
+        let clip = Arc::make_mut(&mut model.clips[clip]);
+        clip.name = name.to_owned();
+        clip.travelling.iter_mut().for_each(|it| Arc::make_mut(it).name = name.to_owned());
+        Model(Arc::new(model))
+    }
+
     fn with_converted_clips(
         &self,
         other: &Model,
