@@ -72,9 +72,8 @@ impl Rig {
 
         let reference_axes = landmarks.axes(skeleton, &body.reference);
         let to_reference = landmarks.leg_length(&body.reference) / leg_length;
-        let trunk = [&[Role::HIPS][..], &Role::SPINE].concat();
-        let radius = extent(skeleton, &body, &trunk, reference_axes * Vec3::Z)
-            .map_or(0.12 * leg_length, |[back, front]| 0.45 * (front - back) / to_reference);
+        let depth = trunk_depth(skeleton, &body, reference_axes * Vec3::Z);
+        let radius = depth.map_or(0.12 * leg_length, |depth| 0.45 * depth / to_reference);
         let rig = Self {
             local_frames: local_frames(skeleton, &body),
             axes,
@@ -184,30 +183,35 @@ fn sole(
     offsets.map(|offset| BonePoint::new(ankle.bone, pose, ankle.at(pose) + offset))
 }
 
-/// Returns the least and the greatest distance along an axis of some roles' skin, less its outermost
-/// points.
-fn extent(skeleton: &Skeleton, body: &Body, roles: &[Role], axis: Vec3) -> Option<[f32; 2]> {
-    let with_skin = roles.iter().filter_map(|&role| body.bones[role]).flat_map(|bone| {
+/// Measures the skin of the hips and the spine from front to back.
+fn trunk_depth(skeleton: &Skeleton, body: &Body, forward: Vec3) -> Option<f32> {
+    let trunk = [Role::HIPS].into_iter().chain(Role::SPINE).filter_map(|role| body.bones[role]);
+    let with_skin = trunk.flat_map(|bone| {
         let meshes = skeleton.children[bone].iter().copied();
         let rigid =
             move |&it: &usize| skeleton.points[bone].is_empty() && skeleton.is_rigid_mesh(it);
         meshes.filter(rigid).chain([bone])
     });
     let points = with_skin.flat_map(|bone| skeleton.points_on(bone, &body.reference));
+    extent(points, forward).map(|[back, front]| front - back)
+}
+
+/// Fits a sphere to all that the head carries above its joint, which leaves out long hair.
+fn skull(skeleton: &Skeleton, body: &Body, axes: Quat, to_reference: f32) -> Option<Sphere> {
+    let (head, pose) = (body.bones[Role::HEAD]?, &body.reference[..]);
+    let mut points = skeleton.points_below(head, pose);
+    points.retain(|&point| (point - position_of(&pose[head])).dot(axes * Vec3::Y) > 0.0);
+    let [x, y, z] = Vec3::AXES.map(|axis| extent(points.iter().copied(), axes * axis));
+    let [min, max] = [0, 1].map(|end| Some(Vec3::new(x?[end], y?[end], z?[end])));
+    let (centre, size) = (axes * min?.midpoint(max?), max? - min?);
+    let radius = 0.5 * size.x.min(size.z) / to_reference;
+    Some(Sphere { centre: BonePoint::new(head, pose, centre), radius })
+}
+
+/// Returns the least and the greatest distance of points along an axis, less the outermost.
+fn extent(points: impl Iterator<Item = Vec3>, axis: Vec3) -> Option<[f32; 2]> {
     let mut distances: Vec<f32> = points.map(|point| point.dot(axis)).collect();
     distances.sort_by(f32::total_cmp);
     let outliers = distances.len() / 20;
     Some([*distances.get(outliers)?, *distances.iter().nth_back(outliers)?])
-}
-
-/// Fits a sphere to the skin of the head, if there is any above its joint.
-fn skull(skeleton: &Skeleton, body: &Body, axes: Quat, to_reference: f32) -> Option<Sphere> {
-    let (head, pose) = (body.bones[Role::HEAD]?, &body.reference[..]);
-    let [x, y, z] = Vec3::AXES.map(|axis| extent(skeleton, body, &[Role::HEAD], axes * axis));
-    let [min, max] = [0, 1].map(|end| Some(Vec3::new(x?[end], y?[end], z?[end])));
-    let (centre, size) = (axes * min?.midpoint(max?), max? - min?);
-    ((centre - position_of(&pose[head])).dot(axes * Vec3::Y) > 0.0).then(|| Sphere {
-        centre: BonePoint::new(head, pose, centre),
-        radius: 0.5 * size.x.min(size.z) / to_reference,
-    })
 }

@@ -125,6 +125,8 @@ impl<'a> Shape<'a> {
         !nested(legs, arms)
             && !nested(arms, legs)
             && cosine(legs.root - legs.tip, up) > 0.7
+            // The middle of outstretched hands is near that of the shoulders, in any direction.
+            && legs.root.distance(legs.tip) > 0.3 * legs.reach
             && legs.across.dot(arms.across).abs() > 0.7
             && cosine(legs.across, up).abs() < 0.35
             && (0.15..6.0).contains(&(up.length() / legs.reach))

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use super::landmarks::Landmarks;
 use super::names::{Names, Term};
 use super::role::{Role, RoleBones, SIDES};
-use crate::model::skeleton::{Skeleton, mean, position_of};
+use crate::model::skeleton::{Skeleton, position_of};
 
 pub(super) struct Trunk<'a> {
     pub skeleton: &'a Skeleton<'a>,
@@ -86,10 +86,7 @@ impl Trunk<'_> {
         let next = |&bone: &usize| {
             let child = skeleton.body_children(bone).max_by_key(load)?;
             let goes_on = if skeleton.has_body {
-                // A head turns about its base, so a bone at its crown is not it.
-                let middle = mean(skeleton.points_below(bone, self.pose))?;
                 (if bone == neck { 4 } else { 2 }) * load(&child) > load(&neck)
-                    && (bone == neck || (self.at(child) - middle).dot(self.trunk()) < 0.0)
             } else {
                 // With no skin to go by, the head is where the chain forks or before its end marker.
                 let marker = bone != neck && skeleton.children[child].is_empty();
