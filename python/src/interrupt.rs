@@ -50,5 +50,7 @@ pub(crate) fn draw_frames<T: Send>(
             if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     });
-    raised.map_or_else(|| result.map_err(exception), Err)
+    // Ctrl-C in a terminal ends ffmpeg too, and that failure must not hide the interrupt.
+    raised.map_or_else(|| py.check_signals(), Err)?;
+    result.map_err(exception)
 }

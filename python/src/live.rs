@@ -16,23 +16,17 @@ use crate::style::Style;
 pub(crate) struct Live {
     /// The mutex only makes the class `Sync`, since PyO3 lends it to one caller at a time.
     live: Mutex<throng_trajectories::Live>,
-    progress: Option<Py<PyAny>>,
 }
 
 #[pymethods]
 impl Live {
     #[new]
-    fn new(
-        py: Python<'_>,
-        style: &Style,
-        request: Option<FilmRequest>,
-        progress: Option<Py<PyAny>>,
-    ) -> PyResult<Self> {
+    fn new(py: Python<'_>, style: &Style, request: Option<FilmRequest>) -> PyResult<Self> {
         let mut live = throng_trajectories::Live::new(&style.open(py)?).map_err(exception)?;
         if let Some(request) = request {
             py.detach(|| live.start_film(&request.path, &request.options())).map_err(exception)?;
         }
-        Ok(Self { live: Mutex::new(live), progress })
+        Ok(Self { live: Mutex::new(live) })
     }
 
     /// Adds a tick. `positions` holds each agent's x and y in turn. One of `numbers` and `categories`
@@ -55,9 +49,8 @@ impl Live {
         tick = categories.iter().fold(tick, |tick, (codes, labels)| tick.categories(codes, labels));
         tick = heights.iter().fold(tick, |tick, heights| tick.heights(heights));
         let py = this.py();
-        let progress = this.progress.as_ref().map(|progress| progress.clone_ref(py));
         let live = this.live();
-        draw_frames(py, progress.as_ref(), |report| live.push_with(tick, report))
+        draw_frames(py, None, |report| live.push_with(tick, report))
     }
 
     /// Draws the last tick.

@@ -14,8 +14,8 @@ use throng_trajectories::{Film, FilmOptions};
 #[derive(FromPyObject)]
 pub(crate) struct FilmRequest {
     pub(crate) path: PathBuf,
-    fps: f64,
-    speed: f64,
+    fps: Option<f64>,
+    speed: Option<f64>,
     pub(crate) start: Option<f64>,
     seconds: Option<f64>,
     ffmpeg: Option<PathBuf>,
@@ -23,7 +23,8 @@ pub(crate) struct FilmRequest {
 
 impl FilmRequest {
     pub(crate) fn options(&self) -> FilmOptions {
-        let options = FilmOptions::new().fps(self.fps).speed(self.speed);
+        let options = self.fps.into_iter().fold(FilmOptions::new(), FilmOptions::fps);
+        let options = self.speed.into_iter().fold(options, FilmOptions::speed);
         let options = self.start.into_iter().fold(options, FilmOptions::start);
         let options = self.seconds.into_iter().fold(options, FilmOptions::seconds);
         self.ffmpeg.iter().fold(options, FilmOptions::ffmpeg)

@@ -1,0 +1,178 @@
+"""Every form of the same run gives the same picture."""
+
+import enum
+import sys
+
+import numpy as np
+import pandas as pd
+import pedpy
+import polars as pl
+import pytest
+import shapely
+from numpy.testing import assert_array_equal
+
+from runs import RATE, RED, ROOM, SMALL, columns, is_near, positions, red_places, still
+from throng_crowd import Live, ThrongWarning, render
+
+RUN = columns()
+KEYS = {"id": RUN["id"], "frame": RUN["frame"]}
+PLACES = {"id": RUN["id"], "x": RUN["x"], "y": RUN["y"]}
+POINTS = positions().reshape(-1, 2)
+ROWS = np.column_stack(list(RUN.values()))
+ELAPSED = (RUN["frame"] * 100).astype("timedelta64[ms]")
+NAMES = {"columns": ["id", "frame", "x", "y"]}
+
+
+def like_mesa():
+    index = pd.MultiIndex.from_arrays([RUN["frame"], RUN["id"]], names=["Step", "AgentID"])
+    return pd.DataFrame({"pos": list(map(tuple, POINTS)), "memory": [{}] * len(POINTS)}, index)
+
+
+FORMS = {
+    "pandas": lambda: (pd.DataFrame(RUN), {}),
+    "pandas, shuffled": lambda: (pd.DataFrame(RUN).sample(frac=1, random_state=1), {}),
+    "pandas, nullable": lambda: (pd.DataFrame(RUN).convert_dtypes(), {}),
+    "pandas, objects": lambda: (pd.DataFrame(RUN).astype(object), {}),
+    "pandas, categorical ids": lambda: (pd.DataFrame(RUN).astype({"id": "category"}), {}),
+    "pandas, unnamed": lambda: (pd.DataFrame(ROWS), NAMES),
+    "pandas, durations": lambda: (pd.DataFrame(PLACES | {"time": ELAPSED}), {"rate": None}),
+    "pandas, points": lambda: (pd.DataFrame(KEYS | {"geometry": shapely.points(POINTS)}), {}),
+    "Mesa": lambda: (like_mesa(), {}),
+    "Polars": lambda: (pl.DataFrame(RUN), {}),
+    "Polars, lazy": lambda: (pl.LazyFrame(RUN), {}),
+    "Polars, durations": lambda: (pl.DataFrame(PLACES | {"time": ELAPSED}), {"rate": None}),
+    "Polars, lists": lambda: (pl.DataFrame(KEYS | {"pos": POINTS.tolist()}), {}),
+    "Polars, arrays": lambda: (pl.DataFrame(KEYS | {"pos": POINTS}), {}),
+    "Polars, structs": lambda: (pl.DataFrame(RUN).select(*KEYS, pos=pl.struct("x", "y")), {}),
+    "PedPy": lambda: (pedpy.TrajectoryData(pd.DataFrame(RUN), RATE), {"rate": None}),
+    "lists": lambda: ({name: values.tolist() for name, values in RUN.items()}, {}),
+    "records": lambda: (np.rec.fromarrays(list(RUN.values()), names=list(RUN)), {}),
+    "rows": lambda: (ROWS, NAMES),
+    "rows, big-endian": lambda: (ROWS.astype(">f8"), NAMES),
+    "rows, one skipped": lambda: (ROWS[:, [2, 0, 1, 2, 3]], {"columns": "-,id,frame,x,y"}),
+    "frames": lambda: (positions(), {}),
+    "a list of frames": lambda: (list(positions()), {}),
+}
+
+
+def test_people_stand_where_the_data_says():
+    south, north = red_places(still(RUN, color="speed", **RED))
+    assert is_near(south, (4, 2))
+    assert is_near(north, (11, 6))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_the_same_picture(form, expected):
+    data, keywords = FORMS[form]()
+    assert_array_equal(still(data, **keywords), expected)
+
+
+def test_a_file_gives_the_same_picture(csv, expected):
+    assert_array_equal(still(csv), expected)
+    assert_array_equal(still(str(csv)), expected)
+
+
+def test_a_unit_scales_positions():
+    assert is_near(red_places(still(positions() * 100, unit="cm", color="id", **RED))[0], (4, 2))
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_dates_count_seconds_from_1970(library):
+    frame = library.DataFrame(PLACES | {"time": np.datetime64("1970-01-02") + ELAPSED})
+    if library is pd:
+        frame["time"] = frame["time"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
+    pixels = still(frame, rate=None, at=86_402, color="speed", **RED)
+    assert is_near(red_places(pixels)[0], (4, 2))
+
+
+def test_an_agent_at_nan_is_absent():
+    frames = positions()
+    frames[10:, 1] = np.nan
+    for data in [frames, np.ma.MaskedArray(positions(), np.isnan(frames))]:
+        south, north = red_places(still(data, color="speed", **RED))
+        assert is_near(south, (4, 2))
+        assert north is None
+
+
+def test_rows_with_no_position_are_dropped_with_a_warning_at_the_callers_line(expected):
+    frame = like_mesa()
+    frame.iloc[-1, 0] = None
+    with pytest.warns(ThrongWarning, match="Dropped 1 row") as caught:
+        picture = render(frame, rate=RATE, at=2, **SMALL)
+    assert caught[0].filename == __file__
+    assert_array_equal(picture.pixels, expected)
+
+
+def test_a_rate_wins_over_pedpys_with_a_warning():
+    with pytest.warns(ThrongWarning, match="says 5 frames a second"):
+        pixels = still(pedpy.TrajectoryData(pd.DataFrame(RUN), 5), color="speed", **RED)
+    assert is_near(red_places(pixels)[0], (4, 2))
+
+
+def test_colours_come_from_a_column_or_from_an_array():
+    shown = {"legend": True, "size": (320, 160)}
+    groups = np.where(RUN["id"] == 0, "Calm", None)
+    by_name = still(RUN | {"mood": groups}, color="mood", **shown)
+    assert (by_name != still(RUN | {"mood": groups[::-1]}, color="mood", **shown)).any()
+
+    calm = enum.IntEnum("Mood", "Calm").Calm
+    for data, color in [
+        (pd.DataFrame(RUN | {"mood": groups}), "mood"),
+        (pd.DataFrame(RUN | {"mood": pd.Categorical(groups)}), "mood"),
+        (pl.DataFrame(RUN | {"mood": groups.tolist()}), "mood"),
+        (RUN | {"mood": [calm, None] * len(positions())}, "mood"),
+        (RUN, pd.Series(groups, name="mood")),
+    ]:
+        assert_array_equal(still(data, color=color, **shown), by_name)
+    for color in [["Calm", None], groups.reshape(-1, 2)]:
+        assert_array_equal(still(positions(), color=color, color_label="mood", **shown), by_name)
+
+
+def test_each_form_of_geometry_gives_the_same_walls(tmp_path, expected):
+    walls = still(RUN, ROOM)
+    assert (walls[35:45, 75:85] != expected[35:45, 75:85]).any(axis=2).all()
+
+    room = shapely.from_wkt(ROOM)
+    (tmp_path / "room.wkt").write_text(ROOM)
+    forms = [room, [room], shapely.MultiPolygon([room]), pedpy.WalkableArea(room)]
+    for geometry in [*forms, tmp_path / "room.wkt", str(tmp_path / "room.wkt")]:
+        assert_array_equal(still(RUN, geometry), walls)
+
+
+def test_corners_make_a_polygon():
+    corners = [(0, 0), (16, 0), (16, 8), (9, 8), (9, 4), (0, 4)]
+    assert_array_equal(still(RUN, np.array(corners)), still(RUN, shapely.Polygon(corners)))
+
+
+def lines_run(work):
+    """Counts the lines of Python that `work` runs, in this package and in any other."""
+    lines = 0
+
+    def trace(frame, event, argument):
+        nonlocal lines
+        lines += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(before)
+    return lines
+
+
+@pytest.mark.parametrize("form", ["dict", "pandas", "Polars", "live"])
+def test_no_python_runs_for_each_agent(form):
+    def lines_for(agents):
+        ids = [f"p{n}" for n in range(agents)]
+        points = [(100.0 + n % 50, 100.0 + n // 50) for n in range(agents)]
+        table = {"id": ids, "time": [2.0] * agents, "pos": points, "group": ids}
+        if form == "live":
+            with Live(rate=1, **SMALL) as live:
+                return lines_run(lambda: live.push(points, ids=ids, color=ids))
+        data = {"dict": dict, "pandas": pd.DataFrame, "Polars": pl.DataFrame}[form](table)
+        return lines_run(lambda: still(data, rate=None))
+
+    few = lines_for(2)
+    assert lines_for(2000) < few + 500
