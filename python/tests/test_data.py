@@ -73,7 +73,8 @@ def test_a_file_gives_the_same_picture(csv, expected):
 
 
 def test_a_unit_scales_positions():
-    assert is_near(red_places(still(positions() * 100, unit="cm", color="id", **RED))[0], (4, 2))
+    pixels = still(positions() * 100, unit="cm", color="speed", **RED)
+    assert is_near(red_places(pixels)[0], (4, 2))
 
 
 @pytest.mark.parametrize("library", [pd, pl])
