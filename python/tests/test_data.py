@@ -21,6 +21,16 @@ POINTS = positions().reshape(-1, 2)
 ROWS = np.column_stack(list(RUN.values()))
 ELAPSED = (RUN["frame"] * 100).astype("timedelta64[ms]")
 NAMES = {"columns": ["id", "frame", "x", "y"]}
+ODD_COLUMNS = {
+    "nothing": pl.lit(None),
+    "no_text": pl.lit(None, pl.String),
+    "no_friends": pl.lit([], pl.List(pl.Int64)),
+    "record": pl.struct("x", note=pl.lit("a")),
+    "raw": pl.lit(b"\xff"),
+    "hour": pl.time(12),
+    "price": pl.col("x").cast(pl.Decimal(10, 2)),
+    "is_first": pl.when(pl.col("id") == 0).then(True),
+}
 
 
 def like_mesa():
@@ -44,6 +54,7 @@ FORMS = {
     "Polars, lists": lambda: (pl.DataFrame(KEYS | {"pos": POINTS.tolist()}), {}),
     "Polars, arrays": lambda: (pl.DataFrame(KEYS | {"pos": POINTS}), {}),
     "Polars, structs": lambda: (pl.DataFrame(RUN).select(*KEYS, pos=pl.struct("x", "y")), {}),
+    "Polars, odd columns": lambda: (pl.DataFrame(RUN).with_columns(**ODD_COLUMNS), {}),
     "PedPy": lambda: (pedpy.TrajectoryData(pd.DataFrame(RUN), RATE), {"rate": None}),
     "lists": lambda: ({name: values.tolist() for name, values in RUN.items()}, {}),
     "records": lambda: (np.rec.fromarrays(list(RUN.values()), names=list(RUN)), {}),

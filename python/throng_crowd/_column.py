@@ -206,7 +206,7 @@ def _from_polars(series: Any) -> Column | Points:
         present = present.cast(polars.Int64) / 1e9
     elif series.dtype == polars.Struct:
         present = present.struct.unnest()
-    elif series.dtype == polars.List and present.list.len().n_unique() == 1:
+    elif series.dtype == polars.List and present.list.len().unique().to_list() in ([2], [3]):
         present = present.list.to_array(present.list.len()[0])
     column = _from_numpy(present.to_numpy())
     return _with_gaps(column, missing)
