@@ -1,11 +1,18 @@
 //! Defines the flags that correct or supply bone maps, and reads their values.
 
+use std::path::{Path, PathBuf};
+
 use throng::Model;
 
 use crate::error::CommandResult;
 
-/// Each value of a flag is a list of pairs of names.
-type Pairs = Vec<(String, String)>;
+/// One value of a flag.
+#[derive(Clone)]
+struct Pairs {
+    names: Vec<(String, String)>,
+    /// This is the file that they were read from, if any.
+    file: Option<PathBuf>,
+}
 
 #[derive(clap::Args, Clone, Default)]
 pub struct BoneFlag {
@@ -35,10 +42,16 @@ impl BoneFlag {
 }
 
 impl BoneMapFlags {
+    /// Lists the files that these flags name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let values = [&self.model.bone, &self.clips_bone, &self.map].into_iter().flatten();
+        values.filter_map(|pairs| pairs.file.as_deref())
+    }
+
     /// Returns `model` with the clips of `other` added.
     pub fn add_clips(&self, model: &Model, other: Model) -> CommandResult<Model> {
         if !self.map.is_empty() {
-            return Ok(model.with_mapped_clips_from(&other, self.map.concat())?);
+            return Ok(model.with_mapped_clips_from(&other, joined(&self.map))?);
         }
         model.with_clips_from(&corrected(other, &self.clips_bone)?).map_err(|error| {
             let flags = "--bone, --clips-bone and --map give one, and `throng inspect` lists bones";
@@ -49,21 +62,24 @@ impl BoneMapFlags {
 }
 
 fn corrected(model: Model, bones: &[Pairs]) -> CommandResult<Model> {
-    Ok(if bones.is_empty() { model } else { model.with_humanoid_bones(bones.concat())? })
+    Ok(if bones.is_empty() { model } else { model.with_humanoid_bones(joined(bones))? })
+}
+
+fn joined(values: &[Pairs]) -> Vec<(String, String)> {
+    values.iter().flat_map(|pairs| pairs.names.clone()).collect()
 }
 
 /// Reads `A=B`, or else a file with one such pair on each line.
 fn pairs(value: &str) -> Result<Pairs, String> {
-    let text = if value.contains('=') {
-        value.to_owned()
-    } else {
-        let advice = |error| format!("write two names with = between, or a file's name ({error})");
-        std::fs::read_to_string(value).map_err(advice)?
-    };
+    let file = (!value.contains('=')).then(|| PathBuf::from(value));
+    let advice = |error| format!("write two names with = between, or a file's name ({error})");
+    let text =
+        file.as_ref().map_or(Ok(value.to_owned()), std::fs::read_to_string).map_err(advice)?;
     let lines = (1..).zip(text.lines().map(str::trim));
     let pair = |(number, line): (usize, &str)| {
         let (first, second) = line.split_once('=').ok_or(format!("line {number} has no ="))?;
         Ok((first.trim().to_owned(), second.trim().to_owned()))
     };
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(pair).collect()
+    let names = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(pair);
+    Ok(Pairs { names: names.collect::<Result<_, String>>()?, file })
 }

@@ -29,13 +29,19 @@ pub fn load_with_clip_files(
     let mut files = file_names(&model);
     for file in clip_files {
         let other = Model::load(file)?;
+        show_warnings(&other, 0);
         files.extend(file_names(&other));
         model = bone_maps.add_clips(&model, other)?;
     }
-    model
-        .warnings()
-        .for_each(|warning| output::message(format_args!("warning: {}: {warning}", model.name())));
+    show_warnings(&model, 0);
     Ok((model, files))
+}
+
+/// Prints a model's warnings, but for the first `shown` of them.
+pub fn show_warnings(model: &Model, shown: usize) {
+    for warning in model.warnings().skip(shown) {
+        output::message(format_args!("warning: {}: {warning}", model.name()));
+    }
 }
 
 /// Returns a clip by its name, or failing that by its index.

@@ -192,7 +192,8 @@ pub fn run(flags: &Flags) -> CommandResult {
             return Ok(());
         }
     }
-    check_outputs(model_view.model.files(), &[("--screenshot", Some(picture.still_path(STILL)))])?;
+    let inputs = model_view.model.files().chain(flags.bone_maps.files());
+    check_outputs(inputs, &[("--screenshot", Some(picture.still_path(STILL)))])?;
     model_view.play(clip, |play| {
         play.once().speed(0.0).from_time(time).fade(std::time::Duration::ZERO)
     })?;

@@ -6,13 +6,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use throng_sim::{Cleanups, Component, Entity, Name, Remains, Transform, Visual, World};
 
 use super::contents::Contents;
-use super::pass::{CapturePass, Link};
+use super::pass::{CapturePass, Link, PivotMark};
 
 /// Makes transforms from a component of the user's.
 trait TransformSource: Send {
     fn keep_last(&self, world: &mut World);
+    fn keep_last_of_pivots(&self, world: &mut World);
     fn place(&self, world: &World, pass: &mut CapturePass<'_>);
+    fn get(&self, world: &World, entity: Entity) -> Option<Transform>;
     fn last(&self, remains: &Remains<'_, Link>) -> Option<Transform>;
+    fn last_of_pivot(&self, remains: &Remains<'_, PivotMark>) -> Option<Transform>;
 }
 
 struct ComponentSource<T, F>(F, std::marker::PhantomData<fn(&T)>);
@@ -24,13 +27,25 @@ impl<T: Component + Clone, F: Fn(&T) -> Transform + Send> TransformSource
         world.keep_last::<Link, T>();
     }
 
+    fn keep_last_of_pivots(&self, world: &mut World) {
+        world.keep_last::<PivotMark, T>();
+    }
+
     fn place(&self, world: &World, pass: &mut CapturePass<'_>) {
         world
             .query::<(Entity, &T, &Visual)>()
             .for_each(|(entity, own, visual)| pass.visit(entity, visual.name(), &self.0(own)));
     }
 
+    fn get(&self, world: &World, entity: Entity) -> Option<Transform> {
+        world.get(entity).map(&self.0)
+    }
+
     fn last(&self, remains: &Remains<'_, Link>) -> Option<Transform> {
+        remains.last().map(&self.0)
+    }
+
+    fn last_of_pivot(&self, remains: &Remains<'_, PivotMark>) -> Option<Transform> {
         remains.last().map(&self.0)
     }
 }
@@ -112,14 +127,37 @@ impl Bindings {
         self.transforms.iter().for_each(|(_, source)| lock(source).keep_last(world));
     }
 
+    /// Does the same for the remains of pivots.
+    pub(super) fn keep_last_of_pivots(&self, world: &mut World) {
+        self.transforms.iter().for_each(|(_, source)| lock(source).keep_last_of_pivots(world));
+    }
+
     /// Visits the entities that a component of the user's places.
     pub(super) fn place(&self, world: &World, pass: &mut CapturePass<'_>) {
         self.transforms.iter().for_each(|(_, source)| lock(source).place(world, pass));
     }
 
+    #[inline]
+    pub(super) fn has_transforms(&self) -> bool {
+        !self.transforms.is_empty()
+    }
+
+    /// The transform of a living entity, if a component of the user's places it.
+    pub(super) fn transform(&self, world: &World, entity: Entity) -> Option<Transform> {
+        self.transforms.iter().find_map(|(_, source)| lock(source).get(world, entity))
+    }
+
     /// The final transform of a dead entity, if a component of the user's placed it.
     pub(super) fn last_transform(&self, remains: &Remains<'_, Link>) -> Option<Transform> {
         self.transforms.iter().find_map(|(_, source)| lock(source).last(remains))
+    }
+
+    /// Does the same for a dead pivot.
+    pub(super) fn last_transform_of_pivot(
+        &self,
+        remains: &Remains<'_, PivotMark>,
+    ) -> Option<Transform> {
+        self.transforms.iter().find_map(|(_, source)| lock(source).last_of_pivot(remains))
     }
 
     /// Fills a capture's columns of values.

@@ -8,18 +8,15 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use throng_presentation::writer::Slot;
-use throng_sim::{Cleanup, Entity, Parent, Transform, Visual, World};
+use throng_sim::{Entity, Parent, Transform, Visual, World};
 
+use super::anchors::Anchors;
+use super::bindings::Bindings;
 use super::contents::Contents;
-use super::pass::CapturePass;
+use super::pass::{CapturePass, PivotMark};
 
 /// One child makes at most this many of its ancestors pivots, since each costs a walk to the root.
 const MAX_PIVOTS_OF_A_CHILD: usize = 32;
-
-/// This cleanup component keeps a pivot's final transform.
-struct PivotMark;
-
-impl Cleanup for PivotMark {}
 
 struct Pivot {
     slot: Slot,
@@ -34,6 +31,7 @@ struct Pivot {
 
 #[derive(Default)]
 pub(super) struct HierarchyCapture {
+    pub anchors: Anchors,
     pivots: BTreeMap<Entity, Pivot>,
     /// The pivots that have no [`PivotMark`] yet.
     unmarked: Vec<Entity>,
@@ -48,6 +46,7 @@ pub(super) struct HierarchyCapture {
 impl HierarchyCapture {
     /// Forgets every slot, as a reset must.
     pub fn clear(&mut self) {
+        self.anchors.clear();
         self.pivots.clear();
         self.previous.clear();
     }
@@ -61,21 +60,29 @@ impl HierarchyCapture {
     }
 
     /// Notes where the pivots that were despawned in this tick ended.
-    pub fn drain_dead_pivots(&mut self, world: &mut World) {
+    pub fn drain_dead_pivots(&mut self, world: &mut World, bindings: &Bindings) {
         if self.has_marks {
             world.drain_remains::<PivotMark>(|remains| {
                 if let Some(pivot) = self.pivots.get_mut(&remains.entity()) {
                     pivot.transform = remains.world_transform().unwrap_or(pivot.transform);
+                }
+                if let Some(bound) = bindings.last_transform_of_pivot(&remains) {
+                    self.anchors.note_dead_anchor(remains.entity(), bound);
                 }
             });
         }
     }
 
     /// Captures the entities that have parents, and pairs each with its parent.
-    pub fn place_children(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+    pub fn place_children(
+        &mut self,
+        world: &World,
+        bindings: &Bindings,
+        pass: &mut CapturePass<'_>,
+    ) {
         let children = world.query::<(Entity, &Parent, &Transform, &Visual)>();
         children.for_each(|(entity, _, _, visual)| {
-            if let Some(transform) = world.world_transform(entity) {
+            if let Some(transform) = self.anchors.world_transform(world, bindings, entity) {
                 pass.visit(entity, visual.name(), &transform);
             }
         });
@@ -83,7 +90,7 @@ impl HierarchyCapture {
         let mut straight = None;
         children.for_each(|(entity, parent, ..)| {
             if straight != Some(parent.entity()) {
-                self.pair_with_ancestors(world, pass, entity);
+                self.pair_with_ancestors(world, bindings, pass, entity);
                 let pivot = self.pivots.get(&parent.entity());
                 let is_straight = pivot.is_some_and(|it| it.seen == pass.current && it.is_straight);
                 straight = is_straight.then_some(parent.entity());
@@ -96,11 +103,17 @@ impl HierarchyCapture {
 
     /// Frees the slots of the pivots that carry nothing any more. They are placed once more, for
     /// the last move of their children.
-    pub fn free_unseen_pivots(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+    pub fn free_unseen_pivots(
+        &mut self,
+        world: &World,
+        bindings: &Bindings,
+        pass: &mut CapturePass<'_>,
+    ) {
         self.pivots.retain(|&entity, pivot| {
             if pivot.seen != pass.current {
-                let last = world.world_transform(entity).unwrap_or(pivot.transform);
-                pass.contents.place(pivot.slot, &last);
+                let living = self.anchors.world_transform(world, bindings, entity);
+                let last = living.or_else(|| self.anchors.last_transform(entity));
+                pass.contents.place(pivot.slot, &last.unwrap_or(pivot.transform));
                 pass.builder.free_slot(pivot.slot);
             }
             pivot.seen == pass.current
@@ -108,7 +121,13 @@ impl HierarchyCapture {
     }
 
     /// Lets the children that ended in this tick make their last move or jump with their parents.
-    pub fn finish(&mut self, world: &mut World, contents: &mut Contents, occupied: &[bool]) {
+    pub fn finish(
+        &mut self,
+        world: &mut World,
+        bindings: &Bindings,
+        contents: &mut Contents,
+        occupied: &[bool],
+    ) {
         let living = contents.parents.len();
         contents.teleports.sort_unstable();
         for &(child, parent) in self.previous.iter().filter(|pair| !occupied[pair.0.index()]) {
@@ -126,10 +145,19 @@ impl HierarchyCapture {
             world.attach(entity, PivotMark);
             self.has_marks = true;
         }
+        if self.has_marks {
+            bindings.keep_last_of_pivots(world);
+        }
     }
 
     /// Pairs a child with its parent, and so on up through the pivots that are not yet placed.
-    fn pair_with_ancestors(&mut self, world: &World, pass: &mut CapturePass<'_>, child: Entity) {
+    fn pair_with_ancestors(
+        &mut self,
+        world: &World,
+        bindings: &Bindings,
+        pass: &mut CapturePass<'_>,
+        child: Entity,
+    ) {
         let parent_of = |entity: &Entity| world.get::<Parent>(*entity).map(Parent::entity);
         let ancestors = || std::iter::successors(parent_of(&child), parent_of);
         let Some(mut below) = pass.slot(child) else { return };
@@ -145,7 +173,7 @@ impl HierarchyCapture {
             }
             // A pivot's first child is always paired, since a pair is what says that the slot is in use.
             if pivots_left > 0
-                && let Some(slot) = self.place_pivot(world, pass, ancestor)
+                && let Some(slot) = self.place_pivot(world, bindings, pass, ancestor)
             {
                 self.pairs_by_depth.push((depth, below, slot));
                 (below, depth, pivots_left) = (slot, level, pivots_left - 1);
@@ -157,10 +185,11 @@ impl HierarchyCapture {
     fn place_pivot(
         &mut self,
         world: &World,
+        bindings: &Bindings,
         pass: &mut CapturePass<'_>,
         entity: Entity,
     ) -> Option<Slot> {
-        let transform = world.world_transform(entity)?;
+        let transform = self.anchors.world_transform(world, bindings, entity)?;
         let pivot = self.pivots.entry(entity).or_insert_with(|| {
             self.unmarked.push(entity);
             let slot = pass.builder.allocate_slot();

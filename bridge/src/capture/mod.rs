@@ -4,6 +4,7 @@
 //! one capture and reused only by a later one, and captures are applied in order, so a slot never
 //! means two entities at once.
 
+mod anchors;
 pub(crate) mod bindings;
 mod builder;
 pub(crate) mod contents;

@@ -24,6 +24,11 @@ pub struct Link {
 
 impl Cleanup for Link {}
 
+/// This cleanup component keeps a pivot's final transform.
+pub(super) struct PivotMark;
+
+impl Cleanup for PivotMark {}
+
 pub(super) fn next_serial() -> NonZeroU32 {
     static NEXT: AtomicU32 = AtomicU32::new(1);
     loop {

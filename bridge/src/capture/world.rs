@@ -66,8 +66,8 @@ impl Capturer {
     }
 
     /// Places entities by a component of your own, such as a 2D or fixed-point position, in place
-    /// of any [`Transform`] that they have. The result is in world space. Binding a type again replaces
-    /// the earlier binding.
+    /// of any [`Transform`] that they have. The result is in world space, and a child's
+    /// `Transform` is relative to it. Binding a type again replaces the earlier binding.
     pub fn bind_transform<T: Component + Clone>(
         &mut self,
         transform: impl Fn(&T) -> Transform + Send + 'static,
@@ -101,8 +101,9 @@ impl Capturer {
             contents.births.reserve(world.len());
             contents.transforms.reserve(world.len());
         }
+        self.hierarchy.anchors.begin(world, &self.bindings);
+        self.hierarchy.drain_dead_pivots(world, &self.bindings);
         self.capture_deaths(world, contents);
-        self.hierarchy.drain_dead_pivots(world);
 
         let (previous, current) = (self.serial, next_serial());
         self.serial = current;
@@ -120,7 +121,7 @@ impl Capturer {
             roots.for_each(|(entity, transform, visual, _)| {
                 pass.visit(entity, visual.name(), transform)
             });
-            self.hierarchy.place_children(world, &mut pass);
+            self.hierarchy.place_children(world, &self.bindings, &mut pass);
             let slots = pass.seen + self.hierarchy.pivot_slots().len();
             if slots != pass.builder.occupied_count() || pass.seen != pass.links.len() {
                 unlink_unseen(world, &mut pass, self.hierarchy.pivot_slots());
@@ -138,7 +139,7 @@ impl Capturer {
                     &mut self.teleport_stack,
                 );
             }
-            self.hierarchy.free_unseen_pivots(world, &mut pass);
+            self.hierarchy.free_unseen_pivots(world, &self.bindings, &mut pass);
             self.bindings.read_values(world, links, contents);
             self.unplaced.run(
                 world,
@@ -147,7 +148,7 @@ impl Capturer {
                 &mut contents.warnings,
             );
         });
-        self.hierarchy.finish(world, contents, &self.builder.occupied);
+        self.hierarchy.finish(world, &self.bindings, contents, &self.builder.occupied);
         self.builder.finish(contents, time, f64::from(world.rate()).recip());
         capture
     }
@@ -185,16 +186,21 @@ impl Capturer {
     /// Drains the links of despawned entities, and records their deaths.
     fn capture_deaths(&mut self, world: &mut World, contents: &mut Contents) {
         self.dead.clear();
+        let anchors = &mut self.hierarchy.anchors;
         world.drain_remains::<Link>(|remains| {
             let &Link { slot, seen, .. } = remains.value();
             if seen != self.serial || remains.reason() != Reason::Despawned {
                 return;
             }
+            // Parents are drained before their children, so an anchor is noted before it is needed.
+            let entity = remains.entity();
             let bound = self.bindings.last_transform(&remains);
-            let last = bound.or_else(|| remains.world_transform());
+            let bound = bound.inspect(|&bound| anchors.note_dead_anchor(entity, bound));
+            let last =
+                bound.or_else(|| anchors.last_transform(entity).or(remains.world_transform()));
             contents.record_death(slot, last.as_ref(), remains.last().map(Cause::name));
             self.builder.free_slot(slot);
-            self.dead.push((remains.entity(), slot));
+            self.dead.push((entity, slot));
         });
         self.dead.sort_unstable();
     }

@@ -1,7 +1,7 @@
 //! These tests check what is drawn between two ticks when a scale flips or a parent turns.
 
 use throng::glam::{Quat, Vec3};
-use throng::{Entity, Transform, Visual};
+use throng::{Component, Entity, Transform, Visual};
 
 use crate::harness::{Harness, Route, assert_at, assert_near, each_route};
 
@@ -111,4 +111,50 @@ fn the_child_of_a_hub_with_no_visual_stands_on_the_ground_under_itself() {
     harness.run(2);
     assert_at(harness.position(harness.companion(tip)), [2.0, 7.0, 0.0]);
     assert_eq!(harness.census(), [0, 1, 0, 0]);
+}
+
+#[test]
+fn children_follow_a_parent_that_a_binding_places_up_to_their_deaths() {
+    /// This is a place along x, and a heading.
+    #[derive(Clone)]
+    struct Track(f32, f32);
+    impl Component for Track {}
+
+    for bits in 0..16 {
+        let [is_shown, has_arm, has_stale_transform, hub_dies] =
+            [1, 2, 4, 8].map(|bit| bits & bit != 0);
+        println!("case {bits:04b}");
+        let harness = &mut Harness::new(Route::World, 10);
+        harness.bridge.bind_transform(|track: &Track| {
+            Transform::at(track.0, 0.0, 0.0).with_rotation(Quat::from_rotation_y(track.1))
+        });
+        let hub = harness.world.spawn((Track(10.0, 0.0),));
+        if is_shown {
+            harness.world.insert(hub, Visual::new("orc")).unwrap();
+        }
+        if has_stale_transform {
+            harness.world.insert(hub, Transform::at(0.0, 50.0, 0.0)).unwrap();
+        }
+        let arm = harness.world.spawn(Transform::at(1.0, 0.0, 0.0));
+        harness.world.set_parent(arm, Some(hub)).unwrap();
+        let tip = harness.spawn("orc", if has_arm { 1.0 } else { 2.0 });
+        harness.world.set_parent(tip, Some(if has_arm { arm } else { hub })).unwrap();
+        harness.run(1);
+        let node = harness.companion(tip);
+        let wanted = |ticks: f32| {
+            Vec3::X * (10.0 + ticks) + Quat::from_rotation_y(1.2 * ticks) * (2.0 * Vec3::X)
+        };
+        for tick in 1..=3_u8 {
+            let ticks = f32::from(tick);
+            harness.world.insert(hub, Track(10.0 + ticks, 1.2 * ticks)).unwrap();
+            if tick == 3 {
+                harness.world.despawn(if hub_dies { hub } else { tip });
+            }
+            harness.ticks(1);
+            harness.frame_at(0.1 * f64::from(tick) + 0.05);
+            assert_at(harness.position(node), wanted(ticks - 0.5));
+        }
+        harness.run(1);
+        assert_at(harness.position(node), wanted(3.0));
+    }
 }

@@ -9,7 +9,7 @@ use throng::glam::{EulerRot, Quat};
 use super::model_matching::{ClipFlags, ClipRoles};
 use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
-use crate::models::load_with_clip_files;
+use crate::models::{load_with_clip_files, show_warnings};
 use crate::output;
 
 /// Every fighter is this many metres tall.
@@ -28,7 +28,7 @@ pub struct ModelFlags {
     #[arg(allow_hyphen_values = true)]
     turn: Option<Quat>,
     #[command(flatten)]
-    bone_maps: BoneMapFlags,
+    pub bone_maps: BoneMapFlags,
     #[command(flatten)]
     roles: ClipFlags,
 }
@@ -72,7 +72,9 @@ impl Character {
                     model.name(),
                     lent.join(", ")
                 ));
+                let known = model.warnings().count();
                 model = model.with_clips_from(&soldier)?;
+                show_warnings(&model, known);
             }
             Err(why) => output::message(format_args!(
                 "{why}, so it keeps its own axes and clips; see --turn and --bone"

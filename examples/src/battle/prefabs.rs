@@ -32,7 +32,8 @@ impl CharacterFlags {
             Ok(model) => model.files().map(Path::to_owned).collect(),
             Err(_) => vec![path.clone()],
         };
-        self.model.model.iter().chain(&self.model.clips).flat_map(files_of).collect()
+        let models = self.model.model.iter().chain(&self.model.clips).flat_map(files_of);
+        models.chain(self.model.bone_maps.files().map(Path::to_owned)).collect()
     }
 }
 
@@ -40,8 +41,8 @@ impl CharacterFlags {
 pub struct BattlePrefabs {
     /// There are torches only at night.
     torches: Option<Torches>,
-    /// This is the character that the flags name, or else the built-in soldier.
-    model: Model,
+    /// The flags' character was read from these files.
+    files: Vec<PathBuf>,
 }
 
 impl BattlePrefabs {
@@ -64,15 +65,16 @@ impl BattlePrefabs {
             .colors([gold, gold])
             .additive();
         bridge.effect("pickup", Effect::new().burst(glitter).sound(sounds::chime()))?;
+        let files = character.model.files().chain(flags.model.bone_maps.files());
         Ok(Self {
             torches: flags.night.then(|| Torches::new(character.is_built_in)),
-            model: character.model,
+            files: files.map(Path::to_owned).collect(),
         })
     }
 
     /// Lists the files that the flags' character was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.model.files()
+        self.files.iter().map(PathBuf::as_path)
     }
 
     /// Puts every fighter in another model.

@@ -101,7 +101,7 @@ fn the_battle_finds_a_real_characters_clips_and_says_which() {
 }
 
 /// Writes a humanoid of nameless bones with no clips, and a triangle for a mesh.
-fn write_stick_figure(work_dir: &WorkDir) {
+pub fn write_stick_figure(work_dir: &WorkDir) {
     let mut nodes = vec![
         json!({"translation": [0, 1, 0], "children": [1, 9, 12]}),
         json!({"translation": [0, 0.3, 0], "children": [2, 3, 6]}),
@@ -132,6 +132,35 @@ fn write_stick_figure(work_dir: &WorkDir) {
         "buffers": [{"uri": "stick.bin", "byteLength": 36}],
     });
     std::fs::write(work_dir.join("stick.gltf"), file.to_string()).unwrap();
+}
+
+#[test]
+fn the_warnings_of_a_model_and_of_a_clip_file_are_each_shown_once() {
+    let work_dir = WorkDir::new();
+    write_stick_figure(&work_dir);
+    let text = std::fs::read(work_dir.join("stick.gltf")).unwrap();
+    let mut file: serde_json::Value = serde_json::from_slice(&text).unwrap();
+    file["extensionsUsed"] = json!(["ACME_fur"]);
+    std::fs::write(work_dir.join("stick.gltf"), file.to_string()).unwrap();
+    file["extensionsUsed"] = json!(["ACME_cloth"]);
+    let key = |kind| json!({"bufferView": 0, "componentType": 5126, "type": kind, "count": 1});
+    file["accessors"].as_array_mut().unwrap().extend([key("SCALAR"), key("VEC3")]);
+    file["animations"] = json!([{
+        "name": "Nod",
+        "samplers": [{"input": 1, "output": 2}],
+        "channels": [{"sampler": 0, "target": {"node": 15, "path": "translation"}}],
+    }]);
+    std::fs::write(work_dir.join("nod.gltf"), file.to_string()).unwrap();
+    for line in [
+        "view stick.gltf --size 8x8 --screenshot out.png",
+        "battle --model stick.gltf --count 4 --ticks 1 --no-gpu --record fight",
+        "replay fight --model stick.gltf --size 8x8 --screenshot out.png",
+    ] {
+        let shown = stderr_of(&work_dir.succeed(&format!("{line} --clips nod.gltf")));
+        for extension in ["ACME_fur", "ACME_cloth"] {
+            assert_eq!(shown.matches(extension).count(), 1, "{line}: {shown}");
+        }
+    }
 }
 
 #[test]

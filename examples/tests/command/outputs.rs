@@ -6,6 +6,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::harness::{THRONG, WorkDir};
+use crate::models::write_stick_figure;
 
 const SMALL: &str = "--plain --size 32x18";
 
@@ -59,6 +60,22 @@ fn no_output_overwrites_a_model_its_side_files_or_a_recording() {
         let message = folder.fail(line, 1);
         assert!(message.contains("which this command reads"), "{line}: {message}");
         assert!(contents() == before, "{line}");
+    }
+}
+
+#[test]
+fn no_output_overwrites_a_bone_map() {
+    let folder = WorkDir::new();
+    write_stick_figure(&folder);
+    fs::write(folder.join("map.txt"), "chest = b1").unwrap();
+    for line in [
+        "view stick.gltf --screenshot",
+        "battle --model stick.gltf --ticks 1 --screenshot",
+        "battle --model stick.gltf --ticks 1 --headless --record",
+    ] {
+        let message = folder.fail(&format!("{line} map.txt --bone map.txt"), 1);
+        assert!(message.contains("which this command reads"), "{line}: {message}");
+        assert_eq!(fs::read(folder.join("map.txt")).unwrap(), b"chest = b1");
     }
 }
 
