@@ -59,6 +59,7 @@ pub struct Options {
     pub(crate) elevation: Option<f64>,
     pub(crate) perspective: Option<bool>,
     pub(crate) wall_height: f64,
+    pub(crate) walled: Option<bool>,
     pub(crate) title: Option<String>,
     pub(crate) legend: bool,
     pub(crate) clock: bool,
@@ -88,6 +89,7 @@ impl Default for Options {
             elevation: None,
             perspective: None,
             wall_height: 0.9,
+            walled: None,
             title: None,
             legend: true,
             clock: true,
@@ -204,6 +206,12 @@ impl Options {
     /// Sets the height of walls and obstacles. The default of 0.9 m hides nobody.
     pub fn wall_height(self, metres: f64) -> Self {
         Self { wall_height: metres, ..self }
+    }
+
+    /// Chooses whether the outline of the walkable area is a wall, or only a line on the floor. By
+    /// default it is a wall unless it is convex.
+    pub fn walled(self, walled: bool) -> Self {
+        Self { walled: Some(walled), ..self }
     }
 
     /// Writes a title at the top of the picture.

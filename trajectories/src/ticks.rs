@@ -9,7 +9,8 @@ pub(crate) fn round_down(limit: f64) -> f64 {
 
 /// Widens a range to round ends. A range of one value gets a width.
 pub(crate) fn round_range([low, high]: [f64; 2]) -> [f64; 2] {
-    if high - low <= 1e-6 * high.abs().max(low.abs()) {
+    // Rounding errors make no range, but a few metres of a map or seconds of a date do.
+    if high - low <= (1e-6 * high.abs().max(low.abs())).min(1e-3) {
         return [low.floor(), low.floor() + (0.01 * low.abs()).ceil().max(1.0)];
     }
     let step = round_down((high - low) / 4.0);
@@ -59,5 +60,11 @@ mod tests {
     fn a_range_of_one_value_gets_a_width() {
         assert_eq!(round_range([0.0, 0.0]), [0.0, 1.0]);
         assert_eq!(round_range([1.5, 1.5]), [1.0, 2.0]);
+        assert_eq!(round_range([1.2, 1.200_000_1]), [1.0, 2.0]);
+    }
+
+    #[test]
+    fn a_narrow_range_of_large_numbers_keeps_its_width() {
+        assert_eq!(round_range([5_335_000.2, 5_335_004.4]), [5_335_000.0, 5_335_005.0]);
     }
 }

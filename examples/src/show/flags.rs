@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use throng::Model;
+use throng_trajectories::reader::Kind;
 use throng_trajectories::{
     ColorMap, FilmOptions, Options, People, ReadOptions, Unit, View, Viewpoint,
 };
@@ -25,6 +26,9 @@ pub struct Flags {
     /// Names its columns in order; "time" may stand for "frame", and "-" skips one
     #[arg(long, value_name = "id,frame,x,y", value_delimiter = ',', allow_hyphen_values = true)]
     columns: Vec<String>,
+    /// Says what a type of agent is: person, bicycle, car, bus or truck
+    #[arg(long, value_name = "TYPE=KIND", value_parser = kind, value_delimiter = ',')]
+    kind: Vec<(String, Kind)>,
     /// The time to show or to start from, on the file's own clock [default: a busy moment for a still]
     #[arg(long, value_name = "SECONDS", value_parser = finite, allow_hyphen_values = true)]
     pub at: Option<f64>,
@@ -71,6 +75,9 @@ pub struct LookFlags {
     /// The height of walls [default: 0.9]
     #[arg(long, value_name = "METRES", value_parser = not_negative)]
     wall_height: Option<f64>,
+    /// What the outline of the walkable area is [default: a wall, unless it is convex]
+    #[arg(long, value_parser = ["wall", "edge"])]
+    outline: Option<String>,
     /// Writes a title at the top
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
@@ -141,7 +148,8 @@ fn with<B, T>(builder: B, flag: Option<T>, method: impl FnOnce(B, T) -> B) -> B 
 
 impl Flags {
     pub fn read_options(&self) -> ReadOptions {
-        ReadOptions::new().rate(self.rate).unit(self.unit).columns(&self.columns)
+        let options = ReadOptions::new().rate(self.rate).unit(self.unit).columns(&self.columns);
+        self.kind.iter().fold(options, |options, (label, kind)| options.kind(label, *kind))
     }
 
     /// `middle` is the middle of the data, at which `--eye` looks if there is no target.
@@ -177,6 +185,7 @@ impl LookFlags {
         options = with(options, self.color_label.as_ref(), Options::color_label);
         options = with(options, self.trails, Options::trails);
         options = with(options, self.wall_height, Options::wall_height);
+        options = with(options, self.outline.as_ref().map(|is| is == "wall"), Options::walled);
         options = with(options, self.title.as_ref(), Options::title);
         options = with(options, self.people.as_deref(), |options, people| {
             options.people(if people == "clothed" { People::Clothed } else { People::Mannequins })
@@ -215,6 +224,17 @@ pub fn camera_flags(view: Viewpoint, followed: Option<&str>) -> String {
 
 fn unit(text: &str) -> Result<Unit, String> {
     text.parse().map_err(|_| "write m, cm, mm or ft".to_owned())
+}
+
+fn kind(text: &str) -> Result<(String, Kind), String> {
+    let kinds = [Kind::Person, Kind::Bicycle, Kind::Car, Kind::Bus, Kind::Truck];
+    let pair = text.rsplit_once('=').and_then(|(label, name)| {
+        let kind = kinds.into_iter().find(|kind| format!("{kind:?}").eq_ignore_ascii_case(name))?;
+        Some((label.to_owned(), kind))
+    });
+    pair.ok_or_else(|| {
+        "write a type, = and person, bicycle, car, bus or truck, such as lkw=truck".to_owned()
+    })
 }
 
 fn finite(text: &str) -> Result<f64, String> {

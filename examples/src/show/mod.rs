@@ -5,9 +5,12 @@ mod window;
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use serde_json::Value;
+use signal_hook::consts::SIGINT;
 use throng::Model;
 use throng_trajectories::reader::{AgentId, Spelling};
 use throng_trajectories::{FilmOptions, Player, ShowError, Trajectories};
@@ -51,6 +54,7 @@ pub fn run(flags: &Flags) -> CommandResult {
         files.chain(model.iter().flat_map(Model::files))
     };
     check_outputs(inputs(), &[("--screenshot", still), ("--video", video.and_then(video_folder))])?;
+    still.map(check_is_png).transpose()?;
 
     let data = Trajectories::read(&flags.file, &flags.read_options())
         .map_err(|error| error.message(Spelling::Command))?;
@@ -87,6 +91,17 @@ pub fn run(flags: &Flags) -> CommandResult {
     {
         check_outputs(inputs(), &[("--screenshot", Some(Path::new(STILL)))])?;
         save_still(&mut player, Path::new(STILL), flags)?;
+    }
+    Ok(())
+}
+
+/// Refuses a name such as `figure.pdf`, under which no program would open a PNG.
+fn check_is_png(path: &Path) -> CommandResult {
+    if path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
+        let png = path.with_extension("png");
+        return Err(
+            format!("--screenshot writes only PNG, so name the file {}", png.display()).into()
+        );
     }
     Ok(())
 }
@@ -145,11 +160,19 @@ fn write_film(player: &mut Player, to: &Path, options: &FilmOptions) -> CommandR
         return video.finish();
     }
     let bar = progress_bar(times.len() as u64)?;
+    // The first Ctrl-C cancels the film, which removes its partial file. A second ends the process at once.
+    let interrupted = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_default(SIGINT, interrupted.clone())?;
+    signal_hook::flag::register(SIGINT, interrupted.clone())?;
+    let is_interrupted = || interrupted.load(Ordering::Relaxed);
     let film = player.write_film(to, options, |progress| {
         bar.set_position(progress.frames);
-        ControlFlow::Continue(())
+        if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     bar.finish_and_clear();
+    if is_interrupted() {
+        signal_hook::low_level::emulate_default_handler(SIGINT)?;
+    }
     let film = film?;
     if film.lacks_ffmpeg {
         output::message(

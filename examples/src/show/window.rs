@@ -1,6 +1,7 @@
 //! Runs the window of `throng show`: a timeline over the picture, and a panel for the selected agent.
 
 use throng::winit::event::WindowEvent;
+use throng::winit::keyboard::PhysicalKey;
 use throng::{Canvas, Frame, Gpu, Host, KeyCode, MouseButton, Orbit, Overlay, Scene};
 use throng_trajectories::Player;
 
@@ -24,6 +25,8 @@ struct ShowWindow<'a> {
     paused: bool,
     speed: f64,
     selected: Option<usize>,
+    /// The inspector keeps to the side that does not cover the agent who was clicked.
+    inspector_at_right: bool,
     first_orbit: Orbit,
     egui: Option<EguiLayer>,
     panel_hidden: bool,
@@ -37,6 +40,7 @@ pub fn open(player: &mut Player, flags: &Flags, gpu: &Gpu) -> CommandResult<Wind
         paused: flags.at.is_some(),
         speed: flags.film.speed,
         selected: player.followed(),
+        inspector_at_right: false,
         first_orbit: player.orbit(),
         player,
         egui: None,
@@ -52,28 +56,14 @@ impl ShowWindow<'_> {
     fn take_input(&mut self, frame: &Frame<'_>) {
         let input = frame.input();
         let pressed = |key: KeyCode| input.was_pressed(key);
-        let direction = |back, forward| f64::from(pressed(forward)) - f64::from(pressed(back));
         self.panel_hidden ^= pressed(KeyCode::F1);
         if pressed(KeyCode::Space) {
             self.toggle_pause();
         }
-        match direction(KeyCode::Comma, KeyCode::Period) {
-            0.0 => {}
-            steps => self.step(steps),
-        }
-        match direction(KeyCode::BracketLeft, KeyCode::BracketRight) {
-            0.0 => {}
-            skips => self.seek_to = Some(self.player.time() + skips * SKIP_SECONDS),
-        }
-        match direction(KeyCode::Minus, KeyCode::Equal) {
-            0.0 => {}
-            doublings => {
-                self.speed = (self.speed * doublings.exp2()).clamp(*SPEEDS.start(), *SPEEDS.end())
-            }
-        }
         if let Some(pixel) = input.click(MouseButton::Left) {
             self.selected = self.player.pick(pixel);
             self.player.highlight(self.selected);
+            self.inspector_at_right = pixel.x < 0.4 * frame.size()[0] as f32;
         }
         if pressed(KeyCode::KeyF) {
             self.toggle_following();
@@ -88,6 +78,26 @@ impl ShowWindow<'_> {
         if pressed(KeyCode::KeyC) {
             self.print_camera();
         }
+    }
+
+    /// Takes a key of which every press counts, as do its repeats while it is held.
+    fn take_repeating_key(&mut self, key: KeyCode) {
+        let faster = |factor: f64| (self.speed * factor).clamp(*SPEEDS.start(), *SPEEDS.end());
+        match key {
+            KeyCode::Comma => self.step(-1.0),
+            KeyCode::Period => self.step(1.0),
+            KeyCode::BracketLeft => self.seek_to = Some(self.next_time() - SKIP_SECONDS),
+            KeyCode::BracketRight => self.seek_to = Some(self.next_time() + SKIP_SECONDS),
+            KeyCode::Minus => self.speed = faster(0.5),
+            KeyCode::Equal => self.speed = faster(2.0),
+            _ => {}
+        }
+    }
+
+    /// Returns the time of a seek that is yet to be shown, or else the time that is shown.
+    fn next_time(&self) -> f64 {
+        let (first, last) = self.player.trajectories().span();
+        self.seek_to.unwrap_or(self.player.time()).clamp(first, last)
     }
 
     fn advance(&mut self, frame: &Frame<'_>) -> CommandResult {
@@ -129,7 +139,7 @@ impl ShowWindow<'_> {
     fn step(&mut self, steps: f64) {
         let (first, step) = (self.player.trajectories().span().0, self.step_seconds());
         self.paused = true;
-        self.seek_to = Some(first + (((self.player.time() - first) / step).round() + steps) * step);
+        self.seek_to = Some(first + (((self.next_time() - first) / step).round() + steps) * step);
     }
 
     /// Prints the flags that make a still or a film of this view, and returns them.
@@ -210,16 +220,28 @@ impl Host for ShowWindow<'_> {
     }
 
     fn overlay(&mut self) -> Option<&mut dyn Overlay> {
-        (!self.panel_hidden).then_some(self)
+        Some(self)
     }
 }
 
 impl Overlay for ShowWindow<'_> {
     fn event(&mut self, window: &throng::winit::window::Window, event: &WindowEvent) -> bool {
-        self.egui.as_mut().is_some_and(|egui| egui.event(window, event))
+        let egui = self.egui.as_mut().filter(|_| !self.panel_hidden);
+        let is_consumed = egui.is_some_and(|egui| egui.event(window, event));
+        if let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event
+            && let PhysicalKey::Code(key) = event.physical_key
+            && event.state.is_pressed()
+            && !is_consumed
+        {
+            self.take_repeating_key(key);
+        }
+        is_consumed
     }
 
     fn draw(&mut self, canvas: &Canvas<'_>) {
+        if self.panel_hidden {
+            return;
+        }
         let mut egui = self.egui.take().unwrap_or_else(|| EguiLayer::new(canvas));
         egui.draw(canvas, |context| {
             context.set_theme(egui::Theme::Light);
@@ -233,7 +255,11 @@ impl Overlay for ShowWindow<'_> {
                 },
             );
             if let Some(agent) = self.selected {
-                let panel = egui::Window::new("Agent").default_pos([8.0, 40.0]).resizable(false);
+                let (corner, x) = match self.inspector_at_right {
+                    true => (egui::Align2::RIGHT_TOP, -8.0),
+                    false => (egui::Align2::LEFT_TOP, 8.0),
+                };
+                let panel = egui::Window::new("Agent").anchor(corner, [x, 40.0]).resizable(false);
                 panel.default_width(220.0).show(context, |ui| self.inspector(ui, agent));
             }
         });

@@ -7,6 +7,8 @@ use throng::{Canvas, wgpu};
 pub struct EguiLayer {
     state: egui_winit::State,
     renderer: egui_wgpu::Renderer,
+    /// These events wait for the next frame.
+    deferred: Vec<egui::Event>,
 }
 
 impl EguiLayer {
@@ -26,6 +28,7 @@ impl EguiLayer {
                 canvas.format,
                 egui_wgpu::RendererOptions::default(),
             ),
+            deferred: Vec::new(),
         }
     }
 
@@ -37,7 +40,10 @@ impl EguiLayer {
     pub fn draw(&mut self, canvas: &Canvas<'_>, mut build: impl FnMut(&egui::Context)) {
         let Canvas { device, queue, window, .. } = *canvas;
         let context = self.state.egui_ctx().clone();
-        let mut output = context.run_ui(self.state.take_egui_input(window), |ui| build(ui.ctx()));
+        let mut input = self.state.take_egui_input(window);
+        input.events.splice(..0, self.deferred.drain(..));
+        self.deferred = split_at_release(&mut input.events);
+        let mut output = context.run_ui(input, |ui| build(ui.ctx()));
         self.state.handle_platform_output(window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| self.renderer.update_texture(device, queue, id, delta));
@@ -66,4 +72,13 @@ impl EguiLayer {
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
         output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
     }
+}
+
+/// Removes and returns the events from the release of a button that is also pressed in `events`.
+/// egui's sliders ignore a click that begins and ends within one frame, as a tap on a touchpad does.
+fn split_at_release(events: &mut Vec<egui::Event>) -> Vec<egui::Event> {
+    let is_button = |event: &egui::Event, down: bool| matches!(event, egui::Event::PointerButton { pressed, .. } if *pressed == down);
+    let press = events.iter().position(|event| is_button(event, true)).unwrap_or(events.len());
+    let release = (press..events.len()).find(|&index| is_button(&events[index], false));
+    events.split_off(release.unwrap_or(events.len()))
 }

@@ -35,6 +35,8 @@ fn what_is_missing_or_wrong_is_named() {
         work_dir.fail("show walk.csv --rate 2 --at 9 --screenshot a.png", 1).contains("0 to 5 s")
     );
     assert!(work_dir.fail("show walk.csv --color speed --color-map jet", 2).contains("viridis"));
+    assert!(work_dir.fail("show walk.csv --rate 2 --screenshot a.pdf", 1).contains("a.png"));
+    assert!(work_dir.fail("show walk.csv --kind lkw=boat", 2).contains("truck"));
 }
 
 #[test]
@@ -73,6 +75,28 @@ fn a_films_name_is_never_taken_for_an_option_or_a_protocol() {
         ));
         assert_eq!(&std::fs::read(work_dir.join(name)).unwrap()[4..8], b"ftyp");
     }
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs ffmpeg"]
+fn an_interrupted_film_leaves_no_partial_file() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let work_dir = with_walk();
+    let line = "show walk.csv --rate 2 --size 64x40 --plain --speed 0.001 --video walk.mp4";
+    let mut program = work_dir.command(THRONG).args(line.split(' ')).spawn().unwrap();
+    let has_partial_file = || {
+        let mut files = work_dir.join("").read_dir().unwrap();
+        files.any(|file| file.unwrap().path().extension().is_some_and(|end| end == "part"))
+    };
+    while !has_partial_file() {
+        assert!(program.try_wait().unwrap().is_none(), "the film never began");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    work_dir.command("sh").args(["-c", &format!("kill -INT {}", program.id())]).status().unwrap();
+    assert_eq!(program.wait().unwrap().signal(), Some(2));
+    assert!(!has_partial_file() && !work_dir.join("walk.mp4").exists());
 }
 
 #[test]

@@ -38,23 +38,44 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The kind that a label such as `ped`, `DEFAULT_BIKETYPE` or `truck/trailer` names.
+    /// The kind that a label such as `ped`, `city bus` or `truck/trailer` names. `bus passenger` names none.
     pub(crate) fn named(label: &str) -> Option<Self> {
+        const PEOPLE: [&str; 6] =
+            ["passenger", "commuter", "traveller", "traveler", "user", "staff"];
         let label = label.to_lowercase();
-        label
-            .split(|letter: char| !letter.is_alphabetic())
-            .find_map(|word| match word {
-                "ped" | "pedtype" | "pedestrian" | "person" => Some(Self::Person),
-                "bike" | "biker" | "biketype" | "bicycle" | "bicyclist" | "cyclist" | "moped"
-                | "scooter" | "motorcycle" | "motorbike" => Some(Self::Bicycle),
-                "bus" | "citybus" | "coach" | "tram" | "rail" | "railtype" | "train" => {
-                    Some(Self::Bus)
-                }
-                "truck" | "lorry" | "trailer" | "hgv" => Some(Self::Truck),
-                "car" | "taxi" | "van" => Some(Self::Car),
-                _ => None,
-            })
+        let words = || label.split(|letter: char| !letter.is_alphabetic());
+        if words().any(|word| PEOPLE.contains(&word.trim_end_matches('s'))) {
+            return None;
+        }
+        words()
+            .find_map(Self::of_word)
             .or_else(|| matches!(label.as_str(), "veh" | "vehicle").then_some(Self::Car))
+    }
+
+    /// The kind that any word names in one of SUMO's types, such as `DEFAULT_BIKETYPE` or `myBus2`.
+    pub(crate) fn of_sumo_type(name: &str) -> Option<Self> {
+        let (mut spaced, mut after_lowercase) = (String::new(), false);
+        for letter in name.chars() {
+            spaced.extend((after_lowercase && letter.is_uppercase()).then_some(' '));
+            spaced.extend(letter.to_lowercase());
+            after_lowercase = letter.is_lowercase();
+        }
+        spaced.split(|letter: char| !letter.is_alphabetic()).find_map(|word| match word {
+            "vehtype" | "taxitype" | "passenger" => Some(Self::Car),
+            word => Self::of_word(word),
+        })
+    }
+
+    fn of_word(word: &str) -> Option<Self> {
+        match word {
+            "ped" | "pedtype" | "pedestrian" | "person" => Some(Self::Person),
+            "bike" | "biker" | "biketype" | "bicycle" | "bicyclist" | "cyclist" | "moped"
+            | "scooter" | "motorcycle" | "motorbike" => Some(Self::Bicycle),
+            "bus" | "citybus" | "coach" | "tram" | "rail" | "railtype" | "train" => Some(Self::Bus),
+            "truck" | "lorry" | "trailer" | "hgv" => Some(Self::Truck),
+            "car" | "taxi" | "van" => Some(Self::Car),
+            _ => None,
+        }
     }
 }
 

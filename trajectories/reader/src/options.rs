@@ -1,8 +1,10 @@
 //! What the user says about data that does not say it itself.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::agent::Kind;
 use crate::error::{Error, Setting, excerpt};
 
 /// A unit of length.
@@ -65,6 +67,7 @@ pub struct ReadOptions {
     pub(crate) rate: Option<f64>,
     pub(crate) unit: Option<Unit>,
     pub(crate) columns: Option<Vec<String>>,
+    pub(crate) kinds: BTreeMap<String, Kind>,
 }
 
 impl ReadOptions {
@@ -88,6 +91,13 @@ impl ReadOptions {
     pub fn columns(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         Self { columns: (!names.is_empty()).then_some(names), ..self }
+    }
+
+    /// Says what the agents are that have this label or number in a column such as `type`. Call it
+    /// once for each label whose words do not say so themselves.
+    pub fn kind(mut self, label: impl Into<String>, kind: Kind) -> Self {
+        self.kinds.insert(label.into(), kind);
+        self
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

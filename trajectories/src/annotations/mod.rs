@@ -110,12 +110,29 @@ impl Annotations {
     }
 }
 
-/// Writes a time in seconds, or from an hour up to a hundred as hours, minutes and seconds.
+/// Writes a time in seconds, or from an hour up to a hundred as hours, minutes and seconds. A time
+/// that is as large as a count from 1970 becomes the time of day.
 fn clock_text(tenths: i64) -> String {
-    if (36_000..3_600_000).contains(&tenths) {
+    let in_hours = |tenths: i64| {
         let (hours, minutes) = (tenths / 36_000, tenths / 600 % 60);
         format!("{hours}:{minutes:02}:{:04.1}", (tenths % 600) as f64 / 10.0)
-    } else {
-        format!("{} s", format_multiple(tenths as f64 / 10.0, 0.1))
+    };
+    match tenths {
+        36_000..3_600_000 => in_hours(tenths),
+        5_000_000_000..50_000_000_000 => in_hours(tenths % 864_000),
+        _ => format!("{} s", format_multiple(tenths as f64 / 10.0, 0.1)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::clock_text;
+
+    #[test]
+    fn the_clock_shows_seconds_then_hours_and_for_a_date_the_time_of_day() {
+        assert_eq!(
+            [66, 36_615, 17_145_648_020].map(clock_text),
+            ["6.6 s", "1:01:01.5", "12:00:02.0"]
+        );
     }
 }

@@ -60,7 +60,7 @@ impl Player {
             rows.push(("derived speed", format!("{:.2} m/s", figure.speed)));
             rows.push((
                 "heading",
-                format!("{:.0}°", figure.heading.to_degrees().rem_euclid(360.0)),
+                format!("{:.0}°", figure.heading.to_degrees().round().rem_euclid(360.0).abs()),
             ));
             for column in data.columns() {
                 let unit = column.unit().unwrap_or_default();

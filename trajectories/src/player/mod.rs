@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use throng::{Orbit, Picture, Scene};
-use throng_trajectory_reader::{Format, Kind, TIME_TOLERANCE, Trajectories};
+use throng_trajectory_reader::{Format, Geometry, Kind, TIME_TOLERANCE, Trajectories};
 
 use crate::color::density;
 use crate::error::{ShowError, check_range};
@@ -43,7 +43,14 @@ impl Player {
         options.check()?;
         let followed = options.follow.as_ref().map(|id| find_agent(&data, id)).transpose()?;
         let mut sampler = Sampler::new(data.clone(), options)?;
-        let mut plot = Plot::new(options, data.origin(), options.geometry_for(&data)?.as_ref())?;
+        let geometry = options.geometry_for(&data)?;
+        let mut options = options.clone();
+        if data.format() == Format::JuPedSim && geometry.as_ref().is_some_and(has_only_outlines) {
+            // Nobody can cross JuPedSim's outline, and this one encloses no other walls.
+            options.walled.get_or_insert(true);
+        }
+        let options = &options;
+        let mut plot = Plot::new(options, data.origin(), geometry.as_ref())?;
         plot.crowd.placed_by_bumper = data.format() == Format::Sumo;
         sampler.scale(options).into_iter().for_each(|scale| plot.set_scale(scale));
         let top = data.elevations().unwrap_or_default().iter().copied().fold(0.0, f32::max);
@@ -239,6 +246,10 @@ impl std::fmt::Debug for Player {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Player").field("time", &self.time).finish_non_exhaustive()
     }
+}
+
+fn has_only_outlines(geometry: &Geometry) -> bool {
+    geometry.walls.is_empty() && geometry.walkable.iter().all(|area| area.holes.is_empty())
 }
 
 fn find_agent(data: &Trajectories, id: &str) -> Result<usize, ShowError> {

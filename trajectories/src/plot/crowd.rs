@@ -81,6 +81,11 @@ impl Crowd {
         Ok(())
     }
 
+    /// Returns the metres by which a vehicle's middle lies behind its position.
+    pub fn setback(&self, vehicle: Vehicle) -> f32 {
+        f32::from(self.placed_by_bumper) * 0.5 * vehicle.length()
+    }
+
     fn visual(&mut self, figure: &Figure) -> Result<Visual, ShowError> {
         let body = match (figure.vehicle, self.people) {
             (Some(vehicle), _) => Body::Vehicle(vehicle),
@@ -93,8 +98,7 @@ impl Crowd {
         }
         let (look, height) = match (body, &self.character) {
             (Body::Vehicle(vehicle), _) => {
-                let setback = f32::from(self.placed_by_bumper) * 0.5 * vehicle.length();
-                (vehicle.look().offset(Placement::at(0.0, 0.0, -setback)), 1.0)
+                (vehicle.look().offset(Placement::at(0.0, 0.0, -self.setback(vehicle))), 1.0)
             }
             (Body::Civilian(civilian), _) => (civilian.look(), civilian.height()),
             (Body::Character, look) => {

@@ -64,6 +64,7 @@ pub(crate) struct Plot {
     site: Option<(Vec<Vec2>, (Vec2, Vec2))>,
     needs_grid: bool,
     grid: Option<NodeId>,
+    highlight_ring: Option<NodeId>,
     /// Everything lies within this many metres of the origin.
     radius: f32,
     annotations: Annotations,
@@ -82,8 +83,7 @@ impl Plot {
         let scene = crowd.bridge.scene_mut();
         *scene.environment_mut() = studio_light(options.view);
         if let Some(geometry) = geometry {
-            let height = options.wall_height as f32;
-            assumptions.extend(scenery::spawn_geometry(scene, geometry, height)?);
+            assumptions.extend(scenery::spawn_geometry(scene, geometry, options)?);
         }
         let mut plot = Self {
             options: options.clone(),
@@ -99,6 +99,7 @@ impl Plot {
             site: geometry.map(|geometry| (scenery::outer_points(geometry), geometry.bounds())),
             needs_grid: !geometry.is_some_and(scenery::has_floor),
             grid: None,
+            highlight_ring: None,
             radius: 0.0,
             annotations: Annotations::new(options),
             trail_lines: TrailLines::default(),
@@ -198,6 +199,7 @@ impl Plot {
         let metres_per_pixel = camera::span_of(&self.orbit) / self.options.size[1] as f32;
         let pixel = metres_per_pixel * magnification(self.options.size);
         self.style_figures(pixel, metres_per_pixel);
+        self.place_highlight(pixel);
         let scene = self.crowd.bridge.scene_mut();
         *scene.camera_mut() = camera::camera_of(&self.orbit, self.radius);
         let perspective = !self.orbit.orthographic;
@@ -206,7 +208,7 @@ impl Plot {
         self.trail_lines.draw(scene, &self.segments, 2.0 * pixel, color_of);
     }
 
-    /// Colours each figure, and gives it a ring if it is highlighted or too small to see. `pixel` is
+    /// Colours each figure, and gives it a marker if it is too small to see. `pixel` is
     /// the metres that a pixel would cover in a picture of the default size.
     fn style_figures(&mut self, pixel: f32, metres_per_pixel: f32) {
         let [width, height] = self.options.size.map(|side| side as f32);
@@ -223,12 +225,7 @@ impl Plot {
             }
             let size = figure.vehicle.map_or(SHOULDERS, |vehicle| 0.6 * vehicle.length());
             let Some(ring) = node.get_mut::<Ring>() else { continue };
-            if self.highlighted == Some(figure.id) {
-                // A ring at a person's feet would be lost in a crowd, so it floats over the head.
-                let head = figure.height.unwrap_or(character::HEIGHT) + HALO_GAP;
-                let radius = (0.6 * SHOULDERS).max(2.0 * MARKER_RADIUS * pixel);
-                *ring = Ring::new(radius, HIGHLIGHT).width(3.0 * pixel).above(head);
-            } else if size < SMALLEST_FIGURE * pixel {
+            if size < SMALLEST_FIGURE * pixel {
                 let color = color.unwrap_or(ACCENT);
                 // A darker rim keeps a pale disc apart from the floor.
                 let rim = color.mix(Color::BLACK, 0.6);
@@ -236,6 +233,30 @@ impl Plot {
             } else {
                 ring.set_radius(0.0);
             }
+        }
+    }
+
+    /// Draws a ring over the highlighted person, or on the road around the highlighted vehicle.
+    fn place_highlight(&mut self, pixel: f32) {
+        let figure =
+            self.highlighted.and_then(|id| self.figures.iter().find(|figure| figure.id == id));
+        let place = figure.map(|figure| match figure.vehicle {
+            Some(vehicle) => {
+                let back = self.crowd.setback(vehicle) * Vec2::from_angle(figure.heading);
+                (figure.position - raise(back, 0.0), 0.5 * vehicle.length() + ELBOW_ROOM)
+            }
+            // A ring at a person's feet would be lost in a crowd.
+            None => {
+                let head = figure.height.unwrap_or(character::HEIGHT) + HALO_GAP;
+                (figure.position + head * Vec3::Y, 0.6 * SHOULDERS)
+            }
+        });
+        let scene = self.crowd.bridge.scene_mut();
+        self.highlight_ring.take().map(|old| scene.destroy(old));
+        if let Some((centre, radius)) = place {
+            let (node, radius) = (scene.spawn(centre), radius.max(2.0 * MARKER_RADIUS * pixel));
+            scene.add(node, Ring::new(radius, HIGHLIGHT).width(3.0 * pixel));
+            self.highlight_ring = Some(node);
         }
     }
 

@@ -11,6 +11,7 @@ use throng_trajectory_reader::Geometry;
 
 use crate::axes::corners;
 use crate::error::ShowError;
+use crate::options::Options;
 use crate::ticks::round_down;
 use layers::Layers;
 use mesh::ring;
@@ -21,10 +22,11 @@ const GRID_LINE: u32 = 0xdad9d4;
 pub(crate) fn spawn_geometry(
     scene: &mut Scene,
     geometry: &Geometry,
-    wall_height: f32,
+    options: &Options,
 ) -> Result<Option<String>, ShowError> {
     let (mut floor, mut walls) = (Layers::default(), Layers::default());
-    let has_edge = walls::build(geometry, wall_height, &mut floor, &mut walls);
+    let has_edge =
+        walls::build(geometry, options.wall_height as f32, options.walled, &mut floor, &mut walls);
     streets::build(geometry, &mut floor);
     spawn_floor(scene, floor)?;
     if let Some(look) = walls.into_look()? {

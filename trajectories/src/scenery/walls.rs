@@ -31,19 +31,21 @@ const THINNEST_BLOCK: f64 = 1.0;
 /// A corner that is sharper than this many radians is cut off when a shape grows.
 const SHARPEST_MITRE: f64 = 0.8;
 
-/// Adds floors and walls. Returns whether an outline was taken for the area's edge, and not for a wall.
+/// Adds floors and walls. `walled` says whether outlines are walls, if that is known. Returns whether an
+/// outline was taken for the area's edge by its shape alone.
 pub(super) fn build(
     geometry: &Geometry,
     height: f32,
+    walled: Option<bool>,
     floor: &mut Layers,
     walls: &mut Layers,
 ) -> bool {
     let walkable = union(&geometry.walkable);
     let outlines: Vec<Shape> = walkable.iter().map(|area| area[..1].to_vec()).collect();
-    let (edges, walled): (Vec<Shape>, Vec<Shape>) =
-        outlines.iter().cloned().partition(|outline| is_convex(&outline[0]));
+    let is_wall = |outline: &Shape| walled.unwrap_or_else(|| !is_convex(&outline[0]));
+    let (enclosed, edges): (Vec<Shape>, Vec<Shape>) = outlines.iter().cloned().partition(is_wall);
 
-    let mut solids = minus(&grow(&walled, WALL_THICKNESS), &walkable);
+    let mut solids = minus(&grow(&enclosed, WALL_THICKNESS), &walkable);
     solids.extend(minus(&outlines.simplify_shape(FillRule::NonZero), &walkable));
     solids.extend(union(&geometry.obstacles));
     for line in &geometry.walls {
@@ -64,7 +66,7 @@ pub(super) fn build(
     floor.of(FLOOR).fill(&minus(&walkable, &targets), 0.0);
     floor.of(TARGET).fill(&targets, 0.0);
     floor.of(EDGE).fill(&minus(&grow(&edges, EDGE_WIDTH), &outlines), 0.0);
-    !edges.is_empty()
+    walled.is_none() && !edges.is_empty()
 }
 
 fn union(polygons: &[Polygon]) -> Vec<Shape> {

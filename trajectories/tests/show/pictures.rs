@@ -1,8 +1,8 @@
 //! These tests check the framing, the scenery and the scale bar in pictures.
 
-use throng::Picture;
 use throng::glam::{DVec2, Vec2, Vec3};
-use throng_trajectories::{Options, Player, View};
+use throng::{Picture, Ring, Vehicle};
+use throng_trajectories::{Options, Player, ReadOptions, Trajectories, View};
 
 use crate::runs::{player, small, table, texts, three_walkers};
 
@@ -65,6 +65,19 @@ fn a_convex_outline_is_an_edge_and_that_is_said() {
 }
 
 #[test]
+fn any_outline_can_be_made_a_wall_or_an_edge() {
+    let stroll = table(1, 1.0, 1.0, |_, time| [8.0, 1.0 + time]);
+    for (area, walled) in [("POLYGON ((0 0, 10 0, 10 5, 0 5, 0 0))", true), (ROOMS, false)] {
+        let options = Options::new().size(480, 270).view(View::Above).geometry_wkt(area);
+        let mut player =
+            player(&stroll, &options.walled(walled).settings(throng::Settings::default()));
+        let outside = pixel_of(&player, [480, 270], [-0.12, 1.0], 0.0);
+        assert_eq!(red_at(&player.picture().unwrap(), outside) < 150, walled);
+        assert!(!player.assumptions().iter().any(|note| note.contains("edge")));
+    }
+}
+
+#[test]
 fn the_scale_bar_is_as_long_as_it_says() {
     let player = player(&three_walkers(), &Options::new().view(View::Above).clock(false));
     let metres: f64 = texts(player.scene())[0].strip_suffix(" m").unwrap().parse().unwrap();
@@ -96,4 +109,24 @@ fn people_too_small_to_see_stand_on_markers_of_their_colour() {
     let count = |rgb: [u8; 3]| picture.rgba().chunks(4).filter(|pixel| pixel[..3] == rgb).count();
     let pixel = pixel_of(&player, [640, 360], [0.5, 0.0], 0.0);
     assert!(count([0, 114, 178]) > 0 && red_at(&picture, pixel + Vec2::X) < 90);
+}
+
+#[test]
+fn a_ring_marks_the_middle_of_the_followed_vehicle_and_not_its_bumper() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("fcd.csv");
+    let text =
+        "timestep_time;vehicle_id;vehicle_x;vehicle_y;vehicle_angle\n0;a;-10;0;90\n2;a;10;0;90\n";
+    std::fs::write(&path, text).unwrap();
+    let data = Trajectories::read(&path, &ReadOptions::new()).unwrap();
+    let mut player = Player::new(data, &small().follow("a")).unwrap();
+    let rings = |player: &Player| -> Vec<Vec3> {
+        let nodes = player.scene().nodes();
+        let rings = nodes.filter(|node| node.get::<Ring>().is_some_and(|ring| ring.radius() > 2.0));
+        rings.map(|node| node.placement().translation).collect()
+    };
+    let [ring] = rings(&player)[..] else { panic!("there is one ring") };
+    assert!(ring.distance(-0.5 * Vehicle::Car.length() * Vec3::X) < 1e-4, "{ring}");
+    player.highlight(None);
+    assert!(rings(&player).is_empty());
 }

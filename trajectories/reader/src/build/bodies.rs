@@ -1,4 +1,4 @@
-//! Reads from the extra columns what each agent is, how tall it is, which floor it is on and where it faces.
+//! Reads from the extra columns how tall each agent is, which floor it is on and where it faces.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::RangeInclusive;
@@ -23,18 +23,6 @@ pub(super) fn numbers<'a>(columns: &'a [Column], keys: &[&str]) -> Option<(&'a C
 pub(super) fn named<'a>(columns: &'a [Column], keys: &[&str]) -> impl Iterator<Item = &'a Column> {
     keys.iter()
         .filter_map(|key| columns.iter().find(|column| Name::parse(&column.name).key == *key))
-}
-
-/// Refines each agent's kind by its first label in a column such as `type`.
-pub(super) fn set_kinds(data: &mut Trajectories) {
-    let keys = ["kind", "vclass", "type", "agenttype", "vehicletype", "class", "label", "category"];
-    let columns: Vec<_> = named(&data.columns, &keys).collect();
-    let is_sumo = data.format == Format::Sumo;
-    for agent in data.agents.iter_mut().filter(|agent| !is_sumo || agent.kind != Kind::Person) {
-        let mut kinds =
-            columns.iter().filter_map(|column| Kind::named(column.label(agent.samples().start)?));
-        agent.kind = kinds.find(|&kind| !is_sumo || kind != Kind::Person).unwrap_or(agent.kind);
-    }
 }
 
 fn mean(values: &[f32], agent: &Agent) -> Option<f32> {

@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::order::Order;
 use super::rows::Rows;
 use super::units::{self, Measure};
-use super::{bodies, implied, motion, sumo};
+use super::{bodies, implied, kinds, motion, sumo};
 use crate::agent::{Agent, Kind};
 use crate::column::Column;
 use crate::error::{Error, Setting, excerpt};
@@ -102,6 +102,7 @@ impl Rows {
             assumptions: self.assumptions,
             warnings: self.warnings,
         };
+        kinds::set_kinds(&mut data, options);
         interpret(&mut data, measure)?;
         Ok(data)
     }
@@ -177,7 +178,6 @@ fn with_named_vehicles(mut hidden: Vec<bool>, columns: &[Column]) -> Vec<bool> {
 
 /// Works out what the sorted samples imply, and says so.
 fn interpret(data: &mut Trajectories, measure: Measure) -> Result<(), Error> {
-    bodies::set_kinds(data);
     let usual = motion::usual_speeds(data);
     if measure == Measure::Unknown {
         motion::check_metres(usual)?;

@@ -5,6 +5,7 @@ mod extras;
 mod finish;
 mod ids;
 mod implied;
+mod kinds;
 mod motion;
 mod order;
 pub(crate) mod rows;

@@ -2,10 +2,13 @@
 
 use crate::agent::Kind;
 use crate::error::{Error, Setting};
-use crate::trajectories::Trajectories;
+use crate::trajectories::{Format, Trajectories};
 
 /// Metres a second that no crowd of people keeps up, and that no traffic does.
 const ABSURD_SPEEDS: [f32; 2] = [15.0, 120.0];
+/// SUMO has no wrapped field, so a step that is slower than this many metres a second was driven,
+/// however far it goes.
+const SUMO_DRIVING_SPEED: f32 = 50.0;
 /// About this many steps are enough to find the usual speed.
 const STEPS_SAMPLED: usize = 100_000;
 
@@ -45,6 +48,7 @@ pub(super) fn check_metres(usual: [f32; 2]) -> Result<(), Error> {
 /// Marks each step that crosses most of the field far faster than is usual, or that nothing could travel.
 pub(super) fn teleports(data: &Trajectories, usual: [f32; 2]) -> Vec<bool> {
     let half_field = ((data.bounds.1 - data.bounds.0) / 2.0).max(glam::Vec2::ONE);
+    let slowest_wrap = if data.format == Format::Sumo { SUMO_DRIVING_SPEED } else { 0.0 };
     let mut teleports = vec![false; data.times.len()];
     for agent in &data.agents {
         let class = usize::from(agent.kind != Kind::Person);
@@ -62,7 +66,7 @@ pub(super) fn teleports(data: &Trajectories, usual: [f32; 2]) -> Vec<bool> {
             let (change, seconds) = step(to);
             let crossed = glam::Vec2::select(change.cmpgt(half_field), change, glam::Vec2::ZERO)
                 .max_element();
-            let wraps = crossed > 2.5 * usual[class] * seconds && {
+            let wraps = crossed > (2.5 * usual[class]).max(slowest_wrap) * seconds && {
                 // An agent that is as fast in the steps before and after is just a fast one.
                 let beside = [to - 1, to + 1]
                     .into_iter()

@@ -42,7 +42,9 @@ pub(super) fn is_vehicle<'a>(layout: &Layout, cell: impl Fn(usize) -> Cell<'a>) 
     }
     if let Some(Cell::Text(name)) = filled(columns.vehicle_type) {
         let name = decode(name);
-        if let Some(kind) = Kind::named(&name).or((name == "DEFAULT_VEHTYPE").then_some(Kind::Car))
+        // A passenger is a class of car, but is as likely to be the type of a person.
+        if let Some(kind) =
+            Kind::of_sumo_type(&name).filter(|_| !name.to_lowercase().contains("passenger"))
         {
             return kind != Kind::Person;
         }

@@ -168,3 +168,52 @@ fn pathfinders_closing_rows_keep_their_time_and_are_held_until_the_next_step() {
     assert_eq!(data.times(), [0.0, 1.0, 1.75, 2.0]);
     assert_eq!([1.75, 2.0].map(|time| place(&data, 0, time)), [[2.0, 0.0]; 2]);
 }
+
+fn only_kinds(data: &Trajectories) -> Vec<Kind> {
+    data.agents().iter().map(|agent| agent.kind()).collect()
+}
+
+#[test]
+fn a_sumo_type_is_read_word_by_word_and_an_unknown_one_is_named() {
+    let types = ["myBike", "CityBus2", "truck_heavy", "veh_passenger", "DEFAULT_VEHTYPE", "lkw"];
+    let rows = types.iter().enumerate().map(|(id, name)| format!("0;{id};{id};0;{name};a_0\n"));
+    let text = "timestep_time;vehicle_id;vehicle_x;vehicle_y;vehicle_type;vehicle_lane\n"
+        .to_owned()
+        + &rows.collect::<String>();
+    let data = read(&text);
+    assert_eq!(
+        only_kinds(&data),
+        [Kind::Bicycle, Kind::Bus, Kind::Truck, Kind::Car, Kind::Car, Kind::Car]
+    );
+    assert_eq!(
+        data.assumptions(),
+        ["Vehicles whose type names no known kind are taken for cars: `lkw`."]
+    );
+
+    let given = ReadOptions::new().kind("lkw", Kind::Truck).kind("rad", Kind::Bicycle);
+    let data = read_with(&text, &given).unwrap();
+    assert_eq!((data.agents()[5].kind(), data.assumptions().len()), (Kind::Truck, 0));
+    assert_eq!(data.warnings(), ["A kind is given for a type that no agent has: `rad`."]);
+}
+
+#[test]
+fn a_bus_passenger_is_a_person_and_a_number_can_stand_for_a_kind() {
+    let data = read("id,t,x,y,type\n1,0,0,0,bus_passenger\n2,0,1,0,city bus 4\n");
+    assert_eq!(only_kinds(&data), [Kind::Person, Kind::Bus]);
+    assert!(data.assumptions().iter().any(|note| note.contains("which agents are vehicles")));
+    let numbered = "id,t,x,y,class\n1,0,0,0,1\n2,0,1,0,2\n";
+    let data = read_with(numbered, &ReadOptions::new().kind("2", Kind::Car)).unwrap();
+    assert_eq!(only_kinds(&data), [Kind::Person, Kind::Car]);
+}
+
+#[test]
+fn a_car_that_sumo_samples_seldom_drives_across_the_network() {
+    let rows = [0, 1, 2, 3, 4, 5, 105]
+        .into_iter()
+        .zip(0..)
+        .map(|(x, step)| format!("{};a;{x};0\n", 10 * step));
+    let data = read(
+        "timestep_time;vehicle_id;vehicle_x;vehicle_y\n".to_owned() + &rows.collect::<String>(),
+    );
+    assert_eq!(place(&data, 0, 55.0), [55.0, 0.0]);
+}
