@@ -202,8 +202,8 @@ fn trajectories_take_steps_a_click_and_the_timeline() {
     display.await_title(&window, "following b7");
     display.xdotool("mousemove 400 15 sleep 0.5 mousedown 1 sleep 0.5 mousemove 20 15");
     display.await_title(&window, "0.00 s, paused");
-    display.xdotool("mouseup 1 sleep 0.5 mousemove 300 15 sleep 0.5 click 1");
-    display.await_title(&window, "Throng: 0.7");
+    display.xdotool("mouseup 1 sleep 0.5 mousemove 453 15 sleep 0.5 click 1");
+    display.await_title(&window, "Throng: 3.");
     display.xdotool("mousemove 600 300 sleep 0.5 key space");
     display.await_title(&window, "5.00 s, paused");
     display.xdotool("key Escape");

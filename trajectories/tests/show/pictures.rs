@@ -121,7 +121,7 @@ fn a_ring_marks_the_middle_of_the_followed_vehicle_and_not_its_bumper() {
     let data = Trajectories::read(&path, &ReadOptions::new()).unwrap();
     let mut player = Player::new(data, &small().follow("a")).unwrap();
     let rings = |player: &Player| -> Vec<Vec3> {
-        let nodes = player.scene().nodes();
+        let nodes = player.scene().nodes().filter(|node| node.is_visible());
         let rings = nodes.filter(|node| node.get::<Ring>().is_some_and(|ring| ring.radius() > 2.0));
         rings.map(|node| node.placement().translation).collect()
     };
