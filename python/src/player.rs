@@ -5,9 +5,10 @@ use std::sync::{Mutex, PoisonError};
 
 use numpy::{PyArray3, PyReadonlyArray1};
 use pyo3::prelude::*;
+use throng_trajectories::reader::Kind;
 use throng_trajectories::{ReadOptions, Table, Trajectories, Unit};
 
-use crate::error::{exception, exception_for};
+use crate::error::{bad_value, exception, exception_for};
 use crate::interrupt::{draw_frames, wait_for};
 use crate::output::{FilmRequest, Written, pixels, written};
 use crate::style::Style;
@@ -48,6 +49,17 @@ fn add_column(table: Table<'static>, (name, column): (String, Column<'_>)) -> Ta
     }
 }
 
+fn kind_named(name: &str) -> PyResult<Kind> {
+    match name {
+        "person" => Ok(Kind::Person),
+        "bicycle" => Ok(Kind::Bicycle),
+        "car" => Ok(Kind::Car),
+        "bus" => Ok(Kind::Bus),
+        "truck" => Ok(Kind::Truck),
+        _ => Err(bad_value("kinds", format!("{name:?} is not person, bicycle, car, bus or truck"))),
+    }
+}
+
 /// A recorded run that is ready to be drawn.
 #[pyclass(module = "throng_crowd._native")]
 pub(crate) struct Player {
@@ -70,10 +82,15 @@ impl Player {
         rate: Option<f64>,
         unit: Option<&str>,
         columns: Vec<String>,
+        kinds: Vec<(String, String)>,
         style: &Style,
     ) -> PyResult<Self> {
         let unit = unit.map(str::parse::<Unit>).transpose().map_err(exception)?;
-        let data = source.read(py, ReadOptions::new().rate(rate).unit(unit).columns(columns))?;
+        let mut reading = ReadOptions::new().rate(rate).unit(unit).columns(columns);
+        for (label, name) in kinds {
+            reading = reading.kind(label, kind_named(&name)?);
+        }
+        let data = source.read(py, reading)?;
         // The style has checked all but the two options that name something in the data.
         let lacks_followed = style.follow.as_ref().is_some_and(|id| data.find(id).is_none());
         let keyword = if lacks_followed { "follow" } else { "color" };

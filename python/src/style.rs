@@ -114,6 +114,7 @@ impl<'py> Keyword<'py> {
                 self.choice([("clothed", People::Clothed), ("mannequins", People::Mannequins)])?,
             ),
             "wall_height" => options.wall_height(self.number()?),
+            "outline" => options.walled(self.choice([("wall", true), ("edge", false)])?),
             "title" => options.title(self.text()?),
             "legend" => options.legend(self.flag()?),
             "clock" => options.clock(self.flag()?),

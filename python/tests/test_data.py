@@ -151,6 +151,12 @@ def test_each_form_of_geometry_gives_the_same_walls(tmp_path, expected):
         assert_array_equal(still(RUN, geometry), walls)
 
 
+def test_kinds_say_what_a_type_stands_for(expected):
+    cars = still(RUN | {"type": ["car"] * len(POINTS)})
+    assert (cars != expected).any()
+    assert_array_equal(still(RUN | {"type": [3] * len(POINTS)}, kinds={3: "car"}), cars)
+
+
 def test_corners_make_a_polygon():
     corners = [(0, 0), (16, 0), (16, 8), (9, 8), (9, 4), (0, 4)]
     assert_array_equal(still(RUN, np.array(corners)), still(RUN, shapely.Polygon(corners)))

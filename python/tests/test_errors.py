@@ -45,6 +45,8 @@ def test_bad_data_is_refused(data, error, message):
         ({"unit": "yd"}, ValueError, "unit="),
         ({"columns": ["id"] * 5}, ValueError, "names 5 columns"),
         ({"columns": {"a": "id"}}, TypeError, "in order"),
+        ({"kinds": {"lkw": "van"}}, ValueError, "kinds=.*truck"),
+        ({"kinds": "truck"}, TypeError, "kinds= takes a dict"),
         ({"at": 99}, ValueError, "at=.*from 0 to 4 s"),
         ({"colour": "speed"}, TypeError, "Did you mean color="),
         ({"geometry_file": "x"}, TypeError, "no keyword"),

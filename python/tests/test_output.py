@@ -53,6 +53,7 @@ CHANGES = {
     "trails": True,
     "people": "clothed",
     "wall_height": 3,
+    "outline": "edge",
     "title": "Hall",
     "legend": False,
     "clock": False,

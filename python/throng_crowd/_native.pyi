@@ -32,6 +32,7 @@ class Player:
         rate: float | None,
         unit: str | None,
         columns: list[str],
+        kinds: list[tuple[str, str]],
         style: Style,
     ) -> Self: ...
     @property

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, overload
+from typing import Any, Literal, overload
 
 from numpy.typing import ArrayLike
 from typing_extensions import Unpack
@@ -14,7 +14,7 @@ from ._arguments import StrPath, as_number, as_path, check_output
 from ._film import Film, FilmRequest, finished_film, is_film, refuse_film_keywords
 from ._messages import ProgressBar, say, type_name, warn
 from ._picture import Picture
-from ._style import Style, check_keywords, native_style
+from ._style import Style, check_keywords, id_text, native_style
 from ._table import COLOR_COLUMN, read_table
 
 
@@ -26,6 +26,7 @@ def render(
     rate: float | None = None,
     unit: Literal["m", "cm", "mm", "ft"] | None = None,
     columns: Sequence[str] | None = None,
+    kinds: Mapping[Any, str] | None = None,
     color: str | ArrayLike | None = None,
     at: float | None = None,
     size: Sequence[int] | None = None,
@@ -41,6 +42,7 @@ def render(
     rate: float | None = None,
     unit: Literal["m", "cm", "mm", "ft"] | None = None,
     columns: Sequence[str] | None = None,
+    kinds: Mapping[Any, str] | None = None,
     color: str | ArrayLike | None = None,
     at: float | None = None,
     size: Sequence[int] | None = None,
@@ -60,6 +62,7 @@ def render(
     rate: float | None = None,
     unit: Literal["m", "cm", "mm", "ft"] | None = None,
     columns: Sequence[str] | None = None,
+    kinds: Mapping[Any, str] | None = None,
     color: str | ArrayLike | None = None,
     at: float | None = None,
     size: Sequence[int] | None = None,
@@ -83,6 +86,8 @@ def render(
         rate: The frames a second, for data that counts frames.
         unit: The unit of positions, which is metres unless the data says otherwise.
         columns: The names of the columns in order, in place of the data's own. "-" skips one.
+        kinds: What each value of a column such as `type` stands for: "person", "bicycle", "car",
+            "bus" or "truck". It is needed only for values whose words do not say so.
         color: A column's name, "speed" or "density", or an array with a value for each row.
         at: The time of a still, or the start of a film, in seconds on the data's own clock. By
             default a still shows a busy moment.
@@ -110,6 +115,9 @@ def render(
     rate, at, names = as_number("rate", rate), as_number("at", at), _names(columns)
     if not isinstance(unit, str | None):
         raise TypeError(f'unit= takes "m", "cm", "mm" or "ft", not {unit!r:.80}')
+    if not isinstance(kinds, Mapping | None):
+        raise TypeError(f'kinds= takes a dict such as {{"lkw": "truck"}}, not {kinds!r:.80}')
+    types = [(id_text(label), str(kind)) for label, kind in (kinds or {}).items()]
     path = None if out is None else as_path("out", out)
     request = None
     if path is not None and is_film(path):
@@ -144,9 +152,9 @@ def render(
         if rate is not None and table.rate is not None and rate != table.rate:
             warn([f"The data says {table.rate:g} frames a second, but the given {rate:g} is used."])
         rate = table.rate if rate is None else rate
-        player = _native.Player(table.columns, rate, unit or table.unit, [], native)
+        player = _native.Player(table.columns, rate, unit or table.unit, [], types, native)
     elif values is None:
-        player = _native.Player(file, rate, unit, names, native)
+        player = _native.Player(file, rate, unit, names, types, native)
     else:
         raise TypeError(f"for a file, color= takes a column's name, not {type_name(values)}")
     if not quiet:

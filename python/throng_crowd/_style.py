@@ -36,6 +36,8 @@ class Style(TypedDict, total=False):
     """Files that lend that character their clips."""
     wall_height: float | None
     """The height of walls and obstacles, which is 0.9 by default."""
+    outline: Literal["wall", "edge"] | None
+    """Whether the walkable area's outline is a wall, or only a line on the floor."""
     title: str | None
     """A line of text at the top."""
     legend: bool | None
