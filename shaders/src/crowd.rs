@@ -3,6 +3,7 @@
 const COLOR: &str = include_str!("color.wgsl");
 const CAMERA: &str = include_str!("camera.wgsl");
 const FRAME: &str = include_str!("crowd/frame.wgsl");
+const PAGE: &str = include_str!("crowd/page.wgsl");
 const INSTANCES: &str = include_str!("crowd/instances.wgsl");
 const SKINNING: &str = include_str!("crowd/skinning.wgsl");
 const MATERIAL: &str = include_str!("crowd/material.wgsl");
@@ -36,6 +37,9 @@ pub enum Program {
     /// translucent surfaces.
     #[doc(alias("fullscreen", "sky", "OIT"))]
     Backdrop,
+    /// Writes changed rows into the instance table, and advances animation. Its entry points are
+    /// `scatter`, `play_clips` and `play_mixes`.
+    Update,
 }
 
 impl Program {
@@ -46,12 +50,17 @@ impl Program {
     pub fn source(self, options: &[&str]) -> String {
         let files: &[&str] = match self {
             Self::Cull => &[
+                PAGE,
                 INSTANCES,
+                include_str!("crowd/placement.wgsl"),
                 include_str!("crowd/cull.wgsl"),
                 include_str!("crowd/pose_sharing.wgsl"),
                 include_str!("crowd/draw_sort.wgsl"),
             ],
-            Self::Pose => &[INSTANCES, include_str!("crowd/pose.wgsl")],
+            Self::Update => {
+                &[PAGE, include_str!("crowd/scatter.wgsl"), include_str!("crowd/playback.wgsl")]
+            }
+            Self::Pose => &[PAGE, INSTANCES, include_str!("crowd/pose.wgsl")],
             Self::Figure => {
                 &[SKINNING, MATERIAL, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]
             }

@@ -3,12 +3,11 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
-use throng_presentation::writer::Slot;
+use throng_presentation::writer::{PackedTransform, Slot};
 use throng_sim::{Name, Transform};
 
 use super::Capture;
 use super::contents::{BirthRecord, Contents};
-use super::packed_transform::PackedTransform;
 use super::pool::Pool;
 use super::stamp::Stamp;
 
@@ -120,7 +119,12 @@ impl Contents {
     /// Stores a slot's world transform.
     #[inline]
     pub(super) fn place(&mut self, slot: Slot, transform: &Transform) {
-        match (PackedTransform::pack_uniform(transform), self.transforms.get_mut(slot.index())) {
+        let packed = PackedTransform::pack_uniform(
+            transform.translation,
+            transform.rotation,
+            transform.scale,
+        );
+        match (packed, self.transforms.get_mut(slot.index())) {
             (Some(packed), Some(stored)) => *stored = packed,
             _ => self.place_slow(slot, transform),
         }
@@ -132,7 +136,8 @@ impl Contents {
         if self.transforms.len() <= slot.index() {
             self.transforms.resize(slot.index() + 1, PackedTransform::ABSENT);
         }
-        let packed = PackedTransform::pack(transform);
+        let packed =
+            PackedTransform::pack(transform.translation, transform.rotation, transform.scale);
         match packed {
             None => self.non_finite.push(slot),
             Some(packed) if packed.is_non_uniform() => {

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use glam::Vec3;
-use throng_presentation::{Placement, writer::Slot};
+use throng_presentation::Placement;
+use throng_presentation::writer::{PackedTransform, Slot};
 use throng_sim::Name;
 
-use super::packed_transform::PackedTransform;
+use super::shared_vec::SharedVec;
 use super::stamp::Stamp;
 
 /// It says that an entity has a slot from this capture on.
@@ -26,7 +27,7 @@ pub(crate) struct Contents {
     /// How long this process took to make the capture.
     pub cost: Duration,
     /// The world transform of each slot, which for the dead is their final one. An empty slot may hold anything.
-    pub transforms: Vec<PackedTransform>,
+    pub transforms: SharedVec<PackedTransform>,
     /// The scales that differ between axes, by rising slot.
     pub non_uniform_scales: Vec<(Slot, Vec3)>,
     /// The slots whose transforms are not finite.

@@ -8,8 +8,9 @@ use super::contents::Contents;
 
 const MAX_SPARES: usize = 64;
 const MAX_SPARE_BYTES: usize = 32 << 20;
-/// However large they are, this many are kept: a frame may well use up two ticks.
-const MIN_SPARES: usize = 2;
+/// However large they are, this many are kept: a frame may well use up two ticks, and the scene
+/// may still be reading a third.
+const MIN_SPARES: usize = 3;
 
 #[derive(Debug, Default)]
 struct Shared {
@@ -56,7 +57,10 @@ impl Pool {
 
     /// Gives contents whose lists are empty. Their transforms and values are left over from an earlier capture.
     pub(super) fn take(&self) -> Contents {
-        self.0.spares.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
+        let mut spares = self.0.spares.lock().unwrap_or_else(PoisonError::into_inner);
+        // A scene reads a capture's transforms for a little longer than the capture lives.
+        let free = spares.iter().rposition(|spare| !spare.transforms.is_lent());
+        free.map(|index| spares.remove(index)).unwrap_or_default()
     }
 
     /// Empties the lists and keeps the memory, unless the pool is full.

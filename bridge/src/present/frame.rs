@@ -112,6 +112,7 @@ impl Bridge {
         }
         let previous = timeline.shown_just_before(stamp);
         companions.apply_deaths(writer, contents, previous, prefabs, exits, events);
+        companions.hold_misplaced(writer, contents);
         companions.report_misplaced(contents, prefabs, &mut events.warnings);
         events.warnings.extend_logged(&contents.warnings);
         self.precision.check(contents, companions.table(), &mut events.warnings);

@@ -7,9 +7,9 @@ use throng_sim::Name;
 
 use super::payload::{Column, FIRST_ROTATION_BIT, Payload, SCALE_BIT, decode_slots};
 use crate::capture::contents::Contents;
-use crate::capture::packed_transform::{MAX_MAGNITUDE, PackedTransform};
 use crate::capture::population::Population;
 use crate::capture::stamp::Stamp;
+use throng_presentation::writer::{MAX_MAGNITUDE, PackedTransform};
 
 /// Rotations lose this many low bits, which leaves steps of about a fiftieth of a degree.
 const ROTATION_SHIFT: u32 = 2;

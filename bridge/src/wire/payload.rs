@@ -6,8 +6,8 @@ use throng_sim::Name;
 
 use super::{WireError, check_limit};
 use crate::capture::contents::BirthRecord;
-use crate::capture::packed_transform::MAX_MAGNITUDE;
 use crate::capture::stamp::STEP_RANGE;
+use throng_presentation::writer::MAX_MAGNITUDE;
 
 const MAX_SLOTS: usize = 1 << 23;
 const MAX_BINDINGS: usize = 64;

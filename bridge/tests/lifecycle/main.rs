@@ -8,9 +8,14 @@ mod birth_and_death;
 mod composition;
 mod exits;
 mod feed_adapter;
+#[cfg(feature = "render")]
+mod gpu_playback;
 mod harness;
 mod interpolation;
 mod motion;
+#[cfg(feature = "render")]
+#[path = "../formats/random.rs"]
+mod random;
 mod random_operations;
 mod reference_model;
 #[path = "../test_model/mod.rs"]

@@ -8,7 +8,9 @@ use super::compiled::{Blend, CompiledAnimator};
 use super::state::{
     AnimationRecord, Crossfade, END_OF_LIST, LayerPriority, Playhead, SmoothedParameter,
 };
+use super::timers::Timers;
 use crate::instances::blocks::{BLOCK, CHUNK};
+use crate::instances::changes::Changes;
 
 /// At most this many clips of one priority fade over a figure. Past that, the oldest is dropped.
 const MAX_CROSSFADES: usize = 32;
@@ -27,11 +29,16 @@ pub(super) struct RaisedMarker {
 #[derive(Debug)]
 pub(super) struct AnimationChunk {
     pub records: Vec<AnimationRecord>,
-    /// Each block has a bit for each figure whose pose may still change.
-    pub active: [u64; CHUNK / BLOCK],
-    /// Each block has a mask of the figures known to hold nothing but one clip, and another of
-    /// those that hold nothing but one blend.
-    pub fast_paths: [[u64; 2]; CHUNK / BLOCK],
+    /// For each block, this records whose base playhead or speed has changed.
+    pub base_changes: [Changes; CHUNK / BLOCK],
+    /// Each block has a bit for each figure that may hold more than one clip: a blend, a crossfade
+    /// or a morph weight.
+    pub mixed: [u64; CHUNK / BLOCK],
+    /// This is the last revision in which one of those figures changed.
+    pub mixed_revision: u64,
+    /// Changes are stamped with this revision.
+    pub revision: u64,
+    pub timers: Timers,
     /// Column `n` holds each figure's `n`th parameter. Columns grow only for figures that use them.
     pub parameters: Vec<Vec<SmoothedParameter>>,
     /// This is one over each figure's scale. It grows only for figures whose scale is not 1.
@@ -49,8 +56,11 @@ impl AnimationChunk {
     pub fn new() -> Self {
         Self {
             records: Vec::new(),
-            active: [0; CHUNK / BLOCK],
-            fast_paths: [[0; 2]; CHUNK / BLOCK],
+            base_changes: Default::default(),
+            mixed: [0; CHUNK / BLOCK],
+            mixed_revision: 0,
+            revision: 0,
+            timers: Timers::new(),
             parameters: Vec::new(),
             inverse_scales: Vec::new(),
             markers_raised_until: Vec::new(),
@@ -131,6 +141,11 @@ impl AnimationChunk {
         if !animator.markers.is_empty() {
             set_growing(&mut self.markers_raised_until, index, time, 0.0);
         }
+        if !animator.morphs.is_empty() {
+            self.mark_mixed(index);
+        }
+        self.mark_base_changed(index);
+        self.timers.wake(index);
     }
 
     /// Ends a figure's record, and returns the index of its animator.
@@ -139,26 +154,47 @@ impl AnimationChunk {
         self.remove_crossfades(index, |_| true);
         self.raised.retain(|raised| raised.index as usize != index);
         self.records[index] = AnimationRecord::VACANT;
-        self.active[index / BLOCK] &= !(1 << (index % BLOCK));
+        self.mark_base_changed(index);
+        self.mixed[index / BLOCK] &= !(1 << (index % BLOCK));
         Some(animator)
     }
 
+    /// Records that a figure's state has changed, unless all of it is in its base playhead.
     #[inline]
-    pub fn activate(&mut self, index: usize) {
-        self.active[index / BLOCK] |= 1 << (index % BLOCK);
-    }
-
-    /// Sends a figure back to the general path. Call it whenever one gets another base or a new crossfade.
-    pub fn clear_fast_paths(&mut self, index: usize) {
-        self.fast_paths[index / BLOCK].iter_mut().for_each(|mask| *mask &= !(1 << (index % BLOCK)));
-    }
-
-    pub fn activate_all(&mut self) {
-        for index in 0..self.records.len() {
-            if self.animator(index).is_some() {
-                self.activate(index);
-            }
+    pub fn mark_changed(&mut self, index: usize) {
+        if self.mixed[index / BLOCK] & 1 << (index % BLOCK) != 0 {
+            self.mixed_revision = self.revision;
         }
+    }
+
+    /// Records that a figure has another base playhead or another speed.
+    #[inline]
+    pub fn mark_base_changed(&mut self, index: usize) {
+        self.base_changes[index / BLOCK].mark(1 << (index % BLOCK), self.revision);
+        self.mark_changed(index);
+    }
+
+    /// Records that a figure now holds more than one clip.
+    #[inline]
+    pub fn mark_mixed(&mut self, index: usize) {
+        self.mixed[index / BLOCK] |= 1 << (index % BLOCK);
+        self.mixed_revision = self.revision;
+    }
+
+    /// Gives a figure another base playhead.
+    pub fn set_base(&mut self, index: usize, animator: &CompiledAnimator, base: Playhead) {
+        self.records[index].base = base;
+        self.mark_base_changed(index);
+        if animator.blend(base.motion).is_some() {
+            self.mark_mixed(index);
+        }
+    }
+
+    /// Records that every figure has changed, as it has when the clock jumps.
+    pub fn mark_all_changed(&mut self) {
+        self.mixed_revision = self.revision;
+        self.base_changes.iter_mut().for_each(|changes| changes.mark(u64::MAX, self.revision));
+        (0..self.records.len()).for_each(|index| self.timers.wake(index));
     }
 
     /// Adds `seconds` to every stored time, so that each figure is as far along at the shifted
@@ -183,6 +219,7 @@ impl AnimationChunk {
         }
         self.parameters.iter_mut().flatten().for_each(|parameter| parameter.since += seconds);
         self.markers_raised_until.iter_mut().for_each(|until| *until += seconds);
+        self.mark_all_changed();
     }
 
     pub fn crossfades_of(&self, index: usize) -> impl Iterator<Item = &Crossfade> {
@@ -208,7 +245,8 @@ impl AnimationChunk {
 
     /// Puts a crossfade on top of the others of its priority.
     pub fn add_crossfade(&mut self, index: usize, mut crossfade: Crossfade) {
-        self.clear_fast_paths(index);
+        self.mark_mixed(index);
+        self.timers.wake(index);
         if crossfade.priority != LayerPriority::Morph {
             let (priority, mut depth) = (crossfade.priority, 0);
             self.remove_crossfades(index, |other| {
@@ -264,7 +302,7 @@ pub(super) fn inverse_scale_of(scale: Vec3) -> f32 {
 }
 
 /// Stores a value, and first grows the column by whole blocks if it is too short.
-fn set_growing<T: Copy>(column: &mut Vec<T>, index: usize, value: T, vacant: T) {
+pub(super) fn set_growing<T: Copy>(column: &mut Vec<T>, index: usize, value: T, vacant: T) {
     if column.len() <= index {
         column.resize((index + 1).next_multiple_of(BLOCK), vacant);
     }

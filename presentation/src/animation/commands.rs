@@ -124,11 +124,14 @@ impl FigureCommands<'_> {
         let record = &mut self.chunk.records[self.index];
         record.clock_offset += (f64::from(record.speed) - f64::from(speed)) * self.time;
         record.speed = speed;
+        self.chunk.mark_base_changed(self.index);
+        self.chunk.timers.wake(self.index);
     }
 
     /// Overrides a morph's weight. `None` gives the morph back to the clips.
     pub fn set_morph(&mut self, morph: u16, weight: Option<f32>) {
-        self.chunk.activate(self.index);
+        self.chunk.mark_changed(self.index);
+        self.chunk.timers.wake(self.index);
         self.chunk.remove_crossfades(self.index, |crossfade| {
             crossfade.priority == LayerPriority::Morph && crossfade.playhead.motion == morph
         });
@@ -141,8 +144,6 @@ impl FigureCommands<'_> {
     /// Puts a new figure straight into the states that its parameters choose, with no fade.
     pub(super) fn enter_initial_states(&mut self) {
         let Self { index, animator, time, .. } = *self;
-        self.chunk.activate(index);
-        self.chunk.clear_fast_paths(index);
         self.chunk
             .remove_crossfades(index, |crossfade| STATE_PRIORITIES.contains(&crossfade.priority));
         for (layer, priority) in animator.layers.iter().zip(STATE_PRIORITIES) {
@@ -150,7 +151,7 @@ impl FigureCommands<'_> {
             let Some(&Some(state)) = layer.states.get(layer.choose(value)) else { continue };
             let playhead = self.playhead_for(state, None);
             if priority == LayerPriority::Held {
-                self.chunk.records[index].base = playhead;
+                self.chunk.set_base(index, animator, playhead);
             } else {
                 let began = time - f64::from(animator.fade);
                 self.add_crossfade(priority, playhead, began, animator.fade);
@@ -167,12 +168,13 @@ impl FigureCommands<'_> {
     /// Raises the markers passed so far, since they belong to the state before the change.
     #[inline]
     fn begin_change(&mut self) {
-        self.chunk.activate(self.index);
-        // A cue that waited for the figure is dated from before its first marker.
-        if !self.animator.markers.is_empty()
-            && self.time > self.chunk.markers_raised_until[self.index]
-        {
-            self.chunk.raise_markers(self.index, self.animator, self.time);
+        self.chunk.mark_changed(self.index);
+        if !self.animator.markers.is_empty() {
+            self.chunk.timers.wake(self.index);
+            // A cue that waited for the figure is dated from before its first marker.
+            if self.time > self.chunk.markers_since(self.index) {
+                self.chunk.raise_markers(self.index, self.animator, self.time);
+            }
         }
     }
 
@@ -214,8 +216,8 @@ impl FigureCommands<'_> {
             self.fade_out(self.time + f64::from(fade), |other| other == priority);
         } else if fade <= 0.0 || self.chunk.held(self.index).motion == REST {
             self.chunk.remove_crossfades(self.index, |crossfade| crossfade.priority == priority);
-            self.chunk.records[self.index].base = playhead;
-            self.chunk.clear_fast_paths(self.index);
+            self.chunk.set_base(self.index, self.animator, playhead);
+            self.chunk.timers.wake(self.index);
             return;
         }
         self.add_crossfade(priority, playhead, self.time, fade);
@@ -235,6 +237,7 @@ impl FigureCommands<'_> {
 
     /// Makes each crossfade of the chosen priorities start to fade out at the scene time `from`.
     fn fade_out(&mut self, from: f64, is_chosen: impl Fn(LayerPriority) -> bool) {
+        self.chunk.timers.wake(self.index);
         self.chunk.change_crossfades(self.index, |crossfade| {
             if is_chosen(crossfade.priority) {
                 crossfade.fade_out_from(from);

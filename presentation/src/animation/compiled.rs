@@ -56,6 +56,8 @@ pub(super) struct Blend {
     pub stops: Vec<Stop>,
     pub match_speed: bool,
     pub speed: f32,
+    /// This is the rate of the stops that keep their own pace, or 0 if none does.
+    pub own_rate: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,10 +67,8 @@ pub(super) struct Stop {
     pub seconds: f32,
     /// A clip that keeps its own pace instead of the blend's phase makes this many loops a second.
     pub own_rate: Option<f32>,
-    /// Its phase is the blend's times the first, plus the figure's clock times the second.
-    pub phase_factors: [f64; 2],
     /// This is one over the distance to the next stop, or 0 for the last one.
-    inverse_gap: f32,
+    pub inverse_gap: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -248,13 +248,11 @@ impl CompiledAnimator {
                     let seconds = self.seconds[clip];
                     let own_rate =
                         (*match_speed && *value == 0.0).then(|| rate_of(seconds) * speed);
-                    let phase_factors = own_rate.map_or([1.0, 0.0], |rate| [0.0, rate.into()]);
                     Ok(Stop {
                         value: *value,
                         clip: clip as u16,
                         seconds,
                         own_rate,
-                        phase_factors,
                         inverse_gap: 0.0,
                     })
                 };
@@ -268,7 +266,16 @@ impl CompiledAnimator {
                 }
                 let parameter = self.parameter(parameter);
                 self.matches_speed |= match_speed;
-                self.blends.push(Blend { parameter, stops, match_speed: *match_speed, speed });
+                // Of several stops at 0, the last is the one that shows while the figure stands.
+                let own_rate = stops.iter().rev().find_map(|stop| stop.own_rate).unwrap_or(0.0);
+                stops.iter_mut().for_each(|stop| stop.own_rate = stop.own_rate.and(Some(own_rate)));
+                self.blends.push(Blend {
+                    parameter,
+                    stops,
+                    match_speed: *match_speed,
+                    speed,
+                    own_rate,
+                });
                 Ok(State {
                     motion: FIRST_BLEND + (self.blends.len() - 1) as u16,
                     looping: true,

@@ -10,12 +10,14 @@ const MAX_LOOK_BACK: f64 = 10.0;
 const MAX_REPEATS: i64 = 256;
 /// This much phase keeps a marker that falls exactly on a step's edge on one side, despite rounding.
 const PHASE_EPSILON: f64 = 1e-7;
+/// Within this much phase of a marker, on either side, a figure is swept in every step.
+const TIMER_MARGIN: f64 = 10.0 * PHASE_EPSILON;
 
 impl AnimationChunk {
     /// Raises what the figure's newest playheads passed since the last call. Those fading out are silent.
     pub(super) fn raise_markers(&mut self, index: usize, animator: &CompiledAnimator, time: f64) {
-        let since = std::mem::replace(&mut self.markers_raised_until[index], time)
-            .max(time - MAX_LOOK_BACK);
+        let since = self.markers_since(index).max(time - MAX_LOOK_BACK);
+        self.markers_raised_until[index] = time;
         let record = self.records[index];
         if since >= time || record.speed == 0.0 {
             return;
@@ -24,13 +26,7 @@ impl AnimationChunk {
         let mut raised = std::mem::take(&mut self.raised);
         let mut sweep = |playhead: &Playhead, from: f64| {
             let heaviest = self.heaviest_stop(index, animator, playhead);
-            let playhead = match heaviest {
-                Some(&Stop { clip, own_rate: Some(rate), .. }) => Playhead {
-                    is_starting: playhead.is_starting,
-                    ..Playhead::at_phase(clip, true, rate, 0.0, 0.0)
-                },
-                _ => *playhead,
-            };
+            let playhead = swept_playhead(playhead, heaviest);
             // A blend raises a marker only while its heaviest clip has one of that name.
             let is_raised = |marker: &&Marker| {
                 heaviest.is_none_or(|stop| {
@@ -67,6 +63,40 @@ impl AnimationChunk {
         self.change_crossfades(index, |crossfade| crossfade.playhead.is_starting = false);
     }
 
+    /// Gives the scene time after which a figure's markers are still to be raised. A figure whose
+    /// timer did not expire in the last step passed none in it.
+    #[inline]
+    pub(super) fn markers_since(&self, index: usize) -> f64 {
+        let until = self.markers_raised_until[index];
+        if self.records[index].is_new { until } else { until.max(self.timers.last_step()) }
+    }
+
+    /// Gives a scene time, from `time` on, before which the figure passes no marker.
+    pub(super) fn next_marker(&self, index: usize, animator: &CompiledAnimator, time: f64) -> f64 {
+        let (record, held) = (&self.records[index], self.held(index));
+        if record.speed == 0.0 {
+            return f64::INFINITY;
+        }
+        let over = self.crossfades_of(index).filter(|it| it.priority > LayerPriority::Held);
+        let mut next = f64::INFINITY;
+        for playhead in over.map(|crossfade| &crossfade.playhead).chain([&held]) {
+            if playhead.is_starting {
+                return time;
+            }
+            let playhead = swept_playhead(playhead, self.heaviest_stop(index, animator, playhead));
+            let pace = f64::from(playhead.rate) * f64::from(record.speed);
+            let phase = playhead.phase(record.clock(time));
+            for marker in animator.markers.iter().filter(|it| it.motion == playhead.motion) {
+                let ahead = (f64::from(marker.phase) - phase) * pace.signum() + TIMER_MARGIN;
+                let ahead = if playhead.looping { ahead.rem_euclid(1.0) } else { ahead };
+                if ahead >= 0.0 && pace != 0.0 {
+                    next = next.min(time + (ahead - 2.0 * TIMER_MARGIN) / pace.abs());
+                }
+            }
+        }
+        next
+    }
+
     fn heaviest_stop<'a>(
         &self,
         index: usize,
@@ -76,6 +106,17 @@ impl AnimationChunk {
         let blend = animator.blend(playhead.motion)?;
         let (low, high, share) = blend.around(self.blend_value(index, blend));
         Some(if share < 0.5 { low } else { high })
+    }
+}
+
+/// Gives the playhead whose markers count: that of a blend's heaviest clip if the clip keeps its own pace.
+fn swept_playhead(playhead: &Playhead, heaviest: Option<&Stop>) -> Playhead {
+    match heaviest {
+        Some(&Stop { clip, own_rate: Some(rate), .. }) => Playhead {
+            is_starting: playhead.is_starting,
+            ..Playhead::at_phase(clip, true, rate, 0.0, 0.0)
+        },
+        _ => *playhead,
     }
 }
 

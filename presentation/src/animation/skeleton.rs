@@ -5,8 +5,9 @@
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec4};
 use throng_geometry::{Trs, nearest_rotation, signs};
 
+use super::evaluate::{Tracks, rest_tracks};
 use super::play::Playing;
-use crate::instances::layout::{Pose, Track};
+use crate::instances::layout::Track;
 use crate::model::Model;
 use crate::model::data::ModelData;
 use crate::placement::Placement;
@@ -15,37 +16,25 @@ use crate::placement::Placement;
 pub(crate) struct Posed<'a> {
     model: &'a ModelData,
     mask: &'a [f32],
-    /// The only track of a pose that is not blended.
-    single: [Track; 1],
-    /// The tracks of a blended pose, with clips before morphs. It is empty for any other pose.
-    mixed: &'a [Track],
+    tracks: Tracks,
 }
 
 impl<'a> Posed<'a> {
-    /// `tracks` is the track list of the figure's chunk, which a blended `pose` points into.
-    pub fn new(model: &'a Model, mask: &'a [f32], pose: Pose, tracks: &'a [Track]) -> Self {
-        let single = [Track {
-            source: pose.source,
-            value: f32::from_bits(pose.time_or_first_track),
-            weights: [u16::MAX; 2],
-        }];
-        let mixed = match pose.source.checked_sub(Pose::MIXED) {
-            Some(count) => &tracks[pose.time_or_first_track as usize..][..count as usize],
-            None => &[],
-        };
-        Self { model: &model.0, mask, single, mixed }
+    pub fn new(model: &'a Model, mask: &'a [f32], tracks: Tracks) -> Self {
+        Self { model: &model.0, mask, tracks }
     }
 
     pub fn rest(model: &'a Model) -> Self {
-        Self::new(model, &[], Pose::REST, &[])
+        Self::new(model, &[], rest_tracks())
     }
 
-    fn tracks(&self) -> &[Track] {
-        if self.mixed.is_empty() { &self.single } else { self.mixed }
+    /// Says whether it is the rest pose, with no morph weight set.
+    pub fn is_rest(&self) -> bool {
+        matches!(self.tracks[..], [Track { source: Track::REST, .. }])
     }
 
     fn clip_tracks(&self) -> impl Iterator<Item = &Track> {
-        self.tracks().iter().take_while(|track| track.source & Track::MORPH == 0)
+        self.tracks.iter().take_while(|track| track.source & Track::MORPH == 0)
     }
 
     /// Lists the index of each clip in the pose. The rest pose's index is no clip's.
@@ -56,8 +45,8 @@ impl<'a> Posed<'a> {
 
     /// Lists the clips in the pose, with their times and weights.
     pub fn playing(self) -> impl Iterator<Item = Playing<'a>> {
-        (0..self.tracks().len()).filter_map(move |index| {
-            let track = self.tracks()[index];
+        (0..self.tracks.len()).filter_map(move |index| {
+            let track = self.tracks[index];
             let [weight, layer_weight] = track.weights.map(|weight| f32::from(weight) / 65_535.0);
             let clip = &self.model.clips.get(track.source as usize)?.name;
             Some(Playing { clip, time: track.value, weight, layer_weight })
@@ -66,8 +55,7 @@ impl<'a> Posed<'a> {
 
     /// Returns a morph's weight: the one that the program set, or else the blend of the clips.
     pub fn morph(&self, morph: u32) -> f32 {
-        if let Some(set) = self.tracks().iter().rfind(|track| track.source == Track::MORPH | morph)
-        {
+        if let Some(set) = self.tracks.iter().rfind(|track| track.source == Track::MORPH | morph) {
             return set.value;
         }
         let rest = self.model.morphs[morph as usize].rest;

@@ -51,7 +51,7 @@ impl Playhead {
     }
 }
 
-/// Gives the fractional part of a phase. `floor` is a library call on baseline x86-64, and this runs for every figure in every frame.
+/// Gives the fractional part of a phase. `floor` is a library call on baseline x86-64, so it is avoided.
 #[inline]
 pub(super) fn fraction(phase: f64) -> f32 {
     let part = (phase - (phase as i64) as f64) as f32;
@@ -105,6 +105,11 @@ impl LayerPriority {
     pub fn is_one_shot(self) -> bool {
         matches!(self, Self::OneShot | Self::LayerOneShot)
     }
+
+    /// Says whether it moves only the bones of the second layer.
+    pub fn is_masked(self) -> bool {
+        self >= Self::LayerHeld
+    }
 }
 
 /// A playhead that fades in over what lies beneath it.
@@ -135,6 +140,22 @@ impl Crossfade {
         }
         let pace = self.fade.recip();
         (left > 0.0).then(|| smoothstep(age * pace) * smoothstep(left * pace))
+    }
+
+    /// Gives a scene time, from `time` on, before which it neither ends nor hides all that lies beneath it.
+    pub fn next_change(&self, time: f64, record: &AnimationRecord) -> f64 {
+        let (began, ends) = (self.began, self.began + f64::from(self.ends));
+        let next = match self.priority {
+            LayerPriority::Morph => f64::INFINITY,
+            // The weight rounds to 1 a little before the fade is over.
+            LayerPriority::Held => began + 0.99 * f64::from(self.fade),
+            priority if priority.is_one_shot() && record.speed > 0.0 => {
+                let left = 1.0 - self.playhead.phase(record.clock(time));
+                ends.min(time + left / (f64::from(self.playhead.rate) * f64::from(record.speed)))
+            }
+            _ => ends,
+        };
+        next.max(time)
     }
 
     /// Makes it start fading out at `time`, unless it is due to sooner.

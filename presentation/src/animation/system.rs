@@ -1,16 +1,16 @@
 //! The animation of a whole scene: its compiled animators, and the state of every figure by row.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 
 use super::chunk::{AnimationChunk, inverse_scale_of};
 use super::commands::FigureCommands;
 use super::compiled::CompiledAnimator;
-use super::evaluate::PoseChunk;
+use super::evaluate::{Tracks, rest_tracks};
 use crate::instances::blocks::{BLOCK, CHUNK, bits, chunk_and_index, for_each_chunk, mask_of};
 use crate::instances::indices::Slot;
-use crate::instances::table::InstanceTable;
 use crate::slab::RefCountedSlab;
 
 /// A figure's speed, and the names and values of its parameters.
@@ -23,14 +23,47 @@ pub(crate) struct Controls {
 /// look or a figure uses it.
 #[derive(Default)]
 pub(crate) struct Animations {
-    animators: RefCountedSlab<CompiledAnimator>,
+    pub(super) animators: RefCountedSlab<CompiledAnimator>,
     /// There is one of these for each chunk of rows, up to the last that has held an animated figure.
-    chunks: Vec<AnimationChunk>,
+    pub(super) chunks: Vec<AnimationChunk>,
+    /// This counts the revisions that have ended.
+    revisions: AtomicU64,
+    /// This is the scene time of the last step.
+    time: f64,
     /// This scratch list holds the position of one parameter in each animator.
     parameter_of_animator: Vec<Option<usize>>,
 }
 
 impl Animations {
+    /// Ends a revision for a reader, as `InstanceTable::end_revision` does.
+    pub fn end_revision(&self) -> u64 {
+        self.revisions.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    #[inline]
+    fn revision(&mut self) -> u64 {
+        *self.revisions.get_mut() + 1
+    }
+
+    /// Gives a row's chunk, ready to be changed, and the row's index in it.
+    #[inline]
+    fn chunk_mut(
+        chunks: &mut [AnimationChunk],
+        row: u32,
+        revision: u64,
+    ) -> Option<(&mut AnimationChunk, usize)> {
+        let (chunk, index) = chunk_and_index(row);
+        let chunk = chunks.get_mut(chunk)?;
+        chunk.revision = revision;
+        Some((chunk, index))
+    }
+
+    /// Makes every chunk ready to be changed.
+    fn stamp_chunks(&mut self) {
+        let revision = self.revision();
+        self.chunks.iter_mut().for_each(|chunk| chunk.revision = revision);
+    }
+
     /// Adds an animator with one user, and returns its index.
     pub fn add_animator(&mut self, animator: CompiledAnimator) -> u32 {
         let index = self.animators.insert(animator);
@@ -56,6 +89,7 @@ impl Animations {
             self.chunks.resize_with(chunk + 1, AnimationChunk::new);
         }
         self.animators.acquire(animator_index);
+        self.chunks[chunk].revision = self.revision();
         let (chunk, animator) = (&mut self.chunks[chunk], self.animators.get(animator_index));
         chunk.insert(index, animator_index, animator, seed, time);
         chunk.set_scale(index, if animator.matches_speed { scale } else { Vec3::ONE });
@@ -64,16 +98,17 @@ impl Animations {
 
     /// Stops animating a row, if it is animated.
     pub fn remove(&mut self, row: u32) {
-        let (chunk, index) = chunk_and_index(row);
-        if let Some(animator) = self.chunks.get_mut(chunk).and_then(|chunk| chunk.remove(index)) {
+        let revision = self.revision();
+        let found = Self::chunk_mut(&mut self.chunks, row, revision);
+        if let Some(animator) = found.and_then(|(chunk, index)| chunk.remove(index)) {
             self.release_animator(animator);
         }
     }
 
     /// Gives the commands that change a row's animation as of `time`, if the row is animated.
     pub fn commands(&mut self, row: u32, time: f64) -> Option<FigureCommands<'_>> {
-        let (chunk, index) = chunk_and_index(row);
-        let chunk = self.chunks.get_mut(chunk)?;
+        let revision = self.revision();
+        let (chunk, index) = Self::chunk_mut(&mut self.chunks, row, revision)?;
         let animator = self.animators.get(chunk.animator(index)?);
         Some(FigureCommands { chunk, index, animator, time })
     }
@@ -94,7 +129,8 @@ impl Animations {
         values: &[f32],
         time: f64,
     ) {
-        let Self { animators, chunks, parameter_of_animator: positions } = self;
+        self.stamp_chunks();
+        let Self { animators, chunks, parameter_of_animator: positions, .. } = self;
         positions.clear();
         positions.resize(animators.extent(), None);
         for (index, animator, _) in animators.iter() {
@@ -133,6 +169,7 @@ impl Animations {
         scale: impl Fn(Slot) -> Option<Vec3> + Sync + Send,
         time: f64,
     ) {
+        self.stamp_chunks();
         let Self { animators, chunks, .. } = self;
         if !(animators.iter().any(|(_, animator, _)| animator.matches_speed)
             && (chunks.iter().any(AnimationChunk::has_scales) || is_any_scaled()))
@@ -163,34 +200,32 @@ impl Animations {
         Some(Controls { speed: chunk.records[index].speed, parameters: parameters.collect() })
     }
 
-    /// Makes every figure be evaluated again, as is needed when the clock goes back.
-    pub fn activate_all(&mut self) {
-        self.chunks.iter_mut().for_each(AnimationChunk::activate_all);
-    }
-
     /// Does [`AnimationChunk::shift_times`] for every figure.
     pub fn shift_times(&mut self, seconds: f64, shifts_loops: bool) {
+        self.stamp_chunks();
         self.chunks.iter_mut().for_each(|chunk| chunk.shift_times(seconds, shifts_loops));
     }
 
-    /// Writes the pose that every active figure has at `time`, and raises the markers passed.
-    pub fn evaluate(&mut self, instances: &mut InstanceTable, time: f64) {
-        let (revision, extent) = (instances.revision(), instances.extent());
-        let column = &mut instances.poses;
-        let poses = column.values.chunks_mut(CHUNK).zip(column.changes.chunks_mut(CHUNK / BLOCK));
-        let work = self.chunks.iter_mut().zip(&mut instances.tracks).zip(poses);
-        for_each_chunk(extent, work, |((chunk, tracks), (values, changes))| {
-            chunk.evaluate(&self.animators, time, PoseChunk { values, changes, tracks, revision });
+    /// Sets the clock. Only the figures whose timers expire are visited, to raise the markers that
+    /// they have passed and to drop the crossfades that are over.
+    pub fn advance(&mut self, time: f64) {
+        self.stamp_chunks();
+        if time < std::mem::replace(&mut self.time, time) {
+            self.chunks.iter_mut().for_each(AnimationChunk::mark_all_changed);
+        }
+        let due = self.chunks.iter().filter(|chunk| chunk.timers.is_due(time)).count();
+        for_each_chunk(due * CHUNK, self.chunks.iter_mut(), |chunk| {
+            chunk.expire_timers(&self.animators, time);
         });
     }
 
-    /// Writes the pose that one row has at `time`, if it is animated.
-    pub fn evaluate_row(&mut self, instances: &mut InstanceTable, row: u32, time: f64) {
-        if let Some(FigureCommands { chunk, index, animator, .. }) = self.commands(row, time) {
-            let tracks = &mut instances.tracks[chunk_and_index(row).0];
-            let pose = chunk.pose(index, animator, time, tracks);
-            instances.set_pose(row, pose);
-        }
+    /// Works out the tracks that pose a row at the time of the last step.
+    pub fn tracks(&self, row: u32) -> Tracks {
+        let (chunk, index) = chunk_and_index(row);
+        let tracks = self.chunks.get(chunk).and_then(|chunk| {
+            Some(chunk.tracks(index, self.animators.get(chunk.animator(index)?), self.time))
+        });
+        tracks.unwrap_or_else(rest_tracks)
     }
 
     /// Reports the row, time and name of each marker that was raised since the last call.

@@ -1,51 +1,6 @@
-//! The layout of each column's rows. The shaders declare the same structs, so the rows are uploaded as they are.
+//! The structs that the scene shares with the shaders, which declare the same ones.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3, Vec3A, Vec4};
-
-use crate::placement::Placement;
-
-/// A node's placement in the world.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct GpuTransform {
-    pub translation: [f32; 3],
-    pub rotation: [f32; 4],
-    pub scale: [f32; 3],
-}
-
-impl GpuTransform {
-    /// Stores a new placement, and returns whether it differs from the old one. It does not branch.
-    #[inline]
-    pub fn replace(&mut self, new: &Placement) -> bool {
-        let old = Placement::from(std::mem::replace(self, (*new).into()));
-        let moved = Vec3A::from(old.translation).cmpne(new.translation.into())
-            | Vec3A::from(old.scale).cmpne(new.scale.into());
-        moved.any() | Vec4::from(old.rotation).cmpne(new.rotation.into()).any()
-    }
-}
-
-impl From<Placement> for GpuTransform {
-    #[inline]
-    fn from(from: Placement) -> Self {
-        Self {
-            translation: from.translation.into(),
-            rotation: from.rotation.into(),
-            scale: from.scale.into(),
-        }
-    }
-}
-
-impl From<GpuTransform> for Placement {
-    #[inline]
-    fn from(from: GpuTransform) -> Self {
-        Self {
-            translation: Vec3::from(from.translation),
-            rotation: Quat::from_array(from.rotation),
-            scale: Vec3::from(from.scale),
-        }
-    }
-}
 
 /// How a node is drawn. It changes rarely.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -116,22 +71,7 @@ impl Style {
     }
 }
 
-/// What poses a figure: nothing, one clip, or a run of tracks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Pose {
-    /// `REST`, a clip's index, or `MIXED` plus the number of tracks.
-    pub source: u32,
-    /// The bits of the clip's time in seconds, or the first track's index in its chunk's list.
-    pub time_or_first_track: u32,
-}
-
-impl Pose {
-    pub const REST: Self = Self { source: 0x7fff_ffff, time_or_first_track: 0 };
-    pub const MIXED: u32 = 0x8000_0000;
-}
-
-/// One clip's share of a mixed pose, or one morph weight set from code.
+/// One clip's share of a pose, or one morph weight set from code.
 ///
 /// A bone's local placement is the weighted sum over the clip tracks, rotations brought to the
 /// side of the sum so far and normalised at the end. A track's weight on a bone goes from
@@ -140,7 +80,7 @@ impl Pose {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Track {
-    /// A clip's index, `Pose::REST.source`, or `MORPH` plus a morph's index.
+    /// A clip's index, `REST`, or `MORPH` plus a morph's index.
     pub source: u32,
     /// The clip's time in seconds, within its length, or the morph's weight.
     pub value: f32,
@@ -150,5 +90,7 @@ pub(crate) struct Track {
 }
 
 impl Track {
+    /// This source is the rest pose.
+    pub const REST: u32 = 0x7fff_ffff;
     pub const MORPH: u32 = 0x8000_0000;
 }

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::blocks::{BLOCK, CHUNK};
+use super::blocks::BLOCK;
 use super::changes::Column;
-use super::layout::{GpuTransform, Pose, Style, Track};
+use super::layout::Style;
+use super::transforms::Transforms;
 use crate::placement::Placement;
 
 /// Holds every column, and records which rows are in use.
@@ -12,11 +13,8 @@ use crate::placement::Placement;
 pub(crate) struct InstanceTable {
     /// This number differs between any two scenes of a process, so that a reader can tell a new one.
     pub serial: u64,
-    pub transforms: Column<GpuTransform>,
+    pub transforms: Transforms,
     pub styles: Column<Style>,
-    pub poses: Column<Pose>,
-    /// For each chunk, the tracks that its mixed poses point into. They are made anew every frame.
-    pub tracks: Vec<Vec<Track>>,
     /// For each block, a bit for each row in use.
     used: Vec<u64>,
     /// Every block before this one is full.
@@ -29,10 +27,8 @@ impl InstanceTable {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         Self {
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
-            transforms: Column::new(),
+            transforms: Transforms::default(),
             styles: Column::new(),
-            poses: Column::new(),
-            tracks: Vec::new(),
             used: Vec::new(),
             first_free_block: 0,
             revision: AtomicU64::new(1),
@@ -57,10 +53,9 @@ impl InstanceTable {
 
     /// Makes room for this many rows in all.
     pub fn reserve(&mut self, rows: usize) {
-        let more = rows.next_multiple_of(BLOCK).saturating_sub(self.transforms.values.len());
-        self.transforms.values.reserve(more);
+        let more = rows.next_multiple_of(BLOCK).saturating_sub(self.styles.values.len());
+        self.transforms.reserve(more);
         self.styles.values.reserve(more);
-        self.poses.values.reserve(more);
     }
 
     /// Takes the lowest free row, which keeps a shrinking crowd packed at the front.
@@ -70,10 +65,8 @@ impl InstanceTable {
             self.used[self.first_free_block..].iter().take_while(|&&rows| rows == u64::MAX).count();
         if self.first_free_block == self.used.len() {
             self.used.push(0);
-            self.transforms.push_block(Placement::IDENTITY.into(), revision);
+            self.transforms.push_block(revision);
             self.styles.push_block(Style::VACANT, revision);
-            self.poses.push_block(Pose::REST, revision);
-            self.tracks.resize_with(self.poses.values.len().div_ceil(CHUNK), Vec::new);
         }
         let bit = self.used[self.first_free_block].trailing_ones();
         self.used[self.first_free_block] |= 1 << bit;
@@ -88,11 +81,12 @@ impl InstanceTable {
         self.used[block] &= !(1 << (row as usize % BLOCK));
         self.first_free_block = self.first_free_block.min(block);
         *self.style_mut(row) = Style::VACANT;
+        self.stop_following(row);
     }
 
     #[inline]
     pub fn placement(&self, row: u32) -> Placement {
-        self.transforms.values[row as usize].into()
+        self.transforms.placement(row)
     }
 
     /// Sets a row's world placement. One that is not finite hides the row and is not kept.
@@ -100,15 +94,15 @@ impl InstanceTable {
     pub fn place(&mut self, row: u32, placement: Placement) {
         let finite = placement.is_finite();
         self.set_flag(row, Style::MISPLACED, !finite);
-        if finite && self.transforms.values[row as usize] != placement.into() {
-            let revision = self.revision();
-            *self.transforms.write(row, revision) = placement.into();
-        }
+        let (kept, revision) =
+            (if finite { placement } else { self.placement(row) }, self.revision());
+        self.transforms.place(row, kept, revision);
     }
 
-    pub fn set_pose(&mut self, row: u32, pose: Pose) {
+    /// Leaves a row where it is now, whatever its slot does from here on.
+    pub fn stop_following(&mut self, row: u32) {
         let revision = self.revision();
-        *self.poses.write(row, revision) = pose;
+        self.transforms.stop_following(row, revision);
     }
 
     #[inline]

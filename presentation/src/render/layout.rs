@@ -62,8 +62,12 @@ pub(super) struct CullResult {
 pub(super) struct Page {
     pub first_row: u32,
     pub rows: u32,
-    pub padding: [u32; 2],
-    pub chunks: [u32; PAGE_ROWS / CHUNK],
+    pub second_half: u32,
+    pub from_half: u32,
+    pub to_half: u32,
+    pub fraction: f32,
+    pub seconds: f32,
+    pub mix_steps: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -151,9 +155,12 @@ mod tests {
     use throng_shaders::crowd::Program;
 
     use super::*;
-    use crate::instances::layout::{GpuTransform, Style, Track};
+    use crate::animation::encode::{GpuMixStep, GpuPlayhead};
+    use crate::instances::layout::{Style, Track};
+    use crate::instances::packed_transform::PackedTransform;
     use crate::lod::traversal::TraversalStep;
     use crate::lod::vertex::MorphDelta;
+    use crate::render::resources::column_upload::Patch;
 
     /// Returns the size of a WGSL struct, and the name and offset of each field.
     fn wgsl(program: Program, name: &str) -> (usize, Vec<(String, usize)>) {
@@ -185,8 +192,11 @@ mod tests {
             ground_light zenith horizon cluster_slices tile_rows tiles pose_table pose_buckets
             pose_capacity pose_budget job_list);
         agree!(Cull, CullResult: lod_mask bucket ranks);
-        agree!(Cull, Page: first_row rows chunks);
-        agree!(Cull, GpuTransform: translation rotation scale);
+        agree!(Cull, Page: first_row rows second_half from_half to_half fraction seconds mix_steps);
+        agree!(Update, GpuPlayhead: source phase rate seconds);
+        agree!(Update, GpuMixStep: header source values);
+        agree!(Update, Patch: address words);
+        agree!(Cull, PackedTransform: translation scale rotation);
         agree!(Cull, Style: outfit tint flash fade);
         agree!(Cull, Track: source value weights);
         agree!(Cull, GpuLod: error first_draw joints first_step steps);

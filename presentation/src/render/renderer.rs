@@ -12,6 +12,7 @@ use super::passes::cull::CullPass;
 use super::passes::effects::Effects;
 use super::passes::pose::PosePass;
 use super::passes::recorder::PassRecorder;
+use super::passes::update::UpdatePass;
 use super::passes::{opaque, shadow, sky, transparent};
 use super::pipelines::PipelineCache;
 use super::resources::gpu_scene::{GpuScene, SceneGroups};
@@ -53,6 +54,7 @@ pub struct Renderer {
     settings: Settings,
     gpu_scene: GpuScene,
     staging: StagingBelt,
+    update: UpdatePass,
     cull: CullPass,
     pose: PosePass,
     effects: Effects,
@@ -76,6 +78,7 @@ impl Renderer {
                 gpu: gpu.clone(),
                 settings,
                 staging: StagingBelt::default(),
+                update: UpdatePass::new(device),
                 cull: CullPass::new(device),
                 pose: PosePass::new(device),
                 effects: Effects::new(device),
@@ -213,6 +216,7 @@ impl Renderer {
         }
         let (device, gpu_scene) = (self.gpu.device(), &self.gpu_scene);
         let groups = self.scene_groups.get_or_insert_with(|| {
+            self.update.bind(device, gpu_scene);
             self.cull.bind(device, gpu_scene);
             self.pose.bind(device, gpu_scene);
             gpu_scene.bind(device, &self.pipelines.scene_layout)
@@ -228,6 +232,7 @@ impl Renderer {
         let timestamp_writes = self.queries.compute_timestamps();
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        self.update.record(&mut pass, gpu_scene);
         if !gpu_scene.instances.pages.is_empty() && frame.draws_per_list > 0 {
             self.cull.record(&mut pass, gpu_scene, frame);
             self.pose.record(&mut pass, gpu_scene, frame);

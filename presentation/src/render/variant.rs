@@ -131,7 +131,7 @@ mod tests {
 
     #[test]
     fn every_program_is_valid_with_each_option_alone_missing_and_in_mixes() {
-        for program in [Program::Cull, Program::Pose, Program::Backdrop] {
+        for program in [Program::Update, Program::Cull, Program::Pose, Program::Backdrop] {
             validate(program, Variant::ENCODE_SRGB);
         }
         let singles = Variant::all().iter().flat_map(|option| [option, !option]);

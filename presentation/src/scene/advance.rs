@@ -32,11 +32,8 @@ impl Scene {
     /// effects. A bridge calls it for you. A time that is not finite is ignored.
     pub fn advance_to(&mut self, seconds: f64) {
         let seconds = if seconds.is_finite() { seconds } else { self.time };
-        if seconds < self.time {
-            self.animations.activate_all();
-        }
         self.time = seconds;
-        self.animations.evaluate(&mut self.instances, seconds);
+        self.animations.advance(seconds);
         self.collect_marker_events();
         self.destroy_pending();
         self.propagate_all();

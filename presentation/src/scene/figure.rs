@@ -76,7 +76,6 @@ impl NodeMut<'_> {
         if old.is_live_companion() {
             self.scene.changed_looks.push(self.id());
         }
-        self.scene.refresh_pose(self.row);
         self.scene.propagate_from(self.row);
         Ok(())
     }
@@ -206,11 +205,6 @@ impl NodeMut<'_> {
                 "{model} has no clips or morph targets to animate"
             )));
         };
-        change(&mut figure)?;
-        // A change dated later belongs to a step that is about to pose everything.
-        if self.time <= self.scene.time {
-            self.scene.refresh_pose(self.row);
-        }
-        Ok(())
+        change(&mut figure)
     }
 }

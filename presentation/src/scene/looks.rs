@@ -7,8 +7,7 @@ use super::Scene;
 use super::graph::NodeId;
 use crate::animation::skeleton::Posed;
 use crate::error::SceneError;
-use crate::instances::blocks::chunk_and_index;
-use crate::instances::layout::{Pose, Style};
+use crate::instances::layout::Style;
 use crate::look::Look;
 use crate::look::outfit::Outfit;
 use crate::look::registry::{LookId, RegisteredLook};
@@ -39,7 +38,6 @@ impl Scene {
         assert!(self.looks.get(look).is_some(), "the look is not registered in this scene");
         let row = self.spawn_row(placement.into());
         self.assign_look(row, look, row.into(), self.time);
-        self.refresh_pose(row);
         self.id(row)
     }
 
@@ -73,13 +71,7 @@ impl Scene {
         if outfit != Style::NO_OUTFIT {
             self.looks.outfits.release(outfit);
             self.animations.remove(row);
-            self.instances.set_pose(row, Pose::REST);
         }
-    }
-
-    /// Poses one figure now, so that a change made between two steps shows in the very next picture.
-    pub(super) fn refresh_pose(&mut self, row: u32) {
-        self.animations.evaluate_row(&mut self.instances, row, self.time);
     }
 
     #[inline]
@@ -93,13 +85,8 @@ impl Scene {
     }
 
     pub(super) fn posed(&self, row: u32) -> Option<Posed<'_>> {
-        let (outfit, pose) = (self.outfit(row)?, self.instances.poses.values[row as usize]);
-        Some(Posed::new(
-            &outfit.model,
-            &outfit.mask,
-            pose,
-            &self.instances.tracks[chunk_and_index(row).0],
-        ))
+        let outfit = self.outfit(row)?;
+        Some(Posed::new(&outfit.model, &outfit.mask, self.animations.tracks(row)))
     }
 
     /// Replaces `matrices` with one for each bone of the row's model, from the bone's space to the model's.

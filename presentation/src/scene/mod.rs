@@ -38,7 +38,7 @@ pub struct Scene {
     graph: Graph,
     pub(crate) instances: InstanceTable,
     pub(crate) looks: LookRegistry,
-    animations: Animations,
+    pub(crate) animations: Animations,
     components: Components,
     flashes: Flashes,
     /// These live companions have had their looks changed, and wait for their bound values.

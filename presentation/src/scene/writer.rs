@@ -11,9 +11,10 @@ use super::Scene;
 use super::graph::NodeId;
 use super::node::NodeMut;
 use crate::color::unit_byte;
-use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
 pub use crate::instances::indices::{Row, Slot};
 use crate::instances::layout::Style;
+pub use crate::instances::packed_transform::{MAX_MAGNITUDE, PackedTransform, interpolate};
+pub use crate::instances::transforms::Tick;
 use crate::look::registry::LookId;
 use crate::placement::Placement;
 
@@ -131,14 +132,17 @@ impl<'a> SceneWriter<'a> {
         self.scene.instances.reserve(nodes);
     }
 
-    /// Adds the companion of the entity whose id is `owner`.
+    /// Adds the companion of the entity whose id is `owner`. It follows `slot` from the next
+    /// call of [`follow_ticks`](Self::follow_ticks) until it is leaving.
     pub fn spawn_companion(
         &mut self,
         look: Option<LookId>,
         placement: Placement,
         owner: u64,
+        slot: Slot,
     ) -> Row {
         let row = self.scene.spawn_row(placement);
+        self.scene.instances.transforms.set_slot(row, slot);
         self.scene.instances.set_flag(row, Style::COMPANION, true);
         self.scene.graph.set_owner(row, owner);
         self.assign_look(row, look, owner);
@@ -193,39 +197,25 @@ impl<'a> SceneWriter<'a> {
         NodeMut::new(self.scene, row.0, self.time)
     }
 
-    /// Places one row that has no parent. A placement that is not finite hides it.
+    /// Places one row that has no parent. A placement that is not finite hides it. A live
+    /// companion stays there until the next call of [`follow_ticks`](Self::follow_ticks).
     #[inline]
     pub fn place(&mut self, row: Row, placement: Placement) {
         self.scene.instances.place(row.0, placement);
     }
 
-    /// Places each row that has a slot in `slot_of_row` where `placement` says for that slot, which
-    /// must be finite. Rows that stay put are not marked as changed.
-    pub fn place_all(
-        &mut self,
-        slot_of_row: &[Slot],
-        placement: impl Fn(Slot) -> Option<Placement> + Sync + Send,
-    ) {
-        let instances = &mut self.scene.instances;
-        let (revision, extent) = (instances.revision(), instances.extent());
-        let column = &mut instances.transforms;
-        let chunks = column.values[..extent]
-            .chunks_mut(CHUNK)
-            .zip(column.changes.chunks_mut(CHUNK / BLOCK))
-            .zip(slot_of_row.chunks(CHUNK));
-        for_each_chunk(extent, chunks, |((transforms, changes), slots)| {
-            for ((transforms, changes), slots) in
-                transforms.chunks_exact_mut(BLOCK).zip(changes).zip(slots.chunks(BLOCK))
-            {
-                let mut changed = 0;
-                for bit in bits(mask_of(slots.iter().map(|&slot| slot != Slot::NONE))) {
-                    if let Some(new) = placement(slots[bit]) {
-                        changed |= u64::from(transforms[bit].replace(&new)) << bit;
-                    }
-                }
-                changes.mark(changed, revision);
-            }
-        });
+    /// Puts every live companion `fraction` of the way from its transform in one tick to that in
+    /// another. It computes no placement. Those whose transforms are absent from `from`, or unevenly
+    /// scaled in either tick, must be given theirs by [`place`](Self::place).
+    pub fn follow_ticks(&mut self, from: &Tick, to: &Tick, fraction: f32) {
+        let revision = self.scene.instances.revision();
+        self.scene.instances.transforms.follow(from, to, fraction, revision);
+    }
+
+    /// Places every live companion where `placement` says for its slot, which must be finite.
+    pub fn place_all(&mut self, placement: impl Fn(Slot) -> Option<Placement> + Sync + Send) {
+        let revision = self.scene.instances.revision();
+        self.scene.instances.transforms.place_all(placement, revision);
     }
 
     /// Sets the parameter `name` on every figure that has it, to the element of `values` at the
@@ -274,6 +264,7 @@ impl<'a> SceneWriter<'a> {
     /// Marks a companion as having no entity any more.
     pub fn set_leaving(&mut self, row: Row) {
         self.scene.instances.set_flag(row.0, Style::LEAVING, true);
+        self.scene.instances.stop_following(row.0);
     }
 
     /// Sets the opacity that exits own, from 0 to 1.

@@ -51,7 +51,8 @@ fn things_at_rest_are_not_uploaded_again() {
     assert_eq!(bytes(&mut scene, 3.0), 0);
     scene.node_mut(nodes[7]).unwrap().set_tint(RED);
     scene.node_mut(nodes[9000]).unwrap().set_tint(RED);
-    assert_eq!(bytes(&mut scene, 4.0), 2 * 16);
+    // The two styles go as a list of patches, which starts with their number.
+    assert_eq!(bytes(&mut scene, 4.0), 4 + 2 * 28);
 }
 
 #[test]

@@ -12,12 +12,6 @@ const LIMB_SPEED = 8.0;
 // Shadows are filtered, so a caster may be off by this many texels or pixels.
 const SHADOW_ERROR_SCALE = 2.0;
 
-struct GpuTransform {
-    translation: array<f32, 3>,
-    rotation: array<f32, 4>,
-    scale: array<f32, 3>,
-}
-
 // The first five fields are the arguments of an indexed indirect draw.
 struct Draw {
     index_count: u32,
@@ -42,26 +36,10 @@ struct CullResult {
     ranks: array<u32, 3>,
 }
 
-@group(0) @binding(7) var<storage> transforms: array<GpuTransform>;
 @group(0) @binding(8) var<storage, read_write> cull_results: array<CullResult>;
 @group(0) @binding(9) var<storage, read_write> draws: array<Draw>;
 @group(0) @binding(10) var visible_rows: texture_storage_2d<r32uint, write>;
 @group(0) @binding(11) var records: texture_storage_2d<rgba32uint, write>;
-
-struct Placement {
-    offset: vec3f,
-    rotation: vec4f,
-    scale: vec3f,
-}
-
-fn placement_of(row: u32) -> Placement {
-    let transform = transforms[row];
-    return Placement(
-        vec3f(transform.translation[0], transform.translation[1], transform.translation[2]) - frame.eye,
-        vec4f(transform.rotation[0], transform.rotation[1], transform.rotation[2], transform.rotation[3]),
-        vec3f(transform.scale[0], transform.scale[1], transform.scale[2]),
-    );
-}
 
 fn opacity_of(style: Style) -> f32 {
     return f32((style.tint >> 24u) * (style.fade & 255u)) / 65025.0;

@@ -1,10 +1,6 @@
 // Declares what culling and posing both read: one page of the scene's instance table, the outfits,
 // and the frame's scratch memory.
 
-const CHUNK = 2048u;
-const REST = 0x7fffffffu;
-const MIXED = 0x80000000u;
-const MORPH = 0x80000000u;
 // A pose's `time_step` is an exponent: clip times are rounded to 2^time_step steps a second, or not
 // at all at `EXACT_STEP`.
 const COARSEST_STEP = 3u;
@@ -12,26 +8,6 @@ const EXACT_STEP = 10u;
 // At this step a blend is also reduced to its heaviest clip. It is the last resort of a frame with
 // too many poses.
 const SINGLE_CLIP_STEP = 2u;
-
-struct Page {
-    first_row: u32,
-    rows: u32,
-    // This holds the index of each chunk's first track, four chunks to an element.
-    @align(16) chunks: array<vec4u, 32>,
-}
-
-struct Style {
-    outfit: u32,
-    tint: u32,
-    flash: u32,
-    fade: u32,
-}
-
-struct Track {
-    source: u32,
-    value: f32,
-    weights: u32,
-}
 
 struct GpuLod {
     // The LOD may be drawn where an error of this length, in the node's own units, is allowed.
@@ -84,7 +60,6 @@ struct Scratch {
     words: array<atomic<u32>>,
 }
 
-@group(0) @binding(1) var<uniform> page: Page;
 @group(0) @binding(2) var<storage> styles: array<Style>;
 @group(0) @binding(3) var<storage> poses: array<vec2u>;
 @group(0) @binding(4) var<storage> tracks: array<Track>;
@@ -125,9 +100,8 @@ struct Blend {
 
 fn blend_of(row: u32, time_step: u32) -> Blend {
     let pose = poses[row];
-    let chunk = row / CHUNK;
     let mixed = pose.x >= MIXED;
-    let first = select(NONE, page.chunks[chunk >> 2u][chunk & 3u] + pose.y, mixed);
+    let first = select(NONE, pose.y, mixed);
     let single = Track(pose.x, bitcast<f32>(pose.y), NONE);
     return Blend(single, first, select(1u, pose.x - MIXED, mixed), time_step);
 }

@@ -1,7 +1,8 @@
 //! Moving every live companion to where its entity is at the clock's time. Transforms flow one
 //! way, from captures to the scene.
 
-use throng_presentation::{Placement, writer::SceneWriter};
+use throng_presentation::Placement;
+use throng_presentation::writer::{SceneWriter, Slot};
 
 use super::Companions;
 use crate::capture::contents::Contents;
@@ -13,14 +14,17 @@ use crate::present::warnings::{Warnings, describe_id};
 pub(super) const HIDDEN: Placement = Placement::at(f32::NAN, 0.0, 0.0);
 
 impl Companions {
-    /// Places every live companion in one bulk write, and then corrects the few special cases.
+    /// Hands the scene the two ticks around the clock, and then places the few special cases.
     pub fn place(&mut self, writer: &mut SceneWriter<'_>, interval: Interval<'_>) {
-        let (slots, ground) = (self.table.slot_of_row(), &self.ground);
-        // The test stands outside the loop so that a flat world does not pay for it on each row.
-        if ground.has_terrain() {
-            writer.place_all(slots, |slot| Some(ground.raise(interval.placement(slot)?)));
-        } else {
-            writer.place_all(slots, |slot| interval.placement(slot));
+        let Interval { from, to, fraction, .. } = interval;
+        let ground = &self.ground;
+        match from.transforms.shared().zip(to.transforms.shared()) {
+            // The GPU cannot call the user's function for the height of the ground.
+            Some((from, to)) if !ground.has_terrain() => {
+                writer.follow_ticks(from, to, fraction);
+                self.place_unevenly_scaled(writer, &interval);
+            }
+            _ => writer.place_all(|slot| Some(ground.raise(interval.placement(slot)?))),
         }
         self.hold_teleporting(writer, &interval);
         self.hide_misplaced(writer, &interval);
@@ -51,6 +55,28 @@ impl Companions {
         }
     }
 
+    /// Keeps the companions whose transforms cannot be drawn at their last places.
+    pub fn hold_misplaced(&self, writer: &mut SceneWriter<'_>, contents: &Contents) {
+        for (row, _) in contents.non_finite.iter().filter_map(|&slot| self.table.live(slot)) {
+            writer.place(row, HIDDEN);
+        }
+    }
+
+    /// Places the companions that have three scales, since a packed transform holds only one.
+    fn place_unevenly_scaled(&self, writer: &mut SceneWriter<'_>, interval: &Interval<'_>) {
+        let Interval { from, to, .. } = interval;
+        let is_new =
+            |slot: &Slot| from.transforms.get(slot.index()).is_some_and(|it| it.is_uniform());
+        let later = to.non_uniform_scales.iter().map(|&(slot, _)| slot).filter(is_new);
+        for slot in from.non_uniform_scales.iter().map(|&(slot, _)| slot).chain(later) {
+            if let Some((row, _)) = self.table.live(slot)
+                && let Some(placement) = interval.placement(slot)
+            {
+                writer.place(row, placement);
+            }
+        }
+    }
+
     /// Keeps an entity that is about to teleport at its old place, so that it is never drawn on the way.
     fn hold_teleporting(&self, writer: &mut SceneWriter<'_>, interval: &Interval<'_>) {
         for &slot in interval.teleports {
@@ -63,7 +89,7 @@ impl Companions {
     }
 
     /// Hides the companions whose transforms cannot be drawn, and shows those that have recovered.
-    /// The bulk write does neither.
+    /// Following the ticks does neither.
     fn hide_misplaced(&self, writer: &mut SceneWriter<'_>, interval: &Interval<'_>) {
         for slot in self.table.misplaced() {
             let Some((row, _)) = self.table.live(slot) else { continue };

@@ -1,9 +1,9 @@
 //! Snapshot interpolation: finding where an entity is between the two captures around the clock.
 
-use throng_presentation::{Placement, writer::Slot};
+use throng_presentation::Placement;
+use throng_presentation::writer::{Slot, interpolate};
 
 use crate::capture::contents::Contents;
-use crate::capture::packed_transform::interpolate;
 
 /// The two captures around the clock. When the next one has not come, both are the same.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub(crate) struct Interval<'a> {
     /// The slots that jump at the end of the interval, and so must stand still until then.
     pub teleports: &'a [Slot],
     /// How far the clock is from `from` to `to`, from 0 to 1.
-    fraction: f32,
+    pub fraction: f32,
 }
 
 impl<'a> Interval<'a> {

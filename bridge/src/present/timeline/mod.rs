@@ -127,8 +127,11 @@ impl Timeline {
         self.shown().filter(|_| !self.applied_was_thinned && !after_gap)
     }
 
-    /// The two captures between which `time` lies.
-    pub fn interval(&self, time: f64) -> Option<Interval<'_>> {
+    /// The two captures between which `time` lies, with their transforms ready to be shared.
+    pub fn interval(&mut self, time: f64) -> Option<Interval<'_>> {
+        for capture in self.shown.iter_mut().chain(self.ahead.front_mut()) {
+            capture.contents.transforms.share();
+        }
         Some(Interval::new(self.shown()?, self.ahead.front().map(|next| &next.contents), time))
     }
 }

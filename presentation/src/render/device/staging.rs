@@ -32,8 +32,15 @@ impl StagingBelt {
     ) -> Upload<'a> {
         self.frame += 1;
         self.buffers.retain(|staged| staged.last_frame + MAX_IDLE_FRAMES > self.frame);
-        Upload { staging: self, gpu, encoder, open: None, cursor: 0, bytes: 0 }
+        Upload { staging: self, gpu, encoder, open: None, copy: None, cursor: 0, bytes: 0 }
     }
+}
+
+struct PendingCopy {
+    target: wgpu::Buffer,
+    source_offset: u64,
+    target_offset: u64,
+    size: u64,
 }
 
 /// One frame's uploads. If memory cannot be mapped, the GPU is marked as lost.
@@ -42,12 +49,15 @@ pub(crate) struct Upload<'a> {
     pub gpu: &'a Gpu,
     encoder: &'a mut wgpu::CommandEncoder,
     open: Option<(usize, wgpu::BufferViewMut)>,
+    /// This copy out of the open buffer is not recorded yet, since the next write may extend it.
+    copy: Option<PendingCopy>,
     cursor: usize,
     bytes: u64,
 }
 
 impl Upload<'_> {
-    /// Writes `values` from element `first` of a buffer of them.
+    /// Writes `values` from element `first` of a buffer of them. Writes that follow each other in a
+    /// buffer become one copy.
     pub fn write<T: Pod>(&mut self, target: &wgpu::Buffer, first: usize, values: &[T]) {
         let mut rest: &[u8] = bytemuck::cast_slice(values);
         let mut offset = (first * size_of::<T>()) as u64;
@@ -56,11 +66,23 @@ impl Upload<'_> {
             if self.open.is_none() || self.cursor == BUFFER_BYTES {
                 self.open_next();
             }
-            let Some((staged, view)) = &mut self.open else { return };
+            let Some((_, view)) = &mut self.open else { return };
             let (now, later) = rest.split_at(rest.len().min(BUFFER_BYTES - self.cursor));
             view.slice(self.cursor..self.cursor + now.len()).copy_from_slice(now);
-            let (source, size) = (&self.staging.buffers[*staged].buffer, now.len() as u64);
-            self.encoder.copy_buffer_to_buffer(source, self.cursor as u64, target, offset, size);
+            let size = now.len() as u64;
+            match &mut self.copy {
+                Some(copy)
+                    if copy.target_offset + copy.size == offset && copy.target == *target =>
+                {
+                    copy.size += size;
+                }
+                _ => {
+                    self.record_copy();
+                    let (target, source_offset) = (target.clone(), self.cursor as u64);
+                    self.copy =
+                        Some(PendingCopy { target, source_offset, target_offset: offset, size });
+                }
+            }
             (self.cursor, offset, rest) = (self.cursor + now.len(), offset + size, later);
         }
     }
@@ -74,6 +96,7 @@ impl Upload<'_> {
     ) {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         self.bytes += bytes.len() as u64;
+        self.record_copy();
         self.cursor = self.cursor.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         if self.open.is_none() || self.cursor + bytes.len() > BUFFER_BYTES {
             self.open_next();
@@ -127,7 +150,16 @@ impl Upload<'_> {
         (self.open, self.cursor) = (view.ok().map(|view| (index, view)), 0);
     }
 
+    fn record_copy(&mut self) {
+        if let (Some(copy), Some((staged, _))) = (self.copy.take(), &self.open) {
+            let PendingCopy { target, source_offset, target_offset, size } = copy;
+            let source = &self.staging.buffers[*staged].buffer;
+            self.encoder.copy_buffer_to_buffer(source, source_offset, &target, target_offset, size);
+        }
+    }
+
     fn close(&mut self) {
+        self.record_copy();
         let Some((index, view)) = self.open.take() else { return };
         drop(view);
         let StagingBuffer { buffer, is_mapped, .. } = &self.staging.buffers[index];

@@ -1,5 +1,5 @@
-//! Builds the pipelines and bind groups of the two compute passes, which start with the same
-//! bindings: those of `instances.wgsl`.
+//! Builds the pipelines and bind groups of the compute passes. Those of culling and posing start
+//! with the same bindings, which `instances.wgsl` declares.
 
 use throng_shaders::crowd::Program;
 use wgpu::BindingResource::TextureView;
@@ -19,7 +19,21 @@ impl ComputeLayout {
     /// Makes a layout of the shared bindings, followed by the program's `own`.
     pub fn new(device: &wgpu::Device, own: &[wgpu::BindingType]) -> Self {
         let types = [&[UNIFORM; 2][..], &[READ_ONLY_STORAGE; 4], &[READ_WRITE_STORAGE], own];
-        Self(binding::layout(device, wgpu::ShaderStages::COMPUTE, &types.concat()))
+        Self::of(device, &types.concat())
+    }
+
+    /// Makes a layout of just these bindings.
+    pub fn of(device: &wgpu::Device, types: &[wgpu::BindingType]) -> Self {
+        Self(binding::layout(device, wgpu::ShaderStages::COMPUTE, types))
+    }
+
+    /// Binds just these buffers.
+    pub fn bind_buffers<'a>(
+        &self,
+        device: &wgpu::Device,
+        buffers: impl Iterator<Item = &'a wgpu::Buffer>,
+    ) -> wgpu::BindGroup {
+        binding::group(device, &self.0, buffers.map(wgpu::Buffer::as_entire_binding))
     }
 
     /// Compiles a pipeline for each of a program's entry points.

@@ -1,7 +1,7 @@
-//! Records the passes of a frame, which run in the order `cull`, `pose`, `shadow`, `opaque`, `sky`,
+//! Records the passes of a frame, which run in the order `update`, `cull`, `pose`, `shadow`, `opaque`, `sky`,
 //! `transparent` and `effects`.
 //!
-//! `compute` holds what the first two share, and `recorder` what the render passes share. Passes
+//! `compute` holds what the first three share, and `recorder` what the render passes share. Passes
 //! that follow each other on the same attachments are recorded into one wgpu pass.
 
 mod compute;
@@ -13,3 +13,4 @@ pub(crate) mod recorder;
 pub(crate) mod shadow;
 pub(crate) mod sky;
 pub(crate) mod transparent;
+pub(crate) mod update;

@@ -1,12 +1,12 @@
 //! Summarises the instance table for the CPU: the crowd's bounds, and whether any figure is
 //! mirrored or faded. A summary is cached for each block of rows, so only changed blocks cost time.
 
-use std::ops::Range;
-
 use glam::{Vec3, Vec3A};
 
 use crate::instances::blocks::BLOCK;
+use crate::instances::layout::Style;
 use crate::instances::table::InstanceTable;
+use crate::instances::transforms::Between;
 use crate::lod::bounds::Sphere;
 
 /// At most this many blocks are searched figure by figure in a frame.
@@ -50,8 +50,10 @@ impl CrowdBounds {
 
 #[derive(Clone, Copy, Default)]
 struct Block {
-    mirrored: bool,
-    apply_fade: bool,
+    /// For each half of the transforms, this has a bit for each row that is mirrored.
+    mirrored: [u64; 2],
+    /// This has a bit for each row that is not opaque.
+    faded: u64,
     /// This is `None` until it is asked for after a change.
     bounds: Option<CrowdBounds>,
 }
@@ -59,34 +61,34 @@ struct Block {
 #[derive(Default)]
 pub(crate) struct BlockSummary {
     blocks: Vec<Block>,
+    /// The bounds hold the figures all the way between these two halves of the transforms.
+    halves: [usize; 2],
 }
 
 impl BlockSummary {
-    pub fn resize(&mut self, rows: usize) {
+    /// Starts a frame that has this many rows.
+    pub fn begin_update(&mut self, rows: usize, between: Between) {
         self.blocks.resize(rows / BLOCK, Block::default());
-    }
-
-    pub fn update_transforms(&mut self, rows: &InstanceTable, changed: Range<usize>) {
-        for index in changed.start / BLOCK..changed.end.div_ceil(BLOCK) {
-            let signs = rows.transforms.values[index * BLOCK..][..BLOCK].iter().fold(
-                0,
-                |signs, transform| {
-                    let [x, y, z] = transform.scale.map(f32::to_bits);
-                    signs | (x ^ y ^ z)
-                },
-            );
-            self.blocks[index] =
-                Block { mirrored: signs >> 31 != 0, bounds: None, ..self.blocks[index] };
+        let halves = [between.from, between.to];
+        if std::mem::replace(&mut self.halves, halves) != halves {
+            self.invalidate_bounds();
         }
     }
 
-    pub fn update_styles(&mut self, rows: &InstanceTable, changed: Range<usize>) {
-        for index in changed.start / BLOCK..changed.end.div_ceil(BLOCK) {
-            let styles = rows.styles.values[index * BLOCK..][..BLOCK].iter();
-            let least = styles.fold(u8::MAX, |least, style| least & style.fade & style.tint[3]);
-            self.blocks[index] =
-                Block { apply_fade: least != u8::MAX, bounds: None, ..self.blocks[index] };
-        }
+    /// Notes that one half of a block's `changed` rows is new, and which of them are `mirrored`.
+    #[inline]
+    pub fn update_transforms(&mut self, block: usize, half: usize, changed: u64, mirrored: u64) {
+        let block = &mut self.blocks[block];
+        block.mirrored[half] = block.mirrored[half] & !changed | mirrored;
+        block.bounds = None;
+    }
+
+    #[inline]
+    pub fn update_style(&mut self, row: usize, style: &Style) {
+        let (block, bit) = (&mut self.blocks[row / BLOCK], row % BLOCK);
+        let is_faded = style.fade & style.tint[3] != u8::MAX;
+        block.faded = block.faded & !(1 << bit) | u64::from(is_faded) << bit;
+        block.bounds = None;
     }
 
     pub fn invalidate_bounds(&mut self) {
@@ -96,12 +98,12 @@ impl BlockSummary {
     /// Returns whether some figure may have a negative scale, which needs draws with the other
     /// winding.
     pub fn any_mirrored(&self) -> bool {
-        self.blocks.iter().any(|block| block.mirrored)
+        self.blocks.iter().any(|block| block.mirrored != [0; 2])
     }
 
     /// Returns whether some figure may be faded, which needs shaders that can discard pixels.
     pub fn any_faded(&self) -> bool {
-        self.blocks.iter().any(|block| block.apply_fade)
+        self.blocks.iter().any(|block| block.faded != 0)
     }
 
     /// Returns the bounds of all visible figures, if there are any. `radii` has each outfit's
@@ -132,6 +134,10 @@ impl BlockSummary {
             let origins = bounds.origins();
             margin(origins.centre, bounds.smallest) >= origins.radius
         };
+        let may_be_inside = |figure: &CrowdBounds| {
+            let path = figure.origins();
+            margin(path.centre, figure.radius) >= -path.radius
+        };
         if is_inside(&all) {
             return Some(all);
         }
@@ -148,26 +154,27 @@ impl BlockSummary {
                 within.union(bounds)
             } else {
                 searches_left -= 1;
-                figure_bounds(rows, radii, index).filter(is_inside).fold(within, CrowdBounds::union)
+                figure_bounds(rows, radii, index)
+                    .filter(may_be_inside)
+                    .fold(within, CrowdBounds::union)
             };
         }
         Some(within).filter(|bounds| bounds.radius > 0.0)
     }
 }
 
-/// Returns the bounds of each visible figure in a block.
+/// Returns the bounds of each visible figure in a block, on its way from one tick to the next.
 #[inline]
 fn figure_bounds(
     rows: &InstanceTable,
     radii: &[f32],
     block: usize,
 ) -> impl Iterator<Item = CrowdBounds> {
-    let transforms = &rows.transforms.values[block * BLOCK..][..BLOCK];
     let styles = &rows.styles.values[block * BLOCK..][..BLOCK];
-    transforms.iter().zip(styles).filter_map(move |(transform, style)| {
+    (block * BLOCK..).zip(styles).filter_map(move |(row, style)| {
         let radius = radii.get(style.outfit as usize).filter(|_| style.is_visible())?;
-        let at = Vec3A::from(transform.translation);
-        let radius = radius * Vec3::from(transform.scale).abs().max_element();
-        Some(CrowdBounds { min: at, max: at, radius, smallest: radius })
+        let ([min, max], scale) = rows.transforms.swept(row);
+        let radius = radius * scale;
+        Some(CrowdBounds { min: min.into(), max: max.into(), radius, smallest: radius })
     })
 }

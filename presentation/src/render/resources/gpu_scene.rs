@@ -17,6 +17,9 @@ use crate::render::settings::Settings;
 use crate::render::variant::Variant;
 use crate::scene::Scene;
 
+/// One dispatch can play this many bytes of mix steps, and every device can bind them.
+const MAX_MIX_BYTES: u64 = 128 << 20;
+
 /// Bind group 0 of the render passes.
 pub(crate) struct SceneGroups {
     /// The shadow pass draws into the shadow map, so its group has a placeholder there.
@@ -59,9 +62,9 @@ impl GpuScene {
 
     /// Checks that the scene fits in the GPU's buffers, and uploads the outfits that are new.
     pub fn prepare(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), RenderError> {
-        let limit = gpu.device().limits().max_storage_buffer_binding_size;
-        let track_bytes = InstancePages::max_track_bytes(&scene.instances);
-        RenderError::check_size("the scene", "blended clips", track_bytes, limit)?;
+        let limit = gpu.device().limits().max_storage_buffer_binding_size.min(MAX_MIX_BYTES);
+        let mix_bytes = self.instances.encode_mixes(scene, scene.instances.extent());
+        RenderError::check_size("the scene", "blended clips", mix_bytes, limit)?;
         if self.outfits.update(gpu, scene)? {
             self.has_replaced_resources = true;
             self.instances.summary.invalidate_bounds();
@@ -82,7 +85,7 @@ impl GpuScene {
         let device = upload.gpu.device();
         let mut frame = FrameUniforms::new(scene.camera(), scene.environment(), settings, size);
         frame.draws_per_list = self.outfits.draws_per_list as u32;
-        let mut replaced = self.instances.update(upload, &scene.instances, extent);
+        let mut replaced = self.instances.update(upload, scene, extent);
         if settings.shadows {
             let (summary, radii) = (&mut self.instances.summary, &self.outfits.radii);
             let range = ShadowRange::new(&frame, size);

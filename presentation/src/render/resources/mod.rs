@@ -1,7 +1,9 @@
 //! Holds what the renderer keeps on the GPU between frames.
 
 pub(crate) mod block_summary;
+pub(super) mod column_upload;
 pub(crate) mod gpu_scene;
+mod instance_columns;
 pub(crate) mod instance_pages;
 mod keyframes;
 mod light_clusters;
@@ -9,6 +11,7 @@ pub(crate) mod lights;
 mod materials;
 pub(crate) mod meshes;
 mod mipmaps;
+mod mix_steps;
 pub(crate) mod outfits;
 pub(crate) mod scratch;
 mod shadow_cascades;

@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use crate::instances::layout::{Pose, Style};
+use crate::instances::layout::Style;
 use crate::look::outfit::Outfit;
 use crate::model::pose_bounds::{BoundingBox, PoseBounds, largest_scale};
 use crate::scene::Scene;
@@ -87,14 +87,16 @@ impl Scene {
             let Some(Some(bounds)) = outfits.get(style.outfit as usize).filter(|_| shows) else {
                 continue;
             };
-            let poses =
-                bounds.poses.filter(|_| self.instances.poses.values[row as usize] != Pose::REST);
-            let loose = poses.zip(self.posed(row)).map_or(bounds.at_rest, |(poses, posed)| {
+            let poses = bounds
+                .poses
+                .and_then(|poses| Some((poses, self.posed(row).filter(|it| !it.is_rest())?)));
+            let is_posed = poses.is_some();
+            let loose = poses.map_or(bounds.at_rest, |(poses, posed)| {
                 let radius =
                     bounds.scale * posed.clips().map(|clip| poses.reach(clip)).fold(0.0, f32::max);
                 BoundingSphere { centre: bounds.origin, radius, reach: radius + bounds.attached }
             });
-            visit(Candidate { row, loose: self.in_world(row, loose), is_posed: poses.is_some() });
+            visit(Candidate { row, loose: self.in_world(row, loose), is_posed });
         }
     }
 

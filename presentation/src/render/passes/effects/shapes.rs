@@ -70,9 +70,8 @@ impl Shapes {
     /// are culled 64 at a time with no branch, since which ones they are cannot be predicted.
     fn gather_bars(&mut self, scene: &Scene, view: &CameraView) {
         let (rows, bars) = scene.store::<Bar>();
-        let transforms = scene.instances.transforms.values.as_slice();
         let offset_of = |row: u32, bar: &Bar| {
-            let [x, y, z] = transforms[row as usize].translation;
+            let Vec3 { x, y, z } = scene.instances.placement(row).translation;
             let above = f32::from(bar.above) / STEPS_PER_METRE;
             Vec3::new(x, y + scene.height_above(row, above, bar.is_from_top), z) - view.eye
         };

@@ -13,7 +13,7 @@ impl Scene {
         if !is_from_top {
             return metres;
         }
-        let scale = self.instances.transforms.values[row as usize].scale[1].abs();
+        let scale = self.instances.placement(row).scale.y.abs();
         metres + self.outfit(row).map_or(DEFAULT_TOP, |outfit| outfit.top * scale)
     }
 }

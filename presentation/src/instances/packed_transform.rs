@@ -1,18 +1,22 @@
 //! A transform packed into 24 bytes, with a quantised quaternion and one scale, and its interpolation.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
-use throng_presentation::Placement;
-use throng_sim::Transform;
+
+use crate::placement::Placement;
 
 /// Adding this to a small float leaves its nearest integer in the low bits.
 const ROUNDING_BIAS: f32 = 12_582_912.0;
 /// A quaternion component of 1 is stored as this number.
 const ROTATION_UNIT: f32 = 32_767.0;
 /// Past this, the difference of two coordinates could overflow.
-pub(crate) const MAX_MAGNITUDE: f32 = 1e18;
+pub const MAX_MAGNITUDE: f32 = 1e18;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PackedTransform {
+/// An entity's transform at one tick, as captures and the GPU hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct PackedTransform {
+    /// The position in the world.
     pub translation: Vec3,
     /// The scale of all three axes. It is infinite when the capture lists the three apart, and NaN when there is no transform.
     pub scale: f32,
@@ -21,14 +25,15 @@ pub(crate) struct PackedTransform {
 }
 
 impl PackedTransform {
+    /// Stands for no transform.
     pub const ABSENT: Self =
         Self { translation: Vec3::ZERO, scale: f32::NAN, rotation: [0, 0, 0, i16::MAX] };
+    /// The `scale` of a transform whose axes are scaled differently.
     pub const NON_UNIFORM: f32 = f32::INFINITY;
 
     /// Packs the usual transform: finite, evenly scaled and with a unit rotation.
     #[inline]
-    pub fn pack_uniform(transform: &Transform) -> Option<Self> {
-        let Transform { translation, rotation, scale } = *transform;
+    pub fn pack_uniform(translation: Vec3, rotation: Quat, scale: Vec3) -> Option<Self> {
         let sizes = translation.extend(scale.x).abs().cmplt(Vec4::splat(MAX_MAGNITUDE));
         let uniform = sizes.all()
             & (scale.x == scale.y)
@@ -38,8 +43,7 @@ impl PackedTransform {
     }
 
     /// Packs any transform that can be drawn.
-    pub fn pack(transform: &Transform) -> Option<Self> {
-        let Transform { translation, rotation, scale } = *transform;
+    pub fn pack(translation: Vec3, rotation: Quat, scale: Vec3) -> Option<Self> {
         let in_range = |vector: Vec3| vector.abs().cmplt(Vec3::splat(MAX_MAGNITUDE)).all();
         let rotation = Quat::from_vec4(Vec4::from(rotation).try_normalize()?);
         let even = scale == Vec3::splat(scale.x);
@@ -56,10 +60,12 @@ impl PackedTransform {
         self.scale.is_finite()
     }
 
+    /// Whether there is a transform, and its scales are stored elsewhere.
     pub fn is_non_uniform(&self) -> bool {
         self.scale == Self::NON_UNIFORM
     }
 
+    /// The placement that it stands for.
     #[inline]
     pub fn unpack(&self) -> Placement {
         self.interpolate(self, 0.0)
@@ -79,7 +85,7 @@ impl PackedTransform {
 }
 
 /// The placement `fraction` of the way from one to the other.
-pub(crate) fn interpolate(from: &Placement, to: &Placement, fraction: f32) -> Placement {
+pub fn interpolate(from: &Placement, to: &Placement, fraction: f32) -> Placement {
     let scale = Vec3::from([0, 1, 2].map(|axis| unflipped(from.scale[axis], to.scale[axis])));
     Placement {
         translation: from.translation + (to.translation - from.translation) * fraction,

@@ -1,0 +1,292 @@
+//! Where each row is in the world. A row either has a placement of its own, or *follows* a slot:
+//! it is then interpolated between two ticks, by the GPU in every frame and by the CPU when asked.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+
+use super::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
+use super::changes::Changes;
+use super::indices::Slot;
+use super::packed_transform::PackedTransform;
+use crate::placement::Placement;
+
+/// The transform of every slot at one tick. The scene shares it with the capture that it came in.
+pub type Tick = Arc<Vec<PackedTransform>>;
+
+/// When this many rows at the start of a block have all moved, the others are taken to have moved too.
+const SAMPLED_ROWS: usize = 2;
+
+/// A placement with no padding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct OwnPlacement {
+    translation: Vec3,
+    rotation: [f32; 4],
+    scale: Vec3,
+}
+
+impl OwnPlacement {
+    const IDENTITY: Self =
+        Self { translation: Vec3::ZERO, rotation: [0.0, 0.0, 0.0, 1.0], scale: Vec3::ONE };
+}
+
+impl From<Placement> for OwnPlacement {
+    #[inline]
+    fn from(Placement { translation, rotation, scale }: Placement) -> Self {
+        Self { translation, rotation: rotation.into(), scale }
+    }
+}
+
+impl From<OwnPlacement> for Placement {
+    #[inline]
+    fn from(OwnPlacement { translation, rotation, scale }: OwnPlacement) -> Self {
+        Self { translation, rotation: Quat::from_array(rotation), scale }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Block {
+    /// This has a bit for each row that has a slot.
+    with_slot: u64,
+    /// This has a bit for each of those that has not been placed since the ticks were last set.
+    following: u64,
+    /// These record the writes to each of the two halves.
+    changes: [Changes; 2],
+}
+
+impl Block {
+    #[inline]
+    fn mark(&mut self, rows: u64, revision: u64) {
+        self.changes.iter_mut().for_each(|changes| changes.mark(rows, revision));
+    }
+}
+
+/// Which two of the halves the following rows lie between.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Between {
+    pub from: usize,
+    pub to: usize,
+    pub fraction: f32,
+}
+
+/// The placements of all rows. To the GPU they are two columns of 24 bytes, the *halves*. A row
+/// that follows has one tick in each half, and a new tick replaces the older one. Any other row
+/// has its own placement spread over both.
+#[derive(Debug, Default)]
+pub(crate) struct Transforms {
+    own: Vec<OwnPlacement>,
+    slots: Vec<Slot>,
+    blocks: Vec<Block>,
+    ticks: [Tick; 2],
+    between: Between,
+}
+
+impl Transforms {
+    pub(super) fn reserve(&mut self, more: usize) {
+        self.own.reserve(more);
+        self.slots.reserve(more);
+    }
+
+    pub(super) fn push_block(&mut self, revision: u64) {
+        self.own.extend([OwnPlacement::IDENTITY; BLOCK]);
+        self.slots.extend([Slot::NONE; BLOCK]);
+        let mut block = Block::default();
+        block.mark(u64::MAX, revision);
+        self.blocks.push(block);
+    }
+
+    /// Works out where a row is now.
+    #[inline]
+    pub fn placement(&self, row: u32) -> Placement {
+        match self.ends(row as usize) {
+            Some([from, to]) => from.interpolate(to, self.between.fraction),
+            None => self.own[row as usize].into(),
+        }
+    }
+
+    /// Gives the transforms between which a row is, if it follows a slot that has them.
+    #[inline]
+    fn ends(&self, row: usize) -> Option<[&PackedTransform; 2]> {
+        if self.blocks[row / BLOCK].following & 1 << (row % BLOCK) == 0 {
+            return None;
+        }
+        let at = |half: usize| {
+            self.ticks[half].get(self.slots[row].index()).filter(|packed| packed.is_uniform())
+        };
+        let from = at(self.between.from)?;
+        Some([from, at(self.between.to).unwrap_or(from)])
+    }
+
+    /// Gives a row a finite placement of its own. If it has a slot, it follows that again when
+    /// the ticks are next set.
+    #[inline]
+    pub(super) fn place(&mut self, row: u32, placement: Placement, revision: u64) {
+        let (block, bit) = (&mut self.blocks[row as usize / BLOCK], 1 << (row as usize % BLOCK));
+        let old = std::mem::replace(&mut self.own[row as usize], placement.into());
+        if block.following & bit != 0 || old != placement.into() {
+            block.following &= !bit;
+            block.mark(bit, revision);
+        }
+    }
+
+    /// Gives a row the slot that it follows once the ticks are next set.
+    pub fn set_slot(&mut self, row: u32, slot: Slot) {
+        self.slots[row as usize] = slot;
+        self.blocks[row as usize / BLOCK].with_slot |= 1 << (row as usize % BLOCK);
+    }
+
+    pub(super) fn stop_following(&mut self, row: u32, revision: u64) {
+        if self.slots[row as usize] != Slot::NONE {
+            self.place(row, self.placement(row), revision);
+            self.slots[row as usize] = Slot::NONE;
+            self.blocks[row as usize / BLOCK].with_slot &= !(1 << (row as usize % BLOCK));
+        }
+    }
+
+    /// Makes every row that has a slot follow it between two ticks.
+    pub fn follow(&mut self, from: &Tick, to: &Tick, fraction: f32, revision: u64) {
+        let half_of = |ticks: &[Tick; 2], tick| ticks.iter().position(|it| Arc::ptr_eq(it, tick));
+        let from = half_of(&self.ticks, from).unwrap_or_else(|| {
+            let kept = half_of(&self.ticks, to).unwrap_or(self.between.to);
+            self.replace_tick(1 - kept, from, revision)
+        });
+        let to =
+            half_of(&self.ticks, to).unwrap_or_else(|| self.replace_tick(1 - from, to, revision));
+        self.between = Between { from, to, fraction };
+        for block in &mut self.blocks {
+            block.mark(block.with_slot & !block.following, revision);
+            block.following = block.with_slot;
+        }
+    }
+
+    /// Puts a tick in a half, marks the rows for which that changes anything, and returns the half.
+    fn replace_tick(&mut self, half: usize, new: &Tick, revision: u64) -> usize {
+        let old = std::mem::replace(&mut self.ticks[half], new.clone());
+        let chunks = self.blocks.chunks_mut(CHUNK / BLOCK).zip(self.slots.chunks(CHUNK));
+        for_each_chunk(self.slots.len(), chunks, |(blocks, slots)| {
+            for (block, slots) in blocks.iter_mut().zip(slots.chunks(BLOCK)) {
+                let differs =
+                    |&bit: &usize| old.get(slots[bit].index()) != new.get(slots[bit].index());
+                let sampled = bits(block.following).take(SAMPLED_ROWS).filter(differs).count();
+                let changed = match sampled {
+                    SAMPLED_ROWS => block.following,
+                    _ => bits(block.following)
+                        .fold(0, |mask, bit| mask | u64::from(differs(&bit)) << bit),
+                };
+                block.changes[half].mark(changed, revision);
+            }
+        });
+        half
+    }
+
+    /// Gives each row that has a slot the placement of that slot, as its own.
+    pub fn place_all(
+        &mut self,
+        placement: impl Fn(Slot) -> Option<Placement> + Sync + Send,
+        revision: u64,
+    ) {
+        for block in 0..self.blocks.len() {
+            for row in bits(self.blocks[block].following).map(|bit| (block * BLOCK + bit) as u32) {
+                self.place(row, self.placement(row), revision);
+            }
+        }
+        let rows = self.own.chunks_mut(CHUNK).zip(self.slots.chunks(CHUNK));
+        let chunks = self.blocks.chunks_mut(CHUNK / BLOCK).zip(rows);
+        for_each_chunk(self.slots.len(), chunks, |(blocks, (own, slots))| {
+            let rows = own.chunks_mut(BLOCK).zip(slots.chunks(BLOCK));
+            for (block, (own, slots)) in blocks.iter_mut().zip(rows) {
+                let mut changed = 0;
+                for bit in bits(block.with_slot) {
+                    if let Some(new) = placement(slots[bit]).map(OwnPlacement::from) {
+                        changed |= u64::from(std::mem::replace(&mut own[bit], new) != new) << bit;
+                    }
+                }
+                block.mark(changed, revision);
+            }
+        });
+    }
+}
+
+/// What the renderer reads.
+#[cfg(feature = "render")]
+impl Transforms {
+    /// In place of a scale, this says that the halves hold the row's own placement.
+    const OWN: f32 = f32::NEG_INFINITY;
+
+    pub fn between(&self) -> Between {
+        self.between
+    }
+
+    /// Gives a bit for each row of a block whose half may have been written after the revision `seen`.
+    #[inline]
+    pub fn changes_since(&self, half: usize, block: usize, seen: u64) -> u64 {
+        self.blocks[block].changes[half].since(seen)
+    }
+
+    /// Gives one half of a row.
+    #[inline]
+    pub fn half_of_row(&self, half: usize, row: usize) -> PackedTransform {
+        if self.blocks[row / BLOCK].following & 1 << (row % BLOCK) != 0 {
+            let packed = self.ticks[half].get(self.slots[row].index());
+            return packed.copied().unwrap_or(PackedTransform::ABSENT);
+        }
+        let OwnPlacement { translation, rotation: [x, y, z, w], scale } = self.own[row];
+        let (translation, pair) = if half == 0 { (translation, [x, y]) } else { (scale, [z, w]) };
+        PackedTransform { translation, scale: Self::OWN, rotation: bytemuck::cast(pair) }
+    }
+
+    /// Gives one half of a block's rows. Unless they lie side by side in the tick, they are
+    /// gathered in `scratch`.
+    #[inline]
+    pub fn half_of_block<'a>(
+        &'a self,
+        half: usize,
+        block: usize,
+        scratch: &'a mut [PackedTransform; BLOCK],
+    ) -> &'a [PackedTransform] {
+        let slots = &self.slots[block * BLOCK..][..BLOCK];
+        let first = slots[0].get();
+        let gaps =
+            (0..).zip(slots).fold(0, |gaps, (n, slot)| gaps | slot.get() ^ first.wrapping_add(n));
+        if gaps == 0
+            && self.blocks[block].following == u64::MAX
+            && let Some(run) = self.ticks[half].get(first as usize..first as usize + BLOCK)
+        {
+            return run;
+        }
+        let tick = self.ticks[half].as_slice();
+        for (packed, slot) in scratch.iter_mut().zip(slots) {
+            *packed = *tick.get(slot.index()).unwrap_or(&PackedTransform::ABSENT);
+        }
+        for bit in bits(!self.blocks[block].following) {
+            scratch[bit] = self.half_of_row(half, block * BLOCK + bit);
+        }
+        scratch
+    }
+
+    /// Gives a bit for each row that is mirrored, by the run of one half that is given. A row with
+    /// its own placement is judged by its second half.
+    #[inline]
+    pub fn mirrored_in(half: usize, run: &[PackedTransform]) -> u64 {
+        if run.iter().fold(0, |signs, packed| signs | packed.scale.to_bits()) >> 31 == 0 {
+            return 0;
+        }
+        mask_of(run.iter().map(|packed| {
+            let own =
+                (half == 1) & (packed.translation.is_negative_bitmask().count_ones() % 2 == 1);
+            if packed.scale == Self::OWN { own } else { packed.scale < 0.0 }
+        }))
+    }
+
+    /// Gives the box that holds a row's origin until the ticks change, and its largest scale in that time.
+    #[inline]
+    pub fn swept(&self, row: usize) -> ([Vec3; 2], f32) {
+        match self.ends(row) {
+            Some([from, to]) => (
+                [from.translation.min(to.translation), from.translation.max(to.translation)],
+                from.scale.abs().max(to.scale.abs()),
+            ),
+            None => ([self.own[row].translation; 2], self.own[row].scale.abs().max_element()),
+        }
+    }
+}

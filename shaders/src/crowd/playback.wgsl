@@ -1,0 +1,147 @@
+// Advances every figure's animation to this frame: it turns playheads, blends and crossfades into
+// the clips, times and weights that the figure is posed by. It must agree with `evaluate.rs`.
+
+// A clip that has this bit in its source stops at its ends.
+const ONCE = 0x80000000u;
+// A loop that is within this share of its end is at its start, where rounding has put it too early.
+const LOOP_END = 0.999996;
+
+const KIND_MASK = 7u;
+const CLIP_STEP = 1u;
+const BLEND_STEP = 2u;
+const FADE_STEP = 3u;
+const STOP_STEP = 5u;
+const FIRST_STEP = 8u;
+const LAST_STEP = 16u;
+const ROW_SHIFT = 5u;
+
+struct GpuPlayhead {
+    source: u32,
+    phase: f32,
+    rate: f32,
+    seconds: f32,
+}
+
+// Times are in seconds after the epoch, and phases are those at the epoch.
+//
+// | Kind  | `source`                     | `values`
+// | clip  | a playhead's source          | phase, rate, length
+// | blend | the steps back to its stops  | phase, rate, a smoothed value's from, to and since, and the
+// |       |                              | phase and rate of the stops that keep their own pace
+// | fade  | 1 if it is masked            | start, fade time, age at its end, a one-shot's time left, speed
+// | morph | a track's source             | a smoothed value's from, to, since and rate
+// | stop  | its clip                     | value, 1 over the gap to the next, length, 1 if it keeps its
+// |       |                              | own pace, and the blend's number of stops and smoothing rate
+struct GpuMixStep {
+    header: u32,
+    source: u32,
+    values: array<f32, 7>,
+}
+
+@group(0) @binding(6) var<storage> mix_steps: array<GpuMixStep>;
+@group(0) @binding(7) var<storage, read_write> poses: array<vec2u>;
+@group(0) @binding(8) var<storage, read_write> tracks: array<Track>;
+
+fn loop_progress(phase: f32, rate: f32) -> f32 {
+    let progress = fract(phase + rate * page.seconds);
+    return select(progress, 0.0, progress > LOOP_END && rate != 0.0);
+}
+
+fn clip_time(playhead: GpuPlayhead) -> f32 {
+    let once = saturate(playhead.phase + playhead.rate * page.seconds);
+    return playhead.seconds * select(loop_progress(playhead.phase, playhead.rate), once, playhead.source >= ONCE);
+}
+
+fn smoothed(start: f32, end: f32, since: f32, rate: f32) -> f32 {
+    return end - (end - start) * (1.0 - saturate((page.seconds - since) * rate));
+}
+
+fn fade_weight(step: GpuMixStep) -> f32 {
+    let age = page.seconds - step.values[0];
+    let fade = step.values[1];
+    let left = min(step.values[2] - age, step.values[3] - step.values[4] * page.seconds);
+    if fade <= 0.0 {
+        return f32(left > 0.0);
+    }
+    return smoothstep(0.0, 1.0, age / fade) * smoothstep(0.0, 1.0, min(left, fade) / fade);
+}
+
+// Writes a track at `next` unless it has no weight, and returns where the one after it goes.
+fn push_clip(next: u32, clip: u32, seconds: f32, weights: vec2f) -> u32 {
+    let packed = pack2x16unorm(weights);
+    tracks[next] = Track(clip, seconds, packed);
+    return next + u32(packed != 0u);
+}
+
+fn push_stop(next: u32, blend: GpuMixStep, stop: GpuMixStep, weights: vec2f) -> u32 {
+    let shared_pace = vec2f(blend.values[0], blend.values[1]);
+    let pace = select(shared_pace, vec2f(blend.values[5], blend.values[6]), stop.values[3] != 0.0);
+    return push_clip(next, stop.source, loop_progress(pace.x, pace.y) * stop.values[2], weights);
+}
+
+// Writes the tracks of the two stops on either side of a blend's value.
+fn push_blend(next: u32, index: u32, weights: vec2f) -> u32 {
+    let blend = mix_steps[index];
+    var below = index - blend.source;
+    let last = below + u32(mix_steps[below].values[4]) - 1u;
+    let value = smoothed(blend.values[2], blend.values[3], blend.values[4], mix_steps[below].values[5]);
+    while below + 1u < last && mix_steps[below + 1u].values[0] <= value {
+        below++;
+    }
+    let low = mix_steps[below];
+    let share = select(saturate((value - low.values[0]) * low.values[1]), 0.0, low.values[1] == 0.0);
+    let after_low = push_stop(next, blend, low, weights * (1.0 - share));
+    return push_stop(after_low, blend, mix_steps[min(below + 1u, last)], weights * share);
+}
+
+// Poses each row by its one clip.
+@compute @workgroup_size(64)
+fn play_clips(@builtin(global_invocation_id) id: vec3u) {
+    let words = playheads[id.x];
+    let playhead = GpuPlayhead(words.x, bitcast<f32>(words.y), bitcast<f32>(words.z), bitcast<f32>(words.w));
+    poses[id.x] = vec2u(playhead.source & ~ONCE, bitcast<u32>(clip_time(playhead)));
+}
+
+// Poses the rows that hold more than one clip. The thread of a figure's first step runs them all.
+@compute @workgroup_size(64)
+fn play_mixes(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= page.mix_steps || (mix_steps[id.x].header & FIRST_STEP) == 0u {
+        return;
+    }
+    let first = 2u * id.x;
+    var next = first;
+    // This much weight is unassigned, and this much is the next playhead's, outside the second
+    // layer's mask and inside it.
+    var remaining = vec2f(1.0);
+    var weights = remaining;
+    for (var index = id.x; index < page.mix_steps; index++) {
+        let step = mix_steps[index];
+        switch step.header & KIND_MASK {
+            case CLIP_STEP: {
+                let playhead = GpuPlayhead(step.source, step.values[0], step.values[1], step.values[2]);
+                next = push_clip(next, step.source & ~ONCE, clip_time(playhead), weights);
+                weights = remaining;
+            }
+            case BLEND_STEP: {
+                next = push_blend(next, index, weights);
+                weights = remaining;
+            }
+            case FADE_STEP: {
+                weights = remaining * fade_weight(step) * vec2f(f32(step.source == 0u), 1.0);
+                remaining -= weights;
+            }
+            case STOP_STEP: {}
+            default: {
+                let weight = smoothed(step.values[0], step.values[1], step.values[2], step.values[3]);
+                tracks[next] = Track(step.source, weight, 0u);
+                next++;
+            }
+        }
+        if (step.header & LAST_STEP) != 0u {
+            break;
+        }
+    }
+    let only = vec2u(tracks[first].source, bitcast<u32>(tracks[first].value));
+    let mixed = vec2u(MIXED + next - first, first);
+    poses[mix_steps[id.x].header >> ROW_SHIFT] = select(mixed, only, next - first == 1u);
+}
