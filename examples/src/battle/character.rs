@@ -51,6 +51,13 @@ impl Character {
 
     pub fn load(path: &Path, flags: &ModelFlags) -> CommandResult<Self> {
         let (model, files) = load_with_clip_files(Some(path), &flags.clips, &flags.bone_maps)?;
+        if model.triangle_count() == 0 {
+            return Err(format!(
+                "{} has no mesh; give --model a character, and a file of clips to --clips",
+                model.name()
+            )
+            .into());
+        }
         let (humanoid, turn) = (model.humanoid(), flags.turn.unwrap_or_default());
         // Standing a humanoid up sets its facing, so it is turned afterwards.
         let model = match humanoid {
