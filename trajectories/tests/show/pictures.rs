@@ -130,3 +130,17 @@ fn a_ring_marks_the_middle_of_the_followed_vehicle_and_not_its_bumper() {
     player.highlight(None);
     assert!(rings(&player).is_empty());
 }
+
+#[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn a_bare_convex_outline_is_a_wall_in_a_jupedsim_run() {
+    let samples = std::path::PathBuf::from(std::env::var_os("THRONG_SAMPLES").unwrap());
+    let path = samples.join("trajectories/jupedsim_sqlite/v2_double_bottleneck.sqlite");
+    let says_edge = |area: &str| {
+        let data = Trajectories::read(&path, &ReadOptions::new()).unwrap();
+        let player = Player::new(data, &small().geometry_wkt(area)).unwrap();
+        player.assumptions().iter().any(|note| note.contains("edge"))
+    };
+    assert!(!says_edge("POLYGON ((0 0, 25 0, 25 5, 0 5, 0 0))"));
+    assert!(says_edge("POLYGON ((0 0, 25 0, 25 5, 0 5, 0 0), (1 1, 1 2, 2 2, 1 1))"));
+}
