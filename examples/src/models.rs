@@ -29,6 +29,7 @@ pub fn load_with_clip_files(
     let mut files = file_names(&model);
     for file in clip_files {
         let other = Model::load(file)?;
+        show_warnings(&other, 0);
         files.extend(file_names(&other));
         model = bone_maps.add_clips(&model, other)?;
     }
@@ -36,7 +37,7 @@ pub fn load_with_clip_files(
     Ok((model, files))
 }
 
-/// Shows a model's warnings, except the first ones, which have been `shown` already.
+/// Prints a model's warnings, but for the first `shown` of them.
 pub fn show_warnings(model: &Model, shown: usize) {
     for warning in model.warnings().skip(shown) {
         output::message(format_args!("warning: {}: {warning}", model.name()));

@@ -4,15 +4,16 @@
 //! one capture and reused only by a later one, and captures are applied in order, so a slot never
 //! means two entities at once.
 
+mod anchors;
 pub(crate) mod bindings;
 mod builder;
 pub(crate) mod contents;
 pub(crate) mod feed;
 mod hierarchy;
-pub(crate) mod packed_transform;
 pub(crate) mod pass;
 pub(crate) mod pool;
 pub(crate) mod population;
+mod shared_vec;
 pub(crate) mod stamp;
 mod unplaced;
 pub(crate) mod world;

@@ -29,7 +29,7 @@ pub struct ModelFlags {
     #[arg(allow_hyphen_values = true)]
     turn: Option<Quat>,
     #[command(flatten)]
-    bone_maps: BoneMapFlags,
+    pub bone_maps: BoneMapFlags,
     #[command(flatten)]
     roles: ClipFlags,
 }
@@ -52,6 +52,13 @@ impl Character {
 
     pub fn load(path: &Path, flags: &ModelFlags) -> CommandResult<Self> {
         let (model, files) = load_with_clip_files(Some(path), &flags.clips, &flags.bone_maps)?;
+        if model.triangle_count() == 0 {
+            return Err(format!(
+                "{} has no mesh; give --model a character, and a file of clips to --clips",
+                model.name()
+            )
+            .into());
+        }
         let (humanoid, turn) = (model.humanoid(), flags.turn.unwrap_or_default());
         // Standing a humanoid up sets its facing, so it is turned afterwards.
         let model = match humanoid {
@@ -80,9 +87,9 @@ impl Character {
                         model = model.with_clip_renamed(pose, &format!("{name} pose"));
                     }
                 }
-                let shown = model.warnings().len();
+                let known = model.warnings().count();
                 model = model.with_clips_from(&soldier)?;
-                show_warnings(&model, shown);
+                show_warnings(&model, known);
             }
             Err(why) => output::message(format_args!(
                 "{why}, so it keeps its own axes and clips; see --turn and --bone"
