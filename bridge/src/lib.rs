@@ -47,7 +47,7 @@ pub use throng_sim as sim;
 pub use throng_presentation::Mixer;
 pub use throng_presentation::{
     Alpha, Animator, Attachment, Bar, BoneInfo, Camera, Clip, ClipBuilder, Color, ColorRamp,
-    Counts, Emitter, Environment, Fog, Keys, Label, Light, Line, Look, LookId, MarkerEvent,
+    Counts, Emitter, Environment, Fog, Gear, Keys, Label, Light, Line, Look, LookId, MarkerEvent,
     Material, Mesh, Model, ModelBuilder, ModelError, ModelErrorKind, ModelLoader, Motion, Node,
     NodeId, NodeMut, OneShot, Orbit, Placement, Play, Playing, Projection, Ray, Ring, Scene,
     SceneError, Sound, Texture, UnknownName, secs,

@@ -32,6 +32,7 @@ mod sound;
 mod time;
 #[cfg(feature = "window")]
 mod window;
+mod workers;
 
 pub use glam;
 #[cfg(feature = "render")]
@@ -47,6 +48,7 @@ pub use environment::{Environment, Fog};
 pub use error::SceneError;
 pub use look::Look;
 pub use look::attachment::Attachment;
+pub use look::gear::Gear;
 pub use look::registry::LookId;
 pub use model::Model;
 pub use model::build::ModelBuilder;

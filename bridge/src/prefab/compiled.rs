@@ -1,17 +1,19 @@
 //! A prefab that a scene has checked, ready to make companions with no look-up by text.
 
-use throng_presentation::{Look, LookId, Scene, SceneError, writer::AnimatorNames};
+use throng_presentation::{Color, Look, LookId, Scene, SceneError, writer::AnimatorNames};
 use throng_sim::Name;
 
 use super::child::CompiledChild;
 use super::component_set::ComponentSet;
 use super::effect::CompiledEffect;
 use super::exit::CompiledExit;
+use super::variety::pick;
 use super::{Prefab, ValueCallback};
 
 pub(crate) struct CompiledPrefab {
     pub source: Prefab,
-    pub look: Option<LookId>,
+    /// Each entity gets one of these. There are none if the prefab has no model.
+    variants: Vec<LookId>,
     /// Every look that it registered, its children's and effects' too.
     pub looks: Vec<LookId>,
     /// Its animator's parameters, each as a hashed name and as text.
@@ -48,28 +50,36 @@ impl CompiledPrefab {
             )));
         }
         let model = prefab.look.as_ref().map(Look::model);
-        let ((look, children, cues, exits), looks) = register_atomically(scene, |scene, looks| {
-            let look = prefab.look.clone().map(|look| scene.register(look)).transpose()?;
-            looks.extend(look);
-            let children = prefab.children.iter().map(|child| child.compile(scene, model, looks));
-            let children = children.collect::<Result<_, _>>()?;
-            let cues =
-                prefab.cues.iter().map(|(cue, effect)| Ok((*cue, effect.compile(scene, looks)?)));
-            let cues = cues.collect::<Result<_, SceneError>>()?;
-            let capped = prefab.body_cap.is_some();
-            let exits = prefab
-                .exits
-                .iter()
-                .map(|(cause, exit)| Ok((*cause, exit.compile(scene, model, capped, looks)?)));
-            Ok((look, children, cues, exits.collect::<Result<_, SceneError>>()?))
-        })?;
+        let ((variants, children, cues, exits), looks) =
+            register_atomically(scene, |scene, looks| {
+                if let Some(base) = &prefab.look {
+                    for look in prefab.variety.looks(base)? {
+                        looks.push(scene.register(look)?);
+                    }
+                }
+                let variants = looks.clone();
+                let children =
+                    prefab.children.iter().map(|child| child.compile(scene, model, looks));
+                let children = children.collect::<Result<_, _>>()?;
+                let cues = prefab
+                    .cues
+                    .iter()
+                    .map(|(cue, effect)| Ok((*cue, effect.compile(scene, looks)?)));
+                let cues = cues.collect::<Result<_, SceneError>>()?;
+                let capped = prefab.body_cap.is_some();
+                let exits = prefab
+                    .exits
+                    .iter()
+                    .map(|(cause, exit)| Ok((*cause, exit.compile(scene, model, capped, looks)?)));
+                Ok((variants, children, cues, exits.collect::<Result<_, SceneError>>()?))
+            })?;
         let AnimatorNames { parameters, cues: animator_cues } =
-            look.map(|look| AnimatorNames::of(scene, look)).unwrap_or_default();
+            variants.first().map(|&look| AnimatorNames::of(scene, look)).unwrap_or_default();
         let named =
             |texts: Vec<String>| texts.into_iter().map(|text| (Name::new(&text), text)).collect();
         Ok(Self {
             source: prefab,
-            look,
+            variants,
             looks,
             parameters: named(parameters),
             animator_cues: named(animator_cues),
@@ -77,6 +87,18 @@ impl CompiledPrefab {
             cue_effects: cues,
             exits,
         })
+    }
+
+    /// The look of the entity with this id.
+    #[inline]
+    pub fn look_of(&self, id: u64) -> Option<LookId> {
+        pick(&self.variants, id, 0).copied()
+    }
+
+    /// The tint that the entity with this id has in place of its look's.
+    #[inline]
+    pub fn tint_of(&self, id: u64) -> Option<Color> {
+        self.source.variety.tint(id)
     }
 
     pub fn components(&self) -> &ComponentSet {

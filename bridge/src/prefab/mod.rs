@@ -5,11 +5,13 @@ pub(crate) mod compiled;
 mod component_set;
 pub(crate) mod effect;
 pub(crate) mod exit;
+mod variety;
 
 use std::sync::Arc;
 
+use throng_presentation::glam::Vec3;
 use throng_presentation::{
-    Animator, Attachment, Bar, Color, ColorRamp, Look, Model, NodeMut, Placement,
+    Animator, Attachment, Bar, Color, ColorRamp, Gear, Look, Model, NodeMut, Placement,
 };
 use throng_sim::Name;
 
@@ -17,6 +19,7 @@ use child::Child;
 use component_set::ComponentSet;
 use effect::Effect;
 use exit::Exit;
+use variety::{Choice, Variety};
 
 pub(crate) type ValueCallback = Arc<dyn Fn(&mut NodeMut<'_>, f32) + Send + Sync>;
 
@@ -30,6 +33,7 @@ pub struct Prefab {
     look: Option<Look>,
     /// The first method that needed a model when there was none.
     needed_model: Option<&'static str>,
+    variety: Variety,
     components: ComponentSet,
     children: Vec<Child>,
     value_callbacks: Vec<(Name, ValueCallback)>,
@@ -75,6 +79,11 @@ impl Prefab {
         self.map_look("hide", |look| look.hide(parts))
     }
 
+    /// Applies [`Look::show_only`] to the prefab's look.
+    pub fn show_only(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.map_look("show_only", |look| look.show_only(parts))
+    }
+
     /// Applies [`Look::tint`] to the prefab's look.
     pub fn tint(self, tint: Color) -> Self {
         self.map_look("tint", |look| look.tint(tint))
@@ -83,6 +92,47 @@ impl Prefab {
     /// Applies [`Look::tint_parts`] to the prefab's look.
     pub fn tint_parts(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.map_look("tint_parts", |look| look.tint_parts(parts))
+    }
+
+    /// Gives each entity one entry of this list to wear. A part that the list names is hidden on the
+    /// entities that get another entry. Call it once for each hand, for the head, and so on.
+    ///
+    /// Like every `pick_` method, it chooses by the entity's id alone, so an entity looks the same in
+    /// every run and replay. An entry that is listed twice is picked twice as often. If the lists of
+    /// gear, heights and scales allow over 1,024 mixes, a fixed sample of that many is used.
+    ///
+    /// ```
+    /// use throng::{Attachment, Color, Model, Prefab};
+    ///
+    /// let held = |model, bone| Some(Attachment::new(model, bone));
+    /// let soldier = Prefab::new(Model::soldier())
+    ///     .pick_gear([held(Model::sword(), "hand.r"), held(Model::torch(), "hand.r")])
+    ///     .pick_gear([held(Model::shield(), "hand.l"), None])
+    ///     .pick_height([1.7, 1.8, 1.9])
+    ///     .tint_parts(["cloth"])
+    ///     .pick_tint([0xc9302c, 0x8f2420].map(Color::hex));
+    /// throng::Bridge::new().prefab("soldier", soldier)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[doc(alias("variety", "randomize", "equipment"))]
+    pub fn pick_gear(self, gear: impl IntoIterator<Item = impl Into<Gear>>) -> Self {
+        self.pick("pick_gear", gear.into_iter().map(|gear| Choice::Gear(gear.into())))
+    }
+
+    /// Gives each entity one of these as its [`Look::height`], in metres.
+    pub fn pick_height(self, metres: impl IntoIterator<Item = f32>) -> Self {
+        self.pick("pick_height", metres.into_iter().map(Choice::Height))
+    }
+
+    /// Gives each entity one of these as its [`Look::scale`], to make some broader or slighter.
+    pub fn pick_scale(self, scales: impl IntoIterator<Item = impl Into<Vec3>>) -> Self {
+        self.pick("pick_scale", scales.into_iter().map(|scale| Choice::Scale(scale.into())))
+    }
+
+    /// Gives each entity one of these tints, in place of the look's. Their alpha is ignored.
+    pub fn pick_tint(mut self, tints: impl IntoIterator<Item = Color>) -> Self {
+        self.variety.tints = Some(tints.into_iter().collect());
+        self.map_look("pick_tint", |look| look)
     }
 
     /// Gives each companion a clone of a component: a [`Light`](crate::Light), an [`Emitter`](crate::Emitter),
@@ -162,6 +212,11 @@ impl Prefab {
     /// only way in which the scene can change the simulation.
     pub fn life_sync(self) -> Self {
         Self { life_sync: true, ..self }
+    }
+
+    fn pick(mut self, method: &'static str, choices: impl Iterator<Item = Choice>) -> Self {
+        self.variety.lists.push((method, choices.collect()));
+        self.map_look(method, |look| look)
     }
 
     fn map_look(mut self, method: &'static str, change: impl FnOnce(Look) -> Look) -> Self {

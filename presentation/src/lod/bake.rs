@@ -21,6 +21,8 @@ const NO_DITHER_PIXELS: f32 = 12.0;
 
 pub(super) struct BakedProxy {
     pub submesh: Submesh,
+    /// The faces that were left out because others always cover them.
+    pub covered: Option<Submesh>,
     /// The geometric error that would look about as wrong as the baked colours do.
     pub color_error: f32,
 }
@@ -61,16 +63,18 @@ pub(super) fn bake_colors(
     let normals = fit_normals(proxy, &matches, &mut faces);
 
     let visible = if reference.translucent { None } else { visible_faces(proxy, skinner) };
-    let is_needed = |&index: &usize| {
-        let weight = faces[index].weight;
-        let is_outer = index % 2 == 0 || weight >= 1.0 + 0.1 * faces[index - 1].weight;
-        let is_occluded = weight == 0.0 && visible.as_ref().is_some_and(|seen| !seen[index]);
-        is_outer && !is_occluded
-    };
-    let kept: Vec<&Face> = (0..faces.len()).filter(is_needed).map(|index| &faces[index]).collect();
-    let submesh = build_submesh(proxy, skinner, &kept, &normals, reference.translucent);
+    let (mut kept, mut covered) = (Vec::new(), Vec::new());
+    for (index, face) in faces.iter().enumerate() {
+        let is_outer = index % 2 == 0 || face.weight >= 1.0 + 0.1 * faces[index - 1].weight;
+        let is_occluded = face.weight == 0.0 && visible.as_ref().is_some_and(|seen| !seen[index]);
+        if is_outer {
+            if is_occluded { &mut covered } else { &mut kept }.push(face);
+        }
+    }
+    let build = |faces| build_submesh(proxy, skinner, faces, &normals, reference.translucent);
     BakedProxy {
-        submesh,
+        submesh: build(&kept),
+        covered: (!covered.is_empty()).then(|| build(&covered)),
         color_error: color_error(
             proxy,
             &matches,

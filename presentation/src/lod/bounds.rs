@@ -1,4 +1,4 @@
-//! Computes a bounding sphere that holds an outfit in every pose that its clips, and any blend of
+//! Computes a bounding sphere that holds a batch in every pose that its clips, and any blend of
 //! them, can give.
 
 use glam::{Affine3A, Vec3};

@@ -1,105 +1,132 @@
-//! Builds an outfit's chain of LODs, finest first, with the joints, morph deltas and bounds that
-//! they share.
+//! Joins pieces into a batch's chain of LODs, finest first, with the joints, morph deltas and bounds
+//! that they share. This only copies triangles, and simplifies none.
 
 use glam::{Affine3A, Vec3};
 
 use super::bounds::{self, Sphere};
-use super::generate::LodGenerator;
-use super::merge::{MergedModel, MeshMerger, largest_scale, merge_into_lod};
-use super::mesh::{Lod, Shading, Submesh, triangle_count};
-use super::simplify::PreparedModels;
+use super::merge::{JointList, largest_scale};
+use super::mesh::{Lod, Shading, Submesh};
+use super::piece::{LazyModel, Piece};
+use super::placed::PlacedPiece;
 use super::skinning::{self, Skinner};
+use super::thresholds::{MAX_LODS, Thresholds};
 use super::vertex::MorphDelta;
-use crate::look::outfit::Outfit;
+use super::visibility::VisibilityBits;
+use crate::look::batch::Batch;
 use crate::model::data::Joint;
 
-pub(crate) const MAX_LODS: usize = 16;
-/// A mesh with at most this many triangles gets no generated LODs.
-const FEW_TRIANGLES: usize = 12;
+/// The pieces from which a batch's meshes are joined.
+pub(crate) struct BatchPieces<'a> {
+    pub model: &'a LazyModel,
+    /// These are pieces of the batch's own model. Those that no figure shows may be missing.
+    pub parts: Vec<&'a Piece>,
+    /// This has an element for each of the batch's attachments. One with no piece is left out.
+    pub attachments: Vec<Option<&'a Piece>>,
+}
 
-/// All the geometry that the renderer needs to draw one outfit.
+/// All the geometry that the renderer needs to draw one batch. Lengths are those of a figure whose
+/// outfit has the size 1 and no translation.
 pub(crate) struct LodChain {
-    /// The LODs run from finest to coarsest. There are none if the outfit shows nothing.
+    /// The LODs run from finest to coarsest. There are none if the batch shows nothing.
     pub lods: Vec<Lod>,
     pub joints: Vec<Joint>,
     pub deltas: Vec<MorphDelta>,
-    /// This sphere holds every pose, in the node's own space.
+    pub bits: VisibilityBits,
+    /// This sphere holds every pose.
     pub animated_bounds: Sphere,
-    /// This sphere holds the rest pose, in the node's own space.
+    /// This sphere holds the rest pose.
     pub rest_bounds: Sphere,
     /// Whether some clip may mirror a bone. If so, vertices say whether they are mirrored at rest.
     pub mirrors: bool,
 }
 
 impl LodChain {
-    /// Builds the chain, or returns `None` if the outfit has more joints than a vertex can index.
-    pub fn new(outfit: &Outfit, prepared_models: &mut PreparedModels) -> Option<Self> {
-        let mut merger = MeshMerger::new(outfit, prepared_models);
-        let mut merged = vec![merger.main_model()];
-        merged
-            .extend(outfit.attachments.iter().map(|item| merger.attachment(item, prepared_models)));
-        let custom_lods =
-            outfit.custom_lods.iter().map(|custom| merger.custom_lod(custom, prepared_models));
-        let custom_lods: Vec<MergedModel<'_>> = custom_lods.collect();
-        let MeshMerger { main, joints, deltas, .. } = merger;
+    /// Builds the chain, or returns `None` if the batch has more joints than a vertex can index.
+    pub fn new(batch: &Batch, pieces: &BatchPieces<'_>) -> Option<Self> {
+        let (prepared, bits) = (pieces.model.prepared(), VisibilityBits::new(batch));
+        let motion_range = &prepared.motion_range;
+        let (placed, joints) = place(batch, pieces, &bits);
         if joints.len() > usize::from(u16::MAX) {
             return None;
         }
+        let custom_deltas = pieces.parts.iter().flat_map(|piece| &piece.custom_deltas);
+        let deltas: Vec<MorphDelta> =
+            prepared.deltas.iter().chain(custom_deltas).copied().collect();
 
-        let skinner = Skinner::new(&main.motion_range, &joints);
-        let full = merge_into_lod(&merged, 0.0);
-        let vertices = full.submeshes.iter().flat_map(|submesh| &submesh.vertices);
+        let (thresholds, skinner) = (Thresholds::new(&placed), Skinner::new(motion_range, &joints));
+        let mut lods = vec![join(&placed, 0.0, |_| Some(0))];
+        let vertices = lods[0].submeshes.iter().flat_map(|submesh| &submesh.vertices);
         let positions: Vec<Vec3> = vertices.map(|vertex| skinner.position(vertex)).collect();
         let size = skinning::longest_side(positions.iter().copied());
-        let needs_lods = triangle_count(&full.submeshes) > FEW_TRIANGLES && size.is_normal();
-        let mut lods = vec![full];
-        for (custom_lod, custom) in custom_lods.iter().zip(&outfit.custom_lods) {
-            let mut lod = merge_into_lod(&merged[1..], size / custom.below_pixels);
-            custom_lod.add_to(&mut lod.submeshes, 0.0);
-            // Every LOD needs a draw of its own, or its figures would be counted into the next one.
-            if lod.submeshes.is_empty() {
-                let shading = Shading::Baked { translucent: false };
-                lod.submeshes.push(Submesh { shading, vertices: Vec::new(), indices: Vec::new() });
-            }
-            lods.push(Lod::new(size / custom.below_pixels, lod.submeshes));
-        }
-        if custom_lods.is_empty() && needs_lods {
-            let generator = LodGenerator {
-                skinner: &skinner,
-                deltas: &deltas,
-                parent_joints: skinning::parent_joints(&outfit.model.0, &joints),
-                size,
-                flips_winding: outfit.base.matrix3.determinant() < 0.0,
+        for (index, custom) in (1..).zip(&batch.common.custom_lods) {
+            // A model with custom LODs is one piece, which comes first.
+            let error = size / custom.below_pixels;
+            let lod_of = |at| {
+                if at < pieces.parts.len() { Some(index) } else { thresholds.lod_of(at, error) }
             };
-            generator.append_lods(&mut lods, &merged);
+            lods.push(join(&placed, error, lod_of));
         }
+        if batch.common.custom_lods.is_empty() {
+            let coarser = thresholds.errors().into_iter().skip(1);
+            lods.extend(
+                coarser.map(|error| join(&placed, error, |at| thresholds.lod_of(at, error))),
+            );
+        }
+        let base = Affine3A { matrix3: batch.common.orientation, ..Affine3A::IDENTITY };
         lods.truncate(if positions.is_empty() { 0 } else { MAX_LODS });
-        lods.iter_mut().for_each(|lod| lod.error *= largest_scale(&outfit.base));
+        lods.iter_mut().for_each(|lod| lod.error *= largest_scale(&base));
 
-        let mirrors = main.motion_range.mirrors;
-        if mirrors {
-            mark_mirrored_vertices(&mut lods, &skinner, &outfit.base);
+        if motion_range.mirrors {
+            mark_mirrored_vertices(&mut lods, &skinner, &base);
         }
         let joints = order_joints(&mut lods, &joints);
         let vertices =
             lods.iter().flat_map(|lod| &lod.submeshes).flat_map(|submesh| &submesh.vertices);
-        let animated_bounds = bounds::animated_bounds(
-            &outfit.model.0,
-            &main.motion_range,
-            &joints,
-            &deltas,
-            vertices,
-        );
-        let rest_bounds = Sphere::around(positions.into_iter()).transformed(&outfit.base);
+        let model = &batch.common.model.0;
+        let animated = bounds::animated_bounds(model, motion_range, &joints, &deltas, vertices);
         Some(Self {
             lods,
             joints,
             deltas,
-            animated_bounds: animated_bounds.transformed(&outfit.base),
-            rest_bounds,
-            mirrors,
+            bits,
+            animated_bounds: animated.transformed(&base),
+            rest_bounds: Sphere::around(positions.into_iter()).transformed(&base),
+            mirrors: motion_range.mirrors,
         })
     }
+}
+
+/// Returns the pieces that some figure shows, and the joints that they follow.
+fn place<'a>(
+    batch: &Batch,
+    pieces: &BatchPieces<'a>,
+    bits: &VisibilityBits,
+) -> (Vec<PlacedPiece<'a>>, Vec<Joint>) {
+    let mut joints = JointList::default();
+    let parts = pieces.parts.iter();
+    let mut placed: Vec<_> =
+        parts.filter_map(|piece| PlacedPiece::parts(piece, batch, bits, &mut joints)).collect();
+    let reference_pose = &pieces.model.prepared().motion_range.poses[0];
+    let attachments = batch.attachments.iter().zip(&bits.attachments).zip(&pieces.attachments);
+    placed.extend(attachments.filter_map(|(((attachment, _), &bit), &piece)| {
+        let bone = reference_pose[attachment.bone as usize];
+        Some(PlacedPiece::attachment(piece?, batch, (attachment, bit), bone, &mut joints))
+    }));
+    (placed, joints.into_vec())
+}
+
+/// Makes one LOD of a batch. `lod_of` says which LOD of each piece it holds, if any.
+fn join(placed: &[PlacedPiece<'_>], error: f32, lod_of: impl Fn(usize) -> Option<usize>) -> Lod {
+    let mut submeshes = Vec::new();
+    for (index, piece) in placed.iter().enumerate() {
+        lod_of(index).inspect(|&lod| piece.add_to(&mut submeshes, lod));
+    }
+    // Every LOD needs a draw of its own, or its figures would be counted into the next one.
+    if submeshes.is_empty() {
+        let shading = Shading::Baked { translucent: false };
+        submeshes.push(Submesh { shading, vertices: Vec::new(), indices: Vec::new() });
+    }
+    Lod::new(error, submeshes)
 }
 
 /// Marks the vertices whose heaviest joint is mirrored in the reference pose, for which the
@@ -137,6 +164,8 @@ fn order_joints(lods: &mut [Lod], joints: &[Joint]) -> Vec<Joint> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lod::mesh::triangle_count;
+    use crate::lod::piece::PieceKey;
     use crate::look::Look;
     use crate::model::Model;
     use crate::scene::Scene;
@@ -151,9 +180,16 @@ mod tests {
             let model = Model::load(assets.join(file)).unwrap();
             let mut scene = Scene::new();
             scene.register(Look::new(model.clone())).unwrap();
-            let (_, _, outfit, _) = scene.looks.outfits.iter().next().unwrap();
-            let LodChain { lods, animated_bounds, .. } =
-                LodChain::new(outfit, &mut PreparedModels::default()).unwrap();
+            let (_, _, batch) = scene.looks.outfits.batches().iter().next().unwrap();
+            let lazy = LazyModel::new(model.clone());
+            let keys = PieceKey::of_parts(batch);
+            let parts: Vec<Piece> = keys.map(|key| Piece::new(&lazy, &key).unwrap()).collect();
+            let pieces = BatchPieces {
+                model: &lazy,
+                parts: parts.iter().collect(),
+                attachments: Vec::new(),
+            };
+            let LodChain { lods, animated_bounds, .. } = LodChain::new(batch, &pieces).unwrap();
 
             let coarsens =
                 |pair: &[Lod]| pair[0].error < pair[1].error && pair[0].joints >= pair[1].joints;

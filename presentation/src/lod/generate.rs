@@ -1,4 +1,4 @@
-//! Generates an outfit's LODs: makes a candidate for each of a list of sizes on screen, and keeps
+//! Generates a piece's LODs: makes a candidate for each of a list of sizes on screen, and keeps
 //! those that save enough triangles.
 //!
 //! A LOD's error is the model's size divided by the size in pixels that it is made for. The cull
@@ -25,14 +25,13 @@ const OCTAHEDRON_PIXELS: f32 = 4.0;
 /// A LOD is worth its draws only if it costs at most this share of the one before.
 const MAX_COST_RATIO: f32 = 0.75;
 
-/// Generates the LODs of an outfit that has no custom ones.
+/// Generates the LODs of a piece that has no custom ones.
 pub(super) struct LodGenerator<'a> {
     pub skinner: &'a Skinner,
     pub deltas: &'a [MorphDelta],
     pub parent_joints: Vec<Option<usize>>,
-    /// The longest side of the outfit's bounding box, in the model's units.
+    /// The longest side of the piece's bounding box, in the model's units.
     pub size: f32,
-    pub flips_winding: bool,
 }
 
 impl LodGenerator<'_> {
@@ -60,9 +59,8 @@ impl LodGenerator<'_> {
         }
     }
 
-    /// Makes the far LODs and the octahedron from a lightly simplified copy of the outfit.
-    fn far_lods(&self, mut submeshes: Vec<Submesh>) -> Vec<Lod> {
-        submeshes.iter_mut().for_each(|submesh| self.convert_winding(submesh));
+    /// Makes the far LODs and the octahedron from a lightly simplified copy of the piece.
+    fn far_lods(&self, submeshes: Vec<Submesh>) -> Vec<Lod> {
         let reference = ReferenceViews::new(&submeshes, self.skinner);
         if reference.coverage == 0.0 {
             return Vec::new();
@@ -74,10 +72,10 @@ impl LodGenerator<'_> {
         });
         let mut lods: Vec<Lod> = proxies.collect();
         let error = self.size / OCTAHEDRON_PIXELS;
-        lods.extend(
-            octahedron::fit(&reference, self.skinner)
-                .map(|proxy| self.proxy_to_lod(&reference, proxy, error)),
-        );
+        lods.extend(octahedron::fit(&reference, self.skinner).map(|proxy| Lod {
+            is_octahedron: true,
+            ..self.proxy_to_lod(&reference, proxy, error)
+        }));
         lods
     }
 
@@ -95,22 +93,16 @@ impl LodGenerator<'_> {
         }
         self.skinner.reduce_influences(&mut proxy.vertices, 0.7 * error);
         self.skinner.reduce_bones(&mut proxy.vertices, &self.parent_joints, 0.3 * error);
-        let mut baked = bake_colors(reference, &proxy, self.skinner, error);
-        self.convert_winding(&mut baked.submesh);
-        Lod::new(error.max(baked.color_error), vec![baked.submesh])
-    }
-
-    /// Converts between the winding of the node's space, in which submeshes are drawn, and that of
-    /// the model's, in which they are baked. Each triangle keeps its first vertex.
-    fn convert_winding(&self, submesh: &mut Submesh) {
-        if self.flips_winding {
-            submesh.indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
+        let baked = bake_colors(reference, &proxy, self.skinner, error);
+        Lod {
+            covered: baked.covered,
+            ..Lod::new(error.max(baked.color_error), vec![baked.submesh])
         }
     }
 }
 
 /// Estimates the cost of drawing a LOD, in textured triangles. Baked ones are cheaper.
-fn cost(lod: &Lod) -> f32 {
+pub(super) fn cost(lod: &Lod) -> f32 {
     let is_baked =
         lod.submeshes.iter().all(|submesh| matches!(submesh.shading, Shading::Baked { .. }));
     triangle_count(&lod.submeshes) as f32 * if is_baked { 0.7 } else { 1.0 }

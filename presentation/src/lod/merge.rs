@@ -1,5 +1,5 @@
-//! Merges an outfit's model, attachments and custom LODs onto one skeleton, and joins the parts
-//! that are shaded alike into one submesh (mesh batching).
+//! Puts the parts of a piece and its custom LODs onto one skeleton, and joins the parts that are
+//! shaded alike into one submesh (mesh batching).
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,115 +7,92 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::mesh::{Lod, Submesh};
-use super::simplify::{PreparedModel, PreparedModels};
+use super::mesh::{Lod, Shading, Submesh};
+use super::piece::PieceKey;
+use super::simplify::PreparedModel;
 use super::vertex::{FullVertex, MorphDelta, snorm16};
-use crate::look::outfit::{CustomLod, Outfit, ResolvedAttachment};
+use crate::look::outfit::CustomLod;
 use crate::model::Model;
 use crate::model::data::Joint;
 
-/// One of an outfit's models, with what is needed to express its vertices in the outfit's joints
-/// and morph deltas.
+/// A list of joints in which equal ones are kept once.
+#[derive(Default)]
+pub(super) struct JointList {
+    joints: Vec<Joint>,
+    indices: HashMap<(u32, [u32; 12]), usize>,
+}
+
+impl JointList {
+    /// Returns the index of a joint, which is added if it is new.
+    pub fn index_of(&mut self, joint: Joint) -> usize {
+        let key = (joint.bone, joint.inverse_bind.to_cols_array().map(f32::to_bits));
+        *self.indices.entry(key).or_insert_with(|| {
+            self.joints.push(joint);
+            self.joints.len() - 1
+        })
+    }
+
+    pub fn into_vec(self) -> Vec<Joint> {
+        self.joints
+    }
+}
+
+/// Some parts of a model, with what is needed to express their vertices in a piece's joints and
+/// morph deltas.
 pub(crate) struct MergedModel<'a> {
     prepared: Arc<PreparedModel>,
-    /// Whether each part is hidden. The list is empty when every part is shown.
-    hidden: &'a [bool],
+    parts: Vec<usize>,
     tinted: &'a [bool],
-    /// The outfit's index for each of this model's joints.
+    /// The piece's index for each of this model's joints.
     joints: Vec<usize>,
-    /// Where this model's morph deltas start in the outfit's list. With `None`, its morphs are
+    /// Where this model's morph deltas start in the piece's list. With `None`, its morphs are
     /// fixed at their rest weights.
     first_delta: Option<u32>,
-    /// The factor from this model's units to those of the outfit's main model.
-    scale: f32,
-    flips_winding: bool,
 }
 
-/// Collects the joints and morph deltas of every model in one outfit.
-pub(crate) struct MeshMerger<'a> {
-    outfit: &'a Outfit,
+/// Collects the joints and morph deltas of every model in one piece.
+pub(super) struct MeshMerger {
     pub main: Arc<PreparedModel>,
-    pub joints: Vec<Joint>,
+    pub joints: JointList,
+    /// The main model's own deltas come first.
     pub deltas: Vec<MorphDelta>,
-    /// The index in `joints` of each bone and inverse bind matrix added so far.
-    joint_indices: HashMap<(u32, [u32; 12]), usize>,
 }
 
-impl<'a> MeshMerger<'a> {
-    pub fn new(outfit: &'a Outfit, prepared_models: &mut PreparedModels) -> Self {
-        let main = prepared_models.get(&outfit.model);
-        Self { outfit, main, joints: Vec::new(), deltas: Vec::new(), joint_indices: HashMap::new() }
+impl MeshMerger {
+    pub fn new(main: Arc<PreparedModel>) -> Self {
+        Self { deltas: main.deltas.clone(), main, joints: JointList::default() }
     }
 
-    /// Adds the outfit's main model, whose skeleton all the others follow.
-    pub fn main_model(&mut self) -> MergedModel<'a> {
-        let Outfit { model, hidden, tinted, .. } = self.outfit;
-        let mut merged =
-            self.add_model(Arc::clone(&self.main), model.0.joints.iter().copied(), tinted);
-        (merged.hidden, merged.first_delta) = (hidden, Some(self.deltas.len() as u32));
-        self.deltas.extend(&merged.prepared.deltas);
-        merged
-    }
-
-    /// Adds an attachment, which is held in its rest pose and follows one bone rigidly.
-    pub fn attachment(
-        &mut self,
-        attachment: &'a ResolvedAttachment,
-        prepared_models: &mut PreparedModels,
-    ) -> MergedModel<'a> {
-        let rest = attachment.model.0.bone_matrices(None, 0.0);
-        let joints = attachment.model.0.joints.iter().map(|joint| Joint {
-            bone: attachment.bone,
-            inverse_bind: attachment.offset * rest[joint.bone as usize] * joint.inverse_bind,
-        });
-        let mut merged =
-            self.add_model(prepared_models.get(&attachment.model), joints, &attachment.tinted);
-        let to_main = self.main.motion_range.poses[0][attachment.bone as usize] * attachment.offset;
-        merged.scale = largest_scale(&to_main);
-        merged.flips_winding ^= to_main.matrix3.determinant() < 0.0;
-        merged
+    /// Adds parts of the main model, whose skeleton its custom LODs follow.
+    pub fn main_model<'a>(&mut self, key: &'a PieceKey) -> MergedModel<'a> {
+        let joints = self.main.model.0.joints.iter();
+        MergedModel {
+            prepared: Arc::clone(&self.main),
+            parts: key.parts.iter().map(|&part| part as usize).collect(),
+            tinted: &key.tinted,
+            joints: joints.map(|&joint| self.joints.index_of(joint)).collect(),
+            first_delta: (!key.is_attachment).then_some(0),
+        }
     }
 
     /// Adds a custom LOD. Its morphs follow those of the main model that have the same names.
-    pub fn custom_lod(
-        &mut self,
-        custom: &'a CustomLod,
-        prepared_models: &mut PreparedModels,
-    ) -> MergedModel<'a> {
-        let joints = custom.model.0.joints.iter().zip(&custom.bones);
-        let joints = joints.map(|(joint, &bone)| Joint { bone, ..*joint });
-        let mut merged = self.add_model(prepared_models.get(&custom.model), joints, &custom.tinted);
-        merged.hidden = &custom.hidden;
-        if let Some(morphs) = match_morphs_by_name(&custom.model, &self.outfit.model) {
-            merged.first_delta = Some(self.deltas.len() as u32);
+    pub fn custom_lod<'a>(&mut self, custom: &'a CustomLod) -> MergedModel<'a> {
+        let prepared = Arc::new(PreparedModel::new(&custom.model));
+        let first_delta = match_morphs_by_name(&custom.model, &self.main.model).map(|morphs| {
             let remapped =
                 |delta: &MorphDelta| MorphDelta { morph: morphs[delta.morph as usize], ..*delta };
-            self.deltas.extend(merged.prepared.deltas.iter().map(remapped));
-        }
-        merged
-    }
-
-    fn add_model(
-        &mut self,
-        prepared: Arc<PreparedModel>,
-        joints: impl Iterator<Item = Joint>,
-        tinted: &'a [bool],
-    ) -> MergedModel<'a> {
-        let joints = joints.map(|joint| {
-            let key = (joint.bone, joint.inverse_bind.to_cols_array().map(f32::to_bits));
-            *self.joint_indices.entry(key).or_insert_with(|| {
-                self.joints.push(joint);
-                self.joints.len() - 1
-            })
+            let first = self.deltas.len() as u32;
+            self.deltas.extend(prepared.deltas.iter().map(remapped));
+            first
         });
+        let joints = custom.model.0.joints.iter().zip(&custom.bones);
+        let joints = joints.map(|(joint, &bone)| self.joints.index_of(Joint { bone, ..*joint }));
         MergedModel {
+            parts: (0..prepared.parts.len()).collect(),
             prepared,
-            hidden: &[],
-            tinted,
+            tinted: &custom.tinted,
             joints: joints.collect(),
-            first_delta: None,
-            scale: 1.0,
-            flips_winding: self.outfit.base.matrix3.determinant() < 0.0,
+            first_delta,
         }
     }
 }
@@ -131,35 +108,29 @@ pub(crate) fn largest_scale(matrix: &Affine3A) -> f32 {
 }
 
 impl MergedModel<'_> {
-    fn shown_parts(&self) -> impl Iterator<Item = usize> + '_ {
-        (0..self.prepared.parts.len()).filter(|&part| self.hidden.get(part) != Some(&true))
-    }
-
-    /// Simplifies the shown parts in parallel, ahead of their use.
+    /// Simplifies the parts in parallel, ahead of their use.
     pub fn simplify_parts(&self) {
-        let shown_parts: Vec<usize> = self.shown_parts().collect();
-        shown_parts
-            .into_par_iter()
-            .for_each(|part| _ = self.prepared.part_indices(part, f32::INFINITY));
+        self.parts.par_iter().for_each(|&part| _ = self.prepared.part_indices(part, f32::INFINITY));
     }
 
     /// Adds the fewest triangles that stay within `error`, and returns their actual error.
     pub fn add_to(&self, submeshes: &mut Vec<Submesh>, error: f32) -> f32 {
         let mut submesh_of = vec![None; self.prepared.shadings.len()];
         let mut worst = 0.0f32;
-        for part in self.shown_parts() {
+        for &part in &self.parts {
             let vertices = &self.prepared.parts[part].vertices;
-            let (own_error, indices) = self.prepared.part_indices(part, error / self.scale);
-            worst = worst.max(own_error * self.scale);
+            let (own_error, indices) = self.prepared.part_indices(part, error);
+            worst = worst.max(own_error);
             // For each vertex, this holds the submesh that it was last added to and its index
             // there.
             let mut placed = vec![(usize::MAX, 0); vertices.len()];
             for triangle in indices.chunks_exact(3) {
                 let primitive = vertices[triangle[0] as usize].primitive as usize;
-                let at = *submesh_of[primitive]
-                    .get_or_insert_with(|| self.submesh_for(submeshes, primitive));
-                for corner in if self.flips_winding { [0, 2, 1] } else { [0, 1, 2] } {
-                    let (submesh, index) = (&mut submeshes[at], triangle[corner] as usize);
+                let at = *submesh_of[primitive].get_or_insert_with(|| {
+                    submesh_for(submeshes, &self.prepared.shadings[primitive])
+                });
+                for &index in triangle {
+                    let (submesh, index) = (&mut submeshes[at], index as usize);
                     if placed[index].0 != at {
                         placed[index] = (at, submesh.vertices.len() as u32);
                         submesh.vertices.push(self.remap_vertex(vertices[index]));
@@ -171,16 +142,7 @@ impl MergedModel<'_> {
         worst
     }
 
-    /// Returns the index of the submesh that is shaded like `primitive`, adding one if needed.
-    fn submesh_for(&self, submeshes: &mut Vec<Submesh>, primitive: usize) -> usize {
-        let shading = self.prepared.shadings[primitive].clone();
-        submeshes.iter().position(|submesh| submesh.shading == shading).unwrap_or_else(|| {
-            submeshes.push(Submesh { shading, vertices: Vec::new(), indices: Vec::new() });
-            submeshes.len() - 1
-        })
-    }
-
-    /// Rewrites a vertex to use the outfit's joints, tint and morph deltas.
+    /// Rewrites a vertex to use the piece's joints, tint and morph deltas.
     fn remap_vertex(&self, mut vertex: FullVertex) -> FullVertex {
         vertex.remap_joints(|joint| self.joints[joint]);
         vertex.base.metallic_roughness[2] =
@@ -200,6 +162,15 @@ impl MergedModel<'_> {
         }
         vertex
     }
+}
+
+/// Returns the index of the submesh that has this shading, adding one if needed.
+pub(super) fn submesh_for(submeshes: &mut Vec<Submesh>, shading: &Shading) -> usize {
+    submeshes.iter().position(|submesh| submesh.shading == *shading).unwrap_or_else(|| {
+        let shading = shading.clone();
+        submeshes.push(Submesh { shading, vertices: Vec::new(), indices: Vec::new() });
+        submeshes.len() - 1
+    })
 }
 
 /// Merges the models into one LOD with the fewest triangles that stay within `error`.

@@ -3,19 +3,23 @@
 use super::vertex::FullVertex;
 use crate::model::material::Material;
 
-/// One level of detail of an outfit.
+/// One level of detail of a piece or a batch.
 pub(crate) struct Lod {
-    /// The geometric error, in the node's own units. The cull shader may choose this LOD wherever
+    /// The geometric error, in the model's units. The cull shader may choose this LOD wherever
     /// that much error is allowed.
     pub error: f32,
     pub submeshes: Vec<Submesh>,
     /// The LOD uses only this many joints from the start of the chain's list.
     pub joints: usize,
+    /// These triangles of a piece are needed only if a part that covers them is hidden.
+    pub covered: Option<Submesh>,
+    /// An octahedron's triangles belong to no one part.
+    pub is_octahedron: bool,
 }
 
 impl Lod {
     pub(super) fn new(error: f32, submeshes: Vec<Submesh>) -> Self {
-        Self { error, submeshes, joints: 0 }
+        Self { error, submeshes, joints: 0, covered: None, is_octahedron: false }
     }
 }
 

@@ -1,16 +1,23 @@
-//! Turns an outfit into what the renderer draws: a chain of levels of detail (LODs), bounding
+//! Turns a batch into what the renderer draws: a chain of levels of detail (LODs), bounding
 //! spheres, and the order in which its skeleton is posed. Nothing here needs a GPU.
 //!
 //! # How LODs are generated
 //!
-//! [`chain::LodChain::new`] is the entry point. It [`merge`]s the outfit's models into LOD 0, and
-//! [`generate`] decides which coarser LODs to add. There are three kinds:
+//! LODs are made once for each [`piece`], which is a set of a model's parts or an attachment's
+//! model. [`merge`] makes its LOD 0, and [`generate`] decides which coarser LODs to add. There are
+//! three kinds:
 //!
 //! - Near LODs keep the model's materials. [`simplify`] reduces each part by quadric edge collapse,
 //!   once for each model.
-//! - Far LODs are [`proxy`] meshes, simplified from the whole outfit at once. [`bake`] gives each
+//! - Far LODs are [`proxy`] meshes, simplified from the whole piece at once. [`bake`] gives each
 //!   triangle the colour that it covers in the [`reference_views`].
 //! - The last LOD is an [`octahedron`], coloured in the same way.
+//!
+//! # How a batch gets its LODs
+//!
+//! [`chain::LodChain::new`] joins the pieces that the batch's figures show. [`thresholds`] chooses a
+//! LOD of each piece for each LOD of the batch, and [`placed`] copies their triangles, marked with
+//! the [`visibility`] bits that hide them from the other figures.
 //!
 //! # When a LOD is chosen
 //!
@@ -27,11 +34,15 @@ mod merge;
 pub(crate) mod mesh;
 mod motion_range;
 mod octahedron;
+pub(crate) mod piece;
+mod placed;
 mod proxy;
 mod raster;
 mod reference_views;
 pub(crate) mod shading;
-pub(crate) mod simplify;
+mod simplify;
 mod skinning;
+pub(crate) mod thresholds;
 pub(crate) mod traversal;
 pub(crate) mod vertex;
+pub(crate) mod visibility;

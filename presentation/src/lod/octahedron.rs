@@ -11,7 +11,7 @@ use super::skinning::Skinner;
 /// This many vertices represent the whole figure when the tips are bound to joints.
 const MAX_CANDIDATES: usize = 48;
 
-/// Fits an octahedron to the outfit, or returns `None` if its shape is degenerate.
+/// Fits an octahedron to the piece, or returns `None` if its shape is degenerate.
 pub(crate) fn fit(reference: &ReferenceViews, skinner: &Skinner) -> Option<ProxyMesh> {
     // Each triangle contributes its corners, weighted by its area.
     let faces = (0..reference.indices.len() as u32 / 3).map(|face| {

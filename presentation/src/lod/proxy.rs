@@ -1,4 +1,4 @@
-//! Makes the proxy meshes of far LODs, by quadric simplification (meshoptimizer) of a whole outfit
+//! Makes the proxy meshes of far LODs, by quadric simplification (meshoptimizer) of a whole piece
 //! at once. Seams are ignored, because the colours are baked afterwards. Each proxy is then
 //! inflated to cover as many pixels as the full mesh.
 
@@ -18,7 +18,7 @@ const ATTRIBUTES: usize = MOTION_ATTRIBUTES + 4;
 /// With fewer triangles than this the simplifier leaves shards, and the octahedron does better.
 const MIN_TRIANGLES: usize = 14;
 
-/// A coarse stand-in for a whole outfit, before its colours are baked.
+/// A coarse stand-in for a whole piece, before its colours are baked.
 #[derive(Default)]
 pub(super) struct ProxyMesh {
     pub vertices: Vec<FullVertex>,

@@ -1,4 +1,4 @@
-//! Rasterizes a whole outfit from all around. Its far LODs are matched to these views in coverage
+//! Rasterizes a whole piece from all around. Its far LODs are matched to these views in coverage
 //! and colour.
 
 use glam::Vec3;
@@ -13,7 +13,7 @@ use crate::model::material::{Alpha, Material};
 
 const VIEWS: usize = 14;
 
-/// A whole outfit in its reference pose, and what it looks like from all around.
+/// A whole piece in its reference pose, and what it looks like from all around.
 pub(crate) struct ReferenceViews {
     pub vertices: Vec<FullVertex>,
     pub positions: Vec<Vec3>,
@@ -21,7 +21,7 @@ pub(crate) struct ReferenceViews {
     /// The surface at each vertex.
     pub samples: Vec<SurfaceSample>,
     pub rasterizer: Rasterizer,
-    /// The number of pixels that the outfit covers, over all views.
+    /// The number of pixels that the piece covers, over all views.
     pub coverage: f32,
     /// The nearness and surface of each pixel. The back of a one-sided surface has none.
     pub pixels: Vec<Option<(f32, SurfaceSample)>>,

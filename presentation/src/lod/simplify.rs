@@ -1,10 +1,10 @@
-//! Welds and simplifies each part of a model for the near LODs, once however many outfits show it.
+//! Welds and simplifies each part of a model for the near LODs, once however many pieces hold it.
 //!
 //! The technique is quadric edge-collapse simplification (meshoptimizer), with normals, colours,
 //! UVs and motion as attributes, and with UV seams protected.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec4};
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
@@ -45,7 +45,7 @@ pub(super) struct Part {
     simplifications: OnceLock<Vec<Simplified>>,
 }
 
-/// The welded parts, morph deltas and range of motion that all outfits of one model share.
+/// The welded parts, morph deltas and range of motion that all pieces of one model share.
 pub(super) struct PreparedModel {
     pub model: Model,
     pub motion_range: MotionRange,
@@ -57,27 +57,8 @@ pub(super) struct PreparedModel {
     size: f32,
 }
 
-/// A cache of the models prepared so far.
-#[derive(Default)]
-pub(crate) struct PreparedModels(Vec<Arc<PreparedModel>>);
-
-impl PreparedModels {
-    pub(super) fn get(&mut self, model: &Model) -> Arc<PreparedModel> {
-        let known = self.0.iter().position(|prepared| prepared.model == *model);
-        let index = known.unwrap_or_else(|| {
-            self.0.push(Arc::new(PreparedModel::new(model)));
-            self.0.len() - 1
-        });
-        Arc::clone(&self.0[index])
-    }
-
-    pub fn retain(&mut self, mut is_used: impl FnMut(&Model) -> bool) {
-        self.0.retain(|prepared| is_used(&prepared.model));
-    }
-}
-
 impl PreparedModel {
-    fn new(model: &Model) -> Self {
+    pub fn new(model: &Model) -> Self {
         let data = &*model.0;
         let motion_range = MotionRange::new(data);
         let mut parts: Vec<Part> = data.parts.iter().map(|_| Part::default()).collect();

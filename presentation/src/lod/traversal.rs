@@ -77,8 +77,9 @@ pub(crate) fn traversal_steps(outfit: &Outfit, joints: &[Joint]) -> Vec<Traversa
     }
     children[root].sort_unstable();
 
+    let orientation = Affine3A { matrix3: outfit.orientation, ..Affine3A::IDENTITY };
     let mut steps =
-        vec![TraversalStep::new(NONE, Placement::IDENTITY, 0, 0).with_joint(NONE, outfit.base)];
+        vec![TraversalStep::new(NONE, Placement::IDENTITY, 0, 0).with_joint(NONE, orientation)];
     let mut pending = vec![(root, 0, 0)];
     while let Some((bone, parent, stack_index)) = pending.pop() {
         if bone != root {

@@ -20,6 +20,8 @@ pub(crate) struct Vertex {
     pub metallic_roughness: [u8; 4],
     /// A baked mesh stores four half floats here instead: emitted light, and then occlusion.
     pub uv: [f32; 2],
+    /// A figure shows the vertex if it has one of these bits. They are 0 until a batch is joined.
+    pub visibility: u32,
 }
 
 /// The vertex attributes that few meshes have. They are a second vertex stream, so that other
@@ -111,7 +113,7 @@ impl FullVertex {
         self.extra.delta_range[1] != 0
     }
 
-    /// Returns this vertex's own deltas from the outfit's list.
+    /// Returns this vertex's own deltas from the whole list.
     pub fn morph_deltas<'a>(&self, all: &'a [MorphDelta]) -> &'a [MorphDelta] {
         let [first, count] = self.extra.delta_range;
         &all[first as usize..][..count as usize]

@@ -68,10 +68,15 @@ impl Attachment {
         let axes = if self.in_metres { base.matrix3 * rest.matrix3 } else { rest.matrix3 };
         let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let unscale = Vec3::select(scale.recip().is_finite_mask(), scale.recip(), Vec3::ONE);
+        let offset = Affine3A::from_scale(unscale) * self.offset.to_affine();
+        if !offset.is_finite() {
+            let name = self.model.name();
+            return Err(SceneError::Invalid(format!("the offset of {name} scales it too far")));
+        }
         Ok(ResolvedAttachment {
             model: self.model.clone(),
             bone,
-            offset: Affine3A::from_scale(unscale) * self.offset.to_affine(),
+            offset,
             tinted: parts::tinted(&self.model, Some(&self.tint_parts)),
         })
     }

@@ -1,42 +1,35 @@
-//! The outfits of a scene, interned so that each is kept once however many figures have it.
+//! The outfits of a scene, interned so that each is kept once however many figures have it. An
+//! outfit goes with its last figure or look, and lets go of its models then.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::batches::Batches;
 use super::outfit::Outfit;
 use crate::slab::RefCountedSlab;
 
-/// Outfits that no figure has are kept up to this number, so that swapping a weapon back and forth
-/// does not make the renderer prepare it again each time.
-const MAX_UNUSED: usize = 16;
-
 #[derive(Debug)]
-struct Entry {
-    serial: u64,
-    outfit: Arc<Outfit>,
+pub(crate) struct CachedOutfit {
+    /// No other outfit of this scene has had this number.
+    pub serial: u64,
+    pub outfit: Arc<Outfit>,
+    /// This is an index into the cache's batches.
+    pub batch: u32,
     /// This counts the registered looks that start in it. The slab counts the figures that have it.
     looks: u32,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct OutfitCache {
-    entries: RefCountedSlab<Entry>,
+    entries: RefCountedSlab<CachedOutfit>,
+    indices: HashMap<Arc<Outfit>, u32>,
+    batches: Batches,
     revision: u64,
 }
 
 impl OutfitCache {
-    /// Gives the index of an equal outfit, which is added if there is none.
-    pub fn intern(&mut self, outfit: Outfit) -> u32 {
-        if let Some((index, ..)) = self.entries.iter().find(|(_, entry, _)| *entry.outfit == outfit)
-        {
-            return index;
-        }
-        self.evict_unused(MAX_UNUSED);
-        self.revision += 1;
-        self.entries.insert(Entry { serial: self.revision, outfit: Arc::new(outfit), looks: 0 })
-    }
-
     #[inline]
-    pub fn get(&self, index: u32) -> &Arc<Outfit> {
+    pub fn get(&self, index: u32) -> &Outfit {
         &self.entries.get(index).outfit
     }
 
@@ -48,22 +41,40 @@ impl OutfitCache {
 
     #[inline]
     pub fn release(&mut self, index: u32) {
-        self.entries.release(index);
+        if self.entries.release(index) && self.entries.get(index).looks == 0 {
+            self.evict(index);
+        }
     }
 
-    /// Keeps an outfit for a registered look.
-    pub fn pin(&mut self, index: u32) {
+    /// Moves one figure from the outfit at `old` to a changed copy of it, and returns the copy's index.
+    pub fn exchange(&mut self, old: u32, outfit: Outfit) -> u32 {
+        let index = self.intern(outfit, Some(self.entries.get(old).batch));
+        self.acquire(index);
+        self.release(old);
+        index
+    }
+
+    /// Keeps an outfit for a registered look, and returns its index.
+    pub fn pin(&mut self, outfit: Outfit) -> u32 {
+        let index = self.intern(outfit, None);
         self.entries.get_mut(index).looks += 1;
+        index
     }
 
     pub fn unpin(&mut self, index: u32) {
+        // The look goes as a figure would, which evicts the outfit if it was the last user.
+        self.acquire(index);
         self.entries.get_mut(index).looks -= 1;
-        self.evict_unused(0);
+        self.release(index);
     }
 
-    /// Gives a number that changes whenever an outfit is added or evicted.
+    /// Gives a number that changes whenever an outfit or a batch does.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    pub fn batches(&self) -> &Batches {
+        &self.batches
     }
 
     /// Counts the figures of all outfits.
@@ -71,22 +82,31 @@ impl OutfitCache {
         self.entries.iter().map(|(.., figures)| figures as usize).sum()
     }
 
-    /// Lists each outfit's index, a serial that no other outfit of this scene has had, the outfit, and the number of its figures.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, u64, &Arc<Outfit>, u32)> {
-        self.entries
-            .iter()
-            .map(|(index, entry, figures)| (index, entry.serial, &entry.outfit, figures))
+    /// Lists each outfit's index, its entry, and the number of its figures.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &CachedOutfit, u32)> {
+        self.entries.iter()
     }
 
-    fn evict_unused(&mut self, keep: usize) {
-        let unused =
-            self.entries.iter().filter(|&(_, entry, figures)| entry.looks == 0 && figures == 0);
-        let mut unused: Vec<(u64, u32)> =
-            unused.map(|(index, entry, _)| (entry.serial, index)).collect();
-        unused.sort_unstable();
-        for &(_, index) in &unused[..unused.len().saturating_sub(keep)] {
-            self.entries.remove(index);
-            self.revision += 1;
+    /// Gives the index of an equal outfit, which is added if there is none.
+    fn intern(&mut self, outfit: Outfit, origin: Option<u32>) -> u32 {
+        if let Some(&index) = self.indices.get(&outfit) {
+            return index;
         }
+        self.revision += 1;
+        let (batch, outfit) = (self.batches.add(&outfit, origin), Arc::new(outfit));
+        let entry =
+            CachedOutfit { serial: self.revision, outfit: Arc::clone(&outfit), batch, looks: 0 };
+        let index = self.entries.insert(entry);
+        self.indices.insert(outfit, index);
+        index
+    }
+
+    #[cold]
+    fn evict(&mut self, index: u32) {
+        let entry = self.entries.get(index);
+        self.batches.remove(entry.batch, &entry.outfit);
+        self.indices.remove(&entry.outfit);
+        self.entries.remove(index);
+        self.revision += 1;
     }
 }

@@ -1,12 +1,15 @@
 //! Looks: what a kind of figure shows, carries and plays, declared once by names.
 
 pub(crate) mod attachment;
+pub(crate) mod batch;
+mod batches;
 pub(crate) mod cache;
+pub(crate) mod gear;
 pub(crate) mod outfit;
 pub(crate) mod parts;
 pub(crate) mod registry;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::animation::animator::Animator;
 use crate::animation::compiled::CompiledAnimator;
@@ -17,8 +20,9 @@ use crate::model::data::Joint;
 use crate::model::pose_bounds::BoundingBox;
 use crate::placement::Placement;
 use attachment::Attachment;
+use gear::Gear;
 use outfit::{CustomLod, Outfit};
-use parts::set_hidden;
+use parts::PartChange;
 
 /// A model, with what it shows, carries and plays. Names are checked when a scene registers it.
 #[derive(Clone, Debug)]
@@ -28,7 +32,9 @@ pub struct Look {
     model: Model,
     height: Option<f32>,
     offset: Placement,
-    hidden: Vec<String>,
+    scale: Vec3,
+    /// These apply in order, to a model that shows all its parts.
+    part_changes: Vec<PartChange>,
     pub(crate) tint: Color,
     tint_parts: Option<Vec<String>>,
     attachments: Vec<Attachment>,
@@ -44,7 +50,8 @@ impl Look {
             model,
             height: None,
             offset: Placement::IDENTITY,
-            hidden: Vec::new(),
+            scale: Vec3::ONE,
+            part_changes: Vec::new(),
             tint: Color::WHITE,
             tint_parts: None,
             attachments: Vec::new(),
@@ -69,9 +76,29 @@ impl Look {
         Self { offset, ..self }
     }
 
+    /// Stretches the figure and what it carries along its node's axes, after its height and offset.
+    /// `[1.1, 1.0, 1.1]` makes it a tenth broader. Each factor must be above 0.
+    pub fn scale(self, scale: impl Into<Vec3>) -> Self {
+        Self { scale: scale.into(), ..self }
+    }
+
     /// Leaves out every part with one of these names.
     pub fn hide(mut self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.hidden.extend(parts.into_iter().map(Into::into));
+        self.part_changes.extend(parts.into_iter().map(|part| PartChange::Hide(part.into())));
+        self
+    }
+
+    /// Shows the parts with these names and leaves out all others, whatever was hidden before.
+    pub fn show_only(mut self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.part_changes.push(PartChange::HideAll);
+        self.part_changes.extend(parts.into_iter().map(|part| PartChange::Show(part.into())));
+        self
+    }
+
+    /// Puts on a set of gear: it shows the gear's parts, even hidden ones, and carries its attachments.
+    pub fn wear(mut self, gear: Gear) -> Self {
+        self.part_changes.extend(gear.parts.into_iter().map(PartChange::Show));
+        self.attachments.extend(gear.attachments);
         self
     }
 
@@ -112,9 +139,14 @@ impl Look {
     /// Checks every name against the model, and turns each into an index.
     pub(crate) fn resolve(&self) -> Result<(Outfit, CompiledAnimator), SceneError> {
         let model = &self.model;
-        let base = self.base()?;
-        let mut hidden = vec![false; model.0.parts.len()];
-        self.hidden.iter().try_for_each(|part| set_hidden(model, &mut hidden, part, true))?;
+        let height_scale = self.height_scale()?;
+        let base = Affine3A::from_scale(self.scale)
+            * self.offset.to_affine()
+            * Affine3A::from_scale(Vec3::splat(height_scale));
+        let widest = self.offset.scale.abs().max_element();
+        let size = self.scale * widest * height_scale;
+        let proportions = if widest > 0.0 { self.offset.scale / widest } else { Vec3::ONE };
+        parts::check_changes(model, &self.part_changes)?;
         parts::check_tintable(model, self.tint_parts.as_deref().unwrap_or_default())?;
         let mut custom_lods = self
             .custom_lods
@@ -125,11 +157,18 @@ impl Look {
         let scale = base.transform_vector3(Vec3::Z).length();
         let measured = self.animator.clone().map(|it| it.with_gaits_measured(model, scale));
         let animator = CompiledAnimator::compile(model, measured.transpose()?.as_ref())?;
+        let top = BoundingBox::at_rest(&model.0).transformed(&base).max.y;
+        if !(base.is_finite() && size.is_finite()) {
+            let name = model.name();
+            return Err(SceneError::Invalid(format!("the offset of {name} scales it too far")));
+        }
         let mut outfit = Outfit {
             model: model.clone(),
             base,
-            top: BoundingBox::at_rest(&model.0).transformed(&base).max.y,
-            hidden,
+            orientation: Mat3A::from_quat(self.offset.rotation) * Mat3A::from_diagonal(proportions),
+            size,
+            top: if top.is_nan() { 0.0 } else { top },
+            hidden: parts::hidden(model, model, &self.part_changes),
             tinted: parts::tinted(model, self.tint_parts.as_deref()),
             mask: parts::mask(
                 model,
@@ -147,12 +186,18 @@ impl Look {
         Ok((outfit, animator))
     }
 
-    fn base(&self) -> Result<Affine3A, SceneError> {
+    fn height_scale(&self) -> Result<f32, SceneError> {
         let own = self.model.0.max.y - self.model.0.min.y;
         let scale = self.height.map_or(1.0, |wanted| wanted / own);
         let name = self.model.name();
         if !self.offset.is_finite() {
             return Err(SceneError::Invalid(format!("the offset of {name} holds NaN or infinity")));
+        }
+        if !(self.scale.is_finite() && self.scale.min_element() > 0.0) {
+            return Err(SceneError::Invalid(format!(
+                "the scale of {name} must be above 0 on every axis, not {}",
+                self.scale
+            )));
         }
         if let Some(wanted) = self.height.filter(|_| !(scale.is_finite() && scale > 0.0)) {
             return Err(SceneError::Invalid(if self.model.0.primitives.is_empty() {
@@ -163,7 +208,7 @@ impl Look {
                 format!("{name}, which is {own} m tall, cannot take the height {wanted} m")
             }));
         }
-        Ok(self.offset.to_affine() * Affine3A::from_scale(Vec3::splat(scale)))
+        Ok(scale)
     }
 
     fn resolve_custom_lod(
@@ -186,7 +231,7 @@ impl Look {
         Ok(CustomLod {
             model: model.clone(),
             bones: model.0.joints.iter().map(bone).collect::<Result<_, _>>()?,
-            hidden: model.0.parts.iter().map(|part| self.hidden.contains(part)).collect(),
+            hidden: parts::hidden(&self.model, model, &self.part_changes),
             tinted: parts::tinted(model, self.tint_parts.as_deref()),
             below_pixels: *below_pixels,
         })

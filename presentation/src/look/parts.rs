@@ -3,23 +3,53 @@
 use crate::model::Model;
 use crate::names::UnknownName;
 
-/// Hides or shows every part called `name`.
-pub(crate) fn set_hidden(
+/// One change to which parts of a model are shown. A name stands for every part that has it.
+#[derive(Clone, Debug)]
+pub(crate) enum PartChange {
+    Hide(String),
+    Show(String),
+    HideAll,
+}
+
+/// Refuses a change that names no part of the model.
+pub(crate) fn check_changes(model: &Model, changes: &[PartChange]) -> Result<(), UnknownName> {
+    let parts = &model.0.parts;
+    changes.iter().try_for_each(|change| match change {
+        PartChange::Hide(name) | PartChange::Show(name) if !parts.contains(name) => {
+            Err(UnknownName::new(model.name(), "part", name, parts.iter().map(String::as_str)))
+        }
+        _ => Ok(()),
+    })
+}
+
+/// Applies changes in order to the parts of `model`, which is `main` or one of its custom LODs. A
+/// part of a LOD follows its namesake in `main`, and is always shown if it has none.
+pub(crate) fn apply_changes(
+    main: &Model,
     model: &Model,
     hidden: &mut [bool],
-    name: &str,
-    hide: bool,
-) -> Result<(), UnknownName> {
-    let parts = &model.0.parts;
-    if !parts.iter().any(|part| part == name) {
-        return Err(UnknownName::new(model.name(), "part", name, parts.iter().map(String::as_str)));
+    changes: &[PartChange],
+) {
+    for (hidden, part) in hidden.iter_mut().zip(&model.0.parts) {
+        if model != main && !main.0.parts.contains(part) {
+            continue;
+        }
+        for change in changes {
+            match change {
+                PartChange::Hide(name) if name == part => *hidden = true,
+                PartChange::Show(name) if name == part => *hidden = false,
+                PartChange::HideAll => *hidden = true,
+                _ => {}
+            }
+        }
     }
+}
+
+/// Says for each part whether the changes leave it out.
+pub(super) fn hidden(main: &Model, model: &Model, changes: &[PartChange]) -> Vec<bool> {
+    let mut hidden = vec![false; model.0.parts.len()];
+    apply_changes(main, model, &mut hidden, changes);
     hidden
-        .iter_mut()
-        .zip(parts)
-        .filter(|(_, part)| *part == name)
-        .for_each(|(hidden, _)| *hidden = hide);
-    Ok(())
 }
 
 pub(super) fn check_tintable(model: &Model, names: &[String]) -> Result<(), UnknownName> {

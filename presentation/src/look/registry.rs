@@ -29,8 +29,7 @@ pub(crate) struct LookRegistry {
 
 impl LookRegistry {
     pub fn insert(&mut self, outfit: Outfit, animator: Option<u32>, tint: [u8; 4]) -> LookId {
-        let outfit = self.outfits.intern(outfit);
-        self.outfits.pin(outfit);
+        let outfit = self.outfits.pin(outfit);
         self.looks.insert(RegisteredLook { outfit, animator, tint })
     }
 

@@ -66,6 +66,11 @@ impl Model {
         self.find("morph target", name, self.0.morphs.iter().map(|morph| morph.name.as_str()))
     }
 
+    /// Returns a number that its clones share, and that no other model has while it exists.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     fn find<'a>(
         &self,
         kind: &'static str,

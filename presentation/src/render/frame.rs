@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 
-use super::layout::FrameUniforms;
+use super::layout::{FrameUniforms, LANES};
 use super::settings::Settings;
 use crate::camera::Camera;
 use crate::color::Color;
@@ -51,8 +51,8 @@ impl FrameUniforms {
         }
     }
 
-    /// Returns the number of indirect draws in all views, with both windings.
+    /// Returns the number of indirect draws in all views, and lanes.
     pub fn draw_count(&self) -> u32 {
-        2 * self.views * self.draws_per_list
+        LANES as u32 * self.views * self.draws_per_list
     }
 }

@@ -3,13 +3,15 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::instances::blocks::CHUNK;
-use crate::lod::chain::MAX_LODS;
+use crate::lod::thresholds::MAX_LODS;
 
 pub(super) const CASCADES: usize = 4;
 /// A cascade is this many texels wide. The shadow map holds two by two of them.
 pub(super) const CASCADE_TEXELS: u32 = 2048;
 /// A frame has the camera's view, and one view for each cascade.
 pub(super) const VIEWS: usize = 1 + CASCADES;
+/// Each view has this many lists of draws: figures are solid or faded, and mirrored or not.
+pub(super) const LANES: usize = 4;
 /// A page holds this many rows, so each of its columns fits in a storage binding many times over.
 pub(super) const PAGE_ROWS: usize = 128 * CHUNK;
 
@@ -35,7 +37,7 @@ pub(super) struct FrameUniforms {
     pub sky_light: [f32; 3],
     pub fog_rate: f32,
     pub ground_light: [f32; 3],
-    pub padding: u32,
+    pub batches: u32,
     pub zenith: [f32; 4],
     pub horizon: [f32; 4],
     pub cluster_slices: [f32; 2],
@@ -83,6 +85,10 @@ pub(super) struct GpuOutfit {
     pub radius: f32,
     pub rest_centre: [f32; 3],
     pub rest_radius: f32,
+    pub translation: [f32; 3],
+    pub batch: u32,
+    pub size: [f32; 3],
+    pub visibility: u32,
     pub lod_count: u32,
     pub casts_shadow: u32,
     pub has_custom_lods: u32,
@@ -182,7 +188,7 @@ mod tests {
     fn shared_structs_have_the_shaders_sizes_and_offsets() {
         agree!(Cull, FrameUniforms: clip_from_offset sun_from_offset frustum_planes cascades eye detail forward
             pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
-            ground_light zenith horizon cluster_slices tile_rows tiles pose_table pose_buckets
+            ground_light batches zenith horizon cluster_slices tile_rows tiles pose_table pose_buckets
             pose_capacity pose_budget job_list);
         agree!(Cull, CullResult: lod_mask bucket ranks);
         agree!(Cull, Page: first_row rows chunks);
@@ -190,8 +196,8 @@ mod tests {
         agree!(Cull, Style: outfit tint flash fade);
         agree!(Cull, Track: source value weights);
         agree!(Cull, GpuLod: error first_draw joints first_step steps);
-        agree!(Cull, GpuOutfit: centre radius rest_centre rest_radius lod_count casts_shadow has_custom_lods
-            morphs channels bones rest_weights clips lods);
+        agree!(Cull, GpuOutfit: centre radius rest_centre rest_radius translation batch size visibility
+            lod_count casts_shadow has_custom_lods morphs channels bones rest_weights clips lods);
         agree!(Cull, Draw: index_count instance_count first_index base_vertex first_instance
             first_visible view submesh_count);
         agree!(Pose, TraversalStep: bind rotation translation bone scale mask parent stack_index joint);

@@ -16,3 +16,4 @@ mod resources;
 pub(crate) mod settings;
 pub(crate) mod stats;
 mod variant;
+mod warm_up;

@@ -1,21 +1,26 @@
-//! Caches render pipelines, and compiles each when it is first needed.
+//! Caches render pipelines, and compiles each ahead of its use or when it is first needed.
 
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use throng_shaders::crowd::Program;
 use wgpu::{BlendComponent, BlendFactor, BlendState, TextureFormat, TextureSampleType};
 
 use super::device::binding;
 use super::device::binding::{READ_ONLY_STORAGE, UNIFORM, sampled_texture};
+use super::device::gpu::Gpu;
+use super::error::RenderError;
 use super::resources::meshes::MeshUploader;
 use super::resources::targets::{DEPTH_FORMAT, OIT_FORMATS, Target, needs_srgb_encoding};
 use super::variant::Variant;
 use crate::lod::vertex::{ExtraVertex, Vertex};
+use crate::workers;
 
 const DRAW_ATTRIBUTES: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x2];
-const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![
+const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
     1 => Float32x3, 2 => Uint16x4, 3 => Unorm16x4, 4 => Snorm16x4, 5 => Unorm16x4, 6 => Unorm8x4,
-    7 => Float32x2,
+    7 => Float32x2, 13 => Uint32,
 ];
 const EXTRA_STREAM: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
     8 => Snorm16x4, 9 => Float32x2, 10 => Uint16x4, 11 => Unorm16x4, 12 => Uint32x2,
@@ -28,17 +33,78 @@ pub(super) enum PipelineKind {
     OitComposite,
 }
 
+/// A pipeline is compiled by the first thread that needs it, and any other waits for that one.
+type Slot = Arc<OnceLock<wgpu::RenderPipeline>>;
+
 pub(super) struct PipelineCache {
+    pub compiler: Arc<PipelineCompiler>,
+    slots: HashMap<(PipelineKind, TextureFormat, u32), Slot>,
+}
+
+impl PipelineCache {
+    pub fn new(device: &wgpu::Device, uploader: &MeshUploader) -> Self {
+        Self { compiler: Arc::new(PipelineCompiler::new(device, uploader)), slots: HashMap::new() }
+    }
+
+    pub fn get(&mut self, kind: PipelineKind, target: &Target) -> &wgpu::RenderPipeline {
+        let slot = self.slots.entry((kind, target.format, target.samples)).or_default();
+        slot.get_or_init(|| self.compiler.compile(kind, target))
+    }
+
+    /// Counts the pipelines that are compiled or on their way.
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Compiles these pipelines in parallel, and waits for them.
+    pub fn compile_now(
+        &mut self,
+        gpu: &Gpu,
+        kinds: impl IntoIterator<Item = PipelineKind>,
+        target: &Target,
+    ) -> Result<(), RenderError> {
+        let with_slot = |kind| {
+            (kind, Arc::clone(self.slots.entry((kind, target.format, target.samples)).or_default()))
+        };
+        let slots: Vec<_> = kinds.into_iter().map(with_slot).collect();
+        let fill =
+            |(kind, slot): &(PipelineKind, Slot)| self.compiler.fill(gpu, slot, *kind, target);
+        workers::LOADING.run(|| slots.par_iter().try_for_each(fill))
+    }
+
+    /// Has other threads compile those of these pipelines that are new.
+    pub fn compile_ahead(
+        &mut self,
+        gpu: &Gpu,
+        kinds: impl IntoIterator<Item = PipelineKind>,
+        target: Target,
+    ) {
+        for kind in kinds {
+            self.slots.entry((kind, target.format, target.samples)).or_insert_with(|| {
+                let slot = Slot::default();
+                let (gpu, compiler) = (gpu.clone(), Arc::clone(&self.compiler));
+                let wanted = Arc::downgrade(&slot);
+                // A pipeline that fails is invalid, so the frame that draws with it is refused.
+                workers::LOADING.spawn(move || {
+                    _ = wanted.upgrade().map(|slot| compiler.fill(&gpu, &slot, kind, &target));
+                });
+                slot
+            });
+        }
+    }
+}
+
+/// Holds the layouts that pipelines are compiled against.
+pub(super) struct PipelineCompiler {
     device: wgpu::Device,
     pub scene_layout: wgpu::BindGroupLayout,
     pub oit_layout: wgpu::BindGroupLayout,
     material_layout: wgpu::BindGroupLayout,
     morph_layout: wgpu::BindGroupLayout,
-    cache: HashMap<(PipelineKind, TextureFormat, u32), wgpu::RenderPipeline>,
 }
 
-impl PipelineCache {
-    pub fn new(device: &wgpu::Device, uploader: &MeshUploader) -> Self {
+impl PipelineCompiler {
+    fn new(device: &wgpu::Device, uploader: &MeshUploader) -> Self {
         let floats = sampled_texture(TextureSampleType::Float { filterable: false });
         let integers = sampled_texture(TextureSampleType::Uint);
         let comparison_sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
@@ -58,23 +124,31 @@ impl PipelineCache {
             oit_layout: binding::layout(device, wgpu::ShaderStages::FRAGMENT, &[floats; 2]),
             material_layout: uploader.materials.layout.clone(),
             morph_layout: uploader.morph_layout.clone(),
-            cache: HashMap::new(),
         }
     }
 
-    pub fn get(&mut self, kind: PipelineKind, target: &Target) -> &wgpu::RenderPipeline {
-        let key = (kind, target.format, target.samples);
-        if !self.cache.contains_key(&key) {
-            let encode = Variant::ENCODE_SRGB.when(needs_srgb_encoding(target.format));
-            let pipeline = match kind {
-                PipelineKind::Figure(variant) => self.figure(variant | encode, target),
-                PipelineKind::Sky | PipelineKind::OitComposite => {
-                    self.fullscreen(kind == PipelineKind::Sky, encode, target)
-                }
-            };
-            self.cache.insert(key, pipeline);
+    /// Fills a slot from another thread than the frame's, whose error scopes do not reach there.
+    fn fill(
+        &self,
+        gpu: &Gpu,
+        slot: &Slot,
+        kind: PipelineKind,
+        target: &Target,
+    ) -> Result<(), RenderError> {
+        gpu.catch_errors(|| {
+            slot.get_or_init(|| self.compile(kind, target));
+            Ok(())
+        })
+    }
+
+    fn compile(&self, kind: PipelineKind, target: &Target) -> wgpu::RenderPipeline {
+        let encode = Variant::ENCODE_SRGB.when(needs_srgb_encoding(target.format));
+        match kind {
+            PipelineKind::Figure(variant) => self.figure(variant | encode, target),
+            PipelineKind::Sky | PipelineKind::OitComposite => {
+                self.fullscreen(kind == PipelineKind::Sky, encode, target)
+            }
         }
-        &self.cache[&key]
     }
 
     fn figure(&self, variant: Variant, target: &Target) -> wgpu::RenderPipeline {

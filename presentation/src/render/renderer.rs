@@ -21,6 +21,7 @@ use super::resources::targets::{Attachments, Target};
 use super::settings::Settings;
 use super::stats::{CpuTimes, Stats};
 use super::variant::Variant;
+use super::warm_up;
 use crate::scene::Scene;
 
 const MAX_NODES: usize = 1 << 22;
@@ -31,8 +32,8 @@ const FRAMES_IN_FLIGHT: usize = 3;
 ///
 /// It holds nothing that the scene does not, so a new one gives the same picture. Making one
 /// compiles shaders, and so does the first frame with each kind of material. The first frame after
-/// a look is registered makes its levels of detail. Keep one renderer for each scene: drawing
-/// another scene sends everything again.
+/// a look is registered makes its model's levels of detail. [`warm_up`](Self::warm_up) does both
+/// while you load. Keep one renderer for each scene: drawing another scene sends everything again.
 ///
 /// ```
 /// use throng_presentation::{Color, Gpu, Look, Model, Offscreen, Placement, Renderer, Scene, Settings};
@@ -64,6 +65,9 @@ pub struct Renderer {
     stats: Stats,
     /// The GPU refused the last frame, so it lacks what that frame uploaded or created.
     is_out_of_sync: bool,
+    loads_in_background: bool,
+    /// Pipelines were last compiled ahead for this revision of the batches, lighting and target.
+    compiled_ahead_for: Option<(u64, Variant, Target)>,
 }
 
 impl Renderer {
@@ -79,7 +83,7 @@ impl Renderer {
                 cull: CullPass::new(device),
                 pose: PosePass::new(device),
                 effects: Effects::new(device),
-                pipelines: PipelineCache::new(device, &gpu_scene.outfits.uploader),
+                pipelines: PipelineCache::new(device, &gpu_scene.batches.uploader),
                 gpu_scene,
                 queries: GpuQueries::new(device),
                 attachments: None,
@@ -87,6 +91,8 @@ impl Renderer {
                 in_flight: VecDeque::new(),
                 stats: Stats::default(),
                 is_out_of_sync: false,
+                loads_in_background: false,
+                compiled_ahead_for: None,
             })
         })
     }
@@ -104,6 +110,16 @@ impl Renderer {
     /// Changes its settings from the next frame on.
     pub fn settings_mut(&mut self) -> &mut Settings {
         &mut self.settings
+    }
+
+    /// Chooses whether `render` makes new LODs on other threads and draws what it has meanwhile, as a
+    /// window's renderer does. Pipelines that later frames may need are then compiled there too.
+    ///
+    /// It is off by default, so that every picture is complete. While it is on, a figure or an
+    /// attachment whose model is new appears some frames late; see [`Stats::loading`].
+    #[doc(alias("asynchronous", "streaming"))]
+    pub fn set_background_loading(&mut self, is_on: bool) {
+        self.loads_in_background = is_on;
     }
 
     /// Returns the most nodes that a scene may have: 4,194,304 with WebGPU's default limits.
@@ -131,10 +147,35 @@ impl Renderer {
     /// not its format says so, and a float one gets linear light. Colours are multiplied by alpha.
     #[doc(alias = "draw")]
     pub fn render(&mut self, scene: &Scene, view: &wgpu::TextureView) -> Result<(), RenderError> {
+        self.guarded(|renderer| renderer.render_frame(scene, view))
+    }
+
+    /// Does now what later frames would otherwise stop for, and draws nothing. It makes and uploads
+    /// the LODs of every look that is registered or shown, and compiles their pipelines for targets
+    /// like `view` under the current settings: solid and faded, with and without point lights.
+    #[doc(alias("precompile", "preload", "prewarm"))]
+    pub fn warm_up(&mut self, scene: &Scene, view: &wgpu::TextureView) -> Result<(), RenderError> {
+        self.guarded(|Self { gpu, settings, gpu_scene, pipelines, effects, .. }| {
+            let target = targets::describe(gpu.device(), view, settings)?;
+            gpu_scene.prepare(gpu, scene, true)?;
+            effects.warm_up(gpu.device(), gpu.queue(), &target);
+            let shadows = Variant::SHADOWS.when(settings.shadows);
+            let of_lighting = |lighting| warm_up::pipelines_of(&gpu_scene.batches, lighting);
+            let kinds = [shadows, shadows | Variant::LIGHTS].into_iter().flat_map(of_lighting);
+            pipelines.compile_now(gpu, kinds, &target)
+        })
+    }
+
+    /// Runs `work` and catches the GPU's errors. After one, the next call starts afresh.
+    fn guarded(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), RenderError>,
+    ) -> Result<(), RenderError> {
         if self.is_out_of_sync {
-            *self = Self::new(&self.gpu, self.settings)?;
+            let loads_in_background = self.loads_in_background;
+            *self = Self { loads_in_background, ..Self::new(&self.gpu, self.settings)? };
         }
-        let outcome = self.gpu.clone().catch_errors(|| self.render_frame(scene, view));
+        let outcome = self.gpu.clone().catch_errors(|| work(self));
         self.is_out_of_sync =
             matches!(outcome, Err(RenderError::Refused(_) | RenderError::Unsuitable { .. }));
         outcome
@@ -153,6 +194,9 @@ impl Renderer {
         let upload = lap();
         let draw_calls = self.encode(&mut encoder, scene, &frame, target, view);
         let commands = encoder.finish();
+        if self.loads_in_background {
+            self.compile_ahead(&frame, target);
+        }
         let encode = lap();
         self.in_flight.push_back(self.gpu.queue().submit([commands]));
         if self.in_flight.len() > FRAMES_IN_FLIGHT {
@@ -162,11 +206,25 @@ impl Renderer {
             draw_calls,
             bytes_uploaded,
             slots: extent,
-            outfits: self.gpu_scene.outfits.entries.len(),
+            outfits: self.gpu_scene.batches.uploaded_count(),
+            loading: self.gpu_scene.batches.pending_count(),
+            pipelines: self.pipelines.len(),
             cpu: CpuTimes { prepare, upload, encode, submit: lap() },
             ..Stats::default()
         };
         Ok(())
+    }
+
+    /// Has other threads compile the pipelines that figures which appear or fade later will need.
+    fn compile_ahead(&mut self, frame: &FrameUniforms, target: Target) {
+        let lights = self.gpu_scene.variant(frame) & Variant::LIGHTS;
+        let lighting = lights | Variant::SHADOWS.when(self.settings.shadows);
+        let wanted = (self.gpu_scene.batches.revision, lighting, target);
+        if self.compiled_ahead_for.replace(wanted) != Some(wanted) {
+            let kinds = warm_up::pipelines_of(&self.gpu_scene.batches, lighting);
+            self.pipelines.compile_ahead(&self.gpu, kinds, target);
+            self.effects.warm_up(self.gpu.device(), self.gpu.queue(), &target);
+        }
     }
 
     /// Returns the target's description and the number of rows to draw. All that can refuse a frame
@@ -181,7 +239,7 @@ impl Renderer {
         if extent > most {
             return Err(RenderError::TooManyNodes { nodes: extent, most });
         }
-        self.gpu_scene.prepare(&self.gpu, scene)?;
+        self.gpu_scene.prepare(&self.gpu, scene, !self.loads_in_background)?;
         Ok((target, extent))
     }
 
@@ -215,13 +273,13 @@ impl Renderer {
         let groups = self.scene_groups.get_or_insert_with(|| {
             self.cull.bind(device, gpu_scene);
             self.pose.bind(device, gpu_scene);
-            gpu_scene.bind(device, &self.pipelines.scene_layout)
+            gpu_scene.bind(device, &self.pipelines.compiler.scene_layout)
         });
         self.attachments.take_if(|attachments| attachments.target != target);
         let attachments = self.attachments.get_or_insert_with(|| Attachments::new(device, target));
         let scene_variant = gpu_scene.variant(frame);
         if scene_variant.contains(Variant::TRANSLUCENT) {
-            attachments.ensure_oit(device, &self.pipelines.oit_layout);
+            attachments.ensure_oit(device, &self.pipelines.compiler.oit_layout);
         }
 
         gpu_scene.scratch.clear(encoder, frame);
@@ -236,7 +294,7 @@ impl Renderer {
 
         let mut recorder = PassRecorder {
             pipelines: &mut self.pipelines,
-            outfits: &gpu_scene.outfits,
+            batches: &gpu_scene.batches,
             groups,
             attachments,
             queries: &self.queries,

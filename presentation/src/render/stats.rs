@@ -18,9 +18,16 @@ pub struct Stats {
     pub bytes_uploaded: u64,
     /// The GPU holds this many nodes, counted up to the last one in use, in blocks of 64.
     pub slots: usize,
-    /// The GPU holds the meshes of this many kinds of figure.
+    /// The GPU holds the meshes of this many batches. Outfits of one model that differ only in size,
+    /// shown parts and attachments mostly share one.
     pub outfits: usize,
-    /// The GPU counted this many triangles of figures, shadow casters included.
+    /// This many batches are not drawn yet, or lack an attachment, because other threads are still
+    /// making their LODs. It is 0 without [background loading](crate::Renderer::set_background_loading).
+    pub loading: usize,
+    /// This many pipelines for figures and the sky are compiled, or are being compiled ahead.
+    pub pipelines: usize,
+    /// The GPU counted this many triangles of figures, shadow casters included. The parts
+    /// that a figure hides count too if another figure of its batch shows them.
     pub triangles: u64,
     /// The GPU counted this many figures in view.
     pub visible_figures: u32,

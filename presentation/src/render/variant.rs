@@ -52,6 +52,9 @@ bitflags! {
 }
 
 impl Variant {
+    /// These options apply to every figure of a frame, or to none.
+    pub const LIGHTING: Self = Self::SHADOWS.union(Self::LIGHTS);
+
     /// Returns the options that a submesh needs in every frame. A blended one is both `CUTOUT` and
     /// `TRANSLUCENT`.
     pub fn of(submesh: &Submesh) -> Self {
@@ -86,6 +89,21 @@ impl Variant {
                     | Self::TRANSLUCENT.when(material.alpha == Alpha::Blend)
             }
         }
+    }
+
+    /// Returns the variant that draws the same submesh's opaque pixels.
+    pub fn as_opaque(self) -> Self {
+        self - Self::TRANSLUCENT
+    }
+
+    /// Returns the variant that blends the same submesh's other pixels, if it has any.
+    pub fn as_translucent(self) -> Option<Self> {
+        self.contains(Self::TRANSLUCENT).then(|| self - Self::DITHER)
+    }
+
+    /// Returns the options of the figures in one lane of draws.
+    pub fn of_lane(lane: usize) -> Self {
+        Self::DITHER.when(lane & 1 != 0) | Self::MIRRORED.when(lane & 2 != 0)
     }
 
     /// Returns the variant that draws the same submesh's shadow, for which only its shape matters.

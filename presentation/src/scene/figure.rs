@@ -11,7 +11,7 @@ use crate::error::SceneError;
 use crate::instances::layout::Style;
 use crate::look::attachment::Attachment;
 use crate::look::outfit::Outfit;
-use crate::look::parts::set_hidden;
+use crate::look::parts::{self, PartChange};
 use crate::look::registry::LookId;
 use crate::model::Model;
 use crate::placement::Placement;
@@ -149,17 +149,19 @@ impl NodeMut<'_> {
         })
     }
 
-    /// Shows or hides every part with this name. Each distinct mix of parts and attachments in a
-    /// scene is an outfit, with LODs, memory and draws of its own.
+    /// Shows or hides every part with this name. No LODs are made again for it.
     pub fn set_part_visible(&mut self, part: &str, visible: bool) -> Result<(), SceneError> {
-        self.change_outfit(|outfit| {
-            set_hidden(&outfit.model, &mut outfit.hidden, part, !visible)?;
-            for lod in &mut outfit.custom_lods {
-                // A coarser model may well lack the part.
-                set_hidden(&lod.model, &mut lod.hidden, part, !visible).ok();
-            }
-            Ok(())
-        })
+        let change = if visible { PartChange::Show } else { PartChange::Hide };
+        self.change_parts(&[change(part.to_owned())])
+    }
+
+    /// Shows the parts with these names, and hides all the others of its model. Attachments stay.
+    pub fn show_only(
+        &mut self,
+        parts: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<(), SceneError> {
+        let shown = parts.into_iter().map(|part| PartChange::Show(part.into()));
+        self.change_parts(&[PartChange::HideAll].into_iter().chain(shown).collect::<Vec<_>>())
     }
 
     /// Carries a model, in place of anything else on that bone.
@@ -182,6 +184,17 @@ impl NodeMut<'_> {
         })
     }
 
+    fn change_parts(&mut self, changes: &[PartChange]) -> Result<(), SceneError> {
+        self.change_outfit(|Outfit { model, hidden, custom_lods, .. }| {
+            parts::check_changes(model, changes)?;
+            parts::apply_changes(model, model, hidden, changes);
+            for lod in custom_lods {
+                parts::apply_changes(model, &lod.model, &mut lod.hidden, changes);
+            }
+            Ok(())
+        })
+    }
+
     /// Gives the figure a changed copy of its outfit, which it shares with any figure that looks the same.
     fn change_outfit(
         &mut self,
@@ -189,10 +202,8 @@ impl NodeMut<'_> {
     ) -> Result<(), SceneError> {
         let mut outfit = self.scene.require_outfit(self.row)?.clone();
         change(&mut outfit)?;
-        let index = self.scene.looks.outfits.intern(outfit);
-        self.scene.looks.outfits.acquire(index);
-        let old = std::mem::replace(&mut self.scene.instances.style_mut(self.row).outfit, index);
-        self.scene.looks.outfits.release(old);
+        let index = &mut self.scene.instances.style_mut(self.row).outfit;
+        *index = self.scene.looks.outfits.exchange(*index, outfit);
         Ok(())
     }
 

@@ -85,7 +85,7 @@ impl Scene {
     #[inline]
     pub(crate) fn outfit(&self, row: u32) -> Option<&Outfit> {
         let index = self.instances.style(row).outfit;
-        (index != Style::NO_OUTFIT).then(|| &**self.looks.outfits.get(index))
+        (index != Style::NO_OUTFIT).then(|| self.looks.outfits.get(index))
     }
 
     pub(super) fn require_outfit(&self, row: u32) -> Result<&Outfit, SceneError> {

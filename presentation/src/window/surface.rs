@@ -56,13 +56,15 @@ impl WindowSurface {
         let gpu = Gpu::for_surface(&instance, &surface, options.adapter.as_deref())?;
         let configuration = configuration(&surface, &gpu, options.vsync)
             .ok_or_else(|| WindowError::system("the GPU offers no format to show it in"))?;
+        let mut renderer = Renderer::new(&gpu, *settings)?;
+        renderer.set_background_loading(true);
         Ok(Self {
             surface: Some(surface),
             configuration,
             is_configured: false,
             failures: 0,
             error_message: None,
-            renderer: Renderer::new(&gpu, *settings)?,
+            renderer,
             gpu,
             stats: Stats::default(),
             instance,

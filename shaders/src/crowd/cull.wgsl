@@ -6,6 +6,7 @@ const INVISIBLE = 0x2700u;
 const LOD_BITS = 5u;
 const LOD_MASK = 31u;
 const MIRRORED = 0x80000000u;
+const FADED = 0x40000000u;
 const SIZE_CLASS_SHIFT = 25u;
 // Limbs are taken to move at most this many times the figure's reach in a second.
 const LIMB_SPEED = 8.0;
@@ -34,7 +35,7 @@ struct Draw {
 
 struct CullResult {
     // From the lowest bit, this packs the figure's LOD plus 1 in each view (0 if culled), its size
-    // class and the `MIRRORED` bit. It is 0 if no view has the figure.
+    // class, and the `FADED` and `MIRRORED` bits. It is 0 if no view has the figure.
     lod_mask: u32,
     // This is the bucket of the figure's pose.
     bucket: u32,
@@ -77,9 +78,14 @@ fn select_lod(outfit: u32, error: f32) -> u32 {
     return lod;
 }
 
+// Faded figures have draws of their own, so that the shaders of the others need not discard pixels.
+fn lane_of(lod_mask: u32) -> u32 {
+    return lod_mask / FADED;
+}
+
 // Returns the index in `draws` of a LOD's first draw in one view.
 fn draw_of(outfit: u32, lod: u32, view: u32, lod_mask: u32) -> u32 {
-    let list = 2u * view + u32(lod_mask >= MIRRORED);
+    let list = LANES * view + lane_of(lod_mask);
     return list * frame.draws_per_list + outfits[outfit].lods[lod].first_draw;
 }
 
@@ -126,6 +132,7 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     let pixels = select(frame.detail, sign(frame.detail), outfits[outfit].has_custom_lods != 0u);
     let signs = bitcast<vec3u>(placement.scale);
     var lod_mask = (signs.x ^ signs.y ^ signs.z) & MIRRORED;
+    lod_mask |= select(FADED, 0u, ((style.tint >> 24u) & style.fade & 255u) == 255u);
     var finest = NONE;
     if in_view {
         finest = select_lod(outfit, pixels * pixel / size);

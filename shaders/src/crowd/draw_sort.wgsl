@@ -6,7 +6,7 @@
 // draw its range of `visible_rows`. `place` fills those ranges and writes each figure's record.
 
 const VIEWS = 1u + CASCADES;
-// A figure's kind is its outfit and whether it is mirrored. It has at most this many digits.
+// A figure's kind is its batch and its lane of draws. It has at most this many digits.
 const KIND_DIGITS = 4u;
 const DIGIT_BITS = LOD_BITS;
 const DIGIT_VALUES = 1u << DIGIT_BITS;
@@ -36,7 +36,7 @@ fn count_lanes(lanes: vec2u) -> u32 {
 }
 
 fn draw_count() -> u32 {
-    return 2u * frame.views * frame.draws_per_list;
+    return LANES * frame.views * frame.draws_per_list;
 }
 
 // Returns the index in `scratch.words` of the first of the counts that belong to a row's tile.
@@ -48,7 +48,7 @@ fn tile_counts(row: u32) -> u32 {
 fn rank(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lane: u32) {
     let rows = rows_of_tile(tile.x);
     let counts = tile_counts(rows.x);
-    let digits = frame.views + firstLeadingBit(2u * arrayLength(&outfits) - 1u) / DIGIT_BITS + 1u;
+    let digits = frame.views + firstLeadingBit(LANES * frame.batches - 1u) / DIGIT_BITS + 1u;
     let word = lane / 32u;
     let bit = 1u << (lane % 32u);
     let earlier_lanes = select(vec2u(bit - 1u, 0u), vec2u(NONE, bit - 1u), word == 1u);
@@ -56,7 +56,7 @@ fn rank(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lan
         let row = first + lane;
         let lod_mask = cull_results[row].lod_mask;
         let outfit = styles[row].outfit;
-        let kind = 2u * outfit + u32(lod_mask >= MIRRORED);
+        let kind = LANES * outfits[select(outfit, 0u, lod_mask == 0u)].batch + lane_of(lod_mask);
         let own_digits = select(0u, digits, lod_mask != 0u);
         for (var digit = 0u; digit < own_digits; digit++) {
             atomicOr(&lane_sets[lane_set_of(digit, lod_mask, kind) + word], bit);
@@ -157,15 +157,17 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     if palette != NONE {
         palette = atomicLoad(&scratch.words[palette_word(palette)]);
     }
-    // When even the last attempt had no room there is no pose to show, so the figure is scaled to
-    // nothing.
+    // When even the last attempt had no room there is no pose to show, so the figure shows no vertex.
     let posed = palette != NONE;
     let placement = placement_of(row);
-    let scale = vec4f(select(vec3f(0.0), placement.scale, posed), opacity_of(style));
+    let offset = placement.offset + rotate(placement.rotation, placement.scale * outfits[style.outfit].translation);
+    let scale = placement.scale * outfits[style.outfit].size;
+    let visibility = select(0u, outfits[style.outfit].visibility, posed);
+    let opacity = u32(round(opacity_of(style) * FULL_OPACITY)) << PALETTE_BITS;
     let colors = vec4u(pack_unorm16(unpack_srgb(style.tint)), pack_unorm16(unpack_srgb(style.flash)));
     let texel = record_texel(page.first_row + row);
-    textureStore(records, texel, vec4u(bitcast<vec3u>(placement.offset), select(0u, palette, posed)));
+    textureStore(records, texel, vec4u(bitcast<vec3u>(offset), select(0u, palette, posed) | opacity));
     textureStore(records, texel + vec2u(1u, 0u), bitcast<vec4u>(placement.rotation));
-    textureStore(records, texel + vec2u(2u, 0u), bitcast<vec4u>(scale));
+    textureStore(records, texel + vec2u(2u, 0u), vec4u(bitcast<vec3u>(scale), visibility));
     textureStore(records, texel + vec2u(3u, 0u), colors);
 }

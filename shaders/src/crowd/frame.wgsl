@@ -2,6 +2,8 @@
 // addressed. An "offset" is a position relative to the eye, as in `camera.wgsl`.
 
 const CASCADES = 4u;
+// Each view has a list of draws for each lane: figures are solid or faded, and mirrored or not.
+const LANES = 4u;
 const NONE = 0xffffffffu;
 
 struct FrameUniforms {
@@ -27,8 +29,7 @@ struct FrameUniforms {
     // There is one view for the camera and, with shadows, one more for each cascade.
     views: u32,
     to_sun: vec3f,
-    // `draws` is made of lists of this length. Each view has one list for ordinary figures and one
-    // for mirrored figures.
+    // `draws` is made of lists of this length. Each view has one for each lane.
     draws_per_list: u32,
     sun: vec3f,
     fog_start: f32,
@@ -36,7 +37,8 @@ struct FrameUniforms {
     // This is 1 over the fog's depth, or 0 with no fog.
     fog_rate: f32,
     ground_light: vec3f,
-    padding: u32,
+    // Every batch's index is below this.
+    batches: u32,
     zenith: vec4f,
     horizon: vec4f,
     // A depth's slice of the light clusters is `log2(depth) * x + y`.
@@ -66,11 +68,15 @@ fn visible_row_texel(index: u32) -> vec2u {
     return vec2u(index & 4095u, index >> 12u);
 }
 
-// Returns the first of a figure's four texels. They hold its offset and palette, its rotation, its
-// scale and opacity, and its tint and flash.
+// Returns the first of a figure's four texels. They hold its offset with its palette and opacity,
+// its rotation, its scale and visibility bits, and its tint and flash.
 fn record_texel(row: u32) -> vec2u {
     return vec2u((row & 511u) * 4u, row >> 9u);
 }
+
+// A record's palette has this many bits, and its opacity has the rest of the word.
+const PALETTE_BITS = 22u;
+const FULL_OPACITY = 1023.0;
 
 // Returns the first of the three texels that hold the rows of a joint's matrix. A palette's morph
 // weights lie backwards from its start.

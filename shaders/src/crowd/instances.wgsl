@@ -49,6 +49,13 @@ struct GpuOutfit {
     // This bounding sphere holds the rest pose.
     rest_centre: vec3f,
     rest_radius: f32,
+    // A posed point is scaled by `size` and moved by `translation` into the node's space.
+    translation: vec3f,
+    // Outfits of one batch have the same draws and traversals, and so can share poses.
+    batch: u32,
+    size: vec3f,
+    // The outfit shows the vertices of its batch that have any of these bits.
+    visibility: u32,
     lod_count: u32,
     casts_shadow: u32,
     // The user's own LODs change at set sizes, whatever the `detail` setting is.

@@ -16,7 +16,7 @@ struct TraversalStep {
     scale: vec3f,
     mask: f32,
     // `parent` and `stack_index` index the stack of matrices. A traversal's first step only puts the
-    // model's base transform, held in `bind`, at index 0.
+    // model's orientation, held in `bind`, at index 0.
     parent: u32,
     stack_index: u32,
     joint: u32,

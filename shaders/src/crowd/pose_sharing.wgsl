@@ -55,9 +55,9 @@ fn have_same_tracks(one: Blend, other: Blend) -> bool {
 }
 
 // Returns whether `key` names the pose that `blend` gives to the traversal at `first_step`.
-fn is_same_pose(key: PoseKey, outfit: u32, first_step: u32, blend: Blend, is_retry: bool) -> bool {
+fn is_same_pose(key: PoseKey, first_step: u32, blend: Blend, is_retry: bool) -> bool {
     let row = key.row - page.first_row;
-    if row >= page.rows || styles[row].outfit != outfit || outfits[outfit].lods[key.lod].first_step != first_step {
+    if row >= page.rows || outfits[styles[row].outfit].lods[key.lod].first_step != first_step {
         return false;
     }
     var theirs = blend_of(row, key.time_step);
@@ -123,7 +123,7 @@ fn claim_pose(outfit: u32, lod: u32, row: u32, blend: Blend, is_retry: bool) -> 
         if is_new {
             found = bucket;
         } else if !is_free(word, key.attempt) {
-            found = select(NONE, bucket, is_same_pose(unpack_pose_key(word), outfit, first_step, blend, is_retry));
+            found = select(NONE, bucket, is_same_pose(unpack_pose_key(word), first_step, blend, is_retry));
             probe++;
         }
     }

@@ -21,6 +21,7 @@ struct Vertex {
 #else
     @location(7) uv: vec2f,
 #endif
+    @location(13) visibility: u32,
 #if EXTRA_ATTRIBUTES
     @location(8) tangent: vec4f,
     @location(9) second_uv: vec2f,
@@ -97,7 +98,10 @@ fn skin(vertex: Vertex) -> Skinned {
     let record = record_texel(row);
     let header = textureLoad(records, record, 0);
     let rotation = bitcast<vec4f>(textureLoad(records, record + vec2u(1u, 0u), 0));
-    let scale = bitcast<vec4f>(textureLoad(records, record + vec2u(2u, 0u), 0));
+    let shape = textureLoad(records, record + vec2u(2u, 0u), 0);
+    // A part that the figure hides shrinks to a point, so its triangles cover nothing.
+    let scale = select(bitcast<vec3f>(shape.xyz), vec3f(0.0), (shape.w & vertex.visibility) == 0u);
+    let palette = header.w & ((1u << PALETTE_BITS) - 1u);
 
     var position = vertex.position;
 #if BAKED
@@ -108,13 +112,13 @@ fn skin(vertex: Vertex) -> Skinned {
 #if MORPHS
     for (var index = 0u; index < vertex.morph_deltas.y; index++) {
         let delta = morph_deltas[vertex.morph_deltas.x + index];
-        let weight = textureLoad(palettes, joint_texel(header.w - 1u - delta.morph), 0).x;
+        let weight = textureLoad(palettes, joint_texel(palette - 1u - delta.morph), 0).x;
         position += weight * delta.position;
         normal += weight * delta.normal;
     }
 #endif
 
-    let matrix = skin_matrix(vertex, header.w);
+    let matrix = skin_matrix(vertex, palette);
     let x = matrix[0].xyz * scale.x;
     let y = matrix[1].xyz * scale.y;
     let z = matrix[2].xyz * scale.z;
@@ -123,7 +127,7 @@ fn skin(vertex: Vertex) -> Skinned {
     let handedness = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
 
     var skinned: Skinned;
-    skinned.offset = bitcast<vec3f>(header.xyz) + rotate(rotation, scale.xyz * (vec4f(position, 1.0) * matrix));
+    skinned.offset = bitcast<vec3f>(header.xyz) + rotate(rotation, scale * (vec4f(position, 1.0) * matrix));
     skinned.normal = rotate(rotation, handedness * safe_normalize(normal * cofactors));
 #if BAKED
     let face = unpack4x8snorm(vertex.normals.x).xyz;
@@ -141,10 +145,10 @@ fn skin(vertex: Vertex) -> Skinned {
 #else
     let mirrored_at_rest = vertex.normal.w < 0.0;
 #endif
-    let joint = joint_matrix(header.w + vertex.joints.x);
+    let joint = joint_matrix(palette + vertex.joints.x);
     skinned.is_flipped = u32((dot(joint[0].xyz, cross(joint[1].xyz, joint[2].xyz)) < 0.0) != mirrored_at_rest);
 #endif
-    skinned.opacity = scale.w;
+    skinned.opacity = f32(header.w >> PALETTE_BITS) / FULL_OPACITY;
     skinned.record = record;
     return skinned;
 }

@@ -105,7 +105,10 @@ impl Companions {
         // A thinned capture has lost the transform, which a later capture of this frame brings.
         let unknown = if contents.is_thinned() { Placement::IDENTITY } else { HIDDEN };
         let placement = contents.placement(slot).map_or(unknown, |found| self.ground.raise(found));
-        let row = writer.spawn_companion(prefab.look, placement, entry.id);
+        let row = writer.spawn_companion(prefab.look_of(entry.id), placement, entry.id);
+        if let Some(tint) = prefab.tint_of(entry.id) {
+            writer.row_mut(row).set_tint(tint);
+        }
         let node = row.node(writer);
         self.table.set_live(slot, row);
         prefab.components().add_to(writer, node);

@@ -53,8 +53,9 @@ impl ComputeLayout {
         textures: &[&wgpu::TextureView],
     ) -> wgpu::BindGroup {
         let InstancePage { header, styles, poses, tracks, .. } = page;
-        let GpuScene { frame_buffer, outfits, scratch, .. } = scene;
-        let shared = [frame_buffer, header, styles, poses, tracks, &outfits.table, &scratch.buffer];
+        let GpuScene { frame_buffer, batches, scratch, .. } = scene;
+        let shared =
+            [frame_buffer, header, styles, poses, tracks, &batches.outfits.buffer, &scratch.buffer];
         let buffers = shared.iter().chain(buffers).map(|buffer| buffer.as_entire_binding());
         binding::group(
             device,

@@ -62,7 +62,7 @@ impl CullPass {
     pub fn bind(&mut self, device: &wgpu::Device, scene: &GpuScene) {
         let textures = [&scene.scratch.visible_rows, &scene.scratch.records];
         let groups = scene.instances.pages.iter().map(|page| {
-            let buffers = [&page.transforms, &page.cull_results, &scene.outfits.draws];
+            let buffers = [&page.transforms, &page.cull_results, &scene.batches.draws];
             self.layout.bind(device, scene, page, &buffers, &textures)
         });
         self.page_groups = groups.collect();

@@ -7,7 +7,6 @@ use super::recorder::{CAMERA_VIEW, PassRecorder, begin_pass, color_attachment};
 use crate::color::Color;
 use crate::render::device::queries::TimedPass;
 use crate::render::resources::targets::{Attachments, needs_srgb_encoding};
-use crate::render::variant::Variant;
 
 /// Returns the wgpu pass still open, so that the passes after this one can draw into it.
 pub(crate) fn record<'a>(
@@ -23,7 +22,7 @@ pub(crate) fn record<'a>(
     let timestamps = recorder.queries.render_timestamps(TimedPass::Draw, true, is_last);
     let group = &recorder.groups.color;
     let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Clear(0.0), timestamps, group);
-    recorder.draw_figures(&mut pass, CAMERA_VIEW, |variant| Some(variant - Variant::TRANSLUCENT));
+    recorder.draw_figures(&mut pass, CAMERA_VIEW, |variant| Some(variant.as_opaque()));
     pass
 }
 

@@ -25,7 +25,7 @@ impl PosePass {
     }
 
     pub fn bind(&mut self, device: &wgpu::Device, scene: &GpuScene) {
-        let buffers = [&scene.outfits.steps, &scene.outfits.keyframes];
+        let buffers = [&scene.batches.steps, &scene.batches.keyframes];
         let bind =
             |page| self.layout.bind(device, scene, page, &buffers, &[&scene.scratch.palettes]);
         self.page_groups = scene.instances.pages.iter().map(bind).collect();

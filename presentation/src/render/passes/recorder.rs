@@ -5,10 +5,10 @@ use std::mem::offset_of;
 use wgpu::{LoadOp, RenderPass, StoreOp, TextureView};
 
 use crate::render::device::queries::GpuQueries;
-use crate::render::layout::Draw;
+use crate::render::layout::{Draw, LANES};
 use crate::render::pipelines::{PipelineCache, PipelineKind};
+use crate::render::resources::batches::GpuBatches;
 use crate::render::resources::gpu_scene::SceneGroups;
-use crate::render::resources::outfits::GpuOutfits;
 use crate::render::resources::targets::{Attachments, OitTargets};
 use crate::render::variant::Variant;
 
@@ -18,11 +18,11 @@ pub(super) const CAMERA_VIEW: usize = 0;
 /// The state that one frame's render passes are recorded with.
 pub(crate) struct PassRecorder<'a> {
     pub pipelines: &'a mut PipelineCache,
-    pub outfits: &'a GpuOutfits,
+    pub batches: &'a GpuBatches,
     pub groups: &'a SceneGroups,
     pub attachments: &'a Attachments,
     pub queries: &'a GpuQueries,
-    /// The whole scene calls for these options. With `MIRRORED`, each draw is made for both windings.
+    /// The whole scene calls for these options. `MIRRORED` and `DITHER` say which lanes are in use.
     pub scene_variant: Variant,
     pub draw_calls: u32,
 }
@@ -40,7 +40,7 @@ impl<'a> PassRecorder<'a> {
         self.draw_calls += 1;
     }
 
-    /// Records an indirect draw into `view` for each submesh of each outfit that has figures.
+    /// Records an indirect draw into `view` for each submesh of each batch that has figures.
     /// `pass_variant` turns a submesh's variant into this pass's, or gives `None` to skip it.
     pub(super) fn draw_figures(
         &mut self,
@@ -48,13 +48,12 @@ impl<'a> PassRecorder<'a> {
         view: usize,
         pass_variant: impl Fn(Variant) -> Option<Variant>,
     ) {
-        let GpuOutfits { entries, draws, draws_per_list, .. } = self.outfits;
-        let windings = 1 + usize::from(self.scene_variant.contains(Variant::MIRRORED));
-        let shared = self.scene_variant - (Variant::MIRRORED | Variant::TRANSLUCENT);
+        let GpuBatches { draws, draws_per_list, .. } = self.batches;
+        let scene_variant = self.scene_variant;
+        let lanes = (0..LANES).filter(|&lane| scene_variant.contains(Variant::of_lane(lane)));
         let mut bound = None;
-        for entry in entries.iter().filter(|entry| entry.figure_count > 0) {
-            let meshes = &entry.meshes;
-            if view != CAMERA_VIEW && !meshes.outfit.casts_shadow {
+        for (entry, meshes) in self.batches.iter().filter(|(entry, _)| entry.figure_count > 0) {
+            if view != CAMERA_VIEW && !entry.casts_shadow {
                 continue;
             }
             pass.set_vertex_buffer(1, meshes.vertices.slice(..));
@@ -62,10 +61,12 @@ impl<'a> PassRecorder<'a> {
             if let Some(extras) = &meshes.extras {
                 pass.set_vertex_buffer(2, extras.slice(..));
             }
-            for winding in 0..windings {
-                let first = (2 * view + winding) * draws_per_list + entry.first_draw;
+            for lane in lanes.clone() {
+                let first = (LANES * view + lane) * draws_per_list + entry.first_draw;
                 for (draw, submesh) in (first..).zip(&meshes.submeshes) {
-                    let variant = submesh.variant | shared | Variant::MIRRORED.when(winding == 1);
+                    let variant = submesh.variant
+                        | scene_variant & Variant::LIGHTING
+                        | Variant::of_lane(lane);
                     let Some(variant) = pass_variant(variant) else { continue };
                     if bound.replace(variant) != Some(variant) {
                         let kind = PipelineKind::Figure(variant);

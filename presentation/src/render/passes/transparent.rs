@@ -24,9 +24,7 @@ pub(crate) fn record<'a>(
     let colors =
         [0, 1].map(|at| color_attachment(&oit.resolved[at], &oit.multisampled[at], clear, true));
     let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, None, group);
-    recorder.draw_figures(&mut pass, CAMERA_VIEW, |variant| {
-        variant.contains(Variant::TRANSLUCENT).then(|| variant - Variant::DITHER)
-    });
+    recorder.draw_figures(&mut pass, CAMERA_VIEW, Variant::as_translucent);
     drop(pass);
 
     let colors = [color_attachment(view, multisampled, LoadOp::Load, true)];

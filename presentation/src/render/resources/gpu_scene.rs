@@ -2,9 +2,9 @@
 
 use wgpu::BindingResource::{Sampler, TextureView};
 
+use super::batches::GpuBatches;
 use super::instance_pages::InstancePages;
 use super::lights::GpuLights;
-use super::outfits::GpuOutfits;
 use super::scratch::Scratch;
 use super::shadow_cascades::ShadowRange;
 use super::{shadow_cascades, targets};
@@ -26,7 +26,7 @@ pub(crate) struct SceneGroups {
 
 /// Everything that the crowd's shaders read.
 pub(crate) struct GpuScene {
-    pub outfits: GpuOutfits,
+    pub batches: GpuBatches,
     pub instances: InstancePages,
     pub scratch: Scratch,
     pub frame_buffer: wgpu::Buffer,
@@ -41,7 +41,7 @@ impl GpuScene {
         let device = gpu.device();
         let uniform = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Self {
-            outfits: GpuOutfits::new(gpu),
+            batches: GpuBatches::new(gpu),
             instances: InstancePages::default(),
             scratch: Scratch::new(device),
             frame_buffer: binding::buffer(
@@ -57,12 +57,13 @@ impl GpuScene {
         }
     }
 
-    /// Checks that the scene fits in the GPU's buffers, and uploads the outfits that are new.
-    pub fn prepare(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), RenderError> {
+    /// Checks that the scene fits in the GPU's buffers, and uploads the batches that are new. Unless
+    /// it `waits`, it leaves those whose LODs are not made yet to a later call.
+    pub fn prepare(&mut self, gpu: &Gpu, scene: &Scene, waits: bool) -> Result<(), RenderError> {
         let limit = gpu.device().limits().max_storage_buffer_binding_size;
         let track_bytes = InstancePages::max_track_bytes(&scene.instances);
         RenderError::check_size("the scene", "blended clips", track_bytes, limit)?;
-        if self.outfits.update(gpu, scene)? {
+        if self.batches.update(gpu, scene, waits)? {
             self.has_replaced_resources = true;
             self.instances.summary.invalidate_bounds();
         }
@@ -81,10 +82,11 @@ impl GpuScene {
     ) -> FrameUniforms {
         let device = upload.gpu.device();
         let mut frame = FrameUniforms::new(scene.camera(), scene.environment(), settings, size);
-        frame.draws_per_list = self.outfits.draws_per_list as u32;
+        frame.draws_per_list = self.batches.draws_per_list as u32;
+        frame.batches = self.batches.extent() as u32;
         let mut replaced = self.instances.update(upload, &scene.instances, extent);
         if settings.shadows {
-            let (summary, radii) = (&mut self.instances.summary, &self.outfits.radii);
+            let (summary, radii) = (&mut self.instances.summary, &self.batches.outfits.radii);
             let range = ShadowRange::new(&frame, size);
             let margin = |centre, radius| range.margin(centre, radius);
             if let Some(all) = summary.bounds(&scene.instances, radii) {
@@ -94,7 +96,7 @@ impl GpuScene {
         }
         let aspect = size[0] as f32 / size[1] as f32;
         replaced |= self.lights.update(upload, scene, &mut frame, aspect);
-        let demand = self.outfits.pose_demand(self.instances.pages.len());
+        let demand = self.batches.pose_demand(self.instances.pages.len());
         replaced |= self.scratch.reserve(device, &mut frame, extent, demand);
         if settings.shadows != self.shadow_map.is_some() {
             self.shadow_map = settings.shadows.then(|| targets::shadow_map(device, true));
@@ -124,7 +126,7 @@ impl GpuScene {
             | Variant::LIGHTS.when(self.lights.any_visible())
             | Variant::DITHER.when(self.instances.summary.any_faded())
             | Variant::MIRRORED.when(self.instances.summary.any_mirrored())
-            | Variant::TRANSLUCENT.when(self.outfits.any_translucent())
+            | Variant::TRANSLUCENT.when(self.batches.any_translucent())
     }
 
     pub fn bind(&self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> SceneGroups {

@@ -1,7 +1,7 @@
-//! Caches the bind groups, textures and samplers of materials. Each is held once while any outfit
+//! Caches the bind groups, textures and samplers of materials. Each is held once while any batch
 //! uses it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::Affine2;
@@ -82,14 +82,15 @@ impl GpuMaterials {
         group
     }
 
-    pub fn free_unused(&mut self) {
-        self.groups.retain(|(_, group)| Arc::strong_count(group) > 1);
+    /// Frees the materials that no mesh has, but for those in `kept`.
+    pub fn free_unused(&mut self, kept: &[&Material]) {
+        self.groups.retain(|((it, _), group)| Arc::strong_count(group) > 1 || kept.contains(&it));
         let maps = self
             .groups
             .iter()
             .flat_map(|((material, _), _)| shading::texture_maps(material))
             .flatten();
-        let used: Vec<usize> = maps.map(|map| Arc::as_ptr(&map.image).addr()).collect();
+        let used: HashSet<usize> = maps.map(|map| Arc::as_ptr(&map.image).addr()).collect();
         self.images.retain(|(address, _), _| used.contains(address));
     }
 }

@@ -1,4 +1,4 @@
-//! Uploads one outfit: the meshes of all its LODs, and the skeleton traversals that pose them.
+//! Uploads one batch: the meshes of all its LODs, and the skeleton traversals that pose them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,11 +7,13 @@ use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
 use super::materials::GpuMaterials;
+use super::pieces::PieceSet;
 use crate::lod::chain::LodChain;
 use crate::lod::mesh::Shading;
-use crate::lod::simplify::PreparedModels;
 use crate::lod::traversal::{STACK_DEPTH, TraversalStep, traversal_steps};
 use crate::lod::vertex::{ExtraVertex, Vertex};
+use crate::lod::visibility::VisibilityBits;
+use crate::look::batch::Batch;
 use crate::look::outfit::Outfit;
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
@@ -29,22 +31,23 @@ pub(crate) struct GpuSubmesh {
     pub submesh_count: u32,
 }
 
-pub(crate) struct OutfitMeshes {
-    pub outfit: Arc<Outfit>,
+pub(crate) struct BatchMeshes {
+    /// This is the batch as it was when these were made.
+    pub batch: Arc<Batch>,
+    pub bits: VisibilityBits,
     pub vertices: wgpu::Buffer,
     pub extras: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
     pub morph_deltas: Option<wgpu::BindGroup>,
     pub submeshes: Vec<GpuSubmesh>,
     pub steps: Vec<TraversalStep>,
-    /// This is the outfit's row of the GPU's table. Its draws and steps count from the outfit's own
-    /// first ones, and it does not yet point at its keyframes.
+    /// This is what its outfits' rows of the GPU's table have in common. Its draws and steps count
+    /// from the batch's own first ones, and it does not yet point at its keyframes.
     pub record: layout::GpuOutfit,
 }
 
-/// Builds and uploads outfits' meshes, and caches what outfits share.
+/// Builds and uploads batches' meshes, and caches their materials.
 pub(crate) struct MeshUploader {
-    pub prepared_models: PreparedModels,
     pub materials: GpuMaterials,
     pub morph_layout: wgpu::BindGroupLayout,
 }
@@ -52,7 +55,6 @@ pub(crate) struct MeshUploader {
 impl MeshUploader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            prepared_models: PreparedModels::default(),
             materials: GpuMaterials::new(gpu),
             morph_layout: binding::layout(
                 gpu.device(),
@@ -62,13 +64,20 @@ impl MeshUploader {
         }
     }
 
-    pub fn upload(&mut self, gpu: &Gpu, outfit: &Arc<Outfit>) -> Result<OutfitMeshes, RenderError> {
-        let name = outfit.model.name();
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        batch: &Arc<Batch>,
+        pieces: &PieceSet,
+    ) -> Result<BatchMeshes, RenderError> {
+        let name = batch.common.model.name();
         let too_large =
             |cause: &str| RenderError::TooLarge { what: name.to_owned(), cause: cause.to_owned() };
-        let chain = LodChain::new(outfit, &mut self.prepared_models)
+        let chain = pieces
+            .ready()
+            .and_then(|pieces| LodChain::new(batch, &pieces))
             .ok_or_else(|| too_large("with what it carries, it has over 65,535 joints"))?;
-        let (record, steps) = record(outfit, &chain);
+        let (record, steps) = record(&batch.common, &chain);
         if steps.iter().any(|step| step.stack_index >= STACK_DEPTH) {
             return Err(too_large("its skeleton forks evenly more than 11 times over"));
         }
@@ -126,8 +135,9 @@ impl MeshUploader {
                 binding::buffer_with(gpu, "morph deltas", &chain.deltas, BufferUsages::STORAGE);
             binding::group(gpu.device(), &self.morph_layout, [morph_deltas.as_entire_binding()])
         });
-        Ok(OutfitMeshes {
-            outfit: Arc::clone(outfit),
+        Ok(BatchMeshes {
+            batch: Arc::clone(batch),
+            bits: chain.bits,
             vertices: binding::buffer_with(gpu, "vertices", &vertices, BufferUsages::VERTEX),
             extras: needs(Variant::EXTRA_ATTRIBUTES)
                 .then(|| binding::buffer_with(gpu, "extras", &extras, BufferUsages::VERTEX)),
@@ -148,7 +158,6 @@ fn record(outfit: &Outfit, chain: &LodChain) -> (layout::GpuOutfit, Vec<Traversa
         rest_centre: chain.rest_bounds.centre.into(),
         rest_radius: chain.rest_bounds.radius,
         lod_count: chain.lods.len() as u32,
-        casts_shadow: outfit.casts_shadow.into(),
         has_custom_lods: (!outfit.custom_lods.is_empty()).into(),
         morphs: model.morphs.len() as u32,
         bones: model.bones.len() as u32,

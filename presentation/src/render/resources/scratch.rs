@@ -2,7 +2,7 @@
 
 use wgpu::TextureFormat;
 
-use super::outfits::PoseDemand;
+use super::batches::PoseDemand;
 use crate::render::device::binding;
 use crate::render::layout::{Counters, FrameUniforms};
 

@@ -76,10 +76,9 @@ impl Scene {
     /// Visits every figure that shows and is not leaving. It samples no bone.
     pub(super) fn for_each_pickable(&self, mut visit: impl FnMut(Candidate)) {
         let mut outfits = Vec::new();
-        for (index, _, outfit, _) in self.looks.outfits.iter().filter(|&(.., figures)| figures > 0)
-        {
+        for (index, entry, _) in self.looks.outfits.iter().filter(|&(.., figures)| figures > 0) {
             outfits.resize_with(outfits.len().max(index as usize + 1), || None);
-            outfits[index as usize] = Some(OutfitBounds::of(outfit));
+            outfits[index as usize] = Some(OutfitBounds::of(&entry.outfit));
         }
         for (row, style) in (0..).zip(&self.instances.styles.values[..self.instances.extent()]) {
             let shows =

@@ -61,13 +61,17 @@ impl QuadBatch {
             }
             context.queue.write_buffer(&self.buffers[index], 0, bytes);
         }
+        let pipeline = self.compile(context);
+        self.group.get_or_insert_with(|| bind(context, &pipeline, &self.buffers, texture));
+    }
+
+    /// Returns the pipeline for the context's target, which it compiles unless it has it already.
+    pub fn compile(&mut self, context: &Context<'_>) -> wgpu::RenderPipeline {
         let kind = (context.format, context.samples);
         if self.pipeline.take_if(|(_, made_for)| *made_for != kind).is_some() {
             self.group = None;
         }
-        let (pipeline, _) =
-            self.pipeline.get_or_insert_with(|| (pipeline(context, self.program), kind));
-        self.group.get_or_insert_with(|| bind(context, pipeline, &self.buffers, texture));
+        self.pipeline.get_or_insert_with(|| (pipeline(context, self.program), kind)).0.clone()
     }
 
     /// Returns the number of draw calls.

@@ -59,6 +59,13 @@ impl Effects {
         }
     }
 
+    /// Compiles the pipeline of every kind of effect, ahead of its first use.
+    pub fn warm_up(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, target: &Target) {
+        let (format, samples) = (target.format, target.samples);
+        let context = Context { device, queue, uniforms: &self.uniforms, format, samples };
+        self.batches.iter_mut().for_each(|batch| _ = batch.compile(&context));
+    }
+
     /// Finds what is in view and uploads it.
     pub fn prepare(
         &mut self,
