@@ -17,4 +17,5 @@ mod reference_model;
 mod test_model;
 mod time;
 mod values_and_cues;
+mod variety;
 mod whole_figure;

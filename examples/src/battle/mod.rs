@@ -2,6 +2,7 @@
 
 mod character;
 pub mod flags;
+mod gear;
 pub mod metadata;
 mod model_matching;
 pub mod prefabs;

@@ -235,24 +235,33 @@ pub fn upper_body_root(model: &Model) -> Option<String> {
 /// Returns all but one of the parts in each hand that holds several, as in packs that ship every
 /// weapon in one file.
 pub fn extra_held_parts(model: &Model) -> Vec<String> {
+    let spare = held_parts(model).into_iter().flat_map(|held| {
+        let kept = arms_among(&held).into_iter().next().or_else(|| held.first().cloned());
+        held.into_iter().filter(move |name| Some(name) != kept.as_ref())
+    });
+    spare.collect()
+}
+
+/// Returns, for each hand that holds several weapons or shields, those that a fighter may be given.
+pub fn held_part_choices(model: &Model) -> Vec<Vec<String>> {
+    let choices = held_parts(model).into_iter().map(|held| arms_among(&held));
+    choices.filter(|choices| choices.len() > 1).collect()
+}
+
+fn arms_among(parts: &[String]) -> Vec<String> {
+    matching(parts.iter().map(String::as_str), &["shield", "sword", "axe"])
+}
+
+/// Lists the parts that each hand holds.
+fn held_parts(model: &Model) -> Vec<Vec<String>> {
     let bones: Vec<_> = model.bones().collect();
     let hands = (0..bones.len())
         .filter(|&index| words(bones[index].name()).iter().any(|word| word.starts_with("hand")));
-    let spare_in = |hand: usize| {
-        let held = || {
-            bones
-                .iter()
-                .filter(move |bone| bone.parent() == Some(hand))
-                .map(|bone| bone.name())
-                .filter(|&name| model.parts().any(|part| part == name))
-        };
-        let kept = matching(held(), &["shield", "sword", "axe"])
-            .into_iter()
-            .next()
-            .or_else(|| held().next().map(str::to_owned));
-        held().filter(move |&name| Some(name) != kept.as_deref()).map(str::to_owned)
+    let held_by = |hand: usize| {
+        let names = bones.iter().filter(|bone| bone.parent() == Some(hand)).map(|bone| bone.name());
+        names.filter(|&name| model.parts().any(|part| part == name)).map(str::to_owned).collect()
     };
-    hands.flat_map(spare_in).collect()
+    hands.map(held_by).collect()
 }
 
 #[cfg(test)]

@@ -10,9 +10,8 @@ use throng::{
 };
 
 use super::character::{Character, HEIGHT, ModelFlags};
-use super::model_matching;
-use super::sounds;
 use super::torches::{TorchCandidate, Torches};
+use super::{gear, model_matching, sounds};
 use crate::error::CommandResult;
 
 #[derive(clap::Args, Clone)]
@@ -112,28 +111,28 @@ fn register_fighters(bridge: &mut Bridge, character: &Character) -> CommandResul
         fighter = fighter.exit(Exit::new().sink(HEIGHT, secs(1)).fade(secs(1)));
     }
 
-    let (swordsman, archer, [red, blue, gold]) = if !is_built_in {
-        let fighter = fighter.hide(model_matching::extra_held_parts(model));
-        (fighter.clone(), fighter, [0xffa094, 0x9cbcff, 0xffe08a])
+    let (hero, swordsman, archer, [red, blue, gold]) = if !is_built_in {
+        let hero = fighter.hide(model_matching::extra_held_parts(model));
+        let choices = model_matching::held_part_choices(model).into_iter();
+        let fighter = choices.fold(hero.clone(), Prefab::pick_gear);
+        (hero, fighter.clone(), fighter, [0xffa094, 0x9cbcff, 0xffe08a])
     } else {
         let fighter = fighter.tint_parts(["cloth"]);
-        let shield = Attachment::new(Model::shield(), "hand.l").tint_parts(["cloth"]);
-        let swordsman =
-            fighter.clone().attach(Attachment::new(Model::sword(), "hand.r")).attach(shield);
+        let sword = Attachment::new(Model::sword(), "hand.r");
         (
-            swordsman,
-            fighter.attach(Attachment::new(Model::bow(), "hand.l")),
+            fighter.clone().attach(sword).attach(gear::shield()),
+            gear::with_melee_gear(fighter.clone())?,
+            gear::with_archer_gear(fighter)?,
             [0xc9302c, 0x2f62d0, 0xf2b92c],
         )
     };
     for (team, color) in [("red", red), ("blue", blue)] {
-        bridge.prefab(
-            format!("{team} soldier"),
-            swordsman.clone().tint(Color::hex(color)).with(TorchCandidate),
-        )?;
-        bridge.prefab(format!("{team} archer"), archer.clone().tint(Color::hex(color)))?;
+        let varied =
+            |it: &Prefab| gear::with_shades(gear::with_builds(it.clone()), Color::hex(color));
+        bridge.prefab(format!("{team} soldier"), varied(&swordsman).with(TorchCandidate))?;
+        bridge.prefab(format!("{team} archer"), varied(&archer))?;
     }
-    let hero = swordsman
+    let hero = hero
         .tint(Color::hex(gold))
         .with(Label::new("Hero").above(2.5).size(0.35))
         .with(Ring::new(0.55, Color::hex(gold)));

@@ -86,6 +86,8 @@ pub(crate) struct Piece {
     pub custom_deltas: Vec<MorphDelta>,
     /// This holds the index and the surface area of each of its parts.
     pub areas: Vec<(u32, f32)>,
+    /// This is the longest side of its bounding box.
+    pub size: f32,
 }
 
 impl Piece {
@@ -121,7 +123,7 @@ impl Piece {
             generator.append_lods(&mut lods, &main);
         }
         let custom_deltas = deltas.split_off(prepared.deltas.len());
-        Some(Self { lods, joints, custom_deltas, areas })
+        Some(Self { lods, joints, custom_deltas, areas, size })
     }
 
     pub fn area(&self) -> f32 {

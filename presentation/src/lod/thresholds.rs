@@ -7,8 +7,10 @@ pub(crate) const MAX_LODS: usize = 16;
 /// A batch changes its LOD whenever its largest piece does. It changes for the other pieces only
 /// where that leaves at most this share of the cost.
 const MAX_COST_RATIO: f32 = 0.6;
-/// A piece is left out where it would cover less than this many pixels.
+/// A piece is left out where it would cover less than this many pixels, or where its mean width
+/// would be less than this share of one.
 const MIN_COVERAGE: f32 = 0.6;
+const MIN_WIDTH: f32 = 0.5;
 /// A piece is never left out if it has more than this share of the area that every figure shows.
 const MAX_DROPPED_SHARE: f32 = 0.2;
 
@@ -22,10 +24,12 @@ impl<'a> Thresholds<'a> {
     pub fn new(pieces: &'a [PlacedPiece<'a>]) -> Self {
         let always = pieces.iter().filter(|piece| piece.is_always_shown());
         let most = MAX_DROPPED_SHARE * always.map(|piece| piece.area).sum::<f32>();
-        // By Cauchy's formula, a convex body covers a quarter of its surface area on average.
-        let drop_error = |piece: &PlacedPiece<'_>| match piece.area {
-            area if area > 0.0 && area < most => (0.25 * area / MIN_COVERAGE).sqrt(),
-            _ => f32::INFINITY,
+        let drop_error = |placed: &PlacedPiece<'_>| {
+            // By Cauchy's formula, a convex body covers a quarter of its surface area on average.
+            let coverage = 0.25 * placed.area;
+            let width = coverage / (placed.piece.size * placed.scale);
+            let error = (coverage / MIN_COVERAGE).sqrt().min(width / MIN_WIDTH);
+            if placed.area > 0.0 && placed.area < most { error } else { f32::INFINITY }
         };
         Self { pieces, drop_errors: pieces.iter().map(drop_error).collect() }
     }

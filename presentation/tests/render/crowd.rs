@@ -2,11 +2,11 @@
 
 use throng_presentation::glam::Vec3;
 use throng_presentation::{
-    Attachment, Camera, Color, Gpu, Light, Look, LookId, Model, NodeId, Offscreen, Placement, Play,
-    Renderer, Scene, Settings, secs,
+    Attachment, Camera, Color, Light, Look, LookId, Model, NodeId, Placement, Play, Renderer,
+    Scene, Settings, secs,
 };
 
-use crate::harness::{GPU, Harness};
+use crate::harness::{GPU, Harness, noop_renderer};
 use crate::test_models::{BLUE, RED, chain, limb, quad, unlit, walker};
 
 fn spawn(scene: &mut Scene, look: LookId, indices: std::ops::Range<usize>) -> Vec<NodeId> {
@@ -14,11 +14,6 @@ fn spawn(scene: &mut Scene, look: LookId, indices: std::ops::Range<usize>) -> Ve
         Placement::at((index % 20) as f32 * 1.5 - 15.0, 0.0, (index / 20) as f32 * -1.5)
     };
     indices.map(|index| scene.spawn_figure(look, place(index))).collect()
-}
-
-fn noop_renderer(settings: Settings) -> (Renderer, Offscreen) {
-    let gpu = Gpu::noop().unwrap();
-    (Renderer::new(&gpu, settings).unwrap(), Offscreen::new(&gpu, 64, 64).unwrap())
 }
 
 #[test]

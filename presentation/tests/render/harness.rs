@@ -12,6 +12,11 @@ use throng_presentation::{
 pub const SIDE: u32 = 256;
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
 
+pub fn noop_renderer(settings: Settings) -> (Renderer, Offscreen) {
+    let gpu = Gpu::noop().unwrap();
+    (Renderer::new(&gpu, settings).unwrap(), Offscreen::new(&gpu, 64, 64).unwrap())
+}
+
 pub struct Harness {
     pub scene: Scene,
     pub renderer: Renderer,

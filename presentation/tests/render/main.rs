@@ -4,11 +4,13 @@
 
 mod crowd;
 mod errors;
+mod gear;
 mod golden;
 mod harness;
 mod image_comparison;
 mod independence;
 mod lighting;
+mod loading;
 mod lod;
 mod materials;
 mod posing;
