@@ -38,6 +38,8 @@ pub(crate) struct LodChain {
     pub rest_bounds: Sphere,
     /// Whether some clip may mirror a bone. If so, vertices say whether they are mirrored at rest.
     pub mirrors: bool,
+    /// Whether it is a level surface that never moves, as the ground is.
+    pub is_level: bool,
 }
 
 impl LodChain {
@@ -84,7 +86,10 @@ impl LodChain {
             lods.iter().flat_map(|lod| &lod.submeshes).flat_map(|submesh| &submesh.vertices);
         let model = &batch.common.model.0;
         let animated = bounds::animated_bounds(model, motion_range, &joints, &deltas, vertices);
+        let (min, max) =
+            skinning::bounding_box(positions.iter().map(|&at| base.transform_point3(at)));
         Some(Self {
+            is_level: min.y == max.y && model.clips.is_empty() && model.morphs.is_empty(),
             lods,
             joints,
             deltas,

@@ -93,12 +93,32 @@ impl OutfitCache {
             return index;
         }
         self.revision += 1;
-        let (batch, outfit) = (self.batches.add(&outfit, origin), Arc::new(outfit));
+        if origin.is_none() {
+            self.merge(&self.batches.to_merge_for(&outfit));
+        }
+        let (batch, outfit) = (self.batches.add(&outfit, origin, false), Arc::new(outfit));
         let entry =
             CachedOutfit { serial: self.revision, outfit: Arc::clone(&outfit), batch, looks: 0 };
         let index = self.entries.insert(entry);
         self.indices.insert(outfit, index);
         index
+    }
+
+    /// Puts the outfits of these batches together in new ones.
+    fn merge(&mut self, batches: &[u32]) {
+        if batches.is_empty() {
+            return;
+        }
+        let members = self.entries.iter().filter(|(_, entry, _)| batches.contains(&entry.batch));
+        let members: Vec<u32> = members.map(|(index, ..)| index).collect();
+        for &index in &members {
+            let entry = self.entries.get(index);
+            self.batches.remove(entry.batch, &entry.outfit);
+        }
+        for index in members {
+            let entry = self.entries.get_mut(index);
+            entry.batch = self.batches.add(&entry.outfit, None, true);
+        }
     }
 
     #[cold]

@@ -12,6 +12,8 @@ pub(super) const CASCADE_TEXELS: u32 = 2048;
 pub(super) const VIEWS: usize = 1 + CASCADES;
 /// Each view has this many lists of draws: figures are solid or faded, and mirrored or not.
 pub(super) const LANES: usize = 4;
+/// A repeated mesh has this many copies, so that one instance draws as many figures.
+pub(super) const COPIES: u32 = 16;
 /// A page holds this many rows, so each of its columns fits in a storage binding many times over.
 pub(super) const PAGE_ROWS: usize = 128 * CHUNK;
 
@@ -41,6 +43,8 @@ pub(super) struct FrameUniforms {
     pub zenith: [f32; 4],
     pub horizon: [f32; 4],
     pub cluster_slices: [f32; 2],
+    pub lowest_origin: f32,
+    pub largest_radius: f32,
     pub tile_rows: u32,
     pub tiles: u32,
     pub pose_table: u32,
@@ -48,7 +52,7 @@ pub(super) struct FrameUniforms {
     pub pose_capacity: [u32; 2],
     pub pose_budget: [u32; 2],
     pub job_list: u32,
-    pub end_padding: u32,
+    pub end_padding: [u32; 3],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -92,6 +96,8 @@ pub(super) struct GpuOutfit {
     pub lod_count: u32,
     pub casts_shadow: u32,
     pub has_custom_lods: u32,
+    pub is_floor: u32,
+    pub padding: [u32; 3],
     pub morphs: u32,
     pub channels: u32,
     pub bones: u32,
@@ -125,7 +131,9 @@ pub(super) struct Draw {
     pub first_instance: u32,
     pub first_visible: u32,
     pub view: u32,
+    pub figures: u32,
     pub submesh_count: u32,
+    pub indices_per_copy: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -188,8 +196,8 @@ mod tests {
     fn shared_structs_have_the_shaders_sizes_and_offsets() {
         agree!(Cull, FrameUniforms: clip_from_offset sun_from_offset frustum_planes cascades eye detail forward
             pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
-            ground_light batches zenith horizon cluster_slices tile_rows tiles pose_table pose_buckets
-            pose_capacity pose_budget job_list);
+            ground_light batches zenith horizon cluster_slices lowest_origin largest_radius tile_rows tiles
+            pose_table pose_buckets pose_capacity pose_budget job_list);
         agree!(Cull, CullResult: lod_mask bucket ranks);
         agree!(Cull, Page: first_row rows chunks);
         agree!(Cull, GpuTransform: translation rotation scale);
@@ -197,9 +205,9 @@ mod tests {
         agree!(Cull, Track: source value weights);
         agree!(Cull, GpuLod: error first_draw joints first_step steps);
         agree!(Cull, GpuOutfit: centre radius rest_centre rest_radius translation batch size visibility
-            lod_count casts_shadow has_custom_lods morphs channels bones rest_weights clips lods);
+            lod_count casts_shadow has_custom_lods is_floor morphs channels bones rest_weights clips lods);
         agree!(Cull, Draw: index_count instance_count first_index base_vertex first_instance
-            first_visible view submesh_count);
+            first_visible view figures submesh_count indices_per_copy);
         agree!(Pose, TraversalStep: bind rotation translation bone scale mask parent stack_index joint);
         agree!(Figure, MorphDelta: position morph normal);
         agree!(Figure, GpuMaterial: emissive cutoff normal_scale occlusion_strength transforms);
@@ -209,6 +217,13 @@ mod tests {
             is_retrying class_costs);
         work.push(("words".to_owned(), size_of::<Counters>()));
         assert_eq!(wgsl(Program::Cull, "Scratch").1, work);
+    }
+
+    #[test]
+    fn the_shaders_have_the_same_counts() {
+        for line in [format!("const COPIES = {COPIES}u;"), format!("const LANES = {LANES}u;")] {
+            assert!(Program::Cull.source(&[]).contains(&line), "{line}");
+        }
     }
 
     #[test]

@@ -17,7 +17,7 @@ use super::variant::Variant;
 use crate::lod::vertex::{ExtraVertex, Vertex};
 use crate::workers;
 
-const DRAW_ATTRIBUTES: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x2];
+const DRAW_ATTRIBUTES: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x3];
 const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
     1 => Float32x3, 2 => Uint16x4, 3 => Unorm16x4, 4 => Snorm16x4, 5 => Unorm16x4, 6 => Unorm8x4,
     7 => Float32x2, 13 => Uint32,

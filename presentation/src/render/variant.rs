@@ -48,6 +48,8 @@ bitflags! {
         const CASTER = 1 << 23;
         /// A clip can mirror the mesh, so the shader tells front faces from back ones by the pose.
         const POSED_WINDING = 1 << 24;
+        /// The mesh holds several copies of itself, and each instance draws a figure with each.
+        const REPEATED = 1 << 25;
     }
 }
 
@@ -109,12 +111,13 @@ impl Variant {
     /// Returns the variant that draws the same submesh's shadow, for which only its shape matters.
     pub fn as_caster(self) -> Self {
         let shape = Self::TWO_JOINTS | Self::FOUR_JOINTS | Self::EIGHT_JOINTS | Self::MORPHS;
+        let layout = Self::EXTRA_ATTRIBUTES | Self::BAKED | Self::REPEATED;
         let sides = Self::TWO_SIDED | Self::MIRRORED | Self::POSED_WINDING;
         let alpha_test = Self::DITHER
             | Self::CUTOUT
             | Self::TRANSLUCENT
             | Self::COLOR_MAP.when(self.intersects(Self::CUTOUT));
-        self & (shape | sides | alpha_test | Self::EXTRA_ATTRIBUTES | Self::BAKED) | Self::CASTER
+        self & (shape | sides | alpha_test | layout) | Self::CASTER
     }
 
     /// Returns these options if `on` is true, and none otherwise.
@@ -154,7 +157,7 @@ mod tests {
         }
         let singles = Variant::all().iter().flat_map(|option| [option, !option]);
         let mixes =
-            (1..40u32).map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9) >> 7));
+            (1..40u32).map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9) >> 6));
         for mut variant in singles.chain(mixes) {
             let maps = Variant::COLOR_MAP | Variant::METALLIC_ROUGHNESS_MAP | Variant::NORMAL_MAP;
             let maps = maps | Variant::OCCLUSION_MAP | Variant::EMISSIVE_MAP;

@@ -12,6 +12,8 @@ const SIZE_CLASS_SHIFT = 25u;
 const LIMB_SPEED = 8.0;
 // Shadows are filtered, so a caster may be off by this many texels or pixels.
 const SHADOW_ERROR_SCALE = 2.0;
+// A figure that is tiny at rest still casts a shadow if a clip can take it this many texels away.
+const MAX_TINY_REACH = 4.0;
 
 struct GpuTransform {
     translation: array<f32, 3>,
@@ -26,11 +28,15 @@ struct Draw {
     first_index: u32,
     base_vertex: u32,
     first_instance: u32,
-    // These two are read as a vertex attribute, in place of `first_instance`, which is optional.
+    // These three are read as a vertex attribute. `first_visible` stands in for `first_instance`,
+    // which is optional.
     first_visible: u32,
     view: u32,
+    figures: u32,
     // A LOD's first draw holds the number of draws that the LOD has. Its other draws hold 0.
     submesh_count: u32,
+    // This is 0 unless the mesh is repeated.
+    indices_per_copy: u32,
 }
 
 struct CullResult {
@@ -94,6 +100,15 @@ fn lod_field(lod_mask: u32, view: u32) -> u32 {
     return (lod_mask >> (LOD_BITS * view)) & LOD_MASK;
 }
 
+// Returns whether a figure is the ground: a level floor below the eye and the sun, which is the
+// largest figure and has every origin on or above it. Its shadow would fall on nothing that is seen.
+fn is_ground(outfit: u32, placement: Placement, rest_centre: vec3f, size: f32) -> bool {
+    let reach = size * (length(outfits[outfit].centre) + outfits[outfit].radius);
+    return outfits[outfit].is_floor != 0u && all(placement.rotation.xz == vec2f(0.0)) && frame.to_sun.y > 0.0
+        && rest_centre.y < 0.0 && rest_centre.y <= frame.lowest_origin + 1e-6 * reach
+        && reach >= 0.999 * frame.largest_radius;
+}
+
 @compute @workgroup_size(64)
 fn classify(@builtin(global_invocation_id) id: vec3u) {
     let row = id.x;
@@ -138,13 +153,19 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
         finest = select_lod(outfit, pixels * pixel / size);
         lod_mask |= finest + 1u;
     }
+    shadow_in_view = shadow_in_view && ((lod_mask & FADED) != 0u || !is_ground(outfit, placement, rest_centre, size));
     let light_xy = (vec4f(centre, 1.0) * frame.sun_from_offset).xy;
     for (var view = 1u; shadow_in_view && view < frame.views; view++) {
         let cascade = frame.cascades[view - 1u];
         let from_centre = abs(light_xy - cascade.xy);
         let extent = max(from_centre.x, from_centre.y);
         if (extent - radius) * cascade.z < 1.0 {
-            let lod = select_lod(outfit, SHADOW_ERROR_SCALE * pixels * max(pixel, cascade.w) / size);
+            let error = pixels * max(pixel, cascade.w);
+            // A shadow narrower than a texel or a pixel is left out, here and in the coarser cascades.
+            if 2.0 * rest_radius < error && radius < MAX_TINY_REACH * error {
+                break;
+            }
+            let lod = select_lod(outfit, SHADOW_ERROR_SCALE * error / size);
             finest = min(finest, lod);
             lod_mask |= (lod + 1u) << (LOD_BITS * view);
             // A point is shaded from the first cascade that holds it, so a caster that is wholly

@@ -112,9 +112,17 @@ fn allocate(@builtin(global_invocation_id) id: vec3u) {
     let start = atomicAdd(&scratch.visible_count, count);
     var triangles_each = 0u;
     for (var draw = first; draw < first + draws[first].submesh_count; draw++) {
-        draws[draw].instance_count = count;
+        var indices = draws[draw].indices_per_copy;
+        draws[draw].figures = count;
         draws[draw].first_visible = start;
-        triangles_each += draws[draw].index_count / 3u;
+        if indices == 0u {
+            indices = draws[draw].index_count;
+            draws[draw].instance_count = count;
+        } else {
+            draws[draw].index_count = indices * min(count, COPIES);
+            draws[draw].instance_count = (count + COPIES - 1u) / COPIES;
+        }
+        triangles_each += indices / 3u;
     }
     if draws[first].view == 0u {
         atomicAdd(&scratch.figures, count);

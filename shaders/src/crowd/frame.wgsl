@@ -4,6 +4,8 @@
 const CASCADES = 4u;
 // Each view has a list of draws for each lane: figures are solid or faded, and mirrored or not.
 const LANES = 4u;
+// A repeated mesh has this many copies, so that one instance draws as many figures.
+const COPIES = 16u;
 const NONE = 0xffffffffu;
 
 struct FrameUniforms {
@@ -43,6 +45,10 @@ struct FrameUniforms {
     horizon: vec4f,
     // A depth's slice of the light clusters is `log2(depth) * x + y`.
     cluster_slices: vec2f,
+    // With shadows, these are the height of the lowest figure's origin above the eye, and the
+    // farthest that any figure reaches from its origin.
+    lowest_origin: f32,
+    largest_radius: f32,
     // The sort of figures by draw divides the rows into `tiles` tiles of `tile_rows` each.
     tile_rows: u32,
     tiles: u32,

@@ -60,6 +60,9 @@ struct GpuOutfit {
     casts_shadow: u32,
     // The user's own LODs change at set sizes, whatever the `detail` setting is.
     has_custom_lods: u32,
+    // This is 1 for a level, opaque surface that never moves.
+    is_floor: u32,
+    padding: array<u32, 3>,
     morphs: u32,
     // `channels` and `rest_weights` are the indices in `keyframes` of the clips' table of channels
     // and of the morphs' rest weights. A row of that table has `bones + morphs` elements.

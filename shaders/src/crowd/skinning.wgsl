@@ -2,8 +2,8 @@
 
 struct Vertex {
     @builtin(instance_index) instance: u32,
-    // x is the draw's first index in `visible_rows`, and y is its view.
-    @location(0) draw: vec2u,
+    // x is the draw's first index in `visible_rows`, y is its view, and z counts its figures.
+    @location(0) draw: vec3u,
     @location(1) position: vec3f,
     @location(2) joints: vec4u,
     @location(3) weights: vec4f,
@@ -94,13 +94,22 @@ fn safe_normalize(vector: vec3f) -> vec3f {
 }
 
 fn skin(vertex: Vertex) -> Skinned {
-    let row = textureLoad(visible_rows, visible_row_texel(vertex.draw.x + vertex.instance), 0).x;
+#if REPEATED
+    // The last instance may have more copies than there are figures left.
+    let wanted = COPIES * vertex.instance + vertex.joints.w;
+    let figure = min(wanted, vertex.draw.z - 1u);
+    let visibility = select(0u, vertex.visibility, figure == wanted);
+#else
+    let figure = vertex.instance;
+    let visibility = vertex.visibility;
+#endif
+    let row = textureLoad(visible_rows, visible_row_texel(vertex.draw.x + figure), 0).x;
     let record = record_texel(row);
     let header = textureLoad(records, record, 0);
     let rotation = bitcast<vec4f>(textureLoad(records, record + vec2u(1u, 0u), 0));
     let shape = textureLoad(records, record + vec2u(2u, 0u), 0);
     // A part that the figure hides shrinks to a point, so its triangles cover nothing.
-    let scale = select(bitcast<vec3f>(shape.xyz), vec3f(0.0), (shape.w & vertex.visibility) == 0u);
+    let scale = select(bitcast<vec3f>(shape.xyz), vec3f(0.0), (shape.w & visibility) == 0u);
     let palette = header.w & ((1u << PALETTE_BITS) - 1u);
 
     var position = vertex.position;

@@ -307,6 +307,7 @@ impl GpuBatches {
                 index_count: submesh.indices.len() as u32,
                 first_index: submesh.indices.start,
                 submesh_count: submesh.submesh_count,
+                indices_per_copy: submesh.indices_per_copy(),
                 ..Zeroable::zeroed()
             }));
         }

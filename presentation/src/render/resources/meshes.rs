@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 use super::materials::GpuMaterials;
 use super::pieces::PieceSet;
 use crate::lod::chain::LodChain;
-use crate::lod::mesh::Shading;
+use crate::lod::mesh::{Lod, Shading};
 use crate::lod::traversal::{STACK_DEPTH, TraversalStep, traversal_steps};
 use crate::lod::vertex::{ExtraVertex, Vertex};
 use crate::lod::visibility::VisibilityBits;
@@ -21,6 +21,10 @@ use crate::render::error::RenderError;
 use crate::render::layout;
 use crate::render::variant::Variant;
 
+/// A last LOD with at most this many vertices is repeated, since an instance that small would leave
+/// most of a GPU's lanes idle.
+const MAX_REPEATED_VERTICES: usize = 32;
+
 /// The triangles and the material of one indirect draw.
 pub(crate) struct GpuSubmesh {
     pub variant: Variant,
@@ -29,6 +33,14 @@ pub(crate) struct GpuSubmesh {
     pub indices: Range<u32>,
     /// A LOD's first submesh holds the number of submeshes that the LOD has. The others hold 0.
     pub submesh_count: u32,
+}
+
+impl GpuSubmesh {
+    /// Returns the number of indices of one figure if the mesh is repeated, and otherwise 0.
+    pub fn indices_per_copy(&self) -> u32 {
+        let is_repeated = self.variant.contains(Variant::REPEATED);
+        if is_repeated { self.indices.len() as u32 / layout::COPIES } else { 0 }
+    }
 }
 
 pub(crate) struct BatchMeshes {
@@ -84,12 +96,18 @@ impl MeshUploader {
 
         let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<ExtraVertex>::new());
         let (mut indices, mut submeshes) = (Vec::<u32>::new(), Vec::new());
-        for lod in &chain.lods {
+        for (level, lod) in chain.lods.iter().enumerate() {
+            let is_repeated = level + 1 == chain.lods.len() && can_repeat(lod);
             for (index, submesh) in lod.submeshes.iter().enumerate() {
                 let first = indices.len() as u32;
-                indices.extend(submesh.indices.iter().map(|index| index + vertices.len() as u32));
-                vertices.extend(submesh.vertices.iter().map(|vertex| vertex.base));
-                extras.extend(submesh.vertices.iter().map(|vertex| vertex.extra));
+                for copy in 0..if is_repeated { layout::COPIES } else { 1 } {
+                    let start = vertices.len();
+                    indices.extend(submesh.indices.iter().map(|index| index + start as u32));
+                    vertices.extend(submesh.vertices.iter().map(|vertex| vertex.base));
+                    extras.extend(submesh.vertices.iter().map(|vertex| vertex.extra));
+                    // The place of the fourth joint, which such a mesh lacks, numbers the copy.
+                    vertices[start..].iter_mut().for_each(|it| it.joints[3] |= copy as u16);
+                }
                 let material = match &submesh.shading {
                     Shading::Material { material, atlas, .. } => {
                         Some(self.materials.group(gpu, material, *atlas))
@@ -98,7 +116,7 @@ impl MeshUploader {
                 };
                 let submesh_count = if index == 0 { lod.submeshes.len() as u32 } else { 0 };
                 let indices = first..indices.len() as u32;
-                let variant = Variant::of(submesh);
+                let variant = Variant::of(submesh) | Variant::REPEATED.when(is_repeated);
                 let can_flip = chain.mirrors && !variant.contains(Variant::TWO_SIDED);
                 submeshes.push(GpuSubmesh {
                     variant: variant | Variant::POSED_WINDING.when(can_flip),
@@ -150,6 +168,19 @@ impl MeshUploader {
     }
 }
 
+fn can_repeat(lod: &Lod) -> bool {
+    let [submesh] = &lod.submeshes[..] else { return false };
+    matches!(submesh.shading, Shading::Baked { .. })
+        && (1..=MAX_REPEATED_VERTICES).contains(&submesh.vertices.len())
+        && submesh.max_influences() <= 2
+}
+
+/// Returns whether a batch is a level surface that no light passes through.
+fn is_floor(chain: &LodChain) -> bool {
+    let is_opaque = |submesh| !Variant::of(submesh).intersects(Variant::CUTOUT);
+    chain.is_level && chain.lods.iter().take(1).flat_map(|lod| &lod.submeshes).all(is_opaque)
+}
+
 fn record(outfit: &Outfit, chain: &LodChain) -> (layout::GpuOutfit, Vec<TraversalStep>) {
     let model = &outfit.model.0;
     let mut record = layout::GpuOutfit {
@@ -159,6 +190,7 @@ fn record(outfit: &Outfit, chain: &LodChain) -> (layout::GpuOutfit, Vec<Traversa
         rest_radius: chain.rest_bounds.radius,
         lod_count: chain.lods.len() as u32,
         has_custom_lods: (!outfit.custom_lods.is_empty()).into(),
+        is_floor: is_floor(chain).into(),
         morphs: model.morphs.len() as u32,
         bones: model.bones.len() as u32,
         clips: model.clips.len() as u32,

@@ -107,6 +107,7 @@ pub(crate) fn fit(
         [x, y, half.recip(), texel]
     });
     frame.views = VIEWS as u32;
+    (frame.lowest_origin, frame.largest_radius) = (all.min.y - eye.y, all.radius);
 }
 
 fn half_diagonal(size: [u32; 2]) -> f32 {
