@@ -91,9 +91,14 @@ fn a_model_unloads_with_its_last_figure() {
 
 #[test]
 fn a_refused_model_stops_blocking_the_renderer_once_it_is_gone() {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     let required_limits = wgpu::Limits { max_buffer_size: 1 << 22, ..Default::default() };
-    let (device, queue) =
-        wgpu::Device::noop(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    (descriptor.backends, descriptor.backend_options.noop.enable) = (wgpu::Backends::NOOP, true);
+    descriptor.backend_options.noop.limits = Some(required_limits.clone());
+    let instance = wgpu::Instance::new(descriptor);
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let wanted = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).unwrap();
     let gpu = Gpu::from_device(device, queue);
     let mut renderer = Renderer::new(&gpu, Settings::default()).unwrap();
     let target = Offscreen::new(&gpu, 8, 8).unwrap();
