@@ -2,7 +2,9 @@
 
 pub(crate) mod batches;
 pub(crate) mod block_summary;
+pub(super) mod column_upload;
 pub(crate) mod gpu_scene;
+mod instance_columns;
 pub(crate) mod instance_pages;
 mod keyframes;
 mod light_clusters;
@@ -10,6 +12,7 @@ pub(crate) mod lights;
 mod materials;
 pub(crate) mod meshes;
 mod mipmaps;
+mod mix_steps;
 mod outfit_table;
 mod pieces;
 pub(crate) mod scratch;
