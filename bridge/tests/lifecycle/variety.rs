@@ -18,7 +18,7 @@ fn crowd(harness: &mut Harness) -> Vec<(Color, i32, bool)> {
     harness.run(3);
     let describe = |&elf| {
         let node = harness.companion(elf);
-        let hand = harness.bone(node, "hand");
+        let hand = harness.position(node) + harness.bone(node, "hand");
         *harness.bridge.scene_mut().camera_mut() = Camera::looking_at(hand + 5.0 * Vec3::Z, hand);
         let has_glove = harness.bridge.scene().pick(Vec2::splat(500.0), [1000; 2]).is_some();
         (harness.node(node).tint(), hand.y.round() as i32, has_glove)
