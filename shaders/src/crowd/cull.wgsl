@@ -6,11 +6,14 @@ const INVISIBLE = 0x2700u;
 const LOD_BITS = 5u;
 const LOD_MASK = 31u;
 const MIRRORED = 0x80000000u;
+const FADED = 0x40000000u;
 const SIZE_CLASS_SHIFT = 25u;
 // Limbs are taken to move at most this many times the figure's reach in a second.
 const LIMB_SPEED = 8.0;
 // Shadows are filtered, so a caster may be off by this many texels or pixels.
 const SHADOW_ERROR_SCALE = 2.0;
+// A figure that is tiny at rest still casts a shadow if a clip can take it this many texels away.
+const MAX_TINY_REACH = 4.0;
 
 // The first five fields are the arguments of an indexed indirect draw.
 struct Draw {
@@ -19,16 +22,20 @@ struct Draw {
     first_index: u32,
     base_vertex: u32,
     first_instance: u32,
-    // These two are read as a vertex attribute, in place of `first_instance`, which is optional.
+    // These three are read as a vertex attribute. `first_visible` stands in for `first_instance`,
+    // which is optional.
     first_visible: u32,
     view: u32,
+    figures: u32,
     // A LOD's first draw holds the number of draws that the LOD has. Its other draws hold 0.
     submesh_count: u32,
+    // This is 0 unless the mesh is repeated.
+    indices_per_copy: u32,
 }
 
 struct CullResult {
     // From the lowest bit, this packs the figure's LOD plus 1 in each view (0 if culled), its size
-    // class and the `MIRRORED` bit. It is 0 if no view has the figure.
+    // class, and the `FADED` and `MIRRORED` bits. It is 0 if no view has the figure.
     lod_mask: u32,
     // This is the bucket of the figure's pose.
     bucket: u32,
@@ -55,15 +62,29 @@ fn select_lod(outfit: u32, error: f32) -> u32 {
     return lod;
 }
 
+// Faded figures have draws of their own, so that the shaders of the others need not discard pixels.
+fn lane_of(lod_mask: u32) -> u32 {
+    return lod_mask / FADED;
+}
+
 // Returns the index in `draws` of a LOD's first draw in one view.
 fn draw_of(outfit: u32, lod: u32, view: u32, lod_mask: u32) -> u32 {
-    let list = 2u * view + u32(lod_mask >= MIRRORED);
+    let list = LANES * view + lane_of(lod_mask);
     return list * frame.draws_per_list + outfits[outfit].lods[lod].first_draw;
 }
 
 // Returns a figure's LOD in one view, plus 1, or 0 if that view does not have the figure.
 fn lod_field(lod_mask: u32, view: u32) -> u32 {
     return (lod_mask >> (LOD_BITS * view)) & LOD_MASK;
+}
+
+// Returns whether a figure is the ground: a level floor below the eye and the sun, which is the
+// largest figure and has every origin on or above it. Its shadow would fall on nothing that is seen.
+fn is_ground(outfit: u32, placement: Placement, rest_centre: vec3f, size: f32) -> bool {
+    let reach = size * (length(outfits[outfit].centre) + outfits[outfit].radius);
+    return outfits[outfit].is_floor != 0u && all(placement.rotation.xz == vec2f(0.0)) && frame.to_sun.y > 0.0
+        && rest_centre.y < 0.0 && rest_centre.y <= frame.lowest_origin + 1e-6 * reach
+        && reach >= 0.999 * frame.largest_radius;
 }
 
 @compute @workgroup_size(64)
@@ -104,18 +125,25 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     let pixels = select(frame.detail, sign(frame.detail), outfits[outfit].has_custom_lods != 0u);
     let signs = bitcast<vec3u>(placement.scale);
     var lod_mask = (signs.x ^ signs.y ^ signs.z) & MIRRORED;
+    lod_mask |= select(FADED, 0u, ((style.tint >> 24u) & style.fade & 255u) == 255u);
     var finest = NONE;
     if in_view {
         finest = select_lod(outfit, pixels * pixel / size);
         lod_mask |= finest + 1u;
     }
+    shadow_in_view = shadow_in_view && ((lod_mask & FADED) != 0u || !is_ground(outfit, placement, rest_centre, size));
     let light_xy = (vec4f(centre, 1.0) * frame.sun_from_offset).xy;
     for (var view = 1u; shadow_in_view && view < frame.views; view++) {
         let cascade = frame.cascades[view - 1u];
         let from_centre = abs(light_xy - cascade.xy);
         let extent = max(from_centre.x, from_centre.y);
         if (extent - radius) * cascade.z < 1.0 {
-            let lod = select_lod(outfit, SHADOW_ERROR_SCALE * pixels * max(pixel, cascade.w) / size);
+            let error = pixels * max(pixel, cascade.w);
+            // A shadow narrower than a texel or a pixel is left out, here and in the coarser cascades.
+            if 2.0 * rest_radius < error && radius < MAX_TINY_REACH * error {
+                break;
+            }
+            let lod = select_lod(outfit, SHADOW_ERROR_SCALE * error / size);
             finest = min(finest, lod);
             lod_mask |= (lod + 1u) << (LOD_BITS * view);
             // A point is shaded from the first cascade that holds it, so a caster that is wholly

@@ -25,10 +25,20 @@ struct GpuOutfit {
     // This bounding sphere holds the rest pose.
     rest_centre: vec3f,
     rest_radius: f32,
+    // A posed point is scaled by `size` and moved by `translation` into the node's space.
+    translation: vec3f,
+    // Outfits of one batch have the same draws and traversals, and so can share poses.
+    batch: u32,
+    size: vec3f,
+    // The outfit shows the vertices of its batch that have any of these bits.
+    visibility: u32,
     lod_count: u32,
     casts_shadow: u32,
     // The user's own LODs change at set sizes, whatever the `detail` setting is.
     has_custom_lods: u32,
+    // This is 1 for a level, opaque surface that never moves.
+    is_floor: u32,
+    padding: array<u32, 3>,
     morphs: u32,
     // `channels` and `rest_weights` are the indices in `keyframes` of the clips' table of channels
     // and of the morphs' rest weights. A row of that table has `bones + morphs` elements.

@@ -2,8 +2,8 @@
 
 struct Vertex {
     @builtin(instance_index) instance: u32,
-    // x is the draw's first index in `visible_rows`, and y is its view.
-    @location(0) draw: vec2u,
+    // x is the draw's first index in `visible_rows`, y is its view, and z counts its figures.
+    @location(0) draw: vec3u,
     @location(1) position: vec3f,
     @location(2) joints: vec4u,
     @location(3) weights: vec4f,
@@ -21,6 +21,7 @@ struct Vertex {
 #else
     @location(7) uv: vec2f,
 #endif
+    @location(13) visibility: u32,
 #if EXTRA_ATTRIBUTES
     @location(8) tangent: vec4f,
     @location(9) second_uv: vec2f,
@@ -93,11 +94,23 @@ fn safe_normalize(vector: vec3f) -> vec3f {
 }
 
 fn skin(vertex: Vertex) -> Skinned {
-    let row = textureLoad(visible_rows, visible_row_texel(vertex.draw.x + vertex.instance), 0).x;
+#if REPEATED
+    // The last instance may have more copies than there are figures left.
+    let wanted = COPIES * vertex.instance + vertex.joints.w;
+    let figure = min(wanted, vertex.draw.z - 1u);
+    let visibility = select(0u, vertex.visibility, figure == wanted);
+#else
+    let figure = vertex.instance;
+    let visibility = vertex.visibility;
+#endif
+    let row = textureLoad(visible_rows, visible_row_texel(vertex.draw.x + figure), 0).x;
     let record = record_texel(row);
     let header = textureLoad(records, record, 0);
     let rotation = bitcast<vec4f>(textureLoad(records, record + vec2u(1u, 0u), 0));
-    let scale = bitcast<vec4f>(textureLoad(records, record + vec2u(2u, 0u), 0));
+    let shape = textureLoad(records, record + vec2u(2u, 0u), 0);
+    // A part that the figure hides shrinks to a point, so its triangles cover nothing.
+    let scale = select(bitcast<vec3f>(shape.xyz), vec3f(0.0), (shape.w & visibility) == 0u);
+    let palette = header.w & ((1u << PALETTE_BITS) - 1u);
 
     var position = vertex.position;
 #if BAKED
@@ -108,13 +121,13 @@ fn skin(vertex: Vertex) -> Skinned {
 #if MORPHS
     for (var index = 0u; index < vertex.morph_deltas.y; index++) {
         let delta = morph_deltas[vertex.morph_deltas.x + index];
-        let weight = textureLoad(palettes, joint_texel(header.w - 1u - delta.morph), 0).x;
+        let weight = textureLoad(palettes, joint_texel(palette - 1u - delta.morph), 0).x;
         position += weight * delta.position;
         normal += weight * delta.normal;
     }
 #endif
 
-    let matrix = skin_matrix(vertex, header.w);
+    let matrix = skin_matrix(vertex, palette);
     let x = matrix[0].xyz * scale.x;
     let y = matrix[1].xyz * scale.y;
     let z = matrix[2].xyz * scale.z;
@@ -123,7 +136,7 @@ fn skin(vertex: Vertex) -> Skinned {
     let handedness = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
 
     var skinned: Skinned;
-    skinned.offset = bitcast<vec3f>(header.xyz) + rotate(rotation, scale.xyz * (vec4f(position, 1.0) * matrix));
+    skinned.offset = bitcast<vec3f>(header.xyz) + rotate(rotation, scale * (vec4f(position, 1.0) * matrix));
     skinned.normal = rotate(rotation, handedness * safe_normalize(normal * cofactors));
 #if BAKED
     let face = unpack4x8snorm(vertex.normals.x).xyz;
@@ -141,10 +154,10 @@ fn skin(vertex: Vertex) -> Skinned {
 #else
     let mirrored_at_rest = vertex.normal.w < 0.0;
 #endif
-    let joint = joint_matrix(header.w + vertex.joints.x);
+    let joint = joint_matrix(palette + vertex.joints.x);
     skinned.is_flipped = u32((dot(joint[0].xyz, cross(joint[1].xyz, joint[2].xyz)) < 0.0) != mirrored_at_rest);
 #endif
-    skinned.opacity = scale.w;
+    skinned.opacity = f32(header.w >> PALETTE_BITS) / FULL_OPACITY;
     skinned.record = record;
     return skinned;
 }

@@ -1,4 +1,4 @@
-//! Uploads one outfit: the meshes of all its LODs, and the skeleton traversals that pose them.
+//! Uploads one batch: the meshes of all its LODs, and the skeleton traversals that pose them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,17 +7,23 @@ use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
 use super::materials::GpuMaterials;
+use super::pieces::PieceSet;
 use crate::lod::chain::LodChain;
-use crate::lod::mesh::Shading;
-use crate::lod::simplify::PreparedModels;
+use crate::lod::mesh::{Lod, Shading};
 use crate::lod::traversal::{STACK_DEPTH, TraversalStep, traversal_steps};
 use crate::lod::vertex::{ExtraVertex, Vertex};
+use crate::lod::visibility::VisibilityBits;
+use crate::look::batch::Batch;
 use crate::look::outfit::Outfit;
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 use crate::render::error::RenderError;
 use crate::render::layout;
 use crate::render::variant::Variant;
+
+/// A last LOD with at most this many vertices is repeated, since an instance that small would leave
+/// most of a GPU's lanes idle.
+const MAX_REPEATED_VERTICES: usize = 32;
 
 /// The triangles and the material of one indirect draw.
 pub(crate) struct GpuSubmesh {
@@ -29,22 +35,31 @@ pub(crate) struct GpuSubmesh {
     pub submesh_count: u32,
 }
 
-pub(crate) struct OutfitMeshes {
-    pub outfit: Arc<Outfit>,
+impl GpuSubmesh {
+    /// Returns the number of indices of one figure if the mesh is repeated, and otherwise 0.
+    pub fn indices_per_copy(&self) -> u32 {
+        let is_repeated = self.variant.contains(Variant::REPEATED);
+        if is_repeated { self.indices.len() as u32 / layout::COPIES } else { 0 }
+    }
+}
+
+pub(crate) struct BatchMeshes {
+    /// This is the batch as it was when these were made.
+    pub batch: Arc<Batch>,
+    pub bits: VisibilityBits,
     pub vertices: wgpu::Buffer,
     pub extras: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
     pub morph_deltas: Option<wgpu::BindGroup>,
     pub submeshes: Vec<GpuSubmesh>,
     pub steps: Vec<TraversalStep>,
-    /// This is the outfit's row of the GPU's table. Its draws and steps count from the outfit's own
-    /// first ones, and it does not yet point at its keyframes.
+    /// This is what its outfits' rows of the GPU's table have in common. Its draws and steps count
+    /// from the batch's own first ones, and it does not yet point at its keyframes.
     pub record: layout::GpuOutfit,
 }
 
-/// Builds and uploads outfits' meshes, and caches what outfits share.
+/// Builds and uploads batches' meshes, and caches their materials.
 pub(crate) struct MeshUploader {
-    pub prepared_models: PreparedModels,
     pub materials: GpuMaterials,
     pub morph_layout: wgpu::BindGroupLayout,
 }
@@ -52,7 +67,6 @@ pub(crate) struct MeshUploader {
 impl MeshUploader {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            prepared_models: PreparedModels::default(),
             materials: GpuMaterials::new(gpu),
             morph_layout: binding::layout(
                 gpu.device(),
@@ -62,25 +76,38 @@ impl MeshUploader {
         }
     }
 
-    pub fn upload(&mut self, gpu: &Gpu, outfit: &Arc<Outfit>) -> Result<OutfitMeshes, RenderError> {
-        let name = outfit.model.name();
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        batch: &Arc<Batch>,
+        pieces: &PieceSet,
+    ) -> Result<BatchMeshes, RenderError> {
+        let name = batch.common.model.name();
         let too_large =
             |cause: &str| RenderError::TooLarge { what: name.to_owned(), cause: cause.to_owned() };
-        let chain = LodChain::new(outfit, &mut self.prepared_models)
+        let chain = pieces
+            .ready()
+            .and_then(|pieces| LodChain::new(batch, &pieces))
             .ok_or_else(|| too_large("with what it carries, it has over 65,535 joints"))?;
-        let (record, steps) = record(outfit, &chain);
+        let (record, steps) = record(&batch.common, &chain);
         if steps.iter().any(|step| step.stack_index >= STACK_DEPTH) {
             return Err(too_large("its skeleton forks evenly more than 11 times over"));
         }
 
         let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<ExtraVertex>::new());
         let (mut indices, mut submeshes) = (Vec::<u32>::new(), Vec::new());
-        for lod in &chain.lods {
+        for (level, lod) in chain.lods.iter().enumerate() {
+            let is_repeated = level + 1 == chain.lods.len() && can_repeat(lod);
             for (index, submesh) in lod.submeshes.iter().enumerate() {
                 let first = indices.len() as u32;
-                indices.extend(submesh.indices.iter().map(|index| index + vertices.len() as u32));
-                vertices.extend(submesh.vertices.iter().map(|vertex| vertex.base));
-                extras.extend(submesh.vertices.iter().map(|vertex| vertex.extra));
+                for copy in 0..if is_repeated { layout::COPIES } else { 1 } {
+                    let start = vertices.len();
+                    indices.extend(submesh.indices.iter().map(|index| index + start as u32));
+                    vertices.extend(submesh.vertices.iter().map(|vertex| vertex.base));
+                    extras.extend(submesh.vertices.iter().map(|vertex| vertex.extra));
+                    // The place of the fourth joint, which such a mesh lacks, numbers the copy.
+                    vertices[start..].iter_mut().for_each(|it| it.joints[3] |= copy as u16);
+                }
                 let material = match &submesh.shading {
                     Shading::Material { material, atlas, .. } => {
                         Some(self.materials.group(gpu, material, *atlas))
@@ -89,7 +116,7 @@ impl MeshUploader {
                 };
                 let submesh_count = if index == 0 { lod.submeshes.len() as u32 } else { 0 };
                 let indices = first..indices.len() as u32;
-                let variant = Variant::of(submesh);
+                let variant = Variant::of(submesh) | Variant::REPEATED.when(is_repeated);
                 let can_flip = chain.mirrors && !variant.contains(Variant::TWO_SIDED);
                 submeshes.push(GpuSubmesh {
                     variant: variant | Variant::POSED_WINDING.when(can_flip),
@@ -126,8 +153,9 @@ impl MeshUploader {
                 binding::buffer_with(gpu, "morph deltas", &chain.deltas, BufferUsages::STORAGE);
             binding::group(gpu.device(), &self.morph_layout, [morph_deltas.as_entire_binding()])
         });
-        Ok(OutfitMeshes {
-            outfit: Arc::clone(outfit),
+        Ok(BatchMeshes {
+            batch: Arc::clone(batch),
+            bits: chain.bits,
             vertices: binding::buffer_with(gpu, "vertices", &vertices, BufferUsages::VERTEX),
             extras: needs(Variant::EXTRA_ATTRIBUTES)
                 .then(|| binding::buffer_with(gpu, "extras", &extras, BufferUsages::VERTEX)),
@@ -140,6 +168,19 @@ impl MeshUploader {
     }
 }
 
+fn can_repeat(lod: &Lod) -> bool {
+    let [submesh] = &lod.submeshes[..] else { return false };
+    matches!(submesh.shading, Shading::Baked { .. })
+        && (1..=MAX_REPEATED_VERTICES).contains(&submesh.vertices.len())
+        && submesh.max_influences() <= 2
+}
+
+/// Returns whether a batch is a level surface that no light passes through.
+fn is_floor(chain: &LodChain) -> bool {
+    let is_opaque = |submesh| !Variant::of(submesh).intersects(Variant::CUTOUT);
+    chain.is_level && chain.lods.iter().take(1).flat_map(|lod| &lod.submeshes).all(is_opaque)
+}
+
 fn record(outfit: &Outfit, chain: &LodChain) -> (layout::GpuOutfit, Vec<TraversalStep>) {
     let model = &outfit.model.0;
     let mut record = layout::GpuOutfit {
@@ -148,8 +189,8 @@ fn record(outfit: &Outfit, chain: &LodChain) -> (layout::GpuOutfit, Vec<Traversa
         rest_centre: chain.rest_bounds.centre.into(),
         rest_radius: chain.rest_bounds.radius,
         lod_count: chain.lods.len() as u32,
-        casts_shadow: outfit.casts_shadow.into(),
         has_custom_lods: (!outfit.custom_lods.is_empty()).into(),
+        is_floor: is_floor(chain).into(),
         morphs: model.morphs.len() as u32,
         bones: model.bones.len() as u32,
         clips: model.clips.len() as u32,

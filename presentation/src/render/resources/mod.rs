@@ -1,5 +1,6 @@
 //! Holds what the renderer keeps on the GPU between frames.
 
+pub(crate) mod batches;
 pub(crate) mod block_summary;
 pub(super) mod column_upload;
 pub(crate) mod gpu_scene;
@@ -12,7 +13,8 @@ mod materials;
 pub(crate) mod meshes;
 mod mipmaps;
 mod mix_steps;
-pub(crate) mod outfits;
+mod outfit_table;
+mod pieces;
 pub(crate) mod scratch;
 mod shadow_cascades;
 pub(crate) mod targets;
