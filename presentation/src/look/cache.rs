@@ -33,6 +33,11 @@ impl OutfitCache {
         &self.entries.get(index).outfit
     }
 
+    #[inline]
+    pub fn batch_of(&self, index: u32) -> u32 {
+        self.entries.get(index).batch
+    }
+
     /// Counts one more figure that has the outfit.
     #[inline]
     pub fn acquire(&mut self, index: u32) {

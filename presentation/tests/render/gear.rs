@@ -3,7 +3,7 @@
 
 use throng_presentation::glam::{Quat, Vec3};
 use throng_presentation::{
-    Attachment, Color, Gear, Look, Mesh, Model, ModelBuilder, Placement, Play, Settings,
+    Attachment, Color, Gear, Look, Mesh, Model, ModelBuilder, Placement, Play, Scene, Settings,
 };
 
 use crate::harness::{Harness, noop_renderer};
@@ -44,7 +44,7 @@ fn mixes_of_gear_and_size_add_no_batch_and_no_draw() {
     let (model, flag) = (ball_with_badges(), flag());
     let [one, many] = [127..128, 0..256].map(|mixes| {
         let (mut renderer, target) = noop_renderer(Settings::default().with_shadows(true));
-        let mut scene = throng_presentation::Scene::new();
+        let mut scene = Scene::new();
         for mix in mixes {
             scene.spawn_look(mixed_look(&model, &flag, mix), Vec3::ZERO).unwrap();
         }
@@ -147,6 +147,36 @@ fn more_optional_parts_than_a_mask_has_bits_are_still_each_figures_own() {
     let screenshot = harness.screenshot();
     assert!((0..50).all(|index| screenshot.covers(at(index).x, at(index).y) == (index % 3 == 0)));
     assert_eq!(harness.renderer.stats().outfits, 2);
+}
+
+#[test]
+fn a_faded_figure_adds_draws_to_its_own_batch_alone() {
+    let (mut renderer, target) = noop_renderer(Settings::default());
+    let mut scene = Scene::new();
+    let card = scene.spawn_look(Model::shape(quad(1.0), unlit(RED)), Vec3::ZERO).unwrap();
+    let bare = scene.spawn(Vec3::ZERO);
+    scene.spawn_look(walker(), Vec3::ZERO).unwrap();
+    let [solid, faded, solid_again] = [1.0, 0.5, 1.0].map(|opacity| {
+        [card, bare].iter().for_each(|&node| scene.node_mut(node).unwrap().set_opacity(opacity));
+        renderer.render(&scene, target.view()).unwrap();
+        renderer.stats().draw_calls
+    });
+    assert_eq!([faded, solid_again], [solid + 1, solid]);
+}
+
+#[test]
+fn a_models_batches_are_merged_at_its_fifth_mix_and_the_picture_stays_the_same() {
+    let (model, flag) = (ball_with_badges(), flag());
+    let mut harness = Harness::orthographic(4.0);
+    harness.renderer.settings_mut().detail = 0.0;
+    for (mix, x) in [(1, -3.0), (2, -1.0), (67, 1.0), (4, 3.0)] {
+        harness.show(mixed_look(&model, &flag, mix), Vec3::X * x);
+    }
+    let apart = harness.screenshot();
+    assert_eq!(harness.renderer.stats().outfits, 4);
+    harness.scene.register(mixed_look(&model, &flag, 63)).unwrap();
+    assert!(harness.screenshot().picture == apart.picture);
+    assert_eq!(harness.renderer.stats().outfits, 1);
 }
 
 #[test]

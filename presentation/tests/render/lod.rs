@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use throng_presentation::glam::{Quat, Vec3, Vec4};
 use throng_presentation::{
-    Color, Look, Material, Mesh, Model, ModelBuilder, Placement, Play, secs,
+    Camera, Color, Look, Material, Mesh, Model, ModelBuilder, Placement, Play, secs,
 };
 
 use crate::harness::{Harness, Screenshot};
@@ -41,6 +41,39 @@ fn a_crowd_keeps_its_coverage_and_colour_as_its_triangles_fall() {
         triangles = fewer;
     }
     assert_eq!(triangles, 36 * 8);
+}
+
+#[test]
+fn the_last_lod_draws_each_figure_once_however_many_there_are() {
+    let mut harness = Harness::orthographic(8.0);
+    harness.renderer.settings_mut().detail = 40.0;
+    let look = harness.scene.register(Look::new(walker())).unwrap();
+    let place = |index: usize| ((index % 6) as f32 * 2.5 - 6.25, (index / 6) as f32 * 2.5 - 7.5);
+    for count in 1..=34 {
+        let (x, y) = place(count - 1);
+        harness.scene.spawn_figure(look, Vec3::new(x, y, 0.0));
+        if [1, 15, 16, 17, 34].contains(&count) {
+            let screenshot = harness.screenshot();
+            let is_drawn = |(x, y): (f32, f32)| screenshot.covers(x, y + 0.9);
+            assert!((0..36).all(|index| is_drawn(place(index)) == (index < count)), "{count}");
+            assert_eq!(harness.renderer.stats().triangles, 8 * count as u64);
+        }
+    }
+}
+
+#[test]
+fn the_ground_and_a_speck_cast_no_shadow_but_a_raised_floor_does() {
+    let mut harness = Harness::orthographic(8.0);
+    *harness.scene.camera_mut() = Camera::looking_at(Vec3::new(0.0, 6.0, 9.0), Vec3::ZERO);
+    harness.renderer.settings_mut().shadows = true;
+    let mut triangles_with = |model: Model, height: f32| {
+        harness.show(model, Vec3::Y * height);
+        harness.screenshot();
+        harness.renderer.stats().triangles
+    };
+    assert_eq!(triangles_with(Model::ground(10.0, Color::WHITE), 0.0), 2);
+    assert_eq!(triangles_with(Model::shape(quad(0.002), Color::WHITE), 1.0), 4);
+    assert!(triangles_with(Model::ground(1.0, Color::WHITE), 1.0) >= 8);
 }
 
 #[test]

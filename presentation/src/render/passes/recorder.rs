@@ -22,7 +22,7 @@ pub(crate) struct PassRecorder<'a> {
     pub groups: &'a SceneGroups,
     pub attachments: &'a Attachments,
     pub queries: &'a GpuQueries,
-    /// The whole scene calls for these options. `MIRRORED` and `DITHER` say which lanes are in use.
+    /// The whole scene calls for these options. With `MIRRORED`, the mirrored lanes are drawn too.
     pub scene_variant: Variant,
     pub draw_calls: u32,
 }
@@ -50,7 +50,6 @@ impl<'a> PassRecorder<'a> {
     ) {
         let GpuBatches { draws, draws_per_list, .. } = self.batches;
         let scene_variant = self.scene_variant;
-        let lanes = (0..LANES).filter(|&lane| scene_variant.contains(Variant::of_lane(lane)));
         let mut bound = None;
         for (entry, meshes) in self.batches.iter().filter(|(entry, _)| entry.figure_count > 0) {
             if view != CAMERA_VIEW && !entry.casts_shadow {
@@ -61,7 +60,8 @@ impl<'a> PassRecorder<'a> {
             if let Some(extras) = &meshes.extras {
                 pass.set_vertex_buffer(2, extras.slice(..));
             }
-            for lane in lanes.clone() {
+            let in_use = scene_variant | Variant::DITHER.when(entry.has_faded);
+            for lane in (0..LANES).filter(|&lane| in_use.contains(Variant::of_lane(lane))) {
                 let first = (LANES * view + lane) * draws_per_list + entry.first_draw;
                 for (draw, submesh) in (first..).zip(&meshes.submeshes) {
                     let variant = submesh.variant

@@ -11,6 +11,7 @@ use super::keyframes::{KeyframeBuffer, KeyframeOffsets};
 use super::meshes::{BatchMeshes, MeshUploader};
 use super::outfit_table::OutfitTable;
 use super::pieces::{PieceCache, PieceSet};
+use crate::instances::layout::Style;
 use crate::lod::traversal::TraversalStep;
 use crate::look::batch::Batch;
 use crate::look::cache::OutfitCache;
@@ -22,6 +23,9 @@ use crate::render::layout;
 use crate::render::layout::{LANES, VIEWS};
 use crate::render::variant::Variant;
 use crate::scene::Scene;
+
+/// With more faded nodes than this, every batch is taken to have some.
+const MAX_FADED_SEARCHED: usize = 1 << 14;
 
 /// How much of what a batch should show is in its meshes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +45,8 @@ pub(crate) struct GpuBatch {
     pub figure_count: u32,
     /// Whether any of its figures casts a shadow.
     pub casts_shadow: bool,
+    /// Whether any of its figures may be faded.
+    pub has_faded: bool,
     serial: u64,
     /// This is the batch as the scene has it now, and `pieces` are what that needs.
     wanted: Arc<Batch>,
@@ -139,6 +145,19 @@ impl GpuBatches {
         Ok(replaced)
     }
 
+    /// Notes which batches need the draws for faded figures in this frame. `faded` lists the outfit
+    /// of each faded node.
+    pub fn mark_faded(&mut self, outfits: &OutfitCache, mut faded: impl Iterator<Item = u32>) {
+        for outfit in faded.by_ref().take(MAX_FADED_SEARCHED).filter(|&it| it != Style::NO_OUTFIT) {
+            if let Some(entry) = &mut self.entries[outfits.batch_of(outfit) as usize] {
+                entry.has_faded = true;
+            }
+        }
+        if faded.next().is_some() {
+            self.entries.iter_mut().flatten().for_each(|entry| entry.has_faded = true);
+        }
+    }
+
     /// Lists the batches that have meshes, in the order of drawing.
     pub fn iter(&self) -> impl Iterator<Item = (&GpuBatch, &BatchMeshes)> {
         self.at(&self.order).filter_map(|entry| Some((entry, entry.meshes.as_ref()?)))
@@ -185,7 +204,7 @@ impl GpuBatches {
 
     fn count_figures(&mut self, outfits: &OutfitCache) {
         for entry in self.entries.iter_mut().flatten() {
-            (entry.figure_count, entry.casts_shadow) = (0, false);
+            (entry.figure_count, entry.casts_shadow, entry.has_faded) = (0, false, false);
         }
         for (_, cached, figures) in outfits.iter().filter(|&(.., figures)| figures > 0) {
             if let Some(entry) = &mut self.entries[cached.batch as usize] {
@@ -214,6 +233,7 @@ impl GpuBatches {
                         first_draw: 0,
                         figure_count: 0,
                         casts_shadow: false,
+                        has_faded: false,
                         serial,
                         wanted: Arc::clone(batch),
                         progress: Progress::Outdated,

@@ -3,7 +3,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::instances::blocks::BLOCK;
+use crate::instances::blocks::{BLOCK, bits};
 use crate::instances::layout::Style;
 use crate::instances::table::InstanceTable;
 use crate::instances::transforms::Between;
@@ -101,9 +101,10 @@ impl BlockSummary {
         self.blocks.iter().any(|block| block.mirrored != [0; 2])
     }
 
-    /// Returns whether some figure may be faded, which needs shaders that can discard pixels.
-    pub fn any_faded(&self) -> bool {
-        self.blocks.iter().any(|block| block.faded != 0)
+    /// Lists the rows that are faded.
+    pub fn faded_rows(&self) -> impl Iterator<Item = usize> + '_ {
+        let blocks = (0..).step_by(BLOCK).zip(&self.blocks);
+        blocks.flat_map(|(first, block)| bits(block.faded).map(move |bit| first + bit))
     }
 
     /// Returns the bounds of all visible figures, if there are any. `radii` has each outfit's

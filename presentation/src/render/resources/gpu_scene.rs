@@ -88,6 +88,8 @@ impl GpuScene {
         frame.draws_per_list = self.batches.draws_per_list as u32;
         frame.batches = self.batches.extent() as u32;
         let mut replaced = self.instances.update(upload, scene, extent);
+        let (faded, styles) = (self.instances.summary.faded_rows(), &scene.instances.styles.values);
+        self.batches.mark_faded(&scene.looks.outfits, faded.map(|row| styles[row].outfit));
         if settings.shadows {
             let (summary, radii) = (&mut self.instances.summary, &self.batches.outfits.radii);
             let range = ShadowRange::new(&frame, size);
@@ -127,7 +129,6 @@ impl GpuScene {
     pub fn variant(&self, frame: &FrameUniforms) -> Variant {
         Variant::SHADOWS.when(self.shadow_map(frame).is_some())
             | Variant::LIGHTS.when(self.lights.any_visible())
-            | Variant::DITHER.when(self.instances.summary.any_faded())
             | Variant::MIRRORED.when(self.instances.summary.any_mirrored())
             | Variant::TRANSLUCENT.when(self.batches.any_translucent())
     }
