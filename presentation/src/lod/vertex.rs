@@ -8,6 +8,8 @@ use glam::{Vec3, Vec4};
 #[repr(C)]
 pub(crate) struct Vertex {
     pub position: [f32; 3],
+    /// A figure shows the vertex if it has one of these bits. They are 0 until a batch is joined.
+    pub visibility: u32,
     /// The joints are sorted by falling weight. A joint with no weight is 0.
     pub joints: [u16; 4],
     pub weights: [u16; 4],
@@ -20,8 +22,6 @@ pub(crate) struct Vertex {
     pub metallic_roughness: [u8; 4],
     /// A baked mesh stores four half floats here instead: emitted light, and then occlusion.
     pub uv: [f32; 2],
-    /// A figure shows the vertex if it has one of these bits. They are 0 until a batch is joined.
-    pub visibility: u32,
 }
 
 /// The vertex attributes that few meshes have. They are a second vertex stream, so that other

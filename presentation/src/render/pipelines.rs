@@ -18,9 +18,9 @@ use crate::lod::vertex::{ExtraVertex, Vertex};
 use crate::workers;
 
 const DRAW_ATTRIBUTES: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x3];
-const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
-    1 => Float32x3, 2 => Uint16x4, 3 => Unorm16x4, 4 => Snorm16x4, 5 => Unorm16x4, 6 => Unorm8x4,
-    7 => Float32x2, 13 => Uint32,
+/// Each of the first three holds two fields of a [`Vertex`], which the shader unpacks.
+const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
+    1 => Uint32x4, 2 => Uint32x4, 3 => Uint32x4, 6 => Unorm8x4, 7 => Float32x2,
 ];
 const EXTRA_STREAM: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
     8 => Snorm16x4, 9 => Float32x2, 10 => Uint16x4, 11 => Unorm16x4, 12 => Uint32x2,
@@ -166,8 +166,7 @@ impl PipelineCompiler {
 
         let mut attributes = VERTEX_ATTRIBUTES;
         if baked {
-            attributes[3].format = wgpu::VertexFormat::Uint32x2;
-            attributes[6].format = wgpu::VertexFormat::Float16x4;
+            attributes[4].format = wgpu::VertexFormat::Float16x4;
         }
         let stream = |stride: usize, step_mode, attributes| {
             Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })

@@ -32,7 +32,7 @@ fn hemisphere_gradient() -> vec3f {
 fn vertex(vertex: Vertex) -> Fragment {
     let skinned = skin(vertex);
     let colors = figure_colors(skinned, vertex.metallic_roughness.z);
-    let color = vertex.color.rgb * colors.tint;
+    let color = vertex_color(vertex).rgb * colors.tint;
     let normal = skinned.face_normal;
     let lit = 1.0 - vertex.metallic_roughness.w;
     let metallic_roughness = vertex.metallic_roughness;
@@ -45,12 +45,12 @@ fn vertex(vertex: Vertex) -> Fragment {
     light.unshadowed = mix(color, light.unshadowed, lit) + vertex.emissive.rgb;
     light.sun *= lit;
     light = apply_flash_and_fog(light, colors.flash, skinned.offset);
-    let roundness = unpack4x8snorm(vertex.normals.x).w * lit * (1.0 - 0.8 * vertex.metallic_roughness.x);
+    let roundness = unpack4x8snorm(vertex.surface.x).w * lit * (1.0 - 0.8 * vertex.metallic_roughness.x);
     let diffuse = apply_flash_and_fog(Radiance(vec3f(0.0), color * roundness), colors.flash, skinned.offset).sun;
 
     var out: Fragment;
     out.pixel = project(skinned.offset);
-    out.color = vec4f(light.unshadowed - diffuse * hemisphere_gradient() * normal.y, vertex.color.a * skinned.opacity);
+    out.color = vec4f(light.unshadowed - diffuse * hemisphere_gradient() * normal.y, vertex_color(vertex).a * skinned.opacity);
     out.diffuse = vec4f(diffuse, saturate(dot(normal, frame.to_sun)));
     out.cosines = vec2f(skinned.normal.y, dot(skinned.normal, frame.to_sun));
 #if LIGHTS

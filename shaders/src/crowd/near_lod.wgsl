@@ -29,7 +29,7 @@ fn vertex(vertex: Vertex) -> Fragment {
     var out: Fragment;
     out.pixel = project(skinned.offset);
     out.offset = vec4f(skinned.offset, skinned.opacity);
-    out.color = vertex.color * vec4f(colors.tint, 1.0);
+    out.color = vertex_color(vertex) * vec4f(colors.tint, 1.0);
     out.flash = colors.flash;
     out.metallic_roughness = vertex.metallic_roughness.xy;
 #if !FLAT

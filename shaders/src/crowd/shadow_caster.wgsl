@@ -20,7 +20,7 @@ fn vertex(vertex: Vertex) -> Fragment {
     var out: Fragment;
     out.pixel = vec4f((at.xy - cascade.xy) * cascade.z, at.z, 1.0);
 #if CUTOUT DITHER
-    out.alphas = vec2f(vertex.color.a, skinned.opacity);
+    out.alphas = vec2f(vertex_color(vertex).a, skinned.opacity);
     out.uvs = vertex_uvs(vertex);
 #endif
 #if POSED_WINDING

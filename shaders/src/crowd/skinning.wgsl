@@ -4,16 +4,13 @@ struct Vertex {
     @builtin(instance_index) instance: u32,
     // x is the draw's first index in `visible_rows`, y is its view, and z counts its figures.
     @location(0) draw: vec3u,
-    @location(1) position: vec3f,
-    @location(2) joints: vec4u,
-    @location(3) weights: vec4f,
-#if BAKED
-    // x packs the face's normal and its roundness, and y packs the vertex's own normal.
-    @location(4) normals: vec2u,
-#else
-    @location(4) normal: vec4f,
-#endif
-    @location(5) color: vec4f,
+    // xyz are the bits of the position, and w holds the visibility bits.
+    @location(1) position: vec4u,
+    // xy packs four joints and zw their weights, in 16 bits each.
+    @location(2) influences: vec4u,
+    // xy packs the normal and zw the colour, in 16 bits for each component. In a baked mesh, x packs
+    // the face's normal and its roundness instead, and y the vertex's own normal.
+    @location(3) surface: vec4u,
     // This holds metalness, roughness, the tint's share, and 1 where the surface is unlit.
     @location(6) metallic_roughness: vec4f,
 #if BAKED
@@ -21,7 +18,6 @@ struct Vertex {
 #else
     @location(7) uv: vec2f,
 #endif
-    @location(13) visibility: u32,
 #if EXTRA_ATTRIBUTES
     @location(8) tangent: vec4f,
     @location(9) second_uv: vec2f,
@@ -63,6 +59,22 @@ struct Skinned {
     is_flipped: u32,
 }
 
+fn vertex_joints(vertex: Vertex) -> vec4u {
+    return (vertex.influences.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
+}
+
+fn vertex_color(vertex: Vertex) -> vec4f {
+    return vec4f(unpack2x16unorm(vertex.surface.z), unpack2x16unorm(vertex.surface.w));
+}
+
+fn vertex_normal(vertex: Vertex) -> vec4f {
+#if BAKED
+    return unpack4x8snorm(vertex.surface.y);
+#else
+    return vec4f(unpack2x16snorm(vertex.surface.x), unpack2x16snorm(vertex.surface.y));
+#endif
+}
+
 fn joint_matrix(joint: u32) -> mat3x4f {
     let texel = joint_texel(joint);
     return mat3x4f(
@@ -73,13 +85,15 @@ fn joint_matrix(joint: u32) -> mat3x4f {
 }
 
 fn skin_matrix(vertex: Vertex, palette: u32) -> mat3x4f {
-    var matrix = joint_matrix(palette + vertex.joints.x);
+    let joints = vertex_joints(vertex);
+    let weights = vec4f(unpack2x16unorm(vertex.influences.z), unpack2x16unorm(vertex.influences.w));
+    var matrix = joint_matrix(palette + joints.x);
 #if TWO_JOINTS
-    matrix = matrix * vertex.weights.x + joint_matrix(palette + vertex.joints.y) * vertex.weights.y;
+    matrix = matrix * weights.x + joint_matrix(palette + joints.y) * weights.y;
 #endif
 #if FOUR_JOINTS
-    matrix += joint_matrix(palette + vertex.joints.z) * vertex.weights.z;
-    matrix += joint_matrix(palette + vertex.joints.w) * vertex.weights.w;
+    matrix += joint_matrix(palette + joints.z) * weights.z;
+    matrix += joint_matrix(palette + joints.w) * weights.w;
 #endif
 #if EIGHT_JOINTS
     for (var index = 0u; index < 4u; index++) {
@@ -96,12 +110,12 @@ fn safe_normalize(vector: vec3f) -> vec3f {
 fn skin(vertex: Vertex) -> Skinned {
 #if REPEATED
     // The last instance may have more copies than there are figures left.
-    let wanted = COPIES * vertex.instance + vertex.joints.w;
+    let wanted = COPIES * vertex.instance + vertex_joints(vertex).w;
     let figure = min(wanted, vertex.draw.z - 1u);
-    let visibility = select(0u, vertex.visibility, figure == wanted);
+    let visibility = select(0u, vertex.position.w, figure == wanted);
 #else
     let figure = vertex.instance;
-    let visibility = vertex.visibility;
+    let visibility = vertex.position.w;
 #endif
     let row = textureLoad(visible_rows, visible_row_texel(vertex.draw.x + figure), 0).x;
     let record = record_texel(row);
@@ -112,12 +126,8 @@ fn skin(vertex: Vertex) -> Skinned {
     let scale = select(bitcast<vec3f>(shape.xyz), vec3f(0.0), (shape.w & visibility) == 0u);
     let palette = header.w & ((1u << PALETTE_BITS) - 1u);
 
-    var position = vertex.position;
-#if BAKED
-    var normal = unpack4x8snorm(vertex.normals.y).xyz;
-#else
-    var normal = vertex.normal.xyz;
-#endif
+    var position = bitcast<vec3f>(vertex.position.xyz);
+    var normal = vertex_normal(vertex).xyz;
 #if MORPHS
     for (var index = 0u; index < vertex.morph_deltas.y; index++) {
         let delta = morph_deltas[vertex.morph_deltas.x + index];
@@ -139,7 +149,7 @@ fn skin(vertex: Vertex) -> Skinned {
     skinned.offset = bitcast<vec3f>(header.xyz) + rotate(rotation, scale * (vec4f(position, 1.0) * matrix));
     skinned.normal = rotate(rotation, handedness * safe_normalize(normal * cofactors));
 #if BAKED
-    let face = unpack4x8snorm(vertex.normals.x).xyz;
+    let face = unpack4x8snorm(vertex.surface.x).xyz;
     skinned.face_normal = rotate(rotation, handedness * safe_normalize(face * cofactors));
 #endif
 #if TANGENTS
@@ -149,12 +159,8 @@ fn skin(vertex: Vertex) -> Skinned {
 #if POSED_WINDING
     // The normal's last component is negative where the joint is mirrored in the rest pose too,
     // which the mesh's winding already allows for.
-#if BAKED
-    let mirrored_at_rest = unpack4x8snorm(vertex.normals.y).w < 0.0;
-#else
-    let mirrored_at_rest = vertex.normal.w < 0.0;
-#endif
-    let joint = joint_matrix(palette + vertex.joints.x);
+    let mirrored_at_rest = vertex_normal(vertex).w < 0.0;
+    let joint = joint_matrix(palette + vertex_joints(vertex).x);
     skinned.is_flipped = u32((dot(joint[0].xyz, cross(joint[1].xyz, joint[2].xyz)) < 0.0) != mirrored_at_rest);
 #endif
     skinned.opacity = f32(header.w >> PALETTE_BITS) / FULL_OPACITY;
