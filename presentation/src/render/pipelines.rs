@@ -1,7 +1,7 @@
 //! Caches render pipelines, and compiles each ahead of its use or when it is first needed.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rayon::prelude::*;
 use throng_shaders::crowd::Program;
@@ -39,11 +39,26 @@ type Slot = Arc<OnceLock<wgpu::RenderPipeline>>;
 pub(super) struct PipelineCache {
     pub compiler: Arc<PipelineCompiler>,
     slots: HashMap<(PipelineKind, TextureFormat, u32), Slot>,
+    background: Arc<Background>,
+}
+
+/// Holds what other threads compile with. Each keeps a read lock while it works.
+type Background = RwLock<Option<(Gpu, Arc<PipelineCompiler>)>>;
+
+/// It waits for the pipelines that other threads have begun, since a driver can crash if the
+/// process exits while it compiles.
+impl Drop for PipelineCache {
+    fn drop(&mut self) {
+        self.slots.clear();
+        *self.background.write().unwrap_or_else(PoisonError::into_inner) = None;
+    }
 }
 
 impl PipelineCache {
-    pub fn new(device: &wgpu::Device, uploader: &MeshUploader) -> Self {
-        Self { compiler: Arc::new(PipelineCompiler::new(device, uploader)), slots: HashMap::new() }
+    pub fn new(gpu: &Gpu, uploader: &MeshUploader) -> Self {
+        let compiler = Arc::new(PipelineCompiler::new(gpu.device(), uploader));
+        let background = Arc::new(RwLock::new(Some((gpu.clone(), Arc::clone(&compiler)))));
+        Self { compiler, slots: HashMap::new(), background }
     }
 
     pub fn get(&mut self, kind: PipelineKind, target: &Target) -> &wgpu::RenderPipeline {
@@ -73,20 +88,17 @@ impl PipelineCache {
     }
 
     /// Has other threads compile those of these pipelines that are new.
-    pub fn compile_ahead(
-        &mut self,
-        gpu: &Gpu,
-        kinds: impl IntoIterator<Item = PipelineKind>,
-        target: Target,
-    ) {
+    pub fn compile_ahead(&mut self, kinds: impl IntoIterator<Item = PipelineKind>, target: Target) {
         for kind in kinds {
             self.slots.entry((kind, target.format, target.samples)).or_insert_with(|| {
                 let slot = Slot::default();
-                let (gpu, compiler) = (gpu.clone(), Arc::clone(&self.compiler));
-                let wanted = Arc::downgrade(&slot);
+                let (background, wanted) = (Arc::clone(&self.background), Arc::downgrade(&slot));
                 // A pipeline that fails is invalid, so the frame that draws with it is refused.
                 workers::LOADING.spawn(move || {
-                    _ = wanted.upgrade().map(|slot| compiler.fill(&gpu, &slot, kind, &target));
+                    let tools = background.read().unwrap_or_else(PoisonError::into_inner);
+                    if let Some(((gpu, compiler), slot)) = tools.as_ref().zip(wanted.upgrade()) {
+                        _ = compiler.fill(gpu, &slot, kind, &target);
+                    }
                 });
                 slot
             });

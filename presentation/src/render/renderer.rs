@@ -86,7 +86,7 @@ impl Renderer {
                 cull: CullPass::new(device),
                 pose: PosePass::new(device),
                 effects: Effects::new(device),
-                pipelines: PipelineCache::new(device, &gpu_scene.batches.uploader),
+                pipelines: PipelineCache::new(gpu, &gpu_scene.batches.uploader),
                 gpu_scene,
                 queries: GpuQueries::new(device),
                 attachments: None,
@@ -225,7 +225,7 @@ impl Renderer {
         let wanted = (self.gpu_scene.batches.revision, lighting, target);
         if self.compiled_ahead_for.replace(wanted) != Some(wanted) {
             let kinds = warm_up::pipelines_of(&self.gpu_scene.batches, lighting);
-            self.pipelines.compile_ahead(&self.gpu, kinds, target);
+            self.pipelines.compile_ahead(kinds, target);
             self.effects.warm_up(self.gpu.device(), self.gpu.queue(), &target);
         }
     }
