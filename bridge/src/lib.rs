@@ -33,6 +33,7 @@ mod level;
 mod prefab;
 mod present;
 mod recording;
+mod recycle;
 mod reorder;
 mod simulation;
 mod times;

@@ -32,6 +32,7 @@ mod sound;
 mod time;
 #[cfg(feature = "window")]
 mod window;
+mod workers;
 
 pub use glam;
 #[cfg(feature = "render")]

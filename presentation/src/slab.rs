@@ -1,25 +1,30 @@
 //! A slab of reference-counted values, which rows refer to by a small index.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 #[derive(Debug)]
 pub(crate) struct RefCountedSlab<T> {
     entries: Vec<Option<(T, u32)>>,
+    /// The vacant indices, of which the lowest is reused first.
+    free: BinaryHeap<Reverse<u32>>,
 }
 
 impl<T> Default for RefCountedSlab<T> {
     fn default() -> Self {
-        Self { entries: Vec::new() }
+        Self { entries: Vec::new(), free: BinaryHeap::new() }
     }
 }
 
 impl<T> RefCountedSlab<T> {
     /// Adds a value that has no users yet.
     pub fn insert(&mut self, value: T) -> u32 {
-        let index = self.entries.iter().position(Option::is_none).unwrap_or_else(|| {
+        let Reverse(index) = self.free.pop().unwrap_or_else(|| {
             self.entries.push(None);
-            self.entries.len() - 1
+            Reverse(self.entries.len() as u32 - 1)
         });
-        self.entries[index] = Some((value, 0));
-        index as u32
+        self.entries[index as usize] = Some((value, 0));
+        index
     }
 
     #[inline]
@@ -45,7 +50,9 @@ impl<T> RefCountedSlab<T> {
     }
 
     pub fn remove(&mut self, index: u32) {
-        self.entries[index as usize] = None;
+        if self.entries[index as usize].take().is_some() {
+            self.free.push(Reverse(index));
+        }
     }
 
     /// Gives one more than the highest index that has been used.

@@ -118,7 +118,9 @@ impl<'py> Keyword<'py> {
             "legend" => options.legend(self.flag()?),
             "clock" => options.clock(self.flag()?),
             "scale_bar" => options.scale_bar(self.flag()?),
-            "view" => options.view(self.choice([("angled", View::Angled), ("above", View::Above)])?),
+            "view" => {
+                options.view(self.choice([("angled", View::Angled), ("above", View::Above)])?)
+            }
             "bounds" => {
                 let [west, south, east, north] = self.get("(min_x, min_y, max_x, max_y)")?;
                 options.bounds([west, south], [east, north])

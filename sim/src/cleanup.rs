@@ -6,9 +6,10 @@ use std::{
     collections::VecDeque,
 };
 
+use crate::ancestors::AncestorCache;
 use crate::component::Component;
 use crate::entity::Entity;
-use crate::hierarchy::{Parent, world_transform};
+use crate::hierarchy::Parent;
 use crate::raw::store::Store;
 use crate::remains::{Death, DeathRecord, LastValues, Reason, Remains, values_of};
 use crate::transform::Transform;
@@ -103,6 +104,8 @@ pub(crate) struct CleanupStore<C> {
     last: Vec<Box<dyn LastValues>>,
     /// This holds the world transform of each of the remains that `was_child`.
     child_transforms: VecDeque<Transform>,
+    /// This is valid for the deaths of one despawn or clear.
+    ancestors: AncestorCache,
 }
 
 impl<C: Cleanup> CleanupStore<C> {
@@ -148,9 +151,12 @@ trait AnyCleanupStore: Any + Send + Sync {
 impl<C: Cleanup> AnyCleanupStore for CleanupStore<C> {
     fn record_death(&mut self, store: &Store, death: &Death, deferred: &mut DeferredPanic) {
         let &Death { entity, tick, reason, .. } = death;
+        if death.is_first {
+            self.ancestors.clear();
+        }
         let Some(value) = self.living.remove(entity) else { return };
         let placed = store.get::<Parent>(entity).and(values_of::<Transform>(&self.last));
-        let child_transform = placed.and_then(|_| world_transform(store, entity));
+        let child_transform = placed.and_then(|_| self.ancestors.place(store, entity));
         self.child_transforms.extend(child_transform);
         let was_child = child_transform.is_some();
         self.remains.push_back(DeathRecord { value, entity, tick, reason, was_child });
@@ -168,8 +174,10 @@ impl<C: Cleanup> AnyCleanupStore for CleanupStore<C> {
         reason: Reason,
         deferred: &mut DeferredPanic,
     ) {
+        self.ancestors.clear();
         for entity in (0..self.living.slots.len() as u32).filter_map(|at| store.entity_at(at)) {
-            self.record_death(store, &Death { entity, tick, reason, cause: None }, deferred);
+            let death = Death { entity, tick, reason, cause: None, is_first: false };
+            self.record_death(store, &death, deferred);
         }
     }
 }
@@ -202,6 +210,7 @@ impl CleanupStores {
                 remains: VecDeque::new(),
                 last: Vec::new(),
                 child_transforms: VecDeque::new(),
+                ancestors: AncestorCache::default(),
             }));
             id
         });

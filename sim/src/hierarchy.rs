@@ -107,6 +107,18 @@ impl Hierarchy {
         }
     }
 
+    /// Lists an entity's descendants one at a time, with `stack` as scratch space.
+    pub(crate) fn descendants(&self, root: u32, stack: &mut Vec<u32>) -> impl Iterator<Item = u32> {
+        stack.clear();
+        stack.extend(self.children(root).next());
+        std::iter::from_fn(move || {
+            let index = stack.pop()?;
+            let Relations { first, next, .. } = self.relations[index as usize];
+            stack.extend([next, first].into_iter().filter(|&other| other != NONE));
+            Some(index)
+        })
+    }
+
     /// Returns every child, with siblings in their order.
     pub(crate) fn all_children(&self) -> impl Iterator<Item = u32> {
         (0..self.relations.len() as u32).flat_map(|parent| self.children(parent))

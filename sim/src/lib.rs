@@ -25,6 +25,7 @@
 //! assert_eq!(world.get::<Transform>(orc).unwrap().translation.x, 0.25);
 //! ```
 
+mod ancestors;
 mod appearance;
 mod cleanup;
 mod cloning;
@@ -48,6 +49,8 @@ mod type_map;
 mod unwind;
 mod world;
 
+#[doc(hidden)]
+pub use ancestors::AncestorCache;
 pub use appearance::{Cause, Visual};
 pub use cleanup::{Cleanup, Cleanups};
 pub use commands::Commands;

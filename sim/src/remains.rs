@@ -28,6 +28,8 @@ pub(crate) struct Death {
     pub(crate) reason: Reason,
     /// If set, this replaces the entity's own `Cause`.
     pub(crate) cause: Option<Cause>,
+    /// Whether the world may have changed since the last death.
+    pub(crate) is_first: bool,
 }
 
 /// Holds the last values of one component type, one entry for each of the remains.

@@ -157,5 +157,6 @@ impl Contents {
             column.1.clear();
             column.1.resize(self.transforms.len(), f32::NAN);
         }
+        self.index_columns();
     }
 }

@@ -8,6 +8,7 @@ use throng_sim::Name;
 
 use super::packed_transform::PackedTransform;
 use super::stamp::Stamp;
+use crate::recycle::IdleUses;
 
 /// It says that an entity has a slot from this capture on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,8 +18,18 @@ pub(crate) struct BirthRecord {
     pub slot: Slot,
 }
 
+/// The fields of [`Contents`] that grow with the population, and that thinning takes away.
+#[derive(Debug, Default)]
+pub(super) struct Arrays {
+    transforms: Vec<PackedTransform>,
+    non_uniform_scales: Vec<(Slot, Vec3)>,
+    parents: Vec<(Slot, Slot)>,
+    values: Vec<(Name, Vec<f32>)>,
+    columns_by_name: Vec<(Name, usize)>,
+}
+
 /// The lists take effect in this order: removals, values, births (with their values), cues, deaths.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Contents {
     pub stamp: Stamp,
     /// The length of a tick, in seconds.
@@ -38,6 +49,8 @@ pub(crate) struct Contents {
     pub teleports: Vec<Slot>,
     /// Each binding has a column with its value for each slot, or NaN where there is none.
     pub values: Vec<(Name, Vec<f32>)>,
+    /// This holds the name and the index of each of `values`, sorted.
+    pub columns_by_name: Vec<(Name, usize)>,
     /// The entities that go with no exit. A change of visual is a removal and a birth in the same slot.
     pub removals: Vec<Slot>,
     pub births: Vec<BirthRecord>,
@@ -49,8 +62,12 @@ pub(crate) struct Contents {
     pub deaths: Vec<(Slot, Option<Name>)>,
     /// What the capturer has logged about this tick. It is not encoded.
     pub warnings: Vec<String>,
-    /// Only a thinned capture has this. It holds the placements that its cues and deaths still need, by rising slot.
-    pub event_placements: Option<Vec<(Slot, Placement)>>,
+    /// Whether the transforms and values have been dropped to bound a backlog.
+    pub thinned: bool,
+    /// A thinned capture keeps here the placements that its cues and deaths still need, by rising slot.
+    pub event_placements: Vec<(Slot, Placement)>,
+    /// There is one of these for each list that [`recycle`](Self::recycle) empties.
+    pub idle_uses: [IdleUses; 8],
 }
 
 impl Contents {
@@ -64,13 +81,22 @@ impl Contents {
                     find(&self.non_uniform_scales, slot).filter(|_| packed.is_non_uniform())?;
                 Some(Placement { scale, ..packed.unpack() })
             }
-            None => find(self.event_placements.as_ref()?, slot),
+            None => find(&self.event_placements, slot),
         }
     }
 
     /// The values of the binding with this name, by slot.
     pub fn column(&self, name: Name) -> Option<&[f32]> {
-        self.values.iter().find(|(known, _)| *known == name).map(|(_, values)| values.as_slice())
+        let first = self.columns_by_name.partition_point(|&(known, _)| known < name);
+        let &(known, index) = self.columns_by_name.get(first)?;
+        (known == name).then(|| self.values[index].1.as_slice())
+    }
+
+    /// Lets [`column`](Self::column) find the values. Call it whenever their names have been set.
+    pub fn index_columns(&mut self) {
+        self.columns_by_name.clear();
+        self.columns_by_name.extend(self.values.iter().map(|&(name, _)| name).zip(0..));
+        self.columns_by_name.sort_unstable();
     }
 
     /// The bytes that the transforms and values take, which thinning would free.
@@ -81,7 +107,7 @@ impl Contents {
 
     /// Whether the transforms and values have been dropped to bound a backlog.
     pub fn is_thinned(&self) -> bool {
-        self.event_placements.is_some()
+        self.thinned
     }
 
     /// Turns it into a reset that holds this population and no events.
@@ -94,15 +120,60 @@ impl Contents {
         self.deaths.clear();
     }
 
-    /// Drops the transforms and values, and keeps the events.
-    pub fn thin(&mut self) {
+    /// Marks it as thinned, and keeps the placements that its events need. Take its arrays next.
+    pub(super) fn keep_event_placements(&mut self) {
+        let mut kept = std::mem::take(&mut self.event_placements);
         let slots =
             self.cues.iter().map(|cue| cue.0).chain(self.deaths.iter().map(|death| death.0));
-        let mut kept: Vec<(Slot, Placement)> =
-            slots.filter_map(|slot| Some((slot, self.placement(slot)?))).collect();
+        kept.extend(slots.filter_map(|slot| Some((slot, self.placement(slot)?))));
         kept.sort_unstable_by_key(|entry| entry.0);
-        self.event_placements = Some(kept);
-        (self.transforms, self.values, self.non_uniform_scales, self.parents) = Default::default();
+        (self.event_placements, self.thinned) = (kept, true);
+    }
+
+    /// Makes it say what `source` does, in its own memory.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        (self.stamp, self.step, self.cost) = (source.stamp, source.step, source.cost);
+        self.reset_values(source.values.iter().map(|&(name, _)| name));
+        self.values.iter_mut().zip(&source.values).for_each(|(to, from)| to.1.clone_from(&from.1));
+        self.transforms.clone_from(&source.transforms);
+        self.non_uniform_scales.clone_from(&source.non_uniform_scales);
+        self.non_finite.clone_from(&source.non_finite);
+        self.parents.clone_from(&source.parents);
+        self.teleports.clone_from(&source.teleports);
+        self.removals.clone_from(&source.removals);
+        self.births.clone_from(&source.births);
+        self.cues.clone_from(&source.cues);
+        self.effects.clone_from(&source.effects);
+        self.deaths.clone_from(&source.deaths);
+        self.warnings.clone_from(&source.warnings);
+        self.event_placements.clone_from(&source.event_placements);
+        self.thinned = source.thinned;
+    }
+
+    pub(super) fn swap_arrays(&mut self, arrays: &mut Arrays) {
+        std::mem::swap(&mut self.transforms, &mut arrays.transforms);
+        std::mem::swap(&mut self.non_uniform_scales, &mut arrays.non_uniform_scales);
+        std::mem::swap(&mut self.parents, &mut arrays.parents);
+        std::mem::swap(&mut self.values, &mut arrays.values);
+        std::mem::swap(&mut self.columns_by_name, &mut arrays.columns_by_name);
+    }
+
+    /// Empties the lists of events for another capture, and keeps their memory while it is used.
+    pub(super) fn recycle(&mut self) {
+        if self.stamp.full {
+            self.births = Vec::new();
+        }
+        let idle = &mut self.idle_uses;
+        idle[0].recycle(&mut self.non_finite);
+        idle[1].recycle(&mut self.teleports);
+        idle[2].recycle(&mut self.removals);
+        idle[3].recycle(&mut self.births);
+        idle[4].recycle(&mut self.cues);
+        idle[5].recycle(&mut self.effects);
+        idle[6].recycle(&mut self.deaths);
+        idle[7].recycle(&mut self.event_placements);
+        self.warnings.clear();
+        self.thinned = false;
     }
 }
 

@@ -1,5 +1,7 @@
 //! Capturing a simulation that lives in something other than a `World`.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec2, DVec3, Quat, Vec2, Vec3};
 use throng_presentation::writer::Slot;
 use throng_sim::{Name, Transform};
@@ -70,6 +72,8 @@ pub struct Feed {
     slots: SlotsById,
     entries: Vec<Entry>,
     values: Vec<(Name, Vec<f32>)>,
+    /// This gives the index of each name in `values`.
+    columns: BTreeMap<Name, usize>,
     removed: Vec<(Slot, Removal)>,
     cues: Vec<(Slot, Name)>,
     effects: Vec<(Vec3, Name)>,
@@ -105,6 +109,7 @@ impl Feed {
             slots: SlotsById::default(),
             entries: Vec::new(),
             values: Vec::new(),
+            columns: BTreeMap::new(),
             removed: Vec::new(),
             cues: Vec::new(),
             effects: Vec::new(),
@@ -219,10 +224,10 @@ impl Feed {
     /// Sets a bound value, which stays until it is set again.
     pub fn set_value(&mut self, id: u64, name: impl Into<Name>, value: f32) {
         let (Some(slot), name) = (self.slot(id), name.into()) else { return };
-        let column = self.values.iter().take_while(|(known, _)| *known != name).count();
-        if column == self.values.len() {
+        let column = *self.columns.entry(name).or_insert_with(|| {
             self.values.push((name, vec![f32::NAN; self.entries.len()]));
-        }
+            self.values.len() - 1
+        });
         self.values[column].1[slot.index()] = value;
     }
 

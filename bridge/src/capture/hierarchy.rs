@@ -4,17 +4,15 @@
 //! An ancestor that has a transform but no visual is a *pivot*. It gets a slot for its transform,
 //! and no birth, so nothing shows it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU32;
 
 use throng_presentation::writer::Slot;
-use throng_sim::{Cleanup, Entity, Parent, Transform, Visual, World};
+use throng_sim::{AncestorCache, Cleanup, Entity, Parent, Transform, Visual, World};
 
 use super::contents::Contents;
 use super::pass::CapturePass;
-
-/// One child makes at most this many of its ancestors pivots, since each costs a walk to the root.
-const MAX_PIVOTS_OF_A_CHILD: usize = 32;
 
 /// This cleanup component keeps a pivot's final transform.
 struct PivotMark;
@@ -34,15 +32,23 @@ struct Pivot {
 
 #[derive(Default)]
 pub(super) struct HierarchyCapture {
-    pivots: BTreeMap<Entity, Pivot>,
+    /// The hasher has no random seed, so slots are freed in the same order in every run.
+    pivots: HashMap<Entity, Pivot, BuildHasherDefault<DefaultHasher>>,
+    ancestors: AncestorCache,
     /// The pivots that have no [`PivotMark`] yet.
     unmarked: Vec<Entity>,
     /// Whether any pivot has been marked. Until then the world keeps no marks, and despawns no slower.
     has_marks: bool,
     /// This scratch list holds each child's depth, its slot and its parent's slot.
-    pairs_by_depth: Vec<(usize, Slot, Slot)>,
+    pairs_by_depth: Vec<(u32, Slot, Slot)>,
     /// The last capture's pairs of child and parent, which are all that is known of the dead's parents.
     previous: Vec<(Slot, Slot)>,
+    /// This scratch list says for each slot whether it jumps. It is all false between captures.
+    jumps: Vec<bool>,
+    /// This scratch list holds the entities that were teleported in this tick.
+    pub teleported: Vec<Entity>,
+    /// This scratch list holds those whose children are still to be visited.
+    teleport_stack: Vec<Entity>,
 }
 
 impl HierarchyCapture {
@@ -54,10 +60,6 @@ impl HierarchyCapture {
 
     pub fn pivot_slots(&self) -> impl ExactSizeIterator<Item = Slot> {
         self.pivots.values().map(|pivot| pivot.slot)
-    }
-
-    pub fn pivot_slot(&self, entity: Entity) -> Option<Slot> {
-        self.pivots.get(&entity).map(|pivot| pivot.slot)
     }
 
     /// Notes where the pivots that were despawned in this tick ended.
@@ -73,9 +75,10 @@ impl HierarchyCapture {
 
     /// Captures the entities that have parents, and pairs each with its parent.
     pub fn place_children(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+        self.ancestors.clear();
         let children = world.query::<(Entity, &Parent, &Transform, &Visual)>();
         children.for_each(|(entity, _, _, visual)| {
-            if let Some(transform) = world.world_transform(entity) {
+            if let Some(transform) = self.ancestors.world_transform(world, entity) {
                 pass.visit(entity, visual.name(), &transform);
             }
         });
@@ -94,12 +97,27 @@ impl HierarchyCapture {
         pass.contents.parents.extend(pairs);
     }
 
+    /// Lists the slots of the teleported entities and their descendants, each of which is visited once.
+    pub fn spread_teleports(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+        self.teleported.sort_unstable();
+        self.teleported.dedup();
+        self.teleport_stack.extend(&self.teleported);
+        while let Some(entity) = self.teleport_stack.pop() {
+            // A dead entity's index may already hold another's link.
+            pass.contents.teleports.extend(pass.slot(entity).filter(|_| world.contains(entity)));
+            pass.contents.teleports.extend(self.pivots.get(&entity).map(|pivot| pivot.slot));
+            let is_unlisted = |child: &Entity| self.teleported.binary_search(child).is_err();
+            self.teleport_stack.extend(world.children(entity).filter(is_unlisted));
+        }
+        self.teleported.clear();
+    }
+
     /// Frees the slots of the pivots that carry nothing any more. They are placed once more, for
     /// the last move of their children.
     pub fn free_unseen_pivots(&mut self, world: &World, pass: &mut CapturePass<'_>) {
         self.pivots.retain(|&entity, pivot| {
             if pivot.seen != pass.current {
-                let last = world.world_transform(entity).unwrap_or(pivot.transform);
+                let last = self.ancestors.world_transform(world, entity).unwrap_or(pivot.transform);
                 pass.contents.place(pivot.slot, &last);
                 pass.builder.free_slot(pivot.slot);
             }
@@ -110,14 +128,18 @@ impl HierarchyCapture {
     /// Lets the children that ended in this tick make their last move or jump with their parents.
     pub fn finish(&mut self, world: &mut World, contents: &mut Contents, occupied: &[bool]) {
         let living = contents.parents.len();
-        contents.teleports.sort_unstable();
-        for &(child, parent) in self.previous.iter().filter(|pair| !occupied[pair.0.index()]) {
-            if contents.teleports.binary_search(&parent).is_ok()
-                && let Err(place) = contents.teleports.binary_search(&child)
-            {
-                contents.teleports.insert(place, child);
+        let ended = self.previous.iter().filter(|pair| !occupied[pair.0.index()]);
+        contents.parents.extend(ended);
+        if contents.parents.len() > living && !contents.teleports.is_empty() {
+            self.jumps.resize(occupied.len(), false);
+            contents.teleports.iter().for_each(|slot| self.jumps[slot.index()] = true);
+            for &(child, parent) in &contents.parents[living..] {
+                if self.jumps[parent.index()] {
+                    self.jumps[child.index()] = true;
+                    contents.teleports.push(child);
+                }
             }
-            contents.parents.push((child, parent));
+            contents.teleports.iter().for_each(|slot| self.jumps[slot.index()] = false);
         }
         self.previous.clear();
         self.previous.extend_from_slice(&contents.parents[..living]);
@@ -130,12 +152,9 @@ impl HierarchyCapture {
 
     /// Pairs a child with its parent, and so on up through the pivots that are not yet placed.
     fn pair_with_ancestors(&mut self, world: &World, pass: &mut CapturePass<'_>, child: Entity) {
-        let parent_of = |entity: &Entity| world.get::<Parent>(*entity).map(Parent::entity);
-        let ancestors = || std::iter::successors(parent_of(&child), parent_of);
         let Some(mut below) = pass.slot(child) else { return };
-        let levels = ancestors().count();
-        let (mut depth, mut pivots_left) = (levels, MAX_PIVOTS_OF_A_CHILD);
-        for (ancestor, level) in ancestors().zip((0..levels).rev()) {
+        let (mut depth, mut at) = (self.ancestors.depth(world, child), child);
+        while let Some(ancestor) = self.ancestors.placed_ancestor(world, at) {
             if let Some(slot) = pass.slot(ancestor) {
                 return self.pairs_by_depth.push((depth, below, slot));
             }
@@ -144,12 +163,11 @@ impl HierarchyCapture {
                 return self.pairs_by_depth.extend((!pivot.is_straight).then_some(pair));
             }
             // A pivot's first child is always paired, since a pair is what says that the slot is in use.
-            if pivots_left > 0
-                && let Some(slot) = self.place_pivot(world, pass, ancestor)
-            {
+            if let Some(slot) = self.place_pivot(world, pass, ancestor) {
                 self.pairs_by_depth.push((depth, below, slot));
-                (below, depth, pivots_left) = (slot, level, pivots_left - 1);
+                (below, depth) = (slot, self.ancestors.depth(world, ancestor));
             }
+            at = ancestor;
         }
     }
 
@@ -160,7 +178,7 @@ impl HierarchyCapture {
         pass: &mut CapturePass<'_>,
         entity: Entity,
     ) -> Option<Slot> {
-        let transform = world.world_transform(entity)?;
+        let transform = self.ancestors.world_transform(world, entity)?;
         let pivot = self.pivots.entry(entity).or_insert_with(|| {
             self.unmarked.push(entity);
             let slot = pass.builder.allocate_slot();

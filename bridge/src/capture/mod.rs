@@ -23,7 +23,6 @@ use pool::{Maker, Pool};
 
 /// All that is shown of one tick: transforms, bound values, births, cues and deaths. It is plain
 /// data that can cross threads, and dropping it gives its memory back to whatever made it.
-#[derive(Clone)]
 #[doc(alias = "snapshot", alias = "extract")]
 pub struct Capture {
     pub(crate) contents: Contents,
@@ -41,6 +40,12 @@ impl Capture {
         Self { contents, pool: Pool::default() }
     }
 
+    /// Gives back the transforms and values, and keeps the events.
+    pub(crate) fn thin(&mut self) {
+        self.contents.keep_event_placements();
+        self.pool.put_arrays(&mut self.contents);
+    }
+
     pub(crate) fn maker(&self) -> Maker {
         self.pool.maker()
     }
@@ -54,6 +59,15 @@ impl Capture {
     #[doc(alias = "keyframe")]
     pub fn is_full(&self) -> bool {
         self.contents.stamp.full
+    }
+}
+
+/// A clone takes its memory from the pool to which it will return it.
+impl Clone for Capture {
+    fn clone(&self) -> Self {
+        let mut clone = Self::from_pool(&self.pool);
+        clone.contents.copy_from(&self.contents);
+        clone
     }
 }
 

@@ -2,18 +2,22 @@
 //! Every capture leads back to its maker's pool, so the pool also carries requests for a full one.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use super::contents::Contents;
+use super::contents::{Arrays, Contents};
+use crate::recycle::Spares;
 
-const MAX_SPARES: usize = 64;
-const MAX_SPARE_BYTES: usize = 32 << 20;
-/// However large they are, this many are kept: a frame may well use up two ticks.
-const MIN_SPARES: usize = 2;
+/// These limits are twice the inbox's, so that all which one frame can use up is kept for the next.
+const MAX_SPARES: usize = 2048;
+const MAX_SPARE_BYTES: usize = 128 << 20;
+/// However large they are, the inbox thins no capture that is within a tick of the delay.
+const MIN_SPARES: usize = 6;
 
 #[derive(Debug, Default)]
 struct Shared {
-    spares: Mutex<Vec<Contents>>,
+    /// These have no arrays, which a thinned capture gives back sooner than the rest.
+    lists: Mutex<Spares<Contents>>,
+    arrays: Mutex<Spares<Arrays>>,
     full_wanted: AtomicBool,
     /// Whether the captures were made elsewhere, and are only decoded here.
     is_decoded: bool,
@@ -56,54 +60,31 @@ impl Pool {
 
     /// Gives contents whose lists are empty. Their transforms and values are left over from an earlier capture.
     pub(super) fn take(&self) -> Contents {
-        self.0.spares.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
+        let (mut contents, mut arrays) = (lock(&self.0.lists).take(), lock(&self.0.arrays).take());
+        contents.swap_arrays(&mut arrays);
+        contents.non_uniform_scales.clear();
+        contents.parents.clear();
+        contents
     }
 
-    /// Empties the lists and keeps the memory, unless the pool is full.
+    /// Keeps the memory of a capture, unless the pool is full.
     pub(super) fn put(&self, mut contents: Contents) {
-        if contents.is_thinned() {
-            return;
+        if !contents.is_thinned() {
+            self.put_arrays(&mut contents);
         }
-        contents.warnings.clear();
-        let Contents {
-            stamp,
-            non_uniform_scales,
-            non_finite,
-            parents,
-            teleports,
-            removals,
-            births,
-            cues,
-            effects,
-            deaths,
-            ..
-        } = &mut contents;
-        for list in [non_finite, teleports, removals] {
-            recycle(list);
-        }
-        recycle(non_uniform_scales);
-        recycle(parents);
-        recycle(cues);
-        recycle(effects);
-        recycle(deaths);
-        if stamp.full {
-            *births = Vec::new();
-        }
-        recycle(births);
-        let mut spares = self.0.spares.lock().unwrap_or_else(PoisonError::into_inner);
-        if spares.len()
-            < (MAX_SPARE_BYTES / contents.array_bytes().max(1)).clamp(MIN_SPARES, MAX_SPARES)
-        {
-            spares.push(contents);
-        }
+        contents.recycle();
+        lock(&self.0.lists).put(contents, MAX_SPARES);
+    }
+
+    /// Takes the transforms and values out of a capture, and keeps their memory unless the pool is full.
+    pub(super) fn put_arrays(&self, contents: &mut Contents) {
+        let limit = MAX_SPARE_BYTES / contents.array_bytes().max(1);
+        let mut arrays = Arrays::default();
+        contents.swap_arrays(&mut arrays);
+        lock(&self.0.arrays).put(arrays, limit.clamp(MIN_SPARES, MAX_SPARES));
     }
 }
 
-/// Empties a list. It keeps its memory, unless a mass birth or death left it huge and this use was far smaller.
-pub(crate) fn recycle<T>(list: &mut Vec<T>) {
-    const MAX_KEPT_CAPACITY: usize = 32_768;
-    if list.capacity() > MAX_KEPT_CAPACITY && list.len() < list.capacity() / 16 {
-        *list = Vec::new();
-    }
-    list.clear();
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -34,8 +34,6 @@ pub struct Capturer {
     /// This scratch list holds the tick's dead and their slots, sorted by entity.
     dead: Vec<(Entity, Slot)>,
     hierarchy: HierarchyCapture,
-    /// This scratch list holds the teleported entities whose children are still to be visited.
-    teleport_stack: Vec<Entity>,
 }
 
 impl Capturer {
@@ -50,7 +48,6 @@ impl Capturer {
             clock: WorldClock::default(),
             dead: Vec::new(),
             hierarchy: HierarchyCapture::default(),
-            teleport_stack: Vec::new(),
         }
     }
 
@@ -129,15 +126,9 @@ impl Capturer {
                 list_all_as_births(world, &mut pass);
             }
             for cue in world.cues_since(&mut self.cues) {
-                copy_cue(
-                    world,
-                    &mut pass,
-                    cue,
-                    &self.dead,
-                    &self.hierarchy,
-                    &mut self.teleport_stack,
-                );
+                copy_cue(world, &mut pass, cue, &self.dead, &mut self.hierarchy.teleported);
             }
+            self.hierarchy.spread_teleports(world, &mut pass);
             self.hierarchy.free_unseen_pivots(world, &mut pass);
             self.bindings.read_values(world, links, contents);
             self.unplaced.run(
@@ -205,8 +196,7 @@ fn copy_cue(
     pass: &mut CapturePass<'_>,
     cue: Cue,
     dead: &[(Entity, Slot)],
-    hierarchy: &HierarchyCapture,
-    teleport_stack: &mut Vec<Entity>,
+    teleported: &mut Vec<Entity>,
 ) {
     // A dead entity's index may already hold another's link.
     let slot_of = |pass: &CapturePass<'_>, entity: Entity| match world.contains(entity) {
@@ -219,12 +209,9 @@ fn copy_cue(
         }
         Cue::At { position, name } => pass.contents.effects.push((position, name)),
         Cue::Teleport { entity } => {
-            teleport_stack.push(entity);
-            while let Some(entity) = teleport_stack.pop() {
-                pass.contents.teleports.extend(slot_of(pass, entity));
-                pass.contents.teleports.extend(hierarchy.pivot_slot(entity));
-                teleport_stack.extend(world.children(entity));
-            }
+            // The entity may have died since it jumped.
+            pass.contents.teleports.extend(slot_of(pass, entity));
+            teleported.push(entity);
         }
         _ => {}
     }

@@ -196,8 +196,8 @@ impl Backlog {
             && let Some(next) = self.queue.get(self.thinned + 1)
             && next.seconds() <= needed.max(self.queue[self.thinned].seconds()) + TIME_TOLERANCE
         {
-            let oldest = &mut self.queue[self.thinned].contents;
-            self.array_bytes -= oldest.array_bytes();
+            let oldest = &mut self.queue[self.thinned];
+            self.array_bytes -= oldest.contents.array_bytes();
             oldest.thin();
             self.thinned += 1;
         }

@@ -46,7 +46,7 @@ impl Summary {
             step: self.step,
             removals: slots.filter_map(|(slot, vacated)| vacated.then_some(slot)).collect(),
             births: self.survivors.births().collect(),
-            event_placements: Some(Vec::new()),
+            thinned: true,
             ..Contents::default()
         })
     }

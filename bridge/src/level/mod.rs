@@ -3,12 +3,14 @@
 pub(crate) mod error;
 pub(crate) mod spawn_point;
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 
 use glam::Vec3;
 use throng_geometry::Chain;
 use throng_presentation::level_file::{LevelFile, LevelLight, LevelLightKind, LevelNode};
-use throng_presentation::{Color, Light, LookId, Model, ModelLoader, NodeId, Placement};
+use throng_presentation::writer::ModelId;
+use throng_presentation::{Color, Light, LookId, ModelLoader, NodeId, Placement};
 use throng_sim::{Entity, Name, Template, Visual, World};
 
 use crate::conversion::ToTransform;
@@ -123,15 +125,18 @@ impl Level {
         let scenery = self.file.nodes.iter().zip(&self.owners).filter(|(_, owner)| owner.is_none());
         let scenery = scenery.filter_map(|(node, _)| Some((node, node.model.as_ref()?)));
         let (figures, looks) = register_atomically(bridge.scene_mut(), |scene, looks| {
-            let mut models: Vec<&Model> = Vec::new();
+            let mut known: HashMap<ModelId, LookId> = HashMap::new();
             let mut figures: Vec<(&LevelNode, LookId)> = Vec::new();
             for (node, model) in scenery {
-                let place = models.iter().take_while(|&&known| known != model).count();
-                if place == models.len() {
-                    looks.push(scene.register(model.clone())?);
-                    models.push(model);
-                }
-                figures.push((node, looks[place]));
+                let look = match known.entry(ModelId::of(model)) {
+                    Entry::Occupied(entry) => *entry.get(),
+                    Entry::Vacant(entry) => {
+                        let look = scene.register(model.clone())?;
+                        looks.push(look);
+                        *entry.insert(look)
+                    }
+                };
+                figures.push((node, look));
             }
             Ok(figures)
         })?;
@@ -159,6 +164,18 @@ impl Level {
             }
         }
         Ok(nodes)
+    }
+
+    /// Undoes [`show`](Self::show): destroys the `scenery` that it returned, and removes the prefabs
+    /// of the level's lights. The sun stays as it is.
+    ///
+    /// The entities that [`bake`](Self::bake) returned are the world's; despawn them there.
+    #[doc(alias = "unload", alias = "hide")]
+    pub fn remove(&self, bridge: &mut Bridge, scenery: &[NodeId]) {
+        scenery.iter().for_each(|&node| _ = bridge.scene_mut().destroy(node));
+        let is_lamp = |node: &&LevelNode| node.light.and_then(light_component).is_some();
+        let lamps = self.file.nodes.iter().filter(is_lamp);
+        bridge.remove_prefabs(lamps.map(|node| self.light_name(node)));
     }
 
     /// The visual of a light's entity. It leaves out the folder, which differs between a server and its viewers.

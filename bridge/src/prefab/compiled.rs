@@ -18,6 +18,8 @@ pub(crate) struct CompiledPrefab {
     pub parameters: Vec<(Name, String)>,
     /// Its animator's cues, each as a hashed name and as text.
     pub animator_cues: Vec<(Name, String)>,
+    /// This holds the name and the index of each of its value callbacks, sorted.
+    callbacks_by_name: Vec<(Name, usize)>,
     pub children: Vec<CompiledChild>,
     /// The effects that cues start.
     pub cue_effects: Vec<(Name, CompiledEffect)>,
@@ -67,7 +69,11 @@ impl CompiledPrefab {
             look.map(|look| AnimatorNames::of(scene, look)).unwrap_or_default();
         let named =
             |texts: Vec<String>| texts.into_iter().map(|text| (Name::new(&text), text)).collect();
+        let mut callbacks_by_name: Vec<(Name, usize)> =
+            prefab.value_callbacks.iter().map(|&(name, _)| name).zip(0..).collect();
+        callbacks_by_name.sort_unstable();
         Ok(Self {
+            callbacks_by_name,
             source: prefab,
             look,
             looks,
@@ -85,6 +91,14 @@ impl CompiledPrefab {
 
     pub fn value_callbacks(&self) -> &[(Name, ValueCallback)] {
         &self.source.value_callbacks
+    }
+
+    /// The callbacks of one bound value, in the order in which they were added.
+    #[inline]
+    pub fn callbacks_of(&self, name: Name) -> impl Iterator<Item = &ValueCallback> {
+        let first = self.callbacks_by_name.partition_point(|&(own, _)| own < name);
+        let named = self.callbacks_by_name[first..].iter().take_while(move |(own, _)| *own == name);
+        named.map(|&(_, index)| &self.value_callbacks()[index].1)
     }
 
     /// The names of the bound values that it reads.

@@ -1,7 +1,8 @@
 //! Finding an entity's companion, and finding the entity that a node or a pixel shows.
 
 use glam::Vec2;
-use throng_presentation::{NodeId, NodeMut, writer::SceneWriter};
+use throng_presentation::writer::{Row, SceneWriter};
+use throng_presentation::{NodeId, NodeMut};
 use throng_sim::{Entity, ReadOnlyQuery, World};
 
 use super::Bridge;
@@ -22,9 +23,8 @@ impl Bridge {
 
     /// The id whose live companion this node is, or is part of.
     pub fn id(&self, node: NodeId) -> Option<u64> {
-        let mut ancestors =
-            std::iter::successors(self.scene.node(node), |node| self.scene.node(node.parent()?));
-        ancestors.find(|node| node.owner().is_some()).filter(|node| !node.is_leaving())?.owner()
+        let companion = Row::of(&self.scene, node)?.companion(&self.scene)?.node(&self.scene);
+        self.scene.node(companion).filter(|node| !node.is_leaving())?.owner()
     }
 
     /// [`id`](Self::id) as a world's entity. The picture runs behind the world, so it may have just died.

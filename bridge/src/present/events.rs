@@ -5,7 +5,7 @@ use throng_presentation::NodeId;
 use throng_sim::{Entity, Name};
 
 use super::warnings::Warnings;
-use crate::capture::pool::recycle;
+use crate::recycle::IdleUses;
 
 /// A companion appeared.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,6 +84,8 @@ pub(crate) struct Events {
     reported_deaths: usize,
     /// Whether `births` was sized for a whole population, which later frames will not need.
     births_oversized: bool,
+    /// There is one of these for each of the three lists.
+    idle_uses: [IdleUses; 3],
 }
 
 impl Events {
@@ -92,10 +94,10 @@ impl Events {
         if std::mem::take(&mut self.births_oversized) {
             self.births = Vec::new();
         }
-        recycle(&mut self.births);
-        recycle(&mut self.cues);
+        self.idle_uses[0].recycle(&mut self.births);
+        self.idle_uses[1].recycle(&mut self.cues);
         if self.reported_deaths == self.deaths.len() {
-            recycle(&mut self.deaths);
+            self.idle_uses[2].recycle(&mut self.deaths);
         } else {
             self.deaths.drain(..self.reported_deaths);
         }

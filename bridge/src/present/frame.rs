@@ -123,7 +123,9 @@ impl Bridge {
         let writer = &mut SceneWriter::new(scene, time);
         if let Some(interval) = timeline.interval(time) {
             companions.spawn_queued(writer, interval.from, prefabs, &mut exits.timed_nodes, events);
-            prefabs.check_missing(time, &mut events.warnings);
+            let table = companions.table();
+            let used = table.slots().filter_map(|slot| Some(table.get(slot)?.prefab));
+            prefabs.check_missing(time, used, &mut events.warnings);
             companions.place(writer, interval);
         }
         exits.advance(writer, prefabs, &mut events.warnings);

@@ -25,6 +25,7 @@ pub(crate) mod report;
 mod timeline;
 mod warnings;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use throng_presentation::writer::{SceneId, SceneWriter};
@@ -118,11 +119,50 @@ impl Bridge {
         self.sync_with_scene();
         let Self { scene, companions, prefabs, exits, events, .. } = self;
         let compiled = CompiledPrefab::new(prefab.into(), scene)?;
-        let id = prefabs.intern(name.into(), scene.time());
-        companions.requeue_prefab(&mut SceneWriter::now(scene), id, events);
-        exits.free_bodies_of(scene, id);
+        let name = name.into();
+        // No entity can have a visual that the registry has never met.
+        if let Some(id) = prefabs.find(name) {
+            if prefabs.compiled(id).is_some() {
+                let writer = &mut SceneWriter::now(scene);
+                companions.unmake(writer, |prefab| prefab == id, events);
+                exits.free_bodies_of(scene, id);
+            }
+            companions.queue_entities_of(id);
+        }
+        let id = prefabs.intern(name, scene.time());
         prefabs.set_prefab(scene, id, compiled);
         Ok(())
+    }
+
+    /// Takes away a visual's prefab, with its hold on its models, and returns whether there was one.
+    ///
+    /// Its companions and bodies go at once, with no exits. Entities that still have the visual wait
+    /// for a new prefab. It walks every companion.
+    #[doc(alias = "unregister", alias = "unload")]
+    pub fn remove_prefab(&mut self, name: impl Into<Name>) -> bool {
+        self.remove_prefabs([name.into()]) > 0
+    }
+
+    /// Removes these prefabs in one walk of the companions, and counts those that existed.
+    pub(crate) fn remove_prefabs(&mut self, names: impl IntoIterator<Item = Name>) -> usize {
+        self.sync_with_scene();
+        let Self { scene, companions, prefabs, exits, events, .. } = self;
+        let known = names.into_iter().filter_map(|name| prefabs.find(name));
+        let ids: BTreeSet<_> = known.filter(|&id| prefabs.compiled(id).is_some()).collect();
+        if !ids.is_empty() {
+            companions.unmake(&mut SceneWriter::now(scene), |id| ids.contains(&id), events);
+        }
+        for &id in &ids {
+            exits.free_bodies_of(scene, id);
+            prefabs.remove_prefab(scene, id);
+        }
+        ids.len()
+    }
+
+    /// Takes away a named effect, and returns whether there was one. What it has started runs to its end.
+    pub fn remove_effect(&mut self, name: impl Into<Name>) -> bool {
+        self.sync_with_scene();
+        self.prefabs.remove_effect(&mut self.scene, name.into())
     }
 
     /// Says what a cue at a position starts.

@@ -14,7 +14,7 @@ use crate::prefab::effect::{CompiledEffect, Effect};
 /// A visual may wait this many seconds for its prefab, as it does while a model loads, before a warning.
 const MISSING_PREFAB_TIMEOUT: f64 = 2.0;
 
-/// A visual's index in the registry. It stays the same when its prefab is registered or replaced.
+/// A visual's index in the registry. It stays the same while the visual has a prefab or an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PrefabId(u32);
 
@@ -33,6 +33,8 @@ struct PrefabEntry {
     first_seen: Option<f64>,
     /// Whether the names that the prefab reads have been checked against a capture's bindings.
     bindings_checked: bool,
+    /// Whether its prefab was removed, so that the entry can go once no entity has the visual.
+    is_removed: bool,
 }
 
 struct EffectEntry {
@@ -45,6 +47,10 @@ struct EffectEntry {
 pub(crate) struct PrefabRegistry {
     entries: Vec<PrefabEntry>,
     by_visual: BTreeMap<Name, PrefabId>,
+    /// The ids that no visual has.
+    free: Vec<PrefabId>,
+    /// This counts the prefabs' callbacks for each bound value that has any.
+    callback_counts: BTreeMap<Name, usize>,
     effects: BTreeMap<Name, EffectEntry>,
 }
 
@@ -53,15 +59,25 @@ impl PrefabRegistry {
     #[inline]
     pub fn intern(&mut self, visual: Name, time: f64) -> PrefabId {
         *self.by_visual.entry(visual).or_insert_with(|| {
-            let first_seen = Some(time);
-            self.entries.push(PrefabEntry {
+            let entry = PrefabEntry {
                 visual,
                 compiled: None,
-                first_seen,
+                first_seen: Some(time),
                 bindings_checked: false,
-            });
-            PrefabId(self.entries.len() as u32 - 1)
+                is_removed: false,
+            };
+            let id = self.free.pop().unwrap_or(PrefabId(self.entries.len() as u32));
+            match self.entries.get_mut(id.index()) {
+                Some(reused) => *reused = entry,
+                None => self.entries.push(entry),
+            }
+            id
         })
+    }
+
+    /// The id of a visual that has a prefab, or that a capture has named.
+    pub fn find(&self, visual: Name) -> Option<PrefabId> {
+        self.by_visual.get(&visual).copied()
     }
 
     pub fn visual(&self, id: PrefabId) -> Name {
@@ -79,15 +95,9 @@ impl PrefabRegistry {
         entries.filter_map(|(id, entry)| Some((id, entry.compiled.as_ref()?)))
     }
 
-    /// The text of the animator parameter with this name, if any prefab has one.
-    pub fn parameter(&self, name: Name) -> Option<&str> {
-        let mut parameters = self.iter().flat_map(|(_, prefab)| &prefab.parameters);
-        parameters.find(|(own, _)| *own == name).map(|(_, text)| text.as_str())
-    }
-
     /// Whether any prefab has a callback for the bound value with this name.
     pub fn has_value_callback(&self, name: Name) -> bool {
-        self.iter().flat_map(|(_, prefab)| prefab.value_callbacks()).any(|(own, _)| *own == name)
+        self.callback_counts.contains_key(&name)
     }
 
     pub fn effect(&self, name: Name) -> Option<&CompiledEffect> {
@@ -100,10 +110,40 @@ impl PrefabRegistry {
 
     /// Gives a visual its prefab, and unregisters the looks of any prefab that it had.
     pub fn set_prefab(&mut self, scene: &mut Scene, id: PrefabId, prefab: CompiledPrefab) {
+        for &(name, _) in prefab.value_callbacks() {
+            *self.callback_counts.entry(name).or_default() += 1;
+        }
         let entry = &mut self.entries[id.index()];
-        entry.bindings_checked = false;
-        let replaced = entry.compiled.replace(prefab);
-        replaced.into_iter().flat_map(|old| old.looks).for_each(|look| scene.unregister(look));
+        (entry.bindings_checked, entry.is_removed) = (false, false);
+        if let Some(replaced) = entry.compiled.replace(prefab) {
+            self.release(scene, replaced);
+        }
+    }
+
+    /// Takes away a visual's prefab, and unregisters its looks.
+    pub fn remove_prefab(&mut self, scene: &mut Scene, id: PrefabId) {
+        let entry = &mut self.entries[id.index()];
+        if let Some(removed) = entry.compiled.take() {
+            (entry.first_seen, entry.is_removed) = (Some(scene.time()), true);
+            self.release(scene, removed);
+        }
+    }
+
+    fn release(&mut self, scene: &mut Scene, prefab: CompiledPrefab) {
+        for &(name, _) in prefab.value_callbacks() {
+            self.callback_counts.entry(name).and_modify(|count| *count -= 1);
+            if self.callback_counts.get(&name) == Some(&0) {
+                self.callback_counts.remove(&name);
+            }
+        }
+        prefab.looks.into_iter().for_each(|look| scene.unregister(look));
+    }
+
+    /// Takes away a name's effect and unregisters its looks. Returns whether it had one.
+    pub fn remove_effect(&mut self, scene: &mut Scene, name: Name) -> bool {
+        let Some(removed) = self.effects.remove(&name) else { return false };
+        removed.looks.into_iter().for_each(|look| scene.unregister(look));
+        true
     }
 
     /// Gives a name its effect, and unregisters the looks of any effect that it had.
@@ -135,11 +175,32 @@ impl PrefabRegistry {
         }
     }
 
-    /// Warns once of each visual that has waited too long for its prefab.
-    pub fn check_missing(&mut self, time: f64, warnings: &mut Warnings) {
-        let overdue = |since: &mut f64| (time - *since).abs() >= MISSING_PREFAB_TIMEOUT;
-        for entry in self.entries.iter_mut().filter(|entry| entry.compiled.is_none()) {
-            if entry.first_seen.take_if(overdue).is_some() {
+    /// Warns once of each visual that has waited too long for its prefab, and forgets those whose
+    /// prefabs were removed that long ago and that no entity has. `used` lists each entity's id.
+    pub fn check_missing(
+        &mut self,
+        time: f64,
+        used: impl Iterator<Item = PrefabId>,
+        warnings: &mut Warnings,
+    ) {
+        let is_overdue = |entry: &PrefabEntry| {
+            let is_old = |since: f64| (time - since).abs() >= MISSING_PREFAB_TIMEOUT;
+            entry.compiled.is_none() && entry.first_seen.is_some_and(is_old)
+        };
+        if !self.entries.iter().any(is_overdue) {
+            return;
+        }
+        let mut is_used = vec![false; self.entries.len()];
+        used.for_each(|id| is_used[id.index()] = true);
+        for (id, entry) in (0..).map(PrefabId).zip(&mut self.entries) {
+            if !is_overdue(entry) {
+                continue;
+            }
+            entry.first_seen = None;
+            if entry.is_removed && !is_used[id.index()] {
+                self.by_visual.remove(&entry.visual);
+                self.free.push(id);
+            } else {
                 warnings.push(format!(
                     "no prefab is registered for the visual \"{}\"; give it one with Bridge::prefab",
                     entry.visual

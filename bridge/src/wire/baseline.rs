@@ -153,6 +153,7 @@ impl Baseline {
             to.0 = Name::from_bits(*name);
             to.1.clone_from(values);
         }
+        contents.index_columns();
         contents.non_uniform_scales.extend(
             last.non_uniform_scales
                 .iter()

@@ -1,5 +1,6 @@
 //! Compiling an animator: it is checked against a model once, and every name becomes an index.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::animator::{Animator, Motion, OneShot, Source, States};
@@ -19,6 +20,8 @@ pub(crate) struct CompiledAnimator {
     /// This holds the length of each of the model's clips.
     pub(super) seconds: Vec<f32>,
     pub parameters: Vec<String>,
+    /// This gives the position of each name in `parameters`.
+    pub(super) parameter_positions: BTreeMap<String, usize>,
     pub(super) blends: Vec<Blend>,
     /// The base layer comes first, and then the masked one.
     pub(super) layers: [Layer; 2],
@@ -182,10 +185,8 @@ impl CompiledAnimator {
 
     pub fn parameter_index(&self, name: &str) -> Result<usize, UnknownName> {
         let names = self.parameters.iter().map(String::as_str);
-        names
-            .clone()
-            .position(|known| known == name)
-            .ok_or_else(|| UnknownName::new("the animator", "parameter", name, names))
+        let position = self.parameter_positions.get(name).copied();
+        position.ok_or_else(|| UnknownName::new("the animator", "parameter", name, names))
     }
 
     pub fn one_shots(&self, cue: &str) -> Result<&[CompiledOneShot], UnknownName> {
@@ -212,7 +213,7 @@ impl CompiledAnimator {
     }
 
     fn parameter(&mut self, name: &str) -> usize {
-        self.parameters.iter().position(|known| known == name).unwrap_or_else(|| {
+        *self.parameter_positions.entry(name.to_owned()).or_insert_with(|| {
             self.parameters.push(name.to_owned());
             self.parameters.len() - 1
         })

@@ -28,6 +28,8 @@ pub(crate) struct Animations {
     chunks: Vec<AnimationChunk>,
     /// This scratch list holds the position of one parameter in each animator.
     parameter_of_animator: Vec<Option<usize>>,
+    /// This scratch list holds each of those positions once.
+    distinct_positions: Vec<usize>,
 }
 
 impl Animations {
@@ -82,8 +84,8 @@ impl Animations {
     pub fn parameter(&self, row: u32, name: &str) -> Option<f32> {
         let (chunk, index) = chunk_and_index(row);
         let chunk = self.chunks.get(chunk)?;
-        let names = &self.animators.get(chunk.animator(index)?).parameters;
-        Some(chunk.parameter(index, names.iter().position(|known| known == name)?))
+        let animator = self.animators.get(chunk.animator(index)?);
+        Some(chunk.parameter(index, *animator.parameter_positions.get(name)?))
     }
 
     /// Sets the parameter `name` on every figure that has it, to the element of `values` at its slot.
@@ -94,20 +96,20 @@ impl Animations {
         values: &[f32],
         time: f64,
     ) {
-        let Self { animators, chunks, parameter_of_animator: positions } = self;
+        let Self { animators, chunks, parameter_of_animator: positions, distinct_positions } = self;
         positions.clear();
         positions.resize(animators.extent(), None);
         for (index, animator, _) in animators.iter() {
-            positions[index as usize] = animator.parameters.iter().position(|known| known == name);
+            positions[index as usize] = animator.parameter_positions.get(name).copied();
         }
         // The name may be at a different position in each animator, but there are few positions.
-        for (first, &position) in positions.iter().enumerate() {
-            let Some(parameter) = position.filter(|_| !positions[..first].contains(&position))
-            else {
-                continue;
-            };
+        distinct_positions.clear();
+        distinct_positions.extend(positions.iter().flatten());
+        distinct_positions.sort_unstable();
+        distinct_positions.dedup();
+        for &parameter in distinct_positions.iter() {
             let animator_with_parameter = |animator: u32| {
-                (positions.get(animator as usize) == Some(&position))
+                (positions.get(animator as usize) == Some(&Some(parameter)))
                     .then(|| animators.get(animator))
             };
             let work = chunks.iter_mut().zip(slot_of_row.chunks(CHUNK));

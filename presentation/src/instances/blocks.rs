@@ -1,5 +1,9 @@
 //! Walking rows in bulk: by bit masks within a block, and in parallel across chunks.
 
+use std::sync::{Mutex, PoisonError};
+
+use crate::workers;
+
 /// The number of rows in a block. It is the number of bits in the masks that describe one.
 pub(crate) const BLOCK: usize = 64;
 /// The number of rows in a chunk. One thread works on a chunk at a time, and its rows share a
@@ -34,15 +38,16 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Runs `work` on each chunk of a column with `rows` in use, on rayon's threads when that pays.
+/// Runs `work` on each chunk of a column with `rows` in use, on the frame's threads when that pays.
 pub(crate) fn for_each_chunk<I>(rows: usize, chunks: I, work: impl Fn(I::Item) + Sync + Send)
 where
     I: Iterator<Item: Send> + Send,
 {
-    use rayon::iter::{ParallelBridge, ParallelIterator};
     if rows < MIN_PARALLEL_ROWS || rayon::current_num_threads() == 1 {
-        chunks.for_each(work);
-    } else {
-        chunks.par_bridge().for_each(work);
+        return chunks.for_each(work);
     }
+    let queue = Mutex::new(chunks.fuse());
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let threads = rayon::current_num_threads().min(rows.div_ceil(CHUNK));
+    workers::FRAME.run(|| workers::fork(threads, &|| std::iter::from_fn(next).for_each(&work)));
 }

@@ -12,6 +12,7 @@ use super::skinning::{self, Skinner};
 use super::vertex::MorphDelta;
 use crate::look::outfit::Outfit;
 use crate::model::data::Joint;
+use crate::workers;
 
 pub(crate) const MAX_LODS: usize = 16;
 /// A mesh with at most this many triangles gets no generated LODs.
@@ -71,7 +72,7 @@ impl LodChain {
                 size,
                 flips_winding: outfit.base.matrix3.determinant() < 0.0,
             };
-            generator.append_lods(&mut lods, &merged);
+            workers::LOADING.run(|| generator.append_lods(&mut lods, &merged));
         }
         lods.truncate(if positions.is_empty() { 0 } else { MAX_LODS });
         lods.iter_mut().for_each(|lod| lod.error *= largest_scale(&outfit.base));

@@ -79,6 +79,17 @@ impl Model {
     }
 }
 
+/// Tells a model and its clones from every other model that exists at the same time, as a map's key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ModelId(usize);
+
+impl ModelId {
+    /// The id of this model.
+    pub fn of(model: &Model) -> Self {
+        Self(Arc::as_ptr(&model.0).addr())
+    }
+}
+
 /// Two models are equal when one is a clone of the other.
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {

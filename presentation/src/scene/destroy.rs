@@ -22,7 +22,7 @@ impl Scene {
         if !self.instances.has_flag(row, Style::PENDING_DESTROY) {
             self.instances.set_flag(row, Style::PENDING_DESTROY, true);
             self.destroy_queue.pending.push(node);
-            self.propagate_from(row);
+            self.hide_doomed_descendants(row);
         }
         true
     }

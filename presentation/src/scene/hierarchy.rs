@@ -16,6 +16,8 @@ pub(super) struct ChildEntry {
     pub local: Placement,
     /// The child's exact axes in the world, if its ancestors may shear them.
     pub sheared: Option<Mat3>,
+    /// The nearest of its ancestors that is a companion.
+    pub companion: Option<u32>,
     previous: Option<u32>,
     next: Option<u32>,
 }
@@ -37,9 +39,10 @@ impl Hierarchy {
         self.children.get_mut(row).map(|child| &mut child.local)
     }
 
-    pub fn set_sheared(&mut self, row: u32, axes: Option<Mat3>) {
+    /// Stores what a child takes from its ancestors.
+    pub fn set_inherited(&mut self, row: u32, axes: Option<Mat3>, companion: Option<u32>) {
         if let Some(child) = self.children.get_mut(row) {
-            child.sheared = axes;
+            (child.sheared, child.companion) = (axes, companion);
         }
     }
 
@@ -97,15 +100,18 @@ impl Hierarchy {
         if let Some(after) = next.and_then(|next| self.children.get_mut(next)) {
             after.previous = Some(row);
         }
-        self.children
-            .insert(row, ChildEntry { parent, bone, local, sheared: None, previous: None, next });
+        let (sheared, companion, previous) = (None, None, None);
+        let entry = ChildEntry { parent, bone, local, sheared, companion, previous, next };
+        self.children.insert(row, entry);
     }
 
     /// Gives the row after `row` in a pre-order walk of the tree under `root`.
-    pub fn next_in_preorder(&self, mut row: u32, root: u32) -> Option<u32> {
-        if let Some(child) = self.first_child(row) {
-            return Some(child);
-        }
+    pub fn next_in_preorder(&self, row: u32, root: u32) -> Option<u32> {
+        self.first_child(row).or_else(|| self.next_after_subtree(row, root))
+    }
+
+    /// Gives the row that such a walk reaches after all the descendants of `row`.
+    pub fn next_after_subtree(&self, mut row: u32, root: u32) -> Option<u32> {
         while row != root {
             let child = self.children.get(row)?;
             if child.next.is_some() {

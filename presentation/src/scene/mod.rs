@@ -19,7 +19,6 @@ pub mod writer;
 use crate::animation::system::Animations;
 use crate::camera::Camera;
 use crate::environment::Environment;
-use crate::instances::layout::Style;
 use crate::instances::table::InstanceTable;
 use crate::look::registry::LookRegistry;
 use crate::placement::Placement;
@@ -123,13 +122,7 @@ impl Scene {
 
     /// Every node but the companions and their descendants, which a crowd would swamp a listing with.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        self.all_nodes().filter(|node| {
-            !self
-                .graph
-                .hierarchy
-                .self_and_ancestors(node.row)
-                .any(|row| self.instances.has_flag(row, Style::COMPANION))
-        })
+        self.all_nodes().filter(|node| self.companion_of(node.row).is_none())
     }
 
     /// Every node, companions included.

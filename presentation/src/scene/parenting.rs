@@ -39,16 +39,10 @@ impl Scene {
     ) -> Result<(), SceneError> {
         let row = self.row(child).ok_or(SceneError::Gone)?;
         if let Some(parent) = parent {
-            // A node with no children can close a cycle only with itself, so building a chain stays linear.
-            let depth =
-                if self.graph.hierarchy.first_child(row).is_some() { usize::MAX } else { 1 };
-            if self
-                .graph
-                .hierarchy
-                .self_and_ancestors(parent)
-                .take(depth)
-                .any(|ancestor| ancestor == row)
-            {
+            // A cycle is no longer than the child's subtree, so the walk up ends when that one does.
+            let tree = &self.graph.hierarchy;
+            let subtree = std::iter::successors(Some(row), |&at| tree.next_in_preorder(at, row));
+            if tree.self_and_ancestors(parent).zip(subtree).any(|(ancestor, _)| ancestor == row) {
                 return Err(SceneError::Cycle(self.graph.describe(row)));
             }
             if self.instances.style(row).is_live_companion() {
@@ -104,9 +98,30 @@ impl Scene {
 
     /// Gives what is left of a node, out of 255, by its own exit or by that of the body it is part of.
     pub(super) fn exit_fade(&self, row: u32) -> u8 {
-        let mut rows = self.graph.hierarchy.self_and_ancestors(row);
-        let body = rows.find(|&row| self.instances.has_flag(row, Style::COMPANION));
-        body.map_or(u8::MAX, |body| self.instances.style(body).fade)
+        self.companion_of(row).map_or(u8::MAX, |body| self.instances.style(body).fade)
+    }
+
+    /// Gives the companion that a row is, or else the nearest that it hangs from.
+    #[inline]
+    pub(super) fn companion_of(&self, row: u32) -> Option<u32> {
+        if self.instances.has_flag(row, Style::COMPANION) {
+            return Some(row);
+        }
+        self.graph.hierarchy.entry(row)?.companion
+    }
+
+    /// Hides the descendants of a row that has just been marked for destruction. It skips those
+    /// that are hidden already, so marking every node of a tree visits each once.
+    pub(super) fn hide_doomed_descendants(&mut self, root: u32) {
+        let mut next = self.graph.hierarchy.first_child(root);
+        while let Some(row) = next {
+            let was_hidden = !self.instances.style(row).is_visible();
+            self.inherit_from_parent(row);
+            next = match was_hidden {
+                true => self.graph.hierarchy.next_after_subtree(row, root),
+                false => self.graph.hierarchy.next_in_preorder(row, root),
+            };
+        }
     }
 
     /// Brings every child up to date with its ancestors, whose poses may have changed.
@@ -144,7 +159,7 @@ impl Scene {
         let parent_style = *self.instances.style(parent);
         let world = self.space_of(parent, bone).then(&local.to_trs().into());
         self.place(row, Placement::from_trs(world.trs));
-        self.graph.hierarchy.set_sheared(row, world.sheared);
+        self.graph.hierarchy.set_inherited(row, world.sheared, self.companion_of(parent));
         self.instances.set_flag(row, Style::PARENT_HIDDEN, !parent_style.is_visible());
         if self.instances.style(row).fade != parent_style.opacity()
             && !self.instances.has_flag(row, Style::COMPANION)

@@ -15,6 +15,7 @@ use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
 pub use crate::instances::indices::{Row, Slot};
 use crate::instances::layout::Style;
 use crate::look::registry::LookId;
+pub use crate::model::ModelId;
 use crate::placement::Placement;
 
 /// Tells one scene from every other scene of the process.
@@ -39,6 +40,11 @@ impl Row {
     #[inline]
     pub fn node(self, scene: &Scene) -> NodeId {
         scene.id(self.0)
+    }
+
+    /// The companion that this row is, or else the nearest that it hangs from.
+    pub fn companion(self, scene: &Scene) -> Option<Self> {
+        scene.companion_of(self.0).map(Self)
     }
 
     /// Whether this row holds the companion of `owner`, with neither of them gone.
@@ -156,6 +162,7 @@ impl<'a> SceneWriter<'a> {
         let mut seed = self.time.to_bits();
         if let Some(Socket { parent, bone }) = socket {
             self.scene.graph.hierarchy.attach(parent.0, row, bone, placement);
+            self.scene.graph.hierarchy.set_inherited(row, None, self.scene.companion_of(parent.0));
             seed = self.scene.graph.owner(parent.0).unwrap_or(seed);
         }
         self.assign_look(row, look, seed);

@@ -69,7 +69,13 @@ impl World {
             return false;
         }
         let mut deferred = DeferredPanic::default();
-        let death = Death { entity: root, tick: self.tick, reason: Reason::Despawned, cause };
+        let death = Death {
+            entity: root,
+            tick: self.tick,
+            reason: Reason::Despawned,
+            cause,
+            is_first: true,
+        };
         cleanup_stores.record_death(store, &death, &mut deferred);
         if hierarchy.is_unused() {
             store.despawn(root, &mut deferred);
@@ -83,7 +89,7 @@ impl World {
                 let cause = cause.filter(|_| store.get::<Cause>(entity).is_none());
                 cleanup_stores.record_death(
                     store,
-                    &Death { entity, cause, ..death },
+                    &Death { entity, cause, is_first: false, ..death },
                     &mut deferred,
                 );
             }

@@ -18,16 +18,16 @@ impl World {
         if let Some(dead) = [child].into_iter().chain(parent).find(|&one| !self.contains(one)) {
             return Err(Error::Dead(dead));
         }
-        let parent_of = |entity: &Entity| self.get::<Parent>(*entity).map(Parent::entity);
+        let parent_of = |entity: &Entity| self.store.get::<Parent>(*entity).map(Parent::entity);
         let old = parent_of(&child);
         if old == parent {
             return Ok(());
         }
-        // An entity with no children is nobody's ancestor, which keeps building a chain linear.
-        let depth = if self.children(child).next().is_some() { usize::MAX } else { 1 };
-        if let Some(parent) = parent
-            && std::iter::successors(Some(parent), parent_of).take(depth).any(|up| up == child)
-        {
+        // A cycle is no longer than the child's subtree, so the walk up ends when that one does.
+        let steps = self.hierarchy.descendants(child.index, &mut self.subtree).chain([child.index]);
+        let is_cycle =
+            std::iter::successors(parent, parent_of).zip(steps).any(|(up, _)| up == child);
+        if let Some(parent) = parent.filter(|_| is_cycle) {
             return Err(Error::Cycle { child, parent });
         }
         if let Some(old) = old {

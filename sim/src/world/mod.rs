@@ -32,7 +32,7 @@ use crate::unwind::DeferredPanic;
 /// once, and then the panic goes on.
 #[doc(alias = "Registry", alias = "EntityManager")]
 pub struct World {
-    store: Store,
+    pub(crate) store: Store,
     hierarchy: Hierarchy,
     cleanup_stores: CleanupStores,
     resources: Resources,
@@ -40,7 +40,7 @@ pub struct World {
     cues: CueLog,
     cloners: Cloners,
     registry: Registry,
-    /// This list is reused for the entity indices of a subtree that is being despawned.
+    /// This list is reused for the entity indices of a subtree that is being walked.
     subtree: Vec<u32>,
     rate: u32,
     tick: u64,

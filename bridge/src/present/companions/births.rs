@@ -25,6 +25,7 @@ impl Companions {
         let Some(shown) = shown else { return };
         self.apply_values_to_new_looks(writer, shown);
         urgent.into_iter().for_each(|slot| self.spawn(writer, slot, shown, prefabs, events));
+        self.queue.push_entities_of_new_prefabs(&self.table);
     }
 
     /// Gives each birth of a capture its slot, and either makes or queues its companion.
@@ -82,6 +83,10 @@ impl Companions {
     ) {
         while let Some(slot) = self.queue.pop(&self.table) {
             self.spawn(writer, slot, shown, prefabs, events);
+            // Its prefab may have been removed while it waited, and then its cues wait on.
+            if self.table.live(slot).is_none() {
+                continue;
+            }
             for (name, time) in self.waiting_cues.remove(&slot).unwrap_or_default() {
                 let writer = &mut SceneWriter::new(writer, time);
                 self.apply_cue(writer, (slot, name), shown, prefabs, timed_nodes, events);

@@ -1,11 +1,11 @@
 //! Every way in which a companion stops being live: its entity dies or is removed, its prefab is
-//! replaced, or the scene side destroys it. The node is freed in `exits/free_dead_nodes.rs`.
+//! replaced or removed, or the scene side destroys it. The node is freed in `exits/free_dead_nodes.rs`.
 
 use throng_presentation::writer::{Row, SceneWriter, Slot};
 
 use super::Companions;
 use super::motion::HIDDEN;
-use super::table::{Entry, Stage};
+use super::table::Entry;
 use crate::capture::contents::Contents;
 use crate::present::events::{Death, Events};
 use crate::present::exits::Exits;
@@ -84,26 +84,21 @@ impl Companions {
         self.waiting_cues.clear();
     }
 
-    /// Removes the live companions of a prefab that is being registered or replaced, and queues
-    /// all of its entities to be made from the new one.
-    pub fn requeue_prefab(
+    /// Removes the live companions of the prefabs that are being replaced or removed. The next frame
+    /// makes again those that have a prefab then.
+    pub fn unmake(
         &mut self,
         writer: &mut SceneWriter<'_>,
-        prefab: PrefabId,
+        is_affected: impl Fn(PrefabId) -> bool,
         events: &mut Events,
     ) {
         for slot in self.table.slots() {
-            let Some(entry) = self.table.get(slot).filter(|entry| entry.prefab == prefab) else {
-                continue;
-            };
-            match entry.stage() {
-                Stage::Live(row) => {
-                    self.table.set_pending(slot);
-                    end_without_exit(writer, row, entry.id, events);
-                    self.queue.push_urgent(slot);
-                }
-                Stage::Pending => self.queue.push(slot, entry.id),
-                Stage::Detached | Stage::Vacant | Stage::JustVacated => {}
+            if let Some((row, entry)) = self.table.live(slot)
+                && is_affected(entry.prefab)
+            {
+                self.table.set_pending(slot);
+                end_without_exit(writer, row, entry.id, events);
+                self.queue.push_urgent(slot);
             }
         }
     }

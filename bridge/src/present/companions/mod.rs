@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, VecDeque};
 use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
+use super::prefabs::PrefabId;
 use children::UnshownParents;
 use ground::Ground;
 use spawn_queue::SpawnQueue;
@@ -37,6 +38,11 @@ impl Companions {
     #[inline]
     pub fn table(&self) -> &CompanionTable {
         &self.table
+    }
+
+    /// Makes the next frame queue the entities that wait for this prefab.
+    pub fn queue_entities_of(&mut self, prefab: PrefabId) {
+        self.queue.add_prefab(prefab);
     }
 
     pub fn set_ground(&mut self, ground: Ground) {

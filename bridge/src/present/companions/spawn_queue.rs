@@ -1,10 +1,11 @@
 //! The order in which pending companions are made, under a budget for each frame.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use throng_presentation::writer::Slot;
 
-use super::table::CompanionTable;
+use super::table::{CompanionTable, Stage};
+use crate::present::prefabs::PrefabId;
 
 /// A queue of the slots whose companions are yet to be made. It only orders the work: whether
 /// a companion is still pending is for the table to say.
@@ -18,6 +19,8 @@ pub(super) struct SpawnQueue {
     waiting: VecDeque<(Slot, u64)>,
     /// The slots that the next frame makes first, whatever the budget.
     urgent: Vec<Slot>,
+    /// The prefabs that have been registered since the last frame, each with its place in that order.
+    new_prefabs: BTreeMap<PrefabId, usize>,
 }
 
 impl SpawnQueue {
@@ -43,6 +46,26 @@ impl SpawnQueue {
 
     pub fn push_urgent(&mut self, slot: Slot) {
         self.urgent.push(slot);
+    }
+
+    pub fn add_prefab(&mut self, prefab: PrefabId) {
+        let place = self.new_prefabs.len();
+        self.new_prefabs.entry(prefab).or_insert(place);
+    }
+
+    /// Queues the pending entities of the new prefabs, in one walk of the table however many those are.
+    pub fn push_entities_of_new_prefabs(&mut self, table: &CompanionTable) {
+        let places = std::mem::take(&mut self.new_prefabs);
+        if places.is_empty() || table.census().pending == 0 {
+            return;
+        }
+        let pending = table.slots().filter_map(|slot| {
+            let entry = table.get(slot).filter(|entry| entry.stage() == Stage::Pending)?;
+            Some((*places.get(&entry.prefab)?, slot, entry.id))
+        });
+        let mut pending: Vec<_> = pending.collect();
+        pending.sort_unstable();
+        self.waiting.extend(pending.into_iter().map(|(_, slot, id)| (slot, id)));
     }
 
     /// Takes the slot that has waited longest and is still pending, while the budget lasts.

@@ -29,7 +29,7 @@ impl Companions {
         );
         for &(name, ref values) in &contents.values {
             // A look that the user has given to a companion may have parameters that no prefab has.
-            if let Some(parameter) = prefabs.parameter(name).or(name.text()) {
+            if let Some(parameter) = name.text() {
                 writer.set_parameter_of_all(parameter, self.table.slot_of_row(), values);
             }
             if !prefabs.has_value_callback(name) {
@@ -42,8 +42,7 @@ impl Companions {
                 }
                 let Some((row, entry)) = self.table.live(Slot::new(index as u32)) else { continue };
                 let Some(prefab) = prefabs.compiled(entry.prefab) else { continue };
-                for (_, callback) in prefab.value_callbacks().iter().filter(|(own, _)| *own == name)
-                {
+                for callback in prefab.callbacks_of(name) {
                     callback(&mut writer.bound_row_mut(row), value);
                 }
             }

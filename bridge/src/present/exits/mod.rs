@@ -84,7 +84,7 @@ impl Exits {
     /// Frees the bodies of one prefab at once.
     pub fn free_bodies_of(&mut self, scene: &mut Scene, id: PrefabId) {
         if let Some(bodies) = self.bodies.get_mut(id.index()) {
-            bodies.free_all(scene);
+            std::mem::take(bodies).free_all(scene);
         }
     }
 

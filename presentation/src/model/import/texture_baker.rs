@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::budget::Budget;
 use crate::model::error::Fault;
 use crate::model::material::Texture;
+use crate::workers;
 
 /// Names what is done to each pair of pixels, so that materials which ask for the same share one
 /// image.
@@ -52,14 +53,16 @@ impl TextureBaker {
         let (width, height) = sizes.fold((1, 1), |a, b| (b.0.max(a.0), b.1.max(a.1)));
         budget.image(4 * width as usize * height as usize)?;
         let mut baked = RgbaImage::new(width, height);
-        baked.par_chunks_mut(4 * width as usize).enumerate().for_each(|(y, row)| {
+        let bake_row = |(y, row): (usize, &mut [u8])| {
             for (x, out) in (0..).zip(row.as_chunks_mut().0) {
                 let nearest = |image: &RgbaImage| {
                     image[(x * image.width() / width, y as u32 * image.height() / height)].0
                 };
                 *out = pixel(images.map(|image| image.map_or([u8::MAX; 4], nearest)));
             }
-        });
+        };
+        let rows = baked.par_chunks_mut(4 * width as usize).enumerate();
+        workers::LOADING.run(|| rows.for_each(bake_row));
         let image = Arc::new(baked);
         self.baked.insert(key, Arc::clone(&image));
         Ok(Some(Texture { image, ..first.clone() }))
