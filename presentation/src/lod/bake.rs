@@ -6,7 +6,9 @@ use glam::{Vec3, Vec4};
 use super::bounds::Sphere;
 use super::mesh::{Shading, Submesh};
 use super::proxy::ProxyMesh;
-use super::raster::{Hit, Rasterizer, area_vector, triangle};
+use super::raster::{
+    DRAWN_PIXELS_PER_TRIANGLE, Hit, MAX_RESOLUTION, Rasterizer, area_vector, drawn_pixels, triangle,
+};
 use super::reference_views::ReferenceViews;
 use super::shading::SurfaceSample;
 use super::skinning::{Skinner, longest_side};
@@ -50,8 +52,8 @@ pub(super) fn bake_colors(
     error: f32,
 ) -> BakedProxy {
     let hits = reference.rasterizer.draw(&proxy.positions, &proxy.indices, |_| true);
-    let matches = hits.into_iter().zip(&reference.pixels).filter_map(|(hit, pixel)| {
-        let (hit, (nearness, sample)) = (hit?, pixel.as_ref()?);
+    let matches = reference.pixels.iter().filter_map(|(index, nearness, sample)| {
+        let hit = hits[*index]?;
         // What is far from the triangle belongs to another limb, and counts for little.
         let weight = if (nearness - hit.nearness).abs() < 3.0 * error { 1.0 } else { 0.02 };
         Some(PixelMatch { hit, sample, weight })
@@ -212,8 +214,13 @@ fn visible_faces(proxy: &ProxyMesh, skinner: &Skinner) -> Option<Vec<bool>> {
         let pose = round * (skinner.pose_count() - 1) / POSES;
         let positions: Vec<Vec3> =
             proxy.vertices.iter().map(|at| skinner.position_in_pose(pose, at)).collect();
-        let rasterizer =
-            Rasterizer::new(Sphere::around(positions.iter().copied()), VIEWS, round as f32);
+        let sphere = Sphere::around(positions.iter().copied());
+        let drawn = VIEWS as f32 * drawn_pixels(sphere, &positions, &proxy.indices);
+        // Fewer pixels would miss faces that show, so a mesh with this much overdraw keeps them all.
+        if drawn > DRAWN_PIXELS_PER_TRIANGLE * (proxy.indices.len() / 3) as f32 {
+            return None;
+        }
+        let rasterizer = Rasterizer::new(sphere, VIEWS, round as f32, MAX_RESOLUTION);
         rasterizer.mark_visible(&positions, &proxy.indices, &mut visible);
     }
     Some(visible)

@@ -12,6 +12,9 @@
 //!   triangle the colour that it covers in the [`reference_views`].
 //! - The last LOD is an [`octahedron`], coloured in the same way.
 //!
+//! The cost is in step with the triangles: [`raster`] draws a small mesh with few pixels, and
+//! [`valence`] takes coinciding parts apart for the simplifier.
+//!
 //! # When a LOD is chosen
 //!
 //! Selection is not done here. It happens on the GPU in the cull shader
@@ -34,4 +37,5 @@ pub(crate) mod shading;
 pub(crate) mod simplify;
 mod skinning;
 pub(crate) mod traversal;
+mod valence;
 pub(crate) mod vertex;

@@ -12,6 +12,7 @@ use super::reference_views::ReferenceViews;
 use super::shading::SurfaceSample;
 use super::simplify::SILHOUETTE_ERROR_FACTOR;
 use super::skinning::{MOTION_ATTRIBUTES, Skinner, bounding_box};
+use super::valence::{BoundedMesh, optimize_vertex_cache};
 use super::vertex::{FullVertex, MorphDelta};
 
 const ATTRIBUTES: usize = MOTION_ATTRIBUTES + 4;
@@ -63,17 +64,21 @@ impl<'a> ProxySimplifier<'a> {
             at as u32
         });
         let welded: Vec<u32> = welded.collect();
-        let mut attributes = Vec::with_capacity(ATTRIBUTES * origins.len());
-        for (&origin, (sum, count)) in origins.iter().zip(appearances) {
+        let indices: Vec<u32> = reference.indices.iter().map(|&at| welded[at as usize]).collect();
+        let positions = origins.iter().map(|&origin| reference.positions[origin]).collect();
+        let mesh = BoundedMesh::new(positions, &indices, |at| &reference.vertices[origins[at]]);
+        let mut attributes = Vec::with_capacity(ATTRIBUTES * mesh.origins.len());
+        for &at in &mesh.origins {
+            let ((sum, count), vertex) = (appearances[at], &reference.vertices[origins[at]]);
             attributes.extend((0.35 * sum / count).to_array());
-            attributes.extend(skinner.motion_attributes(&reference.vertices[origin], deltas, size));
+            attributes.extend(skinner.motion_attributes(vertex, deltas, size));
         }
         Self {
             reference,
-            positions: origins.iter().map(|&origin| reference.positions[origin].into()).collect(),
-            origins,
+            origins: mesh.origins.iter().map(|&at| origins[at]).collect(),
+            positions: mesh.positions.into_iter().map(Vec3::into).collect(),
             attributes,
-            indices: reference.indices.iter().map(|&index| welded[index as usize]).collect(),
+            indices: mesh.indices,
         }
     }
 
@@ -100,7 +105,7 @@ impl<'a> ProxySimplifier<'a> {
         if indices.len() < 3 * MIN_TRIANGLES {
             return None;
         }
-        meshopt::optimize_vertex_cache_in_place(&mut indices, positions.len());
+        optimize_vertex_cache(&mut indices, positions.len());
 
         let mut proxy = ProxyMesh::default();
         let mut kept = vec![None; positions.len()];

@@ -7,8 +7,15 @@ use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
 use super::bounds::Sphere;
 
-/// The width and height of each view, in pixels. One line of them fits the bits of a `u128`.
-const RESOLUTION: usize = 72;
+/// The least and greatest width and height of a view, in pixels. One line fits the bits of a `u128`.
+const MIN_RESOLUTION: usize = 20;
+pub(super) const MAX_RESOLUTION: usize = 72;
+/// A view is this many times as wide as the sphere that it shows.
+const MARGIN: f32 = 1.1;
+/// The resolution falls until, over all views, about this many pixels are visible for each triangle.
+const VISIBLE_PIXELS_PER_TRIANGLE: f32 = 32.0;
+/// It also falls until this many are drawn for each, hidden ones included.
+pub(super) const DRAWN_PIXELS_PER_TRIANGLE: f32 = 256.0;
 
 /// The nearest triangle in one pixel.
 #[derive(Clone, Copy, Debug)]
@@ -40,14 +47,15 @@ impl Hit {
 /// Draws meshes in a fixed set of orthographic views of one sphere.
 pub(super) struct Rasterizer {
     centre: Vec3,
+    resolution: usize,
     /// Each view's matrix gives pixels across, pixels up, and nearness.
     projections: Vec<Mat3A>,
 }
 
 impl Rasterizer {
     /// Makes `count` views of the sphere. `yaw` turns all of them about the vertical, in radians.
-    pub fn new(sphere: Sphere, count: usize, yaw: f32) -> Self {
-        let scale = 0.5 * RESOLUTION as f32 / (1.1 * sphere.radius);
+    pub fn new(sphere: Sphere, count: usize, yaw: f32, resolution: usize) -> Self {
+        let scale = 0.5 * resolution as f32 / (MARGIN * sphere.radius);
         // A Fibonacci spiral spreads the views evenly, and lines none up with a model's own axes.
         let projections = (0..count).map(|view| {
             let y = 1.0 - (2 * view + 1) as f32 / count as f32;
@@ -56,7 +64,21 @@ impl Rasterizer {
             let across = Vec3A::Y.cross(towards).normalize();
             Mat3A::from_cols(across * scale, towards.cross(across) * scale, towards).transpose()
         });
-        Self { centre: sphere.centre, projections: projections.collect() }
+        Self { centre: sphere.centre, resolution, projections: projections.collect() }
+    }
+
+    /// Makes `count` views of a mesh, at a resolution that keeps the work in step with its
+    /// triangles. A thin mesh covers few pixels, and so keeps the resolution that it needs.
+    pub fn fitted(positions: &[Vec3], indices: &[u32], count: usize) -> Self {
+        let sphere = Sphere::around(positions.iter().copied());
+        let drawn = count as f32 * drawn_pixels(sphere, positions, indices);
+        // At most the sphere's disc is visible, and a closed surface hides half of itself.
+        let disc = std::f32::consts::PI * (0.5 * MAX_RESOLUTION as f32 / MARGIN).powi(2);
+        let visible = (0.5 * drawn).min(count as f32 * disc);
+        let share = (indices.len() / 3) as f32
+            * (VISIBLE_PIXELS_PER_TRIANGLE / visible).min(DRAWN_PIXELS_PER_TRIANGLE / drawn);
+        let resolution = (MAX_RESOLUTION as f32 * share.sqrt()) as usize;
+        Self::new(sphere, count, 0.0, resolution.clamp(MIN_RESOLUTION, MAX_RESOLUTION))
     }
 
     /// Returns every pixel of every view. Both sides of a triangle are drawn, wherever `alpha_test`
@@ -68,11 +90,11 @@ impl Rasterizer {
         alpha_test: impl Fn(&Hit) -> bool,
     ) -> Vec<Option<Hit>> {
         let mut pixels: Vec<Option<Hit>> =
-            vec![None; self.projections.len() * RESOLUTION * RESOLUTION];
+            vec![None; self.projections.len() * self.resolution * self.resolution];
         self.scan(positions, indices, |line, span, triangle, gradients| {
             for x in span {
                 let at = gradients.start + gradients.across * x as f32;
-                let pixel = &mut pixels[line * RESOLUTION + x];
+                let pixel = &mut pixels[line * self.resolution + x];
                 if pixel.is_none_or(|nearest| nearest.nearness < at.z) {
                     let (nearness, barycentrics) = (at.z, at.truncate());
                     let hit = Hit { triangle, nearness, barycentrics, is_back: gradients.is_back };
@@ -87,14 +109,16 @@ impl Rasterizer {
 
     /// Marks each [face](Hit::face) that is the nearest in some pixel.
     pub fn mark_visible(&self, positions: &[Vec3], indices: &[u32], visible: &mut [bool]) {
-        let mut pixels =
-            vec![(f32::NEG_INFINITY, u32::MAX); self.projections.len() * RESOLUTION * RESOLUTION];
+        let mut pixels = vec![
+            (f32::NEG_INFINITY, u32::MAX);
+            self.projections.len() * self.resolution * self.resolution
+        ];
         self.scan(positions, indices, |line, span, triangle, gradients| {
             let face = 2 * triangle + u32::from(gradients.is_back);
             for x in span {
                 let (nearness, pixel) = (
                     gradients.start.z + gradients.across.z * x as f32,
-                    &mut pixels[line * RESOLUTION + x],
+                    &mut pixels[line * self.resolution + x],
                 );
                 *pixel = if nearness > pixel.0 { (nearness, face) } else { *pixel };
             }
@@ -106,7 +130,7 @@ impl Rasterizer {
 
     /// Counts the pixels that a mesh covers, over all views.
     pub fn coverage(&self, positions: &[Vec3], indices: &[u32]) -> f32 {
-        let mut lines = vec![0u128; self.projections.len() * RESOLUTION];
+        let mut lines = vec![0u128; self.projections.len() * self.resolution];
         self.scan(positions, indices, |line, span, _, _| {
             lines[line] |= (1 << span.end) - (1 << span.start)
         });
@@ -120,9 +144,9 @@ impl Rasterizer {
         indices: &[u32],
         mut visit: impl FnMut(usize, Range<usize>, u32, &Gradients),
     ) {
-        let middle = Vec3A::new(0.5 * RESOLUTION as f32, 0.5 * RESOLUTION as f32, 0.0);
+        let middle = Vec3A::new(0.5 * self.resolution as f32, 0.5 * self.resolution as f32, 0.0);
         let within = |min: f32, max: f32| {
-            (min + 1.0) as u32 as usize..((max + 1.0) as u32 as usize).min(RESOLUTION)
+            (min + 1.0) as u32 as usize..((max + 1.0) as u32 as usize).min(self.resolution)
         };
         let mut points = Vec::with_capacity(positions.len());
         for (view, projection) in self.projections.iter().enumerate() {
@@ -154,7 +178,7 @@ impl Rasterizer {
                         within(left, Vec3A::select(rising, Vec3A::INFINITY, zeroes).min_element());
                     if !span.is_empty() {
                         visit(
-                            view * RESOLUTION + y,
+                            view * self.resolution + y,
                             span,
                             triangle,
                             &Gradients { start, across, is_back: area < 0.0 },
@@ -164,6 +188,15 @@ impl Rasterizer {
             }
         }
     }
+}
+
+/// Estimates the pixels that are drawn in one view of a mesh at the greatest resolution.
+pub(super) fn drawn_pixels(sphere: Sphere, positions: &[Vec3], indices: &[u32]) -> f32 {
+    let scale = 0.5 * MAX_RESOLUTION as f32 / (MARGIN * sphere.radius);
+    let twice_area =
+        |face| (area_vector(positions, triangle(indices, face)) * scale * scale).length();
+    // On average, a triangle's projection has half of its area.
+    0.25 * (0..indices.len() as u32 / 3).map(twice_area).sum::<f32>()
 }
 
 /// The barycentric coordinates of the second and third corners, and the nearness, as linear
@@ -181,4 +214,26 @@ pub(super) fn triangle(indices: &[u32], triangle: u32) -> [usize; 3] {
 /// Returns the triangle's normal, with a length of twice its area.
 pub(super) fn area_vector(positions: &[Vec3], [a, b, c]: [usize; 3]) -> Vec3 {
     (positions[b] - positions[a]).cross(positions[c] - positions[a])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the resolution for copies of a pyramid with these proportions.
+    fn resolution(size: Vec3, copies: usize, step: Vec3) -> usize {
+        let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(|corner| corner * size);
+        let placed = (0..copies).flat_map(|copy| corners.map(|at| at + copy as f32 * step));
+        let faces = [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3];
+        let indices = (0..copies as u32).flat_map(|copy| faces.map(|index| 4 * copy + index));
+        Rasterizer::fitted(&placed.collect::<Vec<_>>(), &indices.collect::<Vec<_>>(), 14).resolution
+    }
+
+    #[test]
+    fn few_or_coinciding_triangles_get_few_pixels_and_many_or_thin_ones_get_all() {
+        assert_eq!(resolution(Vec3::ONE, 1, Vec3::ZERO), MIN_RESOLUTION);
+        assert_eq!(resolution(Vec3::ONE, 1000, Vec3::ZERO), MIN_RESOLUTION);
+        assert_eq!(resolution(Vec3::ONE, 1000, Vec3::X), MAX_RESOLUTION);
+        assert_eq!(resolution(Vec3::new(0.02, 1.0, 0.02), 10, Vec3::Y), MAX_RESOLUTION);
+    }
 }

@@ -3,7 +3,6 @@
 
 use glam::Vec3;
 
-use super::bounds::Sphere;
 use super::mesh::{Shading, Submesh};
 use super::raster::{Hit, Rasterizer, area_vector, triangle};
 use super::shading::SurfaceSample;
@@ -23,8 +22,8 @@ pub(crate) struct ReferenceViews {
     pub rasterizer: Rasterizer,
     /// The number of pixels that the outfit covers, over all views.
     pub coverage: f32,
-    /// The nearness and surface of each pixel. The back of a one-sided surface has none.
-    pub pixels: Vec<Option<(f32, SurfaceSample)>>,
+    /// The index, nearness and surface of each pixel that shows one. The back of a one-sided surface does not.
+    pub pixels: Vec<(usize, f32, SurfaceSample)>,
     /// Whether any pixel is see-through.
     pub translucent: bool,
 }
@@ -56,17 +55,17 @@ impl ReferenceViews {
                 ..SurfaceSample::of(material(hit), at.map(|at| &vertices[at]), barycentrics)
             }
         };
-        let rasterizer = Rasterizer::new(Sphere::around(positions.iter().copied()), VIEWS, 0.0);
+        let rasterizer = Rasterizer::fitted(&positions, &indices, VIEWS);
         let alpha_test =
             |hit: &Hit| material(hit).alpha == Alpha::Opaque || sample(hit).color.w > 0.05;
         let hits = rasterizer.draw(&positions, &indices, alpha_test);
         let coverage = hits.iter().flatten().count() as f32;
-        let pixels = hits.into_iter().map(|hit| {
+        let pixels = hits.into_iter().enumerate().filter_map(|(index, hit)| {
             let hit = hit.filter(|hit| !hit.is_back || material(hit).double_sided)?;
-            Some((hit.nearness, sample(&hit)))
+            Some((index, hit.nearness, sample(&hit)))
         });
         let pixels: Vec<_> = pixels.collect();
-        let translucent = pixels.iter().flatten().any(|(_, sample)| sample.color.w < 1.0);
+        let translucent = pixels.iter().any(|(.., sample)| sample.color.w < 1.0);
         Self { vertices, positions, indices, samples, rasterizer, coverage, pixels, translucent }
     }
 }

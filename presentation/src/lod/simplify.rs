@@ -13,6 +13,7 @@ use super::mesh::Shading;
 use super::motion_range::MotionRange;
 use super::shading;
 use super::skinning::{MOTION_ATTRIBUTES, Skinner, longest_side};
+use super::valence::{BoundedMesh, optimize_vertex_cache};
 use super::vertex::{FullVertex, MorphDelta, snorm16, unorm16};
 use crate::color::unit_byte;
 use crate::model::Model;
@@ -125,8 +126,10 @@ impl PreparedModel {
 
     fn simplify(&self, part: &Part) -> Vec<Simplified> {
         const ATTRIBUTES: usize = MOTION_ATTRIBUTES + 9;
-        let positions: Vec<Vec3> =
-            part.vertices.iter().map(|at| self.skinner.position(at)).collect();
+        let positions = part.vertices.iter().map(|at| self.skinner.position(at)).collect();
+        let BoundedMesh { origins, positions, indices: full } =
+            BoundedMesh::new(positions, &part.indices, |at| &part.vertices[at]);
+        let vertices: Vec<FullVertex> = origins.iter().map(|&at| part.vertices[at]).collect();
         let Ok(adapter) = VertexDataAdapter::new(bytemuck::cast_slice(&positions), 12, 0) else {
             return Vec::new();
         };
@@ -134,13 +137,13 @@ impl PreparedModel {
             return Vec::new();
         }
         let mut attributes = Vec::with_capacity(ATTRIBUTES * positions.len());
-        for vertex in &part.vertices {
+        for vertex in &vertices {
             attributes.extend((0.15 * self.skinner.normal(vertex)).to_array());
             attributes.extend(vertex.color().to_array().map(f32::sqrt));
             attributes.extend(vertex.base.uv.map(|value| 2.0 * value));
             attributes.extend(self.skinner.motion_attributes(vertex, &self.deltas, self.size));
         }
-        let seams = seams(&part.vertices, &adapter);
+        let seams = seams(&vertices, &adapter);
         let options = SimplifyOptions::ErrorAbsolute
             | SimplifyOptions::Permissive
             | SimplifyOptions::Prune
@@ -149,7 +152,7 @@ impl PreparedModel {
         let mut simplifications: Vec<Simplified> = Vec::new();
         let mut start: Option<usize> = None;
         for halvings in (COARSEST_HALVINGS..=FINEST_HALVINGS).rev() {
-            let (from, inherited) = start.map_or((&part.indices, 0.0), |simplified| {
+            let (from, inherited) = start.map_or((&full, 0.0), |simplified| {
                 (&simplifications[simplified].indices, simplifications[simplified].error)
             });
             let allowed = 0.999 * self.size * 0.5f32.powi(halvings);
@@ -177,12 +180,14 @@ impl PreparedModel {
             if from.len() > MANY_INDICES && !indices.is_empty() {
                 start = Some(simplifications.len());
             }
-            meshopt::optimize_vertex_cache_in_place(&mut indices, positions.len());
+            optimize_vertex_cache(&mut indices, positions.len());
             simplifications.push(Simplified {
                 error: inherited.hypot(error * SILHOUETTE_ERROR_FACTOR).min(allowed),
                 indices,
             });
         }
+        let indices = simplifications.iter_mut().flat_map(|simplified| &mut simplified.indices);
+        indices.for_each(|index| *index = origins[*index as usize] as u32);
         simplifications
     }
 }
@@ -195,7 +200,7 @@ impl Part {
         let (count, remap) = meshopt::generate_vertex_remap(&self.vertices, Some(&self.indices));
         self.vertices = meshopt::remap_vertex_buffer(&self.vertices, count, &remap);
         self.indices.iter_mut().for_each(|index| *index = remap[*index as usize]);
-        meshopt::optimize_vertex_cache_in_place(&mut self.indices, count);
+        optimize_vertex_cache(&mut self.indices, count);
     }
 }
 
