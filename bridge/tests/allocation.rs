@@ -5,12 +5,12 @@ mod test_model;
 
 use std::collections::VecDeque;
 
-use counting_allocator::allocation_count;
+use counting_allocator::{allocation_count, usage_of};
 use throng::glam::Vec3;
 use throng::{
     Absent, Animator, Attachment, Bar, Bridge, Child, Color, ColorRamp, Component, Effect, Emitter,
-    Exit, Feed, Follow, Label, Light, Motion, Name, OneShot, Prefab, Removal, Sound, Transform,
-    Visual, World, secs,
+    Entity, Exit, Feed, Follow, Label, Light, Motion, Name, OneShot, Prefab, Removal, Sound,
+    Transform, Visual, World, secs,
 };
 
 /// The crowd is small enough that one thread does all the work, so that thread's count sees it all.
@@ -147,4 +147,74 @@ fn a_feed_whose_ids_only_rise_is_shown_with_no_allocation() {
         bridge.receive(feed.finish());
         allocation_count() - before
     });
+}
+
+/// Runs frames of `ticks` ticks each, and counts what the last `measured` of `frames` allocate.
+/// `rules` runs before each tick, and what it allocates does not count.
+fn allocations_in_frames(
+    world: &mut World,
+    (frames, measured, ticks): (usize, usize, usize),
+    mut rules: impl FnMut(&mut World) + Send,
+) -> usize {
+    let mut bridge = Bridge::new();
+    bridge.prefab("orc", Prefab::empty()).unwrap();
+    // With one thread, this thread's count sees all the work.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let frame = |_| {
+        let mut count = 0;
+        for _ in 0..ticks {
+            rules(world);
+            world.advance();
+            count += usage_of(|| bridge.after_tick(world)).allocations;
+        }
+        // The second frame has no tick of its own.
+        let present = || [0.5, 1.0].into_iter().for_each(|fraction| bridge.present(fraction));
+        count + usage_of(present).allocations
+    };
+    let counts: Vec<usize> = pool.install(|| (0..frames).map(frame).collect());
+    assert_eq!(bridge.resynchronisations(), 0);
+    counts[frames - measured..].iter().sum()
+}
+
+fn crowd(world: &mut World, count: usize) -> Vec<Entity> {
+    world.spawn_batch((0..count).map(|_| (Transform::IDENTITY, Visual::new("orc")))).to_vec()
+}
+
+#[test]
+fn hundreds_of_ticks_to_a_frame_allocate_nothing() {
+    let mut world = World::with_rate(RATE);
+    let orcs = crowd(&mut world, 10);
+    let rules = |world: &mut World| _ = world.cue(orcs[0], "hit");
+    assert_eq!(allocations_in_frames(&mut world, (16, 8, 700), rules), 0);
+}
+
+#[test]
+fn ticks_that_fill_the_inbox_with_transforms_allocate_nothing() {
+    let mut world = World::with_rate(RATE);
+    // A frame's transforms take 96 MB, so the oldest captures are thinned.
+    let orcs = crowd(&mut world, 20_000);
+    let rules = |world: &mut World| _ = world.cue(orcs[0], "hit");
+    assert_eq!(allocations_in_frames(&mut world, (6, 2, 200), rules), 0);
+}
+
+#[test]
+fn a_great_many_events_in_every_other_frame_allocate_nothing() {
+    let mut world = World::with_rate(RATE);
+    let orcs = crowd(&mut world, 40_000);
+    let rules = |world: &mut World| orcs.iter().for_each(|&orc| _ = world.cue(orc, "hit"));
+    assert_eq!(allocations_in_frames(&mut world, (12, 4, 1), rules), 0);
+}
+
+#[test]
+fn pivots_that_come_and_go_allocate_nothing() {
+    let (mut world, mut squads) = (World::with_rate(RATE), VecDeque::new());
+    let rules = |world: &mut World| {
+        let (squad, orc) = (world.spawn(Transform::IDENTITY), crowd(world, 1)[0]);
+        world.set_parent(orc, Some(squad)).unwrap();
+        squads.push_back(squad);
+        if squads.len() > 40 {
+            world.despawn(squads.pop_front().unwrap());
+        }
+    };
+    assert_eq!(allocations_in_frames(&mut world, (1500, 300, 1), rules), 0);
 }

@@ -156,3 +156,25 @@ fn spawn_points_under_a_stretched_and_mirrored_one_stand_where_the_file_has_them
         assert!(placed.transform_point(local).abs_diff_eq(origin + offset, 1e-4), "{placed:?}");
     }
 }
+
+#[test]
+fn a_removed_level_leaves_nothing_in_the_scene_and_can_be_shown_again() {
+    let (level, mut world, mut bridge) = (load(&camp()).unwrap(), World::new(), viewer());
+    let nodes_after_a_tick = |world: &mut World, bridge: &mut throng::Bridge| {
+        world.advance();
+        bridge.after_tick(world);
+        bridge.present(1.0);
+        (bridge.scene().counts().nodes, bridge.scene().iter::<Light>().count())
+    };
+    for _ in 0..2 {
+        let entities = level.bake(&mut world, baker).unwrap();
+        let scenery = level.show(&mut bridge).unwrap();
+        let (nodes, lights) = nodes_after_a_tick(&mut world, &mut bridge);
+        assert_eq!(lights, 2);
+        level.remove(&mut bridge, &scenery);
+        assert_eq!(nodes_after_a_tick(&mut world, &mut bridge), (nodes - 4, 0));
+        entities.into_iter().for_each(|entity| _ = world.despawn(entity));
+        (0..600).for_each(|_| _ = nodes_after_a_tick(&mut world, &mut bridge));
+        assert_eq!(bridge.scene().counts(), throng::Counts::default());
+    }
+}

@@ -13,6 +13,8 @@ mod interpolation;
 mod motion;
 mod random_operations;
 mod reference_model;
+mod removal;
+mod scale;
 #[path = "../test_model/mod.rs"]
 mod test_model;
 mod time;
