@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use throng_presentation::writer::Slot;
 
+use crate::recycle::is_oversized;
+
 const VACANT: Slot = Slot::NONE;
+const MIN_DIRECT: usize = 4096;
 
 /// Most simulations keep an index or a counter in an id's low bits. Such ids are found with one
 /// indexed load; those that share their low bits go to a hash map. Its size follows the number of
@@ -33,7 +36,7 @@ impl SlotsById {
     pub fn insert(&mut self, id: u64, slot: Slot, id_of: impl Fn(Slot) -> u64) {
         self.len += 1;
         if 2 * self.len > self.direct.len() {
-            self.grow(&id_of);
+            self.rebuild(2 * self.direct.len(), &id_of);
         }
         self.put(id, slot, id_of);
     }
@@ -47,6 +50,15 @@ impl SlotsById {
             _ => return,
         }
         self.len -= 1;
+    }
+
+    /// Gives back the memory of a population that was far larger than this many slots.
+    pub fn trim(&mut self, slots: usize, id_of: impl Fn(Slot) -> u64) {
+        if self.direct.len() > MIN_DIRECT
+            && is_oversized(self.direct.len() / 2, slots.max(self.len))
+        {
+            self.rebuild((2 * self.len).next_power_of_two(), id_of);
+        }
     }
 
     #[inline]
@@ -65,9 +77,8 @@ impl SlotsById {
     }
 
     #[cold]
-    fn grow(&mut self, id_of: impl Fn(Slot) -> u64) {
-        let larger = vec![VACANT; (2 * self.direct.len()).max(4096)];
-        let direct = std::mem::replace(&mut self.direct, larger);
+    fn rebuild(&mut self, size: usize, id_of: impl Fn(Slot) -> u64) {
+        let direct = std::mem::replace(&mut self.direct, vec![VACANT; size.max(MIN_DIRECT)]);
         let direct = direct.into_iter().filter(|&slot| slot != VACANT);
         for (id, slot) in
             direct.map(|slot| (id_of(slot), slot)).chain(std::mem::take(&mut self.collisions))

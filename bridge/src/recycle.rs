@@ -7,6 +7,18 @@ const MAX_IDLE_USES: u8 = 64;
 /// Spares are reviewed after this many have been taken, and twice as many more as there are.
 const MIN_REVIEW_PERIOD: usize = 128;
 
+/// Whether memory for `capacity` elements is far more than a population of `slots` can use.
+pub(crate) fn is_oversized(capacity: usize, slots: usize) -> bool {
+    capacity > 8 * slots + 1024
+}
+
+/// Shrinks a list that holds about one element for each slot at most, if the slots have become far fewer.
+pub(crate) fn trim<T>(list: &mut Vec<T>, slots: usize) {
+    if is_oversized(list.capacity(), slots) {
+        list.shrink_to(slots);
+    }
+}
+
 /// Counts how often in a row a list has been far larger than its contents.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct IdleUses(u8);

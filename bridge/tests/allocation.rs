@@ -9,8 +9,8 @@ use counting_allocator::{allocation_count, usage_of};
 use throng::glam::Vec3;
 use throng::{
     Absent, Animator, Attachment, Bar, Bridge, Child, Color, ColorRamp, Component, Effect, Emitter,
-    Entity, Exit, Feed, Follow, Label, Light, Motion, Name, OneShot, Prefab, Removal, Sound,
-    Transform, Visual, World, secs,
+    Encoder, Entity, Exit, Feed, Follow, Label, Light, Motion, Name, OneShot, Prefab, Removal,
+    Sound, Transform, Visual, World, secs,
 };
 
 /// The crowd is small enough that one thread does all the work, so that thread's count sees it all.
@@ -217,4 +217,22 @@ fn pivots_that_come_and_go_allocate_nothing() {
         }
     };
     assert_eq!(allocations_in_frames(&mut world, (1500, 300, 1), rules), 0);
+}
+
+#[test]
+fn captures_are_cloned_encoded_and_decoded_with_no_allocation() {
+    let (mut feed, mut encoder) = (Feed::new(RATE, Absent::Gone(Removal::Died)), Encoder::new());
+    assert_steady(&mut bridge(), |bridge, tick| {
+        for id in (tick * DEATHS_A_TICK..).take(CROWD as usize) {
+            feed.set(id, "orc", transform(id, tick));
+            feed.set_value(id, "speed", speed(id, tick));
+            feed.set_value(id, "health", health(id, tick));
+            if (id + tick) % 5 == 0 {
+                feed.cue(id, "hit");
+            }
+        }
+        let capture = feed.finish();
+        let send = || bridge.inbox().send_bytes(encoder.encode(&capture.clone()).unwrap()).unwrap();
+        usage_of(send).allocations
+    });
 }

@@ -138,6 +138,7 @@ impl<C: Cleanup> CleanupStore<C> {
 
 /// Erases the type of a `CleanupStore`, so that a despawn can reach all of them.
 trait AnyCleanupStore: Any + Send + Sync {
+    fn shrink(&mut self);
     fn record_death(&mut self, store: &Store, death: &Death, deferred: &mut DeferredPanic);
     fn record_all_deaths(
         &mut self,
@@ -149,6 +150,15 @@ trait AnyCleanupStore: Any + Send + Sync {
 }
 
 impl<C: Cleanup> AnyCleanupStore for CleanupStore<C> {
+    fn shrink(&mut self) {
+        while self.living.slots.pop_if(|slot| slot.is_none()).is_some() {}
+        self.living.slots.shrink_to_fit();
+        self.remains.shrink_to_fit();
+        self.child_transforms.shrink_to_fit();
+        self.last.iter_mut().for_each(|list| list.shrink());
+        self.ancestors = AncestorCache::default();
+    }
+
     fn record_death(&mut self, store: &Store, death: &Death, deferred: &mut DeferredPanic) {
         let &Death { entity, tick, reason, .. } = death;
         if death.is_first {
@@ -216,6 +226,11 @@ impl CleanupStores {
         });
         let cleanups = &mut *self.list[id as usize] as &mut dyn Any;
         cleanups.downcast_mut().expect("a cleanup store is filed under its type")
+    }
+
+    /// Gives back the memory that holds nothing.
+    pub(crate) fn shrink(&mut self) {
+        self.list.iter_mut().for_each(|cleanups| cleanups.shrink());
     }
 
     /// Turns the cleanup components of an entity that is still alive into remains.

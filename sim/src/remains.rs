@@ -38,6 +38,7 @@ pub(crate) trait LastValues: Any + Send + Sync {
     /// Makes the list this long, with no value in new entries.
     fn resize(&mut self, len: usize);
     fn remove_first(&mut self, count: usize);
+    fn shrink(&mut self);
 }
 
 impl<T: Component + Clone> LastValues for Vec<Option<T>> {
@@ -52,6 +53,10 @@ impl<T: Component + Clone> LastValues for Vec<Option<T>> {
 
     fn remove_first(&mut self, count: usize) {
         self.drain(..count);
+    }
+
+    fn shrink(&mut self) {
+        self.shrink_to_fit();
     }
 }
 

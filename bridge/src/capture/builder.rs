@@ -11,6 +11,7 @@ use super::contents::{BirthRecord, Contents};
 use super::packed_transform::PackedTransform;
 use super::pool::Pool;
 use super::stamp::Stamp;
+use crate::recycle::trim;
 
 #[derive(Debug)]
 pub(super) struct CaptureBuilder {
@@ -19,9 +20,11 @@ pub(super) struct CaptureBuilder {
     pub stamp: Stamp,
     /// This says for each slot whether an entity has it.
     pub occupied: Vec<bool>,
-    free: Vec<Slot>,
+    pub free: Vec<Slot>,
     /// The slots that the capture being built has freed. It still needs them for final transforms.
-    freed: Vec<Slot>,
+    pub freed: Vec<Slot>,
+    /// In this many captures in a row, most slots have been free.
+    pub sparse_captures: u32,
     started: Instant,
 }
 
@@ -35,6 +38,7 @@ impl CaptureBuilder {
             occupied: Vec::new(),
             free: Vec::new(),
             freed: Vec::new(),
+            sparse_captures: 0,
             started: Instant::now(),
         }
     }
@@ -89,6 +93,11 @@ impl CaptureBuilder {
             ..self.stamp
         };
         self.free.append(&mut self.freed);
+        let slots = self.occupied.len();
+        trim(&mut self.occupied, slots);
+        trim(&mut self.free, slots);
+        trim(&mut self.freed, slots);
+        contents.trim_arrays();
         contents.cost = self.started.elapsed();
     }
 }

@@ -8,7 +8,7 @@ use throng_sim::Name;
 
 use super::packed_transform::PackedTransform;
 use super::stamp::Stamp;
-use crate::recycle::IdleUses;
+use crate::recycle::{IdleUses, trim};
 
 /// It says that an entity has a slot from this capture on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ pub(super) struct Arrays {
     columns_by_name: Vec<(Name, usize)>,
 }
 
-/// The lists take effect in this order: removals, values, births (with their values), cues, deaths.
+/// The lists take effect in this order: removals, values, births (with their values), cues, deaths, moves.
 #[derive(Debug, Default)]
 pub(crate) struct Contents {
     pub stamp: Stamp,
@@ -60,6 +60,8 @@ pub(crate) struct Contents {
     pub effects: Vec<(Vec3, Name)>,
     /// The entities that died, with their causes.
     pub deaths: Vec<(Slot, Option<Name>)>,
+    /// These are the old and new slots of the entities that are renumbered, by rising old slot.
+    pub moves: Vec<(Slot, Slot)>,
     /// What the capturer has logged about this tick. It is not encoded.
     pub warnings: Vec<String>,
     /// Whether the transforms and values have been dropped to bound a backlog.
@@ -118,6 +120,7 @@ impl Contents {
         self.cues.clear();
         self.effects.clear();
         self.deaths.clear();
+        self.moves.clear();
     }
 
     /// Marks it as thinned, and keeps the placements that its events need. Take its arrays next.
@@ -145,9 +148,20 @@ impl Contents {
         self.cues.clone_from(&source.cues);
         self.effects.clone_from(&source.effects);
         self.deaths.clone_from(&source.deaths);
+        self.moves.clone_from(&source.moves);
         self.warnings.clone_from(&source.warnings);
         self.event_placements.clone_from(&source.event_placements);
         self.thinned = source.thinned;
+        self.trim_arrays();
+    }
+
+    /// Gives back what the arrays have kept from a far larger population.
+    pub fn trim_arrays(&mut self) {
+        let slots = self.transforms.len();
+        trim(&mut self.transforms, slots);
+        trim(&mut self.non_uniform_scales, slots);
+        trim(&mut self.parents, slots);
+        self.values.iter_mut().for_each(|(_, column)| trim(column, slots));
     }
 
     pub(super) fn swap_arrays(&mut self, arrays: &mut Arrays) {
@@ -172,6 +186,7 @@ impl Contents {
         idle[5].recycle(&mut self.effects);
         idle[6].recycle(&mut self.deaths);
         idle[7].recycle(&mut self.event_placements);
+        self.moves = Vec::new();
         self.warnings.clear();
         self.thinned = false;
     }

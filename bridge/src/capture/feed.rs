@@ -11,6 +11,7 @@ use super::builder::CaptureBuilder;
 use super::contents::BirthRecord;
 use super::stamp::STEP_RANGE;
 use crate::ids::SlotsById;
+use crate::recycle::trim;
 
 /// What it means when a tick does not mention an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -325,7 +326,31 @@ impl Feed {
         contents.cues.append(&mut self.cues);
         contents.effects.append(&mut self.effects);
         contents.teleports.append(&mut self.teleports);
+        self.builder.compact(contents);
+        self.follow_compaction(&contents.moves);
         self.builder.finish(contents, time, self.rate.recip());
         capture
+    }
+
+    /// Renumbers the entries that have moved, and drops the slots that the builder has.
+    fn follow_compaction(&mut self, moves: &[(Slot, Slot)]) {
+        for &(from, to) in moves {
+            let entry = self.entries[from.index()];
+            self.entries[to.index()] = entry;
+            self.slots.remove(entry.id, from);
+            self.slots.insert(entry.id, to, |slot| self.entries[slot.index()].id);
+            for (_, column) in &mut self.values {
+                column[to.index()] = column[from.index()];
+            }
+        }
+        let slots = self.builder.occupied.len();
+        self.slots.trim(slots, |slot| self.entries[slot.index()].id);
+        self.entries.truncate(slots);
+        trim(&mut self.entries, slots);
+        for (_, column) in &mut self.values {
+            column.truncate(slots);
+            trim(column, slots);
+        }
+        trim(&mut self.removed, slots);
     }
 }

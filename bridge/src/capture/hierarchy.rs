@@ -13,6 +13,7 @@ use throng_sim::{AncestorCache, Cleanup, Entity, Parent, Transform, Visual, Worl
 
 use super::contents::Contents;
 use super::pass::CapturePass;
+use crate::recycle::{is_oversized, trim};
 
 /// This cleanup component keeps a pivot's final transform.
 struct PivotMark;
@@ -43,7 +44,7 @@ pub(super) struct HierarchyCapture {
     pairs_by_depth: Vec<(u32, Slot, Slot)>,
     /// The last capture's pairs of child and parent, which are all that is known of the dead's parents.
     previous: Vec<(Slot, Slot)>,
-    /// This scratch list says for each slot whether it jumps. It is all false between captures.
+    /// This scratch list says for each slot whether it jumps.
     jumps: Vec<bool>,
     /// This scratch list holds the entities that were teleported in this tick.
     pub teleported: Vec<Entity>,
@@ -139,7 +140,7 @@ impl HierarchyCapture {
                     contents.teleports.push(child);
                 }
             }
-            contents.teleports.iter().for_each(|slot| self.jumps[slot.index()] = false);
+            self.jumps.clear();
         }
         self.previous.clear();
         self.previous.extend_from_slice(&contents.parents[..living]);
@@ -148,6 +149,29 @@ impl HierarchyCapture {
             world.attach(entity, PivotMark);
             self.has_marks = true;
         }
+    }
+
+    /// Follows a capture's moves.
+    pub fn renumber(&mut self, contents: &Contents) {
+        let pivots = self.pivots.values_mut().map(|pivot| &mut pivot.slot);
+        let paired = self.previous.iter_mut().flat_map(|(child, parent)| [child, parent]);
+        pivots.chain(paired).for_each(|slot| *slot = contents.slot_after_moves(*slot));
+    }
+
+    /// Gives back the memory of a population that was far larger than this many slots.
+    pub fn trim(&mut self, slots: usize) {
+        if is_oversized(self.pivots.capacity(), slots) {
+            self.pivots.shrink_to_fit();
+        }
+        if is_oversized(self.previous.capacity(), slots) {
+            self.ancestors = AncestorCache::default();
+        }
+        trim(&mut self.jumps, slots);
+        trim(&mut self.previous, slots);
+        trim(&mut self.pairs_by_depth, slots);
+        trim(&mut self.unmarked, slots);
+        trim(&mut self.teleported, slots);
+        trim(&mut self.teleport_stack, slots);
     }
 
     /// Pairs a child with its parent, and so on up through the pivots that are not yet placed.

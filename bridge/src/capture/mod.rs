@@ -2,10 +2,11 @@
 //!
 //! Each captured entity has a *slot*, a small index into the capture's arrays. A slot is freed by
 //! one capture and reused only by a later one, and captures are applied in order, so a slot never
-//! means two entities at once.
+//! means two entities at once. After a population has fallen, [`compaction`] renumbers the slots.
 
 pub(crate) mod bindings;
 mod builder;
+mod compaction;
 pub(crate) mod contents;
 pub(crate) mod feed;
 mod hierarchy;

@@ -122,3 +122,14 @@ pub(super) fn list_all_as_births(world: &World, pass: &mut CapturePass<'_>) {
         }
     });
 }
+
+/// Gives each link the slot that a capture's moves leave it in.
+pub(super) fn renumber_links(world: &mut World, contents: &Contents) {
+    world.with_cleanups::<Link, _>(|world, links| {
+        world.query::<Entity>().for_each(|entity| {
+            if let Some(link) = links.get_mut(entity) {
+                link.slot = contents.slot_after_moves(link.slot);
+            }
+        });
+    });
+}

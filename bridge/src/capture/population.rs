@@ -4,6 +4,7 @@ use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
 use super::contents::BirthRecord;
+use crate::recycle::trim;
 
 /// The living entities after some captures.
 #[derive(Debug, Default)]
@@ -32,6 +33,14 @@ impl Population {
     /// Sets the number of slots, and forgets any entity beyond it.
     pub fn resize(&mut self, slots: usize) {
         self.slots.resize(slots, None);
+        trim(&mut self.slots, slots);
+    }
+
+    /// Moves a slot's entity, if it has one, to another slot.
+    pub fn relocate(&mut self, from: Slot, to: Slot) {
+        if let Some(entity) = self.slots.get_mut(from.index()).and_then(Option::take) {
+            self.set(to, Some(entity));
+        }
     }
 
     /// Says for each slot in order whether an entity has it.

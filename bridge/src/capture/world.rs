@@ -13,9 +13,12 @@ use super::bindings::Bindings;
 use super::builder::CaptureBuilder;
 use super::contents::Contents;
 use super::hierarchy::HierarchyCapture;
-use super::pass::{CapturePass, Link, list_all_as_births, next_serial, unlink_unseen};
+use super::pass::{
+    CapturePass, Link, list_all_as_births, next_serial, renumber_links, unlink_unseen,
+};
 use super::unplaced::UnplacedCheck;
 use super::world_clock::WorldClock;
+use crate::recycle::trim;
 
 /// The capturing half of the bridge, for a [`World`]. It needs no scene and no GPU, so it can run
 /// on a simulation thread or in a server.
@@ -139,6 +142,13 @@ impl Capturer {
             );
         });
         self.hierarchy.finish(world, contents, &self.builder.occupied);
+        self.builder.compact(contents);
+        if !contents.moves.is_empty() {
+            renumber_links(world, contents);
+            self.hierarchy.renumber(contents);
+        }
+        trim(&mut self.dead, self.builder.occupied.len());
+        self.hierarchy.trim(self.builder.occupied.len());
         self.builder.finish(contents, time, f64::from(world.rate()).recip());
         capture
     }

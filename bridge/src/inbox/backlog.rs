@@ -140,7 +140,7 @@ impl Backlog {
 
     /// Moves captures to `due` until it holds one that lies ahead of the clock. Returns whether some had been lost.
     pub fn take_due(&mut self, clock: f64, due: &mut VecDeque<Capture>) -> bool {
-        let summary = self.summary.take().map(|summary| due.push_back(summary.into_capture()));
+        let summary = self.summary.take().map(|summary| due.extend(summary.into_captures()));
         while due.back().is_none_or(|last| last.seconds() <= clock + TIME_TOLERANCE) {
             let Some(capture) = self.pop() else { break };
             due.push_back(capture);

@@ -115,6 +115,7 @@ impl Bridge {
         companions.report_misplaced(contents, prefabs, &mut events.warnings);
         events.warnings.extend_logged(&contents.warnings);
         self.precision.check(contents, companions.table(), &mut events.warnings);
+        companions.apply_moves(writer, contents, events);
     }
 
     /// Brings companions, bodies and the camera to the frame's time, once its captures are applied.

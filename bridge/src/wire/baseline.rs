@@ -5,11 +5,12 @@ use glam::{DVec3, Vec3};
 use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
-use super::payload::{Column, FIRST_ROTATION_BIT, Payload, SCALE_BIT, decode_slots};
+use super::payload::{Column, FIRST_ROTATION_BIT, Payload, SCALE_BIT, decode_pairs, decode_slots};
 use crate::capture::contents::Contents;
 use crate::capture::packed_transform::{MAX_MAGNITUDE, PackedTransform};
 use crate::capture::population::Population;
 use crate::capture::stamp::Stamp;
+use crate::recycle::trim;
 
 /// Rotations lose this many low bits, which leaves steps of about a fiftieth of a degree.
 const ROTATION_SHIFT: u32 = 2;
@@ -75,18 +76,19 @@ impl Payload {
         }
         self.changes.push(bits);
     }
+}
 
-    /// Notes how a column of values differs from what it was. Slots past the end of `old` were NaN.
-    pub(super) fn push_column(&mut self, name: u64, old: &[f32], new: &[f32]) {
-        let mut column =
-            Column { name, changed: vec![0; new.len().div_ceil(8)], values: Vec::new() };
+impl Column {
+    /// Notes in an empty column how values differ from what they were. Slots past the end of `old` were NaN.
+    pub(super) fn fill(&mut self, name: u64, old: &[f32], new: &[f32]) {
+        self.name = name;
+        self.changed.resize(new.len().div_ceil(8), 0);
         for (slot, value) in new.iter().enumerate() {
             if old.get(slot).unwrap_or(&f32::NAN).to_bits() != value.to_bits() {
-                column.changed[slot / 8] |= 1 << (slot % 8);
-                column.values.push(*value);
+                self.changed[slot / 8] |= 1 << (slot % 8);
+                self.values.push(*value);
             }
         }
-        self.columns.push(column);
     }
 }
 
@@ -96,14 +98,15 @@ impl Baseline {
         self.values.get(index).filter(|column| column.0 == name).map_or(&[], |column| &column.1)
     }
 
-    /// Applies the next payload, which must have passed its checks.
-    pub fn apply(&mut self, payload: Payload, full: bool) {
+    /// Applies the next payload, which must have passed its checks, and swaps it for the last one.
+    pub fn apply(&mut self, payload: &mut Payload, full: bool) {
         if full {
             self.transforms.clear();
             self.values.clear();
         }
         let slots = payload.changes.len();
         self.transforms.resize(slots, QuantizedTransform::default());
+        trim(&mut self.transforms, slots);
         let (mut position_deltas, mut rotation_deltas, mut scales) =
             (payload.position_deltas.iter(), payload.rotation_deltas.iter(), payload.scales.iter());
         for (transform, bits) in self.transforms.iter_mut().zip(&payload.changes) {
@@ -126,6 +129,7 @@ impl Baseline {
                 values.clear();
             }
             values.resize(slots, f32::NAN);
+            trim(values, slots);
             let changed = (0..slots).filter(|slot| column.changed[slot / 8] >> (slot % 8) & 1 == 1);
             changed.zip(&column.values).for_each(|(slot, value)| values[slot] = *value);
         }
@@ -137,7 +141,8 @@ impl Baseline {
             payload.birth_records(),
             deaths,
         );
-        self.last = payload;
+        decode_pairs(&payload.moves).for_each(|(from, to)| self.population.relocate(from, to));
+        std::mem::swap(&mut self.last, payload);
     }
 
     /// Fills an empty capture with how things stand, and with no events.
@@ -161,8 +166,7 @@ impl Baseline {
         );
         contents.non_uniform_scales.sort_unstable_by_key(|entry| entry.0);
         contents.non_finite.extend(decode_slots(&last.non_finite));
-        contents.parents.extend(
-            last.parents.iter().map(|&(child, parent)| (Slot::new(child), Slot::new(parent))),
-        );
+        contents.parents.extend(decode_pairs(&last.parents));
+        contents.trim_arrays();
     }
 }

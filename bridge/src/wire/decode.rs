@@ -4,7 +4,8 @@ use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
 use super::baseline::Baseline;
-use super::payload::{Payload, decode_slots};
+use super::packet::Header;
+use super::payload::{Payload, decode_pairs, decode_slots};
 use super::{WireError, packet};
 use crate::capture::Capture;
 use crate::capture::pool::Pool;
@@ -19,6 +20,8 @@ const MAX_TEXT_BYTES: usize = 256;
 pub(crate) struct Decoder {
     reorder: ReorderBuffer<Vec<u8>>,
     baseline: Baseline,
+    /// The next packet is read into this.
+    payload: Payload,
     pool: Pool,
     /// How many texts of names this sender has added.
     pub(super) texts: usize,
@@ -26,8 +29,8 @@ pub(crate) struct Decoder {
 
 impl Default for Decoder {
     fn default() -> Self {
-        let (reorder, baseline) = Default::default();
-        Self { reorder, baseline, pool: Pool::for_decoder(), texts: 0 }
+        let (reorder, baseline, payload) = Default::default();
+        Self { reorder, baseline, payload, pool: Pool::for_decoder(), texts: 0 }
     }
 }
 
@@ -51,12 +54,13 @@ impl Decoder {
 
     /// Brings the baseline up to this capture. Returns false if it is a repeat or must wait.
     pub fn apply(&mut self, packet: &[u8]) -> Result<bool, WireError> {
-        let (stamp, bytes) = packet::verify(packet)?;
+        let (Header { stamp, version, .. }, bytes) = packet::verify(packet)?;
         let delivery = self.reorder.delivery(&stamp);
         if matches!(delivery, Delivery::Discard) {
             return Ok(false);
         }
-        let payload = Payload::parse(bytes)?;
+        let payload = &mut self.payload;
+        payload.read(version, bytes)?;
         if matches!(delivery, Delivery::Hold) {
             self.reorder.hold(stamp, packet.len(), packet.to_vec());
             return Ok(false);
@@ -108,7 +112,9 @@ impl Decoder {
         contents.teleports.extend(decode_slots(&payload.teleports));
         contents.teleports.sort_unstable();
         contents.removals.extend(decode_slots(&payload.removals));
-        if self.pool.take_full_request() && !contents.stamp.full {
+        contents.moves.extend(decode_pairs(&payload.moves));
+        // The population is already in its new slots, so a capture with moves leaves the request to the next.
+        if payload.moves.is_empty() && self.pool.take_full_request() && !contents.stamp.full {
             contents.stamp.full = true;
             contents.births.extend(self.baseline.population.births());
         } else {

@@ -6,11 +6,15 @@ use throng_sim::Name;
 
 use super::baseline::{Baseline, QuantizedTransform};
 use super::packet::HEADER_BYTES;
-use super::payload::{Payload, encode_birth, encode_slots};
+use super::payload::{Column, Payload, encode_birth, encode_pairs, encode_slots};
 use super::{WireError, packet};
 use crate::capture::Capture;
 use crate::capture::contents::Contents;
 use crate::capture::stamp::Stamp;
+use crate::recycle::trim;
+
+/// The buffer keeps room for a capture with this many bytes for each slot, however small the last was.
+const KEPT_BYTES_PER_SLOT: usize = 64;
 
 /// Turns one stream of captures into versioned, checksummed bytes for [`Inbox::send_bytes`](crate::Inbox::send_bytes).
 ///
@@ -25,6 +29,10 @@ pub struct Encoder {
     last: Option<Stamp>,
     /// The names whose texts have been sent.
     named: BTreeSet<Name>,
+    /// The next capture is described in this.
+    payload: Payload,
+    /// This scratch list says for each slot whether its transform is worth sending.
+    occupied: Vec<bool>,
     bytes: Vec<u8>,
 }
 
@@ -45,6 +53,8 @@ impl Encoder {
             baseline: Baseline::default(),
             last: None,
             named: BTreeSet::new(),
+            payload: Payload::default(),
+            occupied: Vec::new(),
             bytes: Vec::new(),
         }
     }
@@ -58,24 +68,32 @@ impl Encoder {
         }
         let nothing = Baseline::default();
         let old = if stamp.full { &nothing } else { &self.baseline };
-        let mut payload = encode_lists(contents, self.precision);
+        let (payload, slots) = (&mut self.payload, contents.transforms.len());
+        payload.reset(slots);
+        (payload.step, payload.precision) = (contents.step, self.precision);
+        encode_lists(contents, payload);
         // An empty slot's transform is left over from some earlier capture, and must cost no bytes.
-        let mut occupied: Vec<bool> = old.population.occupancy().collect();
-        occupied.resize(contents.transforms.len(), false);
+        let occupied = &mut self.occupied;
+        occupied.clear();
+        occupied.extend(old.population.occupancy());
+        occupied.resize(slots, false);
+        trim(occupied, slots);
         let listed = contents.births.iter().map(|birth| birth.slot);
-        let listed = listed.chain(contents.parents.iter().map(|&(_, parent)| parent));
+        let listed =
+            listed.chain(contents.parents.iter().chain(&contents.moves).map(|pair| pair.1));
         for slot in listed.chain(contents.deaths.iter().map(|death| death.0)) {
             occupied[slot.index()] = true;
         }
-        for (slot, (packed, occupied)) in contents.transforms.iter().zip(occupied).enumerate() {
+        for (slot, (packed, &occupied)) in contents.transforms.iter().zip(&*occupied).enumerate() {
             let before = old.transforms.get(slot).copied().unwrap_or_default();
             payload.push_transform(
                 &before,
                 &if occupied { QuantizedTransform::new(packed, self.precision) } else { before },
             );
         }
+        payload.columns.resize_with(contents.values.len(), Column::default);
         for (index, (name, values)) in contents.values.iter().enumerate() {
-            payload.push_column(name.to_bits(), old.column(index, name.to_bits()), values);
+            payload.columns[index].fill(name.to_bits(), old.column(index, name.to_bits()), values);
         }
         if stamp.full {
             self.named.clear();
@@ -85,7 +103,7 @@ impl Encoder {
             .chain(contents.effects.iter().map(|effect| effect.1))
             .chain(contents.deaths.iter().filter_map(|death| death.1));
         payload.texts = texts(names.filter(|name| self.named.insert(*name)));
-        write(&mut self.bytes, &stamp, &payload)?;
+        write(&mut self.bytes, &stamp, payload)?;
         self.baseline.apply(payload, stamp.full);
         self.last = Some(stamp);
         Ok(&self.bytes)
@@ -113,7 +131,10 @@ impl Encoder {
         baseline.transforms.iter().for_each(|transform| {
             payload.push_transform(&QuantizedTransform::default(), transform)
         });
-        baseline.values.iter().for_each(|(name, values)| payload.push_column(*name, &[], values));
+        payload.columns.resize_with(baseline.values.len(), Column::default);
+        for (column, (name, values)) in payload.columns.iter_mut().zip(&baseline.values) {
+            column.fill(*name, &[], values);
+        }
         write(&mut self.bytes, &Stamp { full: true, ..last }, &payload)?;
         Ok(&self.bytes)
     }
@@ -125,38 +146,20 @@ impl Default for Encoder {
     }
 }
 
-/// Makes a payload with a capture's lists, and with no transforms or values yet.
-fn encode_lists(contents: &Contents, precision: f64) -> Payload {
-    Payload {
-        step: contents.step,
-        precision,
-        non_uniform_scales: contents
-            .non_uniform_scales
-            .iter()
-            .map(|&(slot, scale)| (slot.get(), scale.into()))
-            .collect(),
-        non_finite: encode_slots(&contents.non_finite),
-        parents: contents
-            .parents
-            .iter()
-            .map(|(child, parent)| (child.get(), parent.get()))
-            .collect(),
-        teleports: encode_slots(&contents.teleports),
-        removals: encode_slots(&contents.removals),
-        births: contents.births.iter().copied().map(encode_birth).collect(),
-        cues: contents.cues.iter().map(|&(slot, name)| (slot.get(), name.to_bits())).collect(),
-        effects: contents
-            .effects
-            .iter()
-            .map(|&(position, name)| (position.into(), name.to_bits()))
-            .collect(),
-        deaths: contents
-            .deaths
-            .iter()
-            .map(|&(slot, cause)| (slot.get(), cause.map(Name::to_bits)))
-            .collect(),
-        ..Payload::default()
-    }
+/// Copies a capture's lists to an empty payload.
+fn encode_lists(contents: &Contents, payload: &mut Payload) {
+    let Contents { non_uniform_scales, cues, effects, deaths, .. } = contents;
+    let scales = non_uniform_scales.iter().map(|&(slot, scale)| (slot.get(), scale.to_array()));
+    payload.non_uniform_scales.extend(scales);
+    payload.non_finite.extend(encode_slots(&contents.non_finite));
+    payload.parents.extend(encode_pairs(&contents.parents));
+    payload.teleports.extend(encode_slots(&contents.teleports));
+    payload.removals.extend(encode_slots(&contents.removals));
+    payload.births.extend(contents.births.iter().copied().map(encode_birth));
+    payload.cues.extend(cues.iter().map(|&(slot, name)| (slot.get(), name.to_bits())));
+    payload.effects.extend(effects.iter().map(|&(at, name)| (at.to_array(), name.to_bits())));
+    payload.deaths.extend(deaths.iter().map(|&(slot, by)| (slot.get(), by.map(Name::to_bits))));
+    payload.moves.extend(encode_pairs(&contents.moves));
 }
 
 fn texts(names: impl Iterator<Item = Name>) -> String {
@@ -168,5 +171,7 @@ fn write(bytes: &mut Vec<u8>, stamp: &Stamp, payload: &Payload) -> Result<(), Wi
     bytes.clear();
     bytes.resize(HEADER_BYTES, 0);
     *bytes = postcard::to_extend(payload, std::mem::take(bytes)).map_err(std::io::Error::other)?;
-    packet::write_header(bytes, stamp)
+    let useful = bytes.len().max(KEPT_BYTES_PER_SLOT * payload.changes.len());
+    trim(bytes, useful);
+    packet::write_header(bytes, payload.version(), stamp)
 }

@@ -6,7 +6,8 @@ use super::{WireError, check_limit, check_version};
 use crate::capture::stamp::Stamp;
 
 const SIGNATURE: &[u8; 4] = b"THRC";
-const VERSION: u16 = 1;
+/// A capture is written in this version only if it has moves, so earlier releases read all others.
+pub(super) const VERSION_WITH_MOVES: u16 = 2;
 pub(crate) const HEADER_BYTES: usize = 40;
 const CHECKSUM_AT: usize = HEADER_BYTES - 4;
 const MAX_BODY_BYTES: usize = 256 << 20;
@@ -18,6 +19,7 @@ const RESET: u16 = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
+    pub version: u16,
     pub stamp: Stamp,
     /// The payload is this many bytes long.
     pub length: usize,
@@ -42,7 +44,8 @@ impl Header {
         }
         let header: &[u8; HEADER_BYTES] =
             bytes.first_chunk().ok_or(WireError::Damaged("a capture ends within its header"))?;
-        check_version("capture", u16::from_le_bytes(field(header, 4)), VERSION)?;
+        let version = u16::from_le_bytes(field(header, 4));
+        check_version("capture", version, VERSION_WITH_MOVES)?;
         let flags = u16::from_le_bytes(field(header, 6));
         let length = u32::from_le_bytes(field(header, 8)) as usize;
         check_limit("bytes in a capture", length, MAX_BODY_BYTES)?;
@@ -57,12 +60,12 @@ impl Header {
         {
             return Err(WireError::Damaged("a capture's flags or time are impossible"));
         }
-        Ok(Self { stamp, length })
+        Ok(Self { version, stamp, length })
     }
 }
 
-/// Checks a whole packet, and gives its stamp and its payload.
-pub(crate) fn verify(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
+/// Checks a whole packet, and gives its header and its payload.
+pub(crate) fn verify(packet: &[u8]) -> Result<(Header, &[u8]), WireError> {
     let header = Header::parse(packet)?;
     if packet.len() != HEADER_BYTES + header.length {
         return Err(WireError::Damaged("a capture's length is not the one in its header"));
@@ -70,18 +73,22 @@ pub(crate) fn verify(packet: &[u8]) -> Result<(Stamp, &[u8]), WireError> {
     if packet[CHECKSUM_AT..HEADER_BYTES] != checksum(packet) {
         return Err(WireError::Damaged("a capture fails its checksum"));
     }
-    Ok((header.stamp, &packet[HEADER_BYTES..]))
+    Ok((header, &packet[HEADER_BYTES..]))
 }
 
 /// Fills in the header, for which `packet` has left room before its payload.
-pub(super) fn write_header(packet: &mut [u8], stamp: &Stamp) -> Result<(), WireError> {
+pub(super) fn write_header(
+    packet: &mut [u8],
+    version: u16,
+    stamp: &Stamp,
+) -> Result<(), WireError> {
     let length = packet.len() - HEADER_BYTES;
     check_limit("bytes in a capture", length, MAX_BODY_BYTES)?;
     check_limit("seconds in a capture's stamp", stamp.time.abs() as usize, MAX_TIME as usize - 1)?;
     let flags = u16::from(stamp.full) * FULL + u16::from(stamp.reset) * RESET;
     let fields: [&[u8]; 7] = [
         SIGNATURE,
-        &VERSION.to_le_bytes(),
+        &version.to_le_bytes(),
         &flags.to_le_bytes(),
         &(length as u32).to_le_bytes(),
         &stamp.stream.to_le_bytes(),

@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
+use super::packet::VERSION_WITH_MOVES;
 use super::{WireError, check_limit};
 use crate::capture::contents::BirthRecord;
 use crate::capture::packed_transform::MAX_MAGNITUDE;
 use crate::capture::stamp::STEP_RANGE;
+use crate::recycle::{IdleUses, is_oversized};
 
 const MAX_SLOTS: usize = 1 << 23;
 const MAX_BINDINGS: usize = 64;
@@ -19,7 +21,7 @@ pub(super) const FIRST_ROTATION_BIT: usize = 3;
 pub(super) const SCALE_BIT: usize = 7;
 
 /// The order and types of these fields are the format. Names are their 64-bit hashes.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize)]
 pub(super) struct Payload {
     /// The length of a tick, in seconds.
     pub step: f64,
@@ -43,9 +45,15 @@ pub(super) struct Payload {
     pub deaths: Vec<(u32, Option<u64>)>,
     /// The texts of names that the reader may not have met, each ended by a newline. Only messages use them.
     pub texts: String,
+    /// Version 1 ends before this list of old and new slots.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<(u32, u32)>,
+    /// A full capture leaves `births` as large as the population.
+    #[serde(skip)]
+    pub births_idle_uses: IdleUses,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize)]
 pub(super) struct Column {
     pub name: u64,
     /// Each slot has a bit, lowest first, that says whether its value has changed.
@@ -54,21 +62,75 @@ pub(super) struct Column {
 }
 
 impl Payload {
-    pub fn parse(bytes: &[u8]) -> Result<Self, WireError> {
+    /// Replaces it with what `bytes` say, in its own memory. After an error it holds nothing of use.
+    pub fn read(&mut self, version: u16, bytes: &[u8]) -> Result<(), WireError> {
         // The counts that decide how much the rest may allocate come first, so look at them first.
-        let ((_, _, slots), _) =
-            postcard::take_from_bytes::<(f64, f64, u64)>(bytes).map_err(|_| unreadable())?;
-        check_limit(
-            "entities in a capture",
-            usize::try_from(slots).unwrap_or(usize::MAX),
-            MAX_SLOTS,
-        )?;
-        let (payload, rest) = postcard::take_from_bytes::<Self>(bytes).map_err(|_| unreadable())?;
-        if !rest.is_empty() {
+        let (_, _, slots) = Reader(bytes).value::<(f64, f64, u64)>()?;
+        let slots = usize::try_from(slots).unwrap_or(usize::MAX);
+        check_limit("entities in a capture", slots, MAX_SLOTS)?;
+        self.reset(slots);
+        let mut reader = Reader(bytes);
+        (self.step, self.precision) = reader.value()?;
+        self.changes.extend_from_slice(reader.value()?);
+        reader.list(&mut self.position_deltas)?;
+        reader.list(&mut self.rotation_deltas)?;
+        reader.list(&mut self.scales)?;
+        let columns = reader.value()?;
+        check_limit("bound values in a capture", columns, MAX_BINDINGS)?;
+        self.columns.resize_with(columns, Column::default);
+        for column in &mut self.columns {
+            column.name = reader.value()?;
+            column.changed.extend_from_slice(reader.value()?);
+            reader.list(&mut column.values)?;
+        }
+        reader.list(&mut self.non_uniform_scales)?;
+        reader.list(&mut self.non_finite)?;
+        reader.list(&mut self.parents)?;
+        reader.list(&mut self.teleports)?;
+        reader.list(&mut self.removals)?;
+        reader.list(&mut self.births)?;
+        reader.list(&mut self.cues)?;
+        reader.list(&mut self.effects)?;
+        reader.list(&mut self.deaths)?;
+        self.texts.push_str(reader.value()?);
+        if version >= VERSION_WITH_MOVES {
+            reader.list(&mut self.moves)?;
+        }
+        if !reader.0.is_empty() {
             return Err(unreadable());
         }
-        payload.check()?;
-        Ok(payload)
+        self.check()
+    }
+
+    /// Empties every list, for a capture of this many slots. The columns stay, with no values.
+    pub fn reset(&mut self, slots: usize) {
+        if is_oversized(self.changes.capacity(), slots) {
+            *self = Self::default();
+        }
+        self.changes.clear();
+        self.position_deltas.clear();
+        self.rotation_deltas.clear();
+        self.scales.clear();
+        for column in &mut self.columns {
+            column.changed.clear();
+            column.values.clear();
+        }
+        self.non_uniform_scales.clear();
+        self.non_finite.clear();
+        self.parents.clear();
+        self.teleports.clear();
+        self.removals.clear();
+        self.births_idle_uses.recycle(&mut self.births);
+        self.cues.clear();
+        self.effects.clear();
+        self.deaths.clear();
+        self.texts.clear();
+        self.moves.clear();
+    }
+
+    /// The earliest version of the format that can hold it.
+    pub fn version(&self) -> u16 {
+        if self.moves.is_empty() { 1 } else { VERSION_WITH_MOVES }
     }
 
     pub fn birth_records(&self) -> impl Iterator<Item = BirthRecord> {
@@ -112,6 +174,7 @@ impl Payload {
             (self.non_finite.iter().chain(&self.teleports).chain(&self.removals).copied())
                 .chain(self.non_uniform_scales.iter().map(|entry| entry.0))
                 .chain(self.parents.iter().flat_map(|&(child, parent)| [child, parent]))
+                .chain(self.moves.iter().flat_map(|&(from, to)| [from, to]))
                 .chain(self.births.iter().map(|birth| birth.0))
                 .chain(self.cues.iter().map(|cue| cue.0))
                 .chain(self.deaths.iter().map(|death| death.0));
@@ -133,13 +196,41 @@ impl Payload {
     }
 }
 
+/// The bytes of a payload that are yet to be read.
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    #[inline]
+    fn value<T: Deserialize<'a>>(&mut self) -> Result<T, WireError> {
+        let (value, rest) = postcard::take_from_bytes(self.0).map_err(|_| unreadable())?;
+        self.0 = rest;
+        Ok(value)
+    }
+
+    /// Appends a list's items. It grows only with those that are really there, whatever its length claims.
+    fn list<T: Deserialize<'a>>(&mut self, list: &mut Vec<T>) -> Result<(), WireError> {
+        for _ in 0..self.value::<usize>()? {
+            list.push(self.value()?);
+        }
+        Ok(())
+    }
+}
+
 /// Gives a birth in the form that [`Payload::births`] holds.
 pub(super) fn encode_birth(birth: BirthRecord) -> (u32, u64, u64) {
     (birth.slot.get(), birth.id, birth.visual.to_bits())
 }
 
-pub(super) fn encode_slots(slots: &[Slot]) -> Vec<u32> {
-    slots.iter().map(|slot| slot.get()).collect()
+pub(super) fn encode_slots(slots: &[Slot]) -> impl Iterator<Item = u32> {
+    slots.iter().map(|slot| slot.get())
+}
+
+pub(super) fn encode_pairs(pairs: &[(Slot, Slot)]) -> impl Iterator<Item = (u32, u32)> {
+    pairs.iter().map(|(first, second)| (first.get(), second.get()))
+}
+
+pub(super) fn decode_pairs(pairs: &[(u32, u32)]) -> impl Iterator<Item = (Slot, Slot)> {
+    pairs.iter().map(|&(first, second)| (Slot::new(first), Slot::new(second)))
 }
 
 pub(super) fn decode_slots(numbers: &[u32]) -> impl Iterator<Item = Slot> {

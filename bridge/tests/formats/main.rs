@@ -14,4 +14,5 @@ mod sample_captures;
 mod scene_state;
 mod simulation;
 mod sources;
+mod spikes;
 mod viewer;

@@ -15,6 +15,7 @@ mod random_operations;
 mod reference_model;
 mod removal;
 mod scale;
+mod spikes;
 #[path = "../test_model/mod.rs"]
 mod test_model;
 mod time;

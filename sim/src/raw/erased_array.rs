@@ -68,6 +68,24 @@ impl ErasedArray {
         self.capacity = capacity;
     }
 
+    /// Gives back the memory past `capacity` elements, which is not zero. The array may move.
+    pub(super) fn shrink(&mut self, capacity: usize) {
+        assert!(capacity > 0);
+        if capacity >= self.capacity {
+            return;
+        }
+        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        if new.size() > 0 {
+            // SAFETY: the new size is valid and not zero, and the larger `old` is `base`'s layout.
+            let base = unsafe { alloc::realloc(self.base, old, new.size()) };
+            if base.is_null() {
+                alloc::handle_alloc_error(new);
+            }
+            self.base = base;
+        }
+        self.capacity = capacity;
+    }
+
     /// Copies one element. Common sizes are spelled out to spare the call to `memcpy`.
     ///
     /// # Safety

@@ -239,6 +239,11 @@ impl Store {
         (info.type_id, info.name)
     }
 
+    /// Gives back most of the tables' unused memory.
+    pub(crate) fn shrink(&mut self) {
+        self.tables.list.iter_mut().for_each(|table| table.shrink(&mut self.pools));
+    }
+
     /// Despawns everything, keeping the memory.
     pub(crate) fn clear(&mut self, deferred: &mut DeferredPanic) {
         self.allocator.clear();

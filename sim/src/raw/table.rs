@@ -88,6 +88,20 @@ impl Table {
         self.capacity = self.entities.capacity();
     }
 
+    /// Gives back the memory of all but twice as many rows as it has.
+    pub(super) fn shrink(&mut self, pools: &mut PoolSet) {
+        let rows = 2 * self.entities.len() + 1;
+        if rows >= self.capacity {
+            return;
+        }
+        self.capacity = rows;
+        self.entities.shrink_to(rows);
+        for column in &mut self.columns {
+            column.data.shrink(rows);
+            pools.list[column.id as usize].columns[self.id as usize] = column.data.base();
+        }
+    }
+
     /// # Safety
     /// The table has room for a row, whose values are written before anything reads them.
     #[inline(always)]

@@ -5,6 +5,7 @@ mod cues;
 mod entities;
 mod events;
 mod hierarchy;
+mod memory;
 mod queries;
 mod resources;
 mod state;
@@ -24,6 +25,7 @@ use crate::resources::Resources;
 use crate::snapshot::registry::Registry;
 use crate::transform::Transform;
 use crate::unwind::DeferredPanic;
+use memory::HighWater;
 
 /// A `World` is the whole state of a simulation: entities, their components, resources, events and
 /// the tick.
@@ -42,6 +44,7 @@ pub struct World {
     registry: Registry,
     /// This list is reused for the entity indices of a subtree that is being walked.
     subtree: Vec<u32>,
+    high_water: HighWater,
     rate: u32,
     tick: u64,
     epoch: u64,
@@ -71,6 +74,7 @@ impl World {
             cloners: Cloners::default(),
             registry: Registry::default(),
             subtree: Vec::new(),
+            high_water: HighWater::default(),
             rate,
             tick: 0,
             epoch: 0,
@@ -124,13 +128,15 @@ impl World {
     pub fn advance(&mut self) {
         let mut deferred = DeferredPanic::default();
         self.tick = self.tick.saturating_add(1);
+        self.give_back_idle_memory();
         self.cues.end_tick();
         self.events.end_tick(&mut deferred);
         deferred.resume();
     }
 
     /// Despawns every entity, and drops all events and cues. Cleanup components become remains.
-    /// Resources, registrations, groups, the tick and the memory stay.
+    /// Resources, registrations, groups, the tick and the memory stay. A world that then stays
+    /// nearly empty for 120 ticks gives most of that memory back.
     pub fn clear(&mut self) {
         let mut deferred = DeferredPanic::default();
         self.end_epoch(Reason::Cleared, &mut deferred);

@@ -1,6 +1,6 @@
 //! These tests check how much memory a world takes, and that steady churn allocates none.
 
-use counting_allocator::{Usage, usage_of};
+use counting_allocator::{Usage, live_bytes, usage_of};
 use throng_sim::{Cause, Commands, CueCursor, Entity, Transform, Visual, World};
 
 use crate::components::{Burning, Link, Mass, Score, Wet, registered_world};
@@ -39,4 +39,23 @@ fn an_entity_costs_twenty_bytes_beside_its_components() {
     let mut world = World::new();
     let usage = usage_of(|| _ = world.spawn_batch((0..100_000).map(Mass)));
     assert_eq!((usage.allocated_bytes - usage.freed_bytes) / 100_000, 20 + size_of::<Mass>());
+}
+
+#[test]
+fn a_world_that_stays_small_after_a_spike_gives_back_its_tables_and_can_grow_again() {
+    let (mut world, start) = (World::new(), live_bytes());
+    let spawn = |world: &mut World| -> Vec<Entity> {
+        world.spawn_batch((0..5000_u16).map(|x| Transform::at(x.into(), 0.0, 0.0))).to_vec()
+    };
+    let mut entities = spawn(&mut world);
+    world.advance();
+    let survivor = entities.pop();
+    entities.into_iter().for_each(|entity| _ = world.despawn(entity));
+    (0..120).for_each(|_| world.advance());
+    // Each index keeps its generation, in 12 bytes.
+    assert!(live_bytes() - start < 5000 * 16);
+    let last = spawn(&mut world)[4999];
+    for entity in [survivor.unwrap(), last] {
+        assert_eq!(world.get::<Transform>(entity).unwrap().translation.x, 4999.0);
+    }
 }

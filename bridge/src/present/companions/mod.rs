@@ -9,6 +9,7 @@ mod cues;
 mod deaths;
 pub(super) mod ground;
 mod motion;
+mod renumbering;
 mod spawn_queue;
 pub(crate) mod table;
 mod values;

@@ -86,6 +86,17 @@ impl SpawnQueue {
         }
     }
 
+    /// Follows the waiting entities to their new slots.
+    pub fn renumber(&mut self, table: &CompanionTable) {
+        for (slot, id) in &mut self.waiting {
+            *slot = table.slot_of(*id).unwrap_or(*slot);
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        self.waiting.shrink_to_fit();
+    }
+
     pub fn clear(&mut self) {
         self.waiting.clear();
     }

@@ -7,6 +7,7 @@ use throng_presentation::writer::{Row, Slot};
 
 use crate::ids::SlotsById;
 use crate::present::prefabs::PrefabId;
+use crate::recycle::{is_oversized, trim};
 
 /// How many companions are at each stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -180,6 +181,30 @@ impl CompanionTable {
         self.census.leaving += usize::from(entry.row().is_some());
         self.set_stage(slot, Stage::Vacant);
         Some(entry)
+    }
+
+    /// Moves an entity from its slot to a vacant one.
+    pub(super) fn relocate(&mut self, from: Slot, to: Slot) {
+        let Some(entry) = self.get(from) else { return };
+        self.slot_of_id.remove(entry.id, from);
+        self.set_stage(from, Stage::Vacant);
+        self.insert(to, entry.id, entry.prefab);
+        self.set_stage(to, entry.stage());
+        if self.misplaced.remove(&from) {
+            self.misplaced.insert(to);
+        }
+    }
+
+    /// Forgets the vacant slots past this many. Returns whether they were so many that memory was given back.
+    pub(super) fn trim(&mut self, slots: usize) -> bool {
+        while self.entries.len() > slots && self.entries.pop_if(|it| !it.is_occupied()).is_some() {}
+        while self.slot_of_row.pop_if(|slot| *slot == Slot::NONE).is_some() {}
+        let (slots, rows) = (slots.max(self.entries.len()), self.slot_of_row.len());
+        let was_oversized = is_oversized(self.entries.capacity(), slots);
+        trim(&mut self.entries, slots);
+        trim(&mut self.slot_of_row, rows.max(slots));
+        self.slot_of_id.trim(slots, |slot| self.entries[slot.index()].id);
+        was_oversized
     }
 
     /// Forgets the slots themselves. Every one of them must be vacant.
