@@ -12,18 +12,24 @@ use crate::world::World;
 
 /// What an entity and its ancestors give to its children.
 #[derive(Clone, Copy, Debug, Default)]
-struct Inherited {
-    /// The product of their transforms, if any of them has one.
-    space: Option<Chain>,
+pub struct Inherited {
+    /// The nearest of them that something other than its transform places in the world.
+    pub anchor: Option<Entity>,
+    /// The product of the transforms of those below any anchor, if any of them has one.
+    pub space: Option<Chain>,
     /// How many they are.
-    depth: u32,
-    /// The nearest of them that has a transform or a visual.
-    nearest_placed: Option<Entity>,
+    pub depth: u32,
+    /// The nearest of them that is an anchor, or has a transform or a visual.
+    pub nearest_placed: Option<Entity>,
 }
 
 impl Inherited {
     #[inline]
-    fn through(self, store: &Store, entity: Entity) -> Self {
+    fn through(self, store: &Store, entity: Entity, is_anchor: bool) -> Self {
+        let depth = self.depth + 1;
+        if is_anchor {
+            return Self { anchor: Some(entity), space: None, depth, nearest_placed: Some(entity) };
+        }
         let own = store.get::<Transform>(entity).map(|own| Chain::from(own.to_trs()));
         let is_placed = own.is_some() || store.get::<Visual>(entity).is_some();
         Self {
@@ -31,15 +37,22 @@ impl Inherited {
                 (Some(above), Some(own)) => Some(above.then(&own)),
                 (above, own) => above.or(own),
             },
-            depth: self.depth + 1,
+            anchor: self.anchor,
+            depth,
             nearest_placed: if is_placed { Some(entity) } else { self.nearest_placed },
         }
+    }
+
+    /// Returns a child's transform in the anchor's space, or with no anchor in the world.
+    #[inline]
+    pub fn place(&self, child: &Transform) -> Transform {
+        self.space.map_or(*child, |space| Transform::from_trs(space.place(&child.to_trs())))
     }
 }
 
 /// A memo of walks to the root, for the `throng` crate. It is not part of the stable API.
 ///
-/// It must be [cleared](Self::clear) whenever the world may have changed.
+/// It must be [cleared](Self::clear) whenever the world or its anchors may have changed.
 #[derive(Debug, Default)]
 pub struct AncestorCache {
     /// This is a sparse set by entity index. A position counts only if its entry names the entity.
@@ -56,40 +69,45 @@ impl AncestorCache {
         self.entries.clear();
     }
 
+    /// Returns what an entity inherits from its ancestors.
+    #[inline]
+    pub fn inherited(
+        &mut self,
+        world: &World,
+        entity: Entity,
+        is_anchor: impl Fn(Entity) -> bool,
+    ) -> Inherited {
+        self.inherited_by(&world.store, entity, is_anchor)
+    }
+
     /// Returns what [`World::world_transform`] does, but for rounding.
     #[inline]
-    pub fn world_transform(&mut self, world: &World, entity: Entity) -> Option<Transform> {
-        self.place(&world.store, entity)
-    }
-
-    /// Counts an entity's ancestors.
-    pub fn depth(&mut self, world: &World, entity: Entity) -> u32 {
-        self.inherited_by(&world.store, entity).depth
-    }
-
-    /// Returns an entity's nearest ancestor that has a transform or a visual.
-    pub fn placed_ancestor(&mut self, world: &World, entity: Entity) -> Option<Entity> {
-        self.inherited_by(&world.store, entity).nearest_placed
-    }
-
-    #[inline]
     pub(crate) fn place(&mut self, store: &Store, entity: Entity) -> Option<Transform> {
-        let own = *store.get::<Transform>(entity)?;
-        let space = self.inherited_by(store, entity).space;
-        Some(space.map_or(own, |space| Transform::from_trs(space.place(&own.to_trs()))))
+        let own = store.get::<Transform>(entity)?;
+        Some(self.inherited_by(store, entity, |_| false).place(own))
     }
 
     #[inline]
-    fn inherited_by(&mut self, store: &Store, entity: Entity) -> Inherited {
+    fn inherited_by(
+        &mut self,
+        store: &Store,
+        entity: Entity,
+        is_anchor: impl Fn(Entity) -> bool,
+    ) -> Inherited {
         let Some(&Parent(parent)) = store.get(entity) else { return Inherited::default() };
         // Most parents are roots, which are quicker to read again than to remember.
         match store.get::<Parent>(parent) {
-            None => Inherited::default().through(store, parent),
-            Some(_) => self.given_by(store, parent),
+            None => Inherited::default().through(store, parent, is_anchor(parent)),
+            Some(_) => self.given_by(store, parent, is_anchor),
         }
     }
 
-    fn given_by(&mut self, store: &Store, parent: Entity) -> Inherited {
+    fn given_by(
+        &mut self,
+        store: &Store,
+        parent: Entity,
+        is_anchor: impl Fn(Entity) -> bool,
+    ) -> Inherited {
         let (mut inherited, mut next) = (Inherited::default(), Some(parent));
         while let Some(ancestor) = next {
             if let Some(known) = self.get(ancestor) {
@@ -100,7 +118,7 @@ impl AncestorCache {
             next = store.get::<Parent>(ancestor).map(Parent::entity);
         }
         while let Some(ancestor) = self.unknown.pop() {
-            inherited = inherited.through(store, ancestor);
+            inherited = inherited.through(store, ancestor, is_anchor(ancestor));
             let index = ancestor.index as usize;
             self.positions.resize(self.positions.len().max(index + 1), 0);
             self.positions[index] = self.entries.len() as u32;
@@ -140,11 +158,11 @@ mod tests {
     fn each_link_of_a_chain_is_worked_out_once_in_either_order() {
         let (mut world, mut cache) = (World::new(), AncestorCache::default());
         let mut links = chain(&mut world, 1000, |_| Vec3::ONE);
-        assert_eq!(cache.depth(&world, links[999]), 999);
-        assert_eq!(cache.placed_ancestor(&world, links[5]), Some(links[3]));
+        assert_eq!(cache.inherited(&world, links[999], |_| false).depth, 999);
+        assert_eq!(cache.inherited(&world, links[5], |_| false).nearest_placed, Some(links[3]));
         for _ in 0..2 {
             cache.clear();
-            links.iter().for_each(|&link| _ = cache.world_transform(&world, link));
+            links.iter().for_each(|&link| _ = cache.place(&world.store, link));
             assert_eq!(cache.entries.len(), 999);
             links.reverse();
         }
@@ -155,8 +173,7 @@ mod tests {
         let scales = [Vec3::ONE, Vec3::new(1.0, 1.2, 0.8), Vec3::new(-1.0, 1.0, 1.0), Vec3::ONE];
         let (mut world, mut cache) = (World::new(), AncestorCache::default());
         for link in chain(&mut world, 12, |index| scales[index % 4]) {
-            let (found, wanted) =
-                (cache.world_transform(&world, link), world.world_transform(link));
+            let (found, wanted) = (cache.place(&world.store, link), world.world_transform(link));
             assert_eq!(found.is_some(), wanted.is_some());
             for point in Vec3::AXES {
                 let at = |it: Option<Transform>| it.unwrap_or_default().transform_point(point);

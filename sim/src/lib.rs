@@ -50,7 +50,7 @@ mod unwind;
 mod world;
 
 #[doc(hidden)]
-pub use ancestors::AncestorCache;
+pub use ancestors::{AncestorCache, Inherited};
 pub use appearance::{Cause, Visual};
 pub use cleanup::{Cleanup, Cleanups};
 pub use commands::Commands;

@@ -9,16 +9,13 @@ use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU32;
 
 use throng_presentation::writer::Slot;
-use throng_sim::{AncestorCache, Cleanup, Entity, Parent, Transform, Visual, World};
+use throng_sim::{Entity, Parent, Transform, Visual, World};
 
+use super::anchors::Anchors;
+use super::bindings::Bindings;
 use super::contents::Contents;
-use super::pass::CapturePass;
+use super::pass::{CapturePass, PivotMark};
 use crate::recycle::{is_oversized, trim};
-
-/// This cleanup component keeps a pivot's final transform.
-struct PivotMark;
-
-impl Cleanup for PivotMark {}
 
 struct Pivot {
     slot: Slot,
@@ -35,7 +32,7 @@ struct Pivot {
 pub(super) struct HierarchyCapture {
     /// The hasher has no random seed, so slots are freed in the same order in every run.
     pivots: HashMap<Entity, Pivot, BuildHasherDefault<DefaultHasher>>,
-    ancestors: AncestorCache,
+    pub anchors: Anchors,
     /// The pivots that have no [`PivotMark`] yet.
     unmarked: Vec<Entity>,
     /// Whether any pivot has been marked. Until then the world keeps no marks, and despawns no slower.
@@ -55,6 +52,7 @@ pub(super) struct HierarchyCapture {
 impl HierarchyCapture {
     /// Forgets every slot, as a reset must.
     pub fn clear(&mut self) {
+        self.anchors.clear();
         self.pivots.clear();
         self.previous.clear();
     }
@@ -64,22 +62,29 @@ impl HierarchyCapture {
     }
 
     /// Notes where the pivots that were despawned in this tick ended.
-    pub fn drain_dead_pivots(&mut self, world: &mut World) {
+    pub fn drain_dead_pivots(&mut self, world: &mut World, bindings: &Bindings) {
         if self.has_marks {
             world.drain_remains::<PivotMark>(|remains| {
                 if let Some(pivot) = self.pivots.get_mut(&remains.entity()) {
                     pivot.transform = remains.world_transform().unwrap_or(pivot.transform);
+                }
+                if let Some(bound) = bindings.last_transform_of_pivot(&remains) {
+                    self.anchors.note_dead_anchor(remains.entity(), bound);
                 }
             });
         }
     }
 
     /// Captures the entities that have parents, and pairs each with its parent.
-    pub fn place_children(&mut self, world: &World, pass: &mut CapturePass<'_>) {
-        self.ancestors.clear();
+    pub fn place_children(
+        &mut self,
+        world: &World,
+        bindings: &Bindings,
+        pass: &mut CapturePass<'_>,
+    ) {
         let children = world.query::<(Entity, &Parent, &Transform, &Visual)>();
         children.for_each(|(entity, _, _, visual)| {
-            if let Some(transform) = self.ancestors.world_transform(world, entity) {
+            if let Some(transform) = self.anchors.world_transform(world, bindings, entity) {
                 pass.visit(entity, visual.name(), &transform);
             }
         });
@@ -87,7 +92,7 @@ impl HierarchyCapture {
         let mut straight = None;
         children.for_each(|(entity, parent, ..)| {
             if straight != Some(parent.entity()) {
-                self.pair_with_ancestors(world, pass, entity);
+                self.pair_with_ancestors(world, bindings, pass, entity);
                 let pivot = self.pivots.get(&parent.entity());
                 let is_straight = pivot.is_some_and(|it| it.seen == pass.current && it.is_straight);
                 straight = is_straight.then_some(parent.entity());
@@ -115,11 +120,17 @@ impl HierarchyCapture {
 
     /// Frees the slots of the pivots that carry nothing any more. They are placed once more, for
     /// the last move of their children.
-    pub fn free_unseen_pivots(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+    pub fn free_unseen_pivots(
+        &mut self,
+        world: &World,
+        bindings: &Bindings,
+        pass: &mut CapturePass<'_>,
+    ) {
         self.pivots.retain(|&entity, pivot| {
             if pivot.seen != pass.current {
-                let last = self.ancestors.world_transform(world, entity).unwrap_or(pivot.transform);
-                pass.contents.place(pivot.slot, &last);
+                let living = self.anchors.world_transform(world, bindings, entity);
+                let last = living.or_else(|| self.anchors.last_transform(entity));
+                pass.contents.place(pivot.slot, &last.unwrap_or(pivot.transform));
                 pass.builder.free_slot(pivot.slot);
             }
             pivot.seen == pass.current
@@ -127,7 +138,13 @@ impl HierarchyCapture {
     }
 
     /// Lets the children that ended in this tick make their last move or jump with their parents.
-    pub fn finish(&mut self, world: &mut World, contents: &mut Contents, occupied: &[bool]) {
+    pub fn finish(
+        &mut self,
+        world: &mut World,
+        bindings: &Bindings,
+        contents: &mut Contents,
+        occupied: &[bool],
+    ) {
         let living = contents.parents.len();
         let ended = self.previous.iter().filter(|pair| !occupied[pair.0.index()]);
         contents.parents.extend(ended);
@@ -149,6 +166,9 @@ impl HierarchyCapture {
             world.attach(entity, PivotMark);
             self.has_marks = true;
         }
+        if self.has_marks {
+            bindings.keep_last_of_pivots(world);
+        }
     }
 
     /// Follows a capture's moves.
@@ -164,7 +184,7 @@ impl HierarchyCapture {
             self.pivots.shrink_to_fit();
         }
         if is_oversized(self.previous.capacity(), slots) {
-            self.ancestors = AncestorCache::default();
+            self.anchors.shrink();
         }
         trim(&mut self.jumps, slots);
         trim(&mut self.previous, slots);
@@ -175,10 +195,16 @@ impl HierarchyCapture {
     }
 
     /// Pairs a child with its parent, and so on up through the pivots that are not yet placed.
-    fn pair_with_ancestors(&mut self, world: &World, pass: &mut CapturePass<'_>, child: Entity) {
+    fn pair_with_ancestors(
+        &mut self,
+        world: &World,
+        bindings: &Bindings,
+        pass: &mut CapturePass<'_>,
+        child: Entity,
+    ) {
         let Some(mut below) = pass.slot(child) else { return };
-        let (mut depth, mut at) = (self.ancestors.depth(world, child), child);
-        while let Some(ancestor) = self.ancestors.placed_ancestor(world, at) {
+        let (mut depth, mut at) = (self.anchors.inherited(world, bindings, child).depth, child);
+        while let Some(ancestor) = self.anchors.inherited(world, bindings, at).nearest_placed {
             if let Some(slot) = pass.slot(ancestor) {
                 return self.pairs_by_depth.push((depth, below, slot));
             }
@@ -187,9 +213,9 @@ impl HierarchyCapture {
                 return self.pairs_by_depth.extend((!pivot.is_straight).then_some(pair));
             }
             // A pivot's first child is always paired, since a pair is what says that the slot is in use.
-            if let Some(slot) = self.place_pivot(world, pass, ancestor) {
+            if let Some(slot) = self.place_pivot(world, bindings, pass, ancestor) {
                 self.pairs_by_depth.push((depth, below, slot));
-                (below, depth) = (slot, self.ancestors.depth(world, ancestor));
+                (below, depth) = (slot, self.anchors.inherited(world, bindings, ancestor).depth);
             }
             at = ancestor;
         }
@@ -199,10 +225,11 @@ impl HierarchyCapture {
     fn place_pivot(
         &mut self,
         world: &World,
+        bindings: &Bindings,
         pass: &mut CapturePass<'_>,
         entity: Entity,
     ) -> Option<Slot> {
-        let transform = self.ancestors.world_transform(world, entity)?;
+        let transform = self.anchors.world_transform(world, bindings, entity)?;
         let pivot = self.pivots.entry(entity).or_insert_with(|| {
             self.unmarked.push(entity);
             let slot = pass.builder.allocate_slot();
