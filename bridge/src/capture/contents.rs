@@ -69,7 +69,7 @@ pub(crate) struct Contents {
     /// A thinned capture keeps here the placements that its cues and deaths still need, by rising slot.
     pub event_placements: Vec<(Slot, Placement)>,
     /// There is one of these for each list that [`recycle`](Self::recycle) empties.
-    pub idle_uses: [IdleUses; 8],
+    pub idle_uses: [IdleUses; 7],
 }
 
 impl Contents {
@@ -123,9 +123,9 @@ impl Contents {
         self.moves.clear();
     }
 
-    /// Marks it as thinned, and keeps the placements that its events need. Take its arrays next.
-    pub(super) fn keep_event_placements(&mut self) {
-        let mut kept = std::mem::take(&mut self.event_placements);
+    /// Marks it as thinned, and keeps the placements that its events need in the empty list
+    /// `kept`. Take its arrays next.
+    pub(super) fn keep_event_placements(&mut self, mut kept: Vec<(Slot, Placement)>) {
         let slots =
             self.cues.iter().map(|cue| cue.0).chain(self.deaths.iter().map(|death| death.0));
         kept.extend(slots.filter_map(|slot| Some((slot, self.placement(slot)?))));
@@ -185,7 +185,6 @@ impl Contents {
         idle[4].recycle(&mut self.cues);
         idle[5].recycle(&mut self.effects);
         idle[6].recycle(&mut self.deaths);
-        idle[7].recycle(&mut self.event_placements);
         self.moves = Vec::new();
         self.warnings.clear();
         self.thinned = false;

@@ -44,8 +44,7 @@ impl Capture {
 
     /// Gives back the transforms and values, and keeps the events.
     pub(crate) fn thin(&mut self) {
-        self.contents.keep_event_placements();
-        self.pool.put_arrays(&mut self.contents);
+        self.pool.thin(&mut self.contents);
     }
 
     pub(crate) fn maker(&self) -> Maker {

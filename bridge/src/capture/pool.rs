@@ -4,6 +4,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use throng_presentation::{Placement, writer::Slot};
+
 use super::contents::{Arrays, Contents};
 use crate::recycle::Spares;
 
@@ -18,6 +20,8 @@ struct Shared {
     /// These have no arrays, which a thinned capture gives back sooner than the rest.
     lists: Mutex<Spares<Contents>>,
     arrays: Mutex<Spares<Arrays>>,
+    /// Only thinned captures need these.
+    event_placements: Mutex<Spares<Vec<(Slot, Placement)>>>,
     full_wanted: AtomicBool,
     /// Whether the captures were made elsewhere, and are only decoded here.
     is_decoded: bool,
@@ -69,15 +73,25 @@ impl Pool {
 
     /// Keeps the memory of a capture, unless the pool is full.
     pub(super) fn put(&self, mut contents: Contents) {
-        if !contents.is_thinned() {
+        if contents.is_thinned() {
+            let mut placements = std::mem::take(&mut contents.event_placements);
+            placements.clear();
+            lock(&self.0.event_placements).put(placements, MAX_SPARES);
+        } else {
             self.put_arrays(&mut contents);
         }
         contents.recycle();
         lock(&self.0.lists).put(contents, MAX_SPARES);
     }
 
+    /// Takes back a capture's transforms and values, and leaves it its events.
+    pub(super) fn thin(&self, contents: &mut Contents) {
+        contents.keep_event_placements(lock(&self.0.event_placements).take());
+        self.put_arrays(contents);
+    }
+
     /// Takes the transforms and values out of a capture, and keeps their memory unless the pool is full.
-    pub(super) fn put_arrays(&self, contents: &mut Contents) {
+    fn put_arrays(&self, contents: &mut Contents) {
         let limit = MAX_SPARE_BYTES / contents.array_bytes().max(1);
         let mut arrays = Arrays::default();
         contents.swap_arrays(&mut arrays);

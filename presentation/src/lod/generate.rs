@@ -20,6 +20,9 @@ use super::vertex::MorphDelta;
 const NEAR_LOD_PIXELS: [f32; 6] = [512.0, 256.0, 128.0, 64.0, 32.0, 16.0];
 /// A far LOD is tried for each of these sizes, which are measured like those of near LODs.
 const FAR_LOD_PIXELS: [f32; 8] = [68.0, 48.0, 34.0, 24.0, 17.0, 12.0, 8.5, 6.0];
+/// A mesh with fewer triangles than this tries every other one of those sizes, since neighbouring
+/// ones would come out nearly the same.
+const SMALL_MESH_TRIANGLES: usize = 256;
 /// The octahedron is made for a figure that is this many pixels wide.
 const OCTAHEDRON_PIXELS: f32 = 4.0;
 /// A LOD is worth its draws only if it costs at most this share of the one before.
@@ -68,7 +71,8 @@ impl LodGenerator<'_> {
             return Vec::new();
         }
         let simplifier = ProxySimplifier::new(&reference, self.skinner, self.deltas, self.size);
-        let proxies = FAR_LOD_PIXELS.par_iter().filter_map(|pixels| {
+        let step = if reference.indices.len() < 3 * SMALL_MESH_TRIANGLES { 2 } else { 1 };
+        let proxies = FAR_LOD_PIXELS.par_iter().step_by(step).filter_map(|pixels| {
             let error = self.size / pixels;
             Some(self.proxy_to_lod(&reference, simplifier.simplify(error)?, error))
         });
