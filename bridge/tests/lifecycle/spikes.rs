@@ -150,7 +150,6 @@ fn companions_survive_renumberings_that_pass_with_no_frame() {
 }
 
 #[test]
-#[ignore = "the scene does not yet move its nodes to lower rows"]
 fn most_of_the_memory_of_a_spike_comes_back_whichever_entities_survive() {
     const PEAK: usize = 100_000;
     // Another thread's memory is not counted, so the route through one is left out.
