@@ -39,16 +39,18 @@ impl IdleUses {
 #[derive(Debug, Default)]
 pub(crate) struct Spares<T> {
     stack: Vec<T>,
-    /// The stack's least and greatest heights since the last review.
+    /// Since the last review, nothing was taken from below `lowest`, and the stack has been this high.
     lowest: usize,
     highest: usize,
     taken: usize,
 }
 
 impl<T: Default> Spares<T> {
-    pub fn take(&mut self) -> T {
-        let spare = self.stack.pop();
-        (self.lowest, self.taken) = (self.lowest.min(self.stack.len()), self.taken + 1);
+    /// Takes the newest spare that is ready, or else makes a value.
+    pub fn take(&mut self, is_ready: impl FnMut(&T) -> bool) -> T {
+        let height = self.stack.iter().rposition(is_ready);
+        let spare = height.map(|height| self.stack.remove(height));
+        (self.lowest, self.taken) = (self.lowest.min(height.unwrap_or(0)), self.taken + 1);
         if self.taken >= MIN_REVIEW_PERIOD + 2 * self.highest {
             // Nothing has needed those below the lowest height for a whole period.
             self.stack.drain(..self.lowest);
@@ -84,7 +86,7 @@ mod tests {
         let mut spares = Spares::<bool>::default();
         let mut new_in = |rounds: usize, at_once: usize| -> usize {
             let round = |_| {
-                let taken: Vec<bool> = (0..at_once).map(|_| spares.take()).collect();
+                let taken: Vec<bool> = (0..at_once).map(|_| spares.take(|_| true)).collect();
                 taken.iter().for_each(|_| spares.put(true, usize::MAX));
                 taken.iter().filter(|&&is_reused| !is_reused).count()
             };

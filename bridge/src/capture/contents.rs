@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use glam::Vec3;
-use throng_presentation::{Placement, writer::Slot};
+use throng_presentation::Placement;
+use throng_presentation::writer::{PackedTransform, Slot};
 use throng_sim::Name;
 
-use super::packed_transform::PackedTransform;
+use super::shared_vec::SharedVec;
 use super::stamp::Stamp;
 use crate::recycle::{IdleUses, trim};
 
@@ -21,7 +22,7 @@ pub(crate) struct BirthRecord {
 /// The fields of [`Contents`] that grow with the population, and that thinning takes away.
 #[derive(Debug, Default)]
 pub(super) struct Arrays {
-    transforms: Vec<PackedTransform>,
+    pub transforms: SharedVec<PackedTransform>,
     non_uniform_scales: Vec<(Slot, Vec3)>,
     parents: Vec<(Slot, Slot)>,
     values: Vec<(Name, Vec<f32>)>,
@@ -37,7 +38,7 @@ pub(crate) struct Contents {
     /// How long this process took to make the capture.
     pub cost: Duration,
     /// The world transform of each slot, which for the dead is their final one. An empty slot may hold anything.
-    pub transforms: Vec<PackedTransform>,
+    pub transforms: SharedVec<PackedTransform>,
     /// The scales that differ between axes, by rising slot.
     pub non_uniform_scales: Vec<(Slot, Vec3)>,
     /// The slots whose transforms are not finite.
@@ -138,7 +139,7 @@ impl Contents {
         (self.stamp, self.step, self.cost) = (source.stamp, source.step, source.cost);
         self.reset_values(source.values.iter().map(|&(name, _)| name));
         self.values.iter_mut().zip(&source.values).for_each(|(to, from)| to.1.clone_from(&from.1));
-        self.transforms.clone_from(&source.transforms);
+        Vec::clone_from(&mut self.transforms, &source.transforms);
         self.non_uniform_scales.clone_from(&source.non_uniform_scales);
         self.non_finite.clone_from(&source.non_finite);
         self.parents.clone_from(&source.parents);

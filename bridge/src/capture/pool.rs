@@ -64,7 +64,9 @@ impl Pool {
 
     /// Gives contents whose lists are empty. Their transforms and values are left over from an earlier capture.
     pub(super) fn take(&self) -> Contents {
-        let (mut contents, mut arrays) = (lock(&self.0.lists).take(), lock(&self.0.arrays).take());
+        let mut contents = lock(&self.0.lists).take(|_| true);
+        // A scene reads a capture's transforms for a little longer than the capture lives.
+        let mut arrays = lock(&self.0.arrays).take(|spare| !spare.transforms.is_lent());
         contents.swap_arrays(&mut arrays);
         contents.non_uniform_scales.clear();
         contents.parents.clear();
@@ -86,7 +88,7 @@ impl Pool {
 
     /// Takes back a capture's transforms and values, and leaves it its events.
     pub(super) fn thin(&self, contents: &mut Contents) {
-        contents.keep_event_placements(lock(&self.0.event_placements).take());
+        contents.keep_event_placements(lock(&self.0.event_placements).take(|_| true));
         self.put_arrays(contents);
     }
 

@@ -7,9 +7,9 @@ use throng_sim::Name;
 use super::packet::VERSION_WITH_MOVES;
 use super::{WireError, check_limit};
 use crate::capture::contents::BirthRecord;
-use crate::capture::packed_transform::MAX_MAGNITUDE;
 use crate::capture::stamp::STEP_RANGE;
 use crate::recycle::{IdleUses, is_oversized};
+use throng_presentation::writer::MAX_MAGNITUDE;
 
 const MAX_SLOTS: usize = 1 << 23;
 const MAX_BINDINGS: usize = 64;

@@ -21,6 +21,9 @@ impl Companions {
             // A valid stream has emptied the slot already.
             self.remove_without_exit(writer, to, events);
             self.table.relocate(from, to);
+            if let Some((row, _)) = self.table.live(to) {
+                writer.set_slot(row, to);
+            }
             self.waiting_cues.remove(&to);
             if let Some(cues) = self.waiting_cues.remove(&from) {
                 self.waiting_cues.insert(to, cues);
