@@ -73,6 +73,7 @@ impl Bridge {
         let presented = Instant::now();
         self.scene.advance_to(frame.seconds);
         self.sync_with_scene();
+        self.companions.compact_rows(&mut SceneWriter::now(&mut self.scene));
         self.events.end_frame();
         let times = &mut self.inbox.backlog().times;
         (times.present, times.animate) = (presented - started, presented.elapsed());

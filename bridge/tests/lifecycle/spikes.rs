@@ -1,9 +1,9 @@
-//! These tests check that nothing is seen to happen when slots are renumbered after a spike, and
+//! These tests check that nothing is seen to happen when slots and rows are renumbered after a spike, and
 //! that memory comes back.
 
 use counting_allocator::live_bytes;
 use throng::glam::{Quat, Vec3};
-use throng::{Animator, Entity, Prefab, Transform, Visual, World};
+use throng::{Animator, Child, Entity, Label, Prefab, Transform, Visual, World};
 
 use crate::harness::{Harness, Route, Speed, assert_at, each_route, idle_prefab};
 use crate::test_model::test_model;
@@ -167,4 +167,73 @@ fn most_of_the_memory_of_a_spike_comes_back_whichever_entities_survive() {
         assert_eq!(harness.census(), [0, 100, 0, 0]);
         assert!(kept < 64, "{kept} of {} bytes an entity by {route:?}", peak / PEAK as isize);
     }
+}
+
+#[test]
+fn a_survivor_keeps_its_children_components_crossfades_and_markers_in_its_new_row() {
+    let outcome = |before: usize| {
+        let harness = &mut Harness::new(Route::World, 10);
+        let animator = Animator::clip("Walk").in_step().on_cue("hit", "Chop");
+        let prefab = Prefab::new(test_model())
+            .animator(animator.marker("Walk", throng::secs(0.25), "step"))
+            .with(Label::new("orc"))
+            .child(Child::on_bone("hand", Vec3::X).named("torch"))
+            .child(Child::at(Vec3::Y).named("halo"));
+        harness.prefab("orc", prefab);
+        let ants = spike(harness, before);
+        let orc = harness.spawn("orc", 2.0);
+        harness.run(1);
+        despawn_all(&mut harness.world, &ants);
+        let node = harness.companion(orc);
+        let children = ["torch", "halo"].map(|name| harness.bridge.scene().find(name).unwrap());
+        let mut places = Vec::new();
+        for tick in 0..60 {
+            if tick % 13 == 0 {
+                harness.world.cue(orc, "hit");
+            }
+            harness.run(1);
+            assert!(harness.bridge.scene().get::<Label>(node).is_some());
+            assert_eq!(children.map(|child| harness.bridge.entity(child)), [Some(orc); 2]);
+            places.push(children.map(|child| harness.position(child)));
+        }
+        harness.world.despawn(orc);
+        harness.run(1);
+        harness.assert_nothing_left();
+        (places, harness.log.markers.iter().map(|marker| marker.time).collect::<Vec<_>>())
+    };
+    let calm = outcome(0);
+    assert!(!calm.1.is_empty());
+    assert_eq!(outcome(10_000), calm);
+}
+
+#[cfg(feature = "render")]
+#[test]
+fn the_survivors_of_a_spike_are_drawn_as_if_there_had_been_none_and_from_as_few_rows() {
+    use throng::{Camera, Gpu, Offscreen, Renderer, Settings};
+
+    let gpu = Gpu::new().unwrap();
+    let target = Offscreen::new(&gpu, 96, 96).unwrap();
+    let mut renderer = Renderer::new(&gpu, Settings::default()).unwrap();
+    let mut film = |before: usize| {
+        let harness = &mut Harness::new(Route::World, 10);
+        let legs = Animator::blend("speed", [(0.0, "Idle"), (3.0, "Run")]).in_step();
+        harness.prefab("orc", Prefab::new(throng::Model::soldier()).animator(legs));
+        *harness.bridge.scene_mut().camera_mut() = Camera::looking_at(Vec3::splat(3.0), Vec3::Y);
+        let ants = spike(harness, before);
+        let orc = harness.world.spawn((Transform::IDENTITY, Visual::new("orc"), Speed(2.0)));
+        harness.run(1);
+        despawn_all(&mut harness.world, &ants);
+        let picture = |tick: u8| {
+            harness.set_x(orc, 0.05 * f32::from(tick));
+            harness.ticks(1);
+            harness.present(|bridge| bridge.present(0.5));
+            renderer.render(harness.bridge.scene(), target.view()).unwrap();
+            target.read().unwrap().rgba().to_vec()
+        };
+        ((0..24).map(picture).collect::<Vec<_>>(), renderer.stats().slots)
+    };
+    let (calm, after) = (film(0), film(10_000));
+    assert!(calm.0.windows(2).all(|pair| pair[0] != pair[1]));
+    assert_eq!(calm.0.iter().zip(&after.0).position(|(wanted, found)| wanted != found), None);
+    assert_eq!(calm.1, after.1);
 }

@@ -148,6 +148,40 @@ impl AnimationChunk {
         self.timers.wake(index);
     }
 
+    /// Gives the vacant index `to` a copy of all the state that `source` has at `from`.
+    pub fn copy_figure(&mut self, to: usize, source: &Self, from: usize) {
+        let record = AnimationRecord { first_crossfade: END_OF_LIST, ..source.records[from] };
+        set_growing(&mut self.records, to, record, AnimationRecord::VACANT);
+        self.parameters.resize_with(self.parameters.len().max(source.parameters.len()), Vec::new);
+        for (own, theirs) in self.parameters.iter_mut().zip(&source.parameters) {
+            if let Some(&parameter) = theirs.get(from) {
+                set_growing(own, to, parameter, SmoothedParameter::default());
+            }
+        }
+        if source.inverse_scale(from) != self.inverse_scale(to) {
+            set_growing(&mut self.inverse_scales, to, source.inverse_scale(from), 1.0);
+        }
+        if let Some(&until) = source.markers_raised_until.get(from) {
+            set_growing(&mut self.markers_raised_until, to, until, 0.0);
+        }
+        // Each crossfade goes on top of those of its priority, so the lowest is added first.
+        let crossfades: Vec<Crossfade> = source.crossfades_of(from).copied().collect();
+        crossfades.into_iter().rev().for_each(|crossfade| self.add_crossfade(to, crossfade));
+        if source.mixed[from / BLOCK] & 1 << (from % BLOCK) != 0 {
+            self.mark_mixed(to);
+        }
+        self.mark_base_changed(to);
+        self.timers.wake(to);
+    }
+
+    /// Gives back its memory if it holds no figure. It keeps its record of changes for the renderers.
+    pub fn shrink(&mut self) {
+        if (0..self.records.len()).all(|index| self.animator(index).is_none()) {
+            let Self { base_changes, mixed_revision, .. } = *self;
+            *self = Self { base_changes, mixed_revision, ..Self::new() };
+        }
+    }
+
     /// Ends a figure's record, and returns the index of its animator.
     pub fn remove(&mut self, index: usize) -> Option<u32> {
         let animator = self.animator(index)?;

@@ -107,6 +107,25 @@ impl Animations {
         }
     }
 
+    /// Moves a row's animation, if it has one, to a vacant row below it.
+    pub fn relocate(&mut self, from: u32, to: u32) {
+        let ((source, from), (target, to)) = (chunk_and_index(from), chunk_and_index(to));
+        if self.chunks.get(source).is_none_or(|chunk| chunk.animator(from).is_none()) {
+            return;
+        }
+        // The two rows may be in one chunk, so the figure goes by way of another.
+        let (revision, mut carrier) = (self.revision(), AnimationChunk::new());
+        (self.chunks[source].revision, self.chunks[target].revision) = (revision, revision);
+        carrier.copy_figure(0, &self.chunks[source], from);
+        self.chunks[source].remove(from);
+        self.chunks[target].copy_figure(to, &carrier, 0);
+    }
+
+    /// Gives back the memory of the chunks that hold no figure.
+    pub fn shrink(&mut self) {
+        self.chunks.iter_mut().for_each(AnimationChunk::shrink);
+    }
+
     /// Gives the commands that change a row's animation as of `time`, if the row is animated.
     pub fn commands(&mut self, row: u32, time: f64) -> Option<FigureCommands<'_>> {
         let revision = self.revision();

@@ -60,6 +60,14 @@ impl<T: Copy> Column<T> {
         self.changes.push(Changes { revision, previous_revision: 0, dirty: u64::MAX });
     }
 
+    /// Drops the blocks past this many, with their memory.
+    pub(super) fn shrink(&mut self, blocks: usize) {
+        self.values.truncate(blocks * BLOCK);
+        self.values.shrink_to_fit();
+        self.changes.truncate(blocks);
+        self.changes.shrink_to_fit();
+    }
+
     /// Marks a row as written in `revision`, and gives its value to change.
     #[inline]
     pub(super) fn write(&mut self, row: u32, revision: u64) -> &mut T {

@@ -41,6 +41,22 @@ impl<T> SparseSet<T> {
         None
     }
 
+    /// Gives a row's value, if it has one, to a lower row that has none. The values keep their order.
+    pub fn relocate(&mut self, from: u32, to: u32) {
+        if self.get(from).is_some() {
+            self.positions.swap(from as usize, to as usize);
+            self.rows[self.positions[to as usize] as usize] = to;
+        }
+    }
+
+    /// Gives back the memory that holds nothing.
+    pub fn shrink(&mut self) {
+        self.positions.truncate(self.rows.iter().max().map_or(0, |&last| last as usize + 1));
+        self.positions.shrink_to_fit();
+        self.rows.shrink_to_fit();
+        self.values.shrink_to_fit();
+    }
+
     #[inline]
     pub fn remove(&mut self, row: u32) -> Option<T> {
         let position = *self.positions.get(row as usize).filter(|&&position| position != ABSENT)?;

@@ -84,6 +84,26 @@ impl InstanceTable {
         self.stop_following(row);
     }
 
+    /// Moves all that a row holds to the lowest free row, and returns that.
+    pub fn relocate(&mut self, from: u32) -> u32 {
+        let (to, style) = (self.allocate(self.placement(from)), *self.style(from));
+        *self.style_mut(to) = style;
+        let revision = self.revision();
+        self.transforms.copy_row(from, to, revision);
+        self.free(from);
+        to
+    }
+
+    /// Gives back the memory of the blocks past the last in use.
+    pub fn shrink(&mut self) {
+        let blocks = self.extent() / BLOCK;
+        self.used.truncate(blocks);
+        self.used.shrink_to_fit();
+        self.first_free_block = self.first_free_block.min(blocks);
+        self.transforms.shrink(blocks);
+        self.styles.shrink(blocks);
+    }
+
     #[inline]
     pub fn placement(&self, row: u32) -> Placement {
         self.transforms.placement(row)

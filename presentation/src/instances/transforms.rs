@@ -95,6 +95,24 @@ impl Transforms {
         self.blocks.push(block);
     }
 
+    /// Drops the blocks past this many, with their memory.
+    pub(super) fn shrink(&mut self, blocks: usize) {
+        self.own.truncate(blocks * BLOCK);
+        self.own.shrink_to_fit();
+        self.slots.truncate(blocks * BLOCK);
+        self.slots.shrink_to_fit();
+        self.blocks.truncate(blocks);
+        self.blocks.shrink_to_fit();
+    }
+
+    /// Gives a row that has no slot the placement of another, and its slot if it has one.
+    pub(super) fn copy_row(&mut self, from: u32, to: u32, revision: u64) {
+        self.place(to, self.placement(from), revision);
+        if self.slots[from as usize] != Slot::NONE {
+            self.set_slot(to, self.slots[from as usize]);
+        }
+    }
+
     /// Works out where a row is now.
     #[inline]
     pub fn placement(&self, row: u32) -> Placement {

@@ -40,6 +40,10 @@ impl Scene {
         self.flashes.fade(&mut self.instances, seconds);
         self.advance_particles();
         self.advance_voices();
+        // A bridge holds its companions' rows, and so chooses when they move. So does a destroy hook's caller.
+        if !self.graph.has_owners() && !self.destroy_queue.is_draining {
+            self.compact_rows(|_, _| {});
+        }
     }
 
     /// The markers passed in the last step, in order of time. They are raised whether a figure is seen or not.

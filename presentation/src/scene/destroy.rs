@@ -10,7 +10,14 @@ pub(super) struct DestroyQueue {
     /// The row of each destroyed companion, and whether it was leaving, waits here for the bridge.
     pub destroyed_companions: Vec<(u32, bool)>,
     /// This is set while destroy hooks run, since one may call back into the scene.
-    is_draining: bool,
+    pub is_draining: bool,
+}
+
+impl DestroyQueue {
+    pub fn shrink(&mut self) {
+        self.pending.shrink_to_fit();
+        self.destroyed_companions.shrink_to_fit();
+    }
 }
 
 impl Scene {

@@ -54,6 +54,14 @@ impl Flashes {
         self.0.values.iter_mut().for_each(|flash| flash.began += seconds);
     }
 
+    pub fn relocate(&mut self, from: u32, to: u32) {
+        self.0.relocate(from, to);
+    }
+
+    pub fn shrink(&mut self) {
+        self.0.shrink();
+    }
+
     pub fn remove(&mut self, row: u32) {
         self.0.remove(row);
     }

@@ -47,6 +47,33 @@ impl Graph {
         self.row_of_node.remove(self.id(row));
     }
 
+    /// Moves a node to a vacant, lower row. Its handle stays the same.
+    pub fn relocate(&mut self, from: u32, to: u32) {
+        let node = self.id(from);
+        (self.row_of_node[node], self.node_of_row[to as usize]) = (to, node);
+        if let Some(owner) = self.owner(from) {
+            self.set_owner(to, owner);
+        }
+        self.names.relocate(from, to);
+        self.hierarchy.relocate(from, to);
+    }
+
+    /// Gives back the memory of the rows past its nodes, which must be in the lowest ones. The
+    /// handles keep their generations.
+    pub fn shrink(&mut self) {
+        self.node_of_row.truncate(self.len());
+        self.node_of_row.shrink_to_fit();
+        self.owner_of_row.truncate(self.len().max(1));
+        self.owner_of_row.shrink_to_fit();
+        self.names.shrink();
+        self.hierarchy.shrink();
+    }
+
+    /// Says whether any node has ever been a companion.
+    pub fn has_owners(&self) -> bool {
+        !self.owner_of_row.is_empty()
+    }
+
     pub fn len(&self) -> usize {
         self.row_of_node.len()
     }

@@ -105,6 +105,30 @@ impl Hierarchy {
         self.children.insert(row, entry);
     }
 
+    /// Moves a row's place in the tree to a row that has none.
+    pub fn relocate(&mut self, from: u32, to: u32) {
+        self.children.relocate(from, to);
+        self.first_children.relocate(from, to);
+        if let Some(&ChildEntry { parent, previous, next, .. }) = self.children.get(to) {
+            if let Some(after) = next.and_then(|next| self.children.get_mut(next)) {
+                after.previous = Some(to);
+            }
+            match previous.and_then(|previous| self.children.get_mut(previous)) {
+                Some(before) => before.next = Some(to),
+                None => drop(self.first_children.insert(parent, to)),
+            }
+        }
+        let mut next = self.first_child(to);
+        while let Some(child) = next.and_then(|child| self.children.get_mut(child)) {
+            (child.parent, next) = (to, child.next);
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        self.children.shrink();
+        self.first_children.shrink();
+    }
+
     /// Gives the row after `row` in a pre-order walk of the tree under `root`.
     pub fn next_in_preorder(&self, row: u32, root: u32) -> Option<u32> {
         self.first_child(row).or_else(|| self.next_after_subtree(row, root))

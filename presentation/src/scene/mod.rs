@@ -2,6 +2,7 @@
 //! operations that span more than one of those parts.
 
 pub(crate) mod advance;
+mod compaction;
 pub(crate) mod components;
 mod destroy;
 mod figure;
@@ -51,6 +52,8 @@ pub struct Scene {
     #[cfg(feature = "render")]
     hud: hud::Hud,
     time: f64,
+    /// In this many frames in a row, most rows have been vacant.
+    sparse_frames: u32,
 }
 
 /// How much a scene holds. When everything has been destroyed and has ended, it is back at its start.
@@ -89,6 +92,7 @@ impl Scene {
             #[cfg(feature = "render")]
             hud: hud::Hud::default(),
             time: 0.0,
+            sparse_frames: 0,
         }
     }
 

@@ -314,6 +314,14 @@ impl<'a> SceneWriter<'a> {
         }
     }
 
+    /// Moves nodes to lower rows if most rows have long been vacant, and reports each one's old and
+    /// new row. Call it once in each frame, when the destroyed companions have been drained.
+    pub fn compact_rows(&mut self, mut report: impl FnMut(Row, Row)) {
+        if self.scene.graph.has_owners() {
+            self.scene.compact_rows(|from, to| report(Row(from), Row(to)));
+        }
+    }
+
     /// Destroys what is marked. Then it reports the row of each companion that has been destroyed
     /// since the last call, and whether that companion was leaving.
     pub fn drain_destroyed_companions(&mut self, mut report: impl FnMut(Row, bool)) {

@@ -121,8 +121,9 @@ impl<B: Backend> Playback<B> {
                 (settings, voice.start + sound.seconds())
             }
             // Each node's loop has a phase of its own, or a row of torches would sound like one.
-            Source::Loop(row) => {
-                let laps = now / sound.seconds() + f64::from(hash_to_unit(row));
+            Source::Loop(node) => {
+                let laps = now / sound.seconds()
+                    + f64::from(hash_to_unit(slotmap::Key::data(&node).as_ffi() as u32));
                 let frame = (laps.rem_euclid(1.0) * (sound.frames.len() - 1) as f64) as usize;
                 let position = kira::sound::PlaybackPosition::Samples(frame);
                 (

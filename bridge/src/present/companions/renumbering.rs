@@ -1,12 +1,22 @@
-//! Following entities to the new slots that a capture gives them after the population has fallen.
+//! Following entities to their new slots, and companions to their new rows, after the population has fallen.
 
-use throng_presentation::writer::SceneWriter;
+use throng_presentation::writer::{SceneWriter, Slot};
 
 use super::Companions;
 use crate::capture::contents::Contents;
 use crate::present::events::Events;
 
 impl Companions {
+    /// Lets the scene move its nodes to lower rows, and follows the live companions.
+    pub fn compact_rows(&mut self, writer: &mut SceneWriter<'_>) {
+        writer.compact_rows(|from, to| {
+            let slot = self.table.slot_of_row().get(from.index());
+            if let Some(&slot) = slot.filter(|&&slot| slot != Slot::NONE) {
+                self.table.set_live(slot, to);
+            }
+        });
+    }
+
     /// Applies a capture's moves, which come after all else in it, and forgets the slots that it has dropped.
     pub fn apply_moves(
         &mut self,

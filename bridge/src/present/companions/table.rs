@@ -161,7 +161,7 @@ impl CompanionTable {
         self.set_stage(slot, Stage::Pending);
     }
 
-    /// Records that a pending slot's companion has been made in this row.
+    /// Records that a slot's companion has been made in this row, or has moved there.
     pub(super) fn set_live(&mut self, slot: Slot, row: Row) {
         self.set_stage(slot, Stage::Live(row));
     }

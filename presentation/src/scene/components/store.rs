@@ -16,6 +16,8 @@ struct Store<T> {
 
 trait AnyStore: Any + Send + Sync {
     fn len(&self) -> usize;
+    fn relocate(&mut self, from: u32, to: u32);
+    fn shrink(&mut self);
     /// Gives the function that destroys the row's component, if the row has one.
     fn destroyer(&self, row: u32) -> Option<fn(&mut Scene, u32)>;
 }
@@ -23,6 +25,14 @@ trait AnyStore: Any + Send + Sync {
 impl<T: Send + Sync + 'static> AnyStore for Store<T> {
     fn len(&self) -> usize {
         self.values.rows.len()
+    }
+
+    fn relocate(&mut self, from: u32, to: u32) {
+        self.values.relocate(from, to);
+    }
+
+    fn shrink(&mut self) {
+        self.values.shrink();
     }
 
     fn destroyer(&self, row: u32) -> Option<fn(&mut Scene, u32)> {
@@ -39,6 +49,15 @@ pub(crate) struct Components {
 impl Components {
     pub fn len(&self) -> usize {
         self.stores.iter().map(|(_, store)| store.len()).sum()
+    }
+
+    /// Gives a row's components to a lower row that has none.
+    pub fn relocate(&mut self, from: u32, to: u32) {
+        self.stores.iter_mut().for_each(|(_, store)| store.relocate(from, to));
+    }
+
+    pub fn shrink(&mut self) {
+        self.stores.iter_mut().for_each(|(_, store)| store.shrink());
     }
 
     #[inline]

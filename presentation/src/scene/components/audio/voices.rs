@@ -4,14 +4,15 @@ use glam::Vec3;
 
 use super::sound::Sound;
 use crate::scene::Scene;
+use crate::scene::graph::NodeId;
 
 /// What a voice is known by from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     /// A sound that plays once is known by its serial number.
     Once(u64),
-    /// A loop is known by the row of its node.
-    Loop(u32),
+    /// A loop is known by its node, whose row may change.
+    Loop(NodeId),
 }
 
 #[derive(Debug)]
@@ -161,7 +162,7 @@ impl Scene {
                 gain *= f32::from(self.exit_fade(row)) / 255.0;
             }
             if gain > voices.threshold && style.is_visible() && sound.length > 0.0 {
-                let source = Source::Loop(row);
+                let source = Source::Loop(self.id(row));
                 voices.admit(Voice { source, sound: sound.clone(), position, start: 0.0, gain });
             }
         }
