@@ -194,7 +194,7 @@ fn ticks_that_fill_the_inbox_with_transforms_allocate_nothing() {
     // A frame's transforms take 96 MB, so the oldest captures are thinned.
     let orcs = crowd(&mut world, 20_000);
     let rules = |world: &mut World| _ = world.cue(orcs[0], "hit");
-    assert_eq!(allocations_in_frames(&mut world, (10, 3, 200), rules), 0);
+    assert_eq!(allocations_in_frames(&mut world, (6, 3, 200), rules), 0);
 }
 
 #[test]

@@ -70,6 +70,7 @@ impl Pool {
         contents.swap_arrays(&mut arrays);
         contents.non_uniform_scales.clear();
         contents.parents.clear();
+        contents.transforms.prepare_to_share();
         contents
     }
 

@@ -21,6 +21,11 @@ impl<T: Clone> SharedVec<T> {
         }
     }
 
+    /// Allocates what sharing needs, so that a first share long after does not.
+    pub fn prepare_to_share(&mut self) {
+        self.shared.get_or_insert_default();
+    }
+
     /// The elements, if they have not been written since they were shared.
     #[inline]
     pub fn shared(&self) -> Option<&Arc<Vec<T>>> {
