@@ -23,17 +23,29 @@ impl Workers {
     /// Runs `work`, whose parallel iterators then use this pool. A caller that has entered a pool
     /// already has chosen its threads, and stays there.
     pub fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        if rayon::current_thread_index().is_none()
+            && let Some(pool) = self.pool()
+        {
+            return pool.install(work);
+        }
+        work()
+    }
+
+    /// Starts `work` on this pool and returns at once. With no threads to be had, it does it now.
+    pub fn spawn(&self, work: impl FnOnce() + Send + 'static) {
+        match self.pool() {
+            Some(pool) => pool.spawn(work),
+            None => work(),
+        }
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
         let start = || {
             let name = self.name;
             let builder = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
             builder.thread_name(move |index| format!("{name} {index}")).build().ok()
         };
-        if rayon::current_thread_index().is_none()
-            && let Some(pool) = self.pool.get_or_init(start)
-        {
-            return pool.install(work);
-        }
-        work()
+        self.pool.get_or_init(start).as_ref()
     }
 }
 

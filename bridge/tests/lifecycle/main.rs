@@ -25,4 +25,5 @@ mod spikes;
 mod test_model;
 mod time;
 mod values_and_cues;
+mod variety;
 mod whole_figure;

@@ -1,7 +1,7 @@
 //! Finds the clips, bones and parts that the battle needs in any model, by matching keywords
 //! against their names. A clip whose name says nothing is judged by its file's name or its motion.
 
-use throng::{Clip, Model};
+use throng::{Clip, Humanoid, Model};
 
 use crate::error::CommandResult;
 use crate::models::find_clip;
@@ -124,6 +124,15 @@ fn word_for_motion(model: &Model, clip: usize, seconds: f32) -> Option<&'static 
     }
 }
 
+/// Says whether a humanoid holds one pose throughout a clip. Libraries often have such clips, which
+/// show a T-pose under the name of a motion that was left out.
+fn is_still(model: &Model, humanoid: &Humanoid, clip: usize, seconds: f32) -> bool {
+    humanoid.bones().all(|(_, bone)| {
+        let at = |share: f32| model.bone_position(bone, Some(clip), share * seconds);
+        [0.13, 0.37, 0.61, 0.89].into_iter().all(|share| at(share).distance(at(0.0)) < 1e-4)
+    })
+}
+
 impl ClipRoles {
     /// `files` has, for each clip, the name of its file if that can stand for the clip's.
     pub fn find(model: &Model, files: &[Option<String>], flags: &ClipFlags) -> CommandResult<Self> {
@@ -139,7 +148,12 @@ impl ClipRoles {
             }
             found
         };
-        let clips = model.clips().enumerate().filter(|it| it.1.seconds() >= SHORTEST_CLIP);
+        let humanoid = model.humanoid().ok();
+        let is_motion = |&(index, clip): &(usize, &Clip)| {
+            clip.seconds() >= SHORTEST_CLIP
+                && !humanoid.as_ref().is_some_and(|it| is_still(model, it, index, clip.seconds()))
+        };
+        let clips = model.clips().enumerate().filter(is_motion);
         let clips: Vec<(&str, Vec<String>)> = clips.map(|it| (it.1.name(), describe(it))).collect();
         let all = |given: &Option<String>, stems: &[&str]| -> CommandResult<Vec<String>> {
             let Some(given) = given else {
@@ -235,24 +249,33 @@ pub fn upper_body_root(model: &Model) -> Option<String> {
 /// Returns all but one of the parts in each hand that holds several, as in packs that ship every
 /// weapon in one file.
 pub fn extra_held_parts(model: &Model) -> Vec<String> {
+    let spare = held_parts(model).into_iter().flat_map(|held| {
+        let kept = arms_among(&held).into_iter().next().or_else(|| held.first().cloned());
+        held.into_iter().filter(move |name| Some(name) != kept.as_ref())
+    });
+    spare.collect()
+}
+
+/// Returns, for each hand that holds several weapons or shields, those that a fighter may be given.
+pub fn held_part_choices(model: &Model) -> Vec<Vec<String>> {
+    let choices = held_parts(model).into_iter().map(|held| arms_among(&held));
+    choices.filter(|choices| choices.len() > 1).collect()
+}
+
+fn arms_among(parts: &[String]) -> Vec<String> {
+    matching(parts.iter().map(String::as_str), &["shield", "sword", "axe"])
+}
+
+/// Lists the parts that each hand holds.
+fn held_parts(model: &Model) -> Vec<Vec<String>> {
     let bones: Vec<_> = model.bones().collect();
     let hands = (0..bones.len())
         .filter(|&index| words(bones[index].name()).iter().any(|word| word.starts_with("hand")));
-    let spare_in = |hand: usize| {
-        let held = || {
-            bones
-                .iter()
-                .filter(move |bone| bone.parent() == Some(hand))
-                .map(|bone| bone.name())
-                .filter(|&name| model.parts().any(|part| part == name))
-        };
-        let kept = matching(held(), &["shield", "sword", "axe"])
-            .into_iter()
-            .next()
-            .or_else(|| held().next().map(str::to_owned));
-        held().filter(move |&name| Some(name) != kept.as_deref()).map(str::to_owned)
+    let held_by = |hand: usize| {
+        let names = bones.iter().filter(|bone| bone.parent() == Some(hand)).map(|bone| bone.name());
+        names.filter(|&name| model.parts().any(|part| part == name)).map(str::to_owned).collect()
     };
-    hands.flat_map(spare_in).collect()
+    hands.map(held_by).collect()
 }
 
 #[cfg(test)]

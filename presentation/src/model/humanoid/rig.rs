@@ -32,6 +32,14 @@ pub(crate) struct Rig {
     pub standing_clip: Option<usize>,
     /// Half the depth of the trunk, from front to back.
     trunk_radius: f32,
+    pub skull: Option<Sphere>,
+}
+
+/// A sphere that moves with a bone.
+#[derive(Clone, Copy)]
+pub(crate) struct Sphere {
+    pub centre: BonePoint,
+    pub radius: f32,
 }
 
 /// How far the lowest point of the feet is above the ground, and that of the knees and the trunk.
@@ -76,6 +84,7 @@ impl Rig {
             soles: SIDES
                 .map(|it| sole(skeleton, &body, it, reference_axes, to_reference * ankle_height)),
             trunk_radius: radius.min(0.6 * (leg_length + ankle_height)),
+            skull: skull(skeleton, &body, reference_axes, to_reference),
             body,
         };
         if rig.origin.is_finite() && rig.axes.is_finite() && leg_length.is_normal() {
@@ -174,7 +183,7 @@ fn sole(
     offsets.map(|offset| BonePoint::new(ankle.bone, pose, ankle.at(pose) + offset))
 }
 
-/// Measures the skin of the hips and the spine from front to back, less its outermost points.
+/// Measures the skin of the hips and the spine from front to back.
 fn trunk_depth(skeleton: &Skeleton, body: &Body, forward: Vec3) -> Option<f32> {
     let trunk = [Role::HIPS].into_iter().chain(Role::SPINE).filter_map(|role| body.bones[role]);
     let with_skin = trunk.flat_map(|bone| {
@@ -184,8 +193,25 @@ fn trunk_depth(skeleton: &Skeleton, body: &Body, forward: Vec3) -> Option<f32> {
         meshes.filter(rigid).chain([bone])
     });
     let points = with_skin.flat_map(|bone| skeleton.points_on(bone, &body.reference));
-    let mut depths: Vec<f32> = points.map(|point| point.dot(forward)).collect();
-    depths.sort_by(f32::total_cmp);
-    let outliers = depths.len() / 20;
-    Some(depths.iter().nth_back(outliers)? - depths[outliers])
+    extent(points, forward).map(|[back, front]| front - back)
+}
+
+/// Fits a sphere to all that the head carries above its joint, which leaves out long hair.
+fn skull(skeleton: &Skeleton, body: &Body, axes: Quat, to_reference: f32) -> Option<Sphere> {
+    let (head, pose) = (body.bones[Role::HEAD]?, &body.reference[..]);
+    let mut points = skeleton.points_below(head, pose);
+    points.retain(|&point| (point - position_of(&pose[head])).dot(axes * Vec3::Y) > 0.0);
+    let [x, y, z] = Vec3::AXES.map(|axis| extent(points.iter().copied(), axes * axis));
+    let [min, max] = [0, 1].map(|end| Some(Vec3::new(x?[end], y?[end], z?[end])));
+    let (centre, size) = (axes * min?.midpoint(max?), max? - min?);
+    let radius = 0.5 * size.x.min(size.z) / to_reference;
+    Some(Sphere { centre: BonePoint::new(head, pose, centre), radius })
+}
+
+/// Returns the least and the greatest distance of points along an axis, less the outermost.
+fn extent(points: impl Iterator<Item = Vec3>, axis: Vec3) -> Option<[f32; 2]> {
+    let mut distances: Vec<f32> = points.map(|point| point.dot(axis)).collect();
+    distances.sort_by(f32::total_cmp);
+    let outliers = distances.len() / 20;
+    Some([*distances.get(outliers)?, *distances.iter().nth_back(outliers)?])
 }

@@ -56,7 +56,7 @@ impl Model {
 
     /// This model with `other`'s clips added after its own, through a bone map of yours. It serves
     /// creatures that are not humanoid. Each pair names a bone of `other` and the bone here that
-    /// follows it.
+    /// follows it. A bone with no name of its own is given by its index, such as `"14"`.
     ///
     /// A bone turns from its rest pose as its pair does, so the two models should rest in similar
     /// poses and face the same way. A bone with no pair moves with its parent.
@@ -67,10 +67,8 @@ impl Model {
     ) -> Result<Model, ModelError> {
         let mut pairs: Vec<(usize, usize)> = Vec::new();
         for (from, to) in bones {
-            let [from, to] = [(other, from.as_ref()), (self, to.as_ref())].map(|(model, name)| {
-                model.bone_index(name).map_err(|it| Fault::invalid(it).in_file(model.name()))
-            });
-            let (from, to) = (from?, to?);
+            let from = other.bone_by_name_or_index(from.as_ref())?;
+            let to = self.bone_by_name_or_index(to.as_ref())?;
             pairs.retain(|earlier| earlier.1 != to);
             pairs.push((from, to));
         }
@@ -80,6 +78,20 @@ impl Model {
             }
             Ok((pairs::retarget(&Skeleton::of(source), &Skeleton::of(&self.0), &pairs)?, None))
         })
+    }
+
+    /// This model with one clip under another name. An animator finds the first clip of a name, so
+    /// use this where two files call their clips the same.
+    ///
+    /// # Panics
+    /// If there is no clip with this index.
+    #[must_use]
+    pub fn with_clip_renamed(&self, clip: usize, name: &str) -> Model {
+        let mut model = ModelData::clone(&self.0);
+        let clip = Arc::make_mut(&mut model.clips[clip]);
+        clip.name = name.to_owned();
+        clip.travelling.iter_mut().for_each(|it| Arc::make_mut(it).name = name.to_owned());
+        Model(Arc::new(model))
     }
 
     fn with_converted_clips(
