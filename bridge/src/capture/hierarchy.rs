@@ -4,7 +4,8 @@
 //! An ancestor that has a transform but no visual is a *pivot*. It gets a slot for its transform,
 //! and no birth, so nothing shows it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU32;
 
 use throng_presentation::writer::Slot;
@@ -14,9 +15,7 @@ use super::anchors::Anchors;
 use super::bindings::Bindings;
 use super::contents::Contents;
 use super::pass::{CapturePass, PivotMark};
-
-/// One child makes at most this many of its ancestors pivots, since each costs a walk to the root.
-const MAX_PIVOTS_OF_A_CHILD: usize = 32;
+use crate::recycle::{is_oversized, trim};
 
 struct Pivot {
     slot: Slot,
@@ -31,16 +30,23 @@ struct Pivot {
 
 #[derive(Default)]
 pub(super) struct HierarchyCapture {
+    /// The hasher has no random seed, so slots are freed in the same order in every run.
+    pivots: HashMap<Entity, Pivot, BuildHasherDefault<DefaultHasher>>,
     pub anchors: Anchors,
-    pivots: BTreeMap<Entity, Pivot>,
     /// The pivots that have no [`PivotMark`] yet.
     unmarked: Vec<Entity>,
     /// Whether any pivot has been marked. Until then the world keeps no marks, and despawns no slower.
     has_marks: bool,
     /// This scratch list holds each child's depth, its slot and its parent's slot.
-    pairs_by_depth: Vec<(usize, Slot, Slot)>,
+    pairs_by_depth: Vec<(u32, Slot, Slot)>,
     /// The last capture's pairs of child and parent, which are all that is known of the dead's parents.
     previous: Vec<(Slot, Slot)>,
+    /// This scratch list says for each slot whether it jumps.
+    jumps: Vec<bool>,
+    /// This scratch list holds the entities that were teleported in this tick.
+    pub teleported: Vec<Entity>,
+    /// This scratch list holds those whose children are still to be visited.
+    teleport_stack: Vec<Entity>,
 }
 
 impl HierarchyCapture {
@@ -53,10 +59,6 @@ impl HierarchyCapture {
 
     pub fn pivot_slots(&self) -> impl ExactSizeIterator<Item = Slot> {
         self.pivots.values().map(|pivot| pivot.slot)
-    }
-
-    pub fn pivot_slot(&self, entity: Entity) -> Option<Slot> {
-        self.pivots.get(&entity).map(|pivot| pivot.slot)
     }
 
     /// Notes where the pivots that were despawned in this tick ended.
@@ -101,6 +103,21 @@ impl HierarchyCapture {
         pass.contents.parents.extend(pairs);
     }
 
+    /// Lists the slots of the teleported entities and their descendants, each of which is visited once.
+    pub fn spread_teleports(&mut self, world: &World, pass: &mut CapturePass<'_>) {
+        self.teleported.sort_unstable();
+        self.teleported.dedup();
+        self.teleport_stack.extend(&self.teleported);
+        while let Some(entity) = self.teleport_stack.pop() {
+            // A dead entity's index may already hold another's link.
+            pass.contents.teleports.extend(pass.slot(entity).filter(|_| world.contains(entity)));
+            pass.contents.teleports.extend(self.pivots.get(&entity).map(|pivot| pivot.slot));
+            let is_unlisted = |child: &Entity| self.teleported.binary_search(child).is_err();
+            self.teleport_stack.extend(world.children(entity).filter(is_unlisted));
+        }
+        self.teleported.clear();
+    }
+
     /// Frees the slots of the pivots that carry nothing any more. They are placed once more, for
     /// the last move of their children.
     pub fn free_unseen_pivots(
@@ -129,14 +146,18 @@ impl HierarchyCapture {
         occupied: &[bool],
     ) {
         let living = contents.parents.len();
-        contents.teleports.sort_unstable();
-        for &(child, parent) in self.previous.iter().filter(|pair| !occupied[pair.0.index()]) {
-            if contents.teleports.binary_search(&parent).is_ok()
-                && let Err(place) = contents.teleports.binary_search(&child)
-            {
-                contents.teleports.insert(place, child);
+        let ended = self.previous.iter().filter(|pair| !occupied[pair.0.index()]);
+        contents.parents.extend(ended);
+        if contents.parents.len() > living && !contents.teleports.is_empty() {
+            self.jumps.resize(occupied.len(), false);
+            contents.teleports.iter().for_each(|slot| self.jumps[slot.index()] = true);
+            for &(child, parent) in &contents.parents[living..] {
+                if self.jumps[parent.index()] {
+                    self.jumps[child.index()] = true;
+                    contents.teleports.push(child);
+                }
             }
-            contents.parents.push((child, parent));
+            self.jumps.clear();
         }
         self.previous.clear();
         self.previous.extend_from_slice(&contents.parents[..living]);
@@ -150,6 +171,29 @@ impl HierarchyCapture {
         }
     }
 
+    /// Follows a capture's moves.
+    pub fn renumber(&mut self, contents: &Contents) {
+        let pivots = self.pivots.values_mut().map(|pivot| &mut pivot.slot);
+        let paired = self.previous.iter_mut().flat_map(|(child, parent)| [child, parent]);
+        pivots.chain(paired).for_each(|slot| *slot = contents.slot_after_moves(*slot));
+    }
+
+    /// Gives back the memory of a population that was far larger than this many slots.
+    pub fn trim(&mut self, slots: usize) {
+        if is_oversized(self.pivots.capacity(), slots) {
+            self.pivots.shrink_to_fit();
+        }
+        if is_oversized(self.previous.capacity(), slots) {
+            self.anchors.shrink();
+        }
+        trim(&mut self.jumps, slots);
+        trim(&mut self.previous, slots);
+        trim(&mut self.pairs_by_depth, slots);
+        trim(&mut self.unmarked, slots);
+        trim(&mut self.teleported, slots);
+        trim(&mut self.teleport_stack, slots);
+    }
+
     /// Pairs a child with its parent, and so on up through the pivots that are not yet placed.
     fn pair_with_ancestors(
         &mut self,
@@ -158,12 +202,9 @@ impl HierarchyCapture {
         pass: &mut CapturePass<'_>,
         child: Entity,
     ) {
-        let parent_of = |entity: &Entity| world.get::<Parent>(*entity).map(Parent::entity);
-        let ancestors = || std::iter::successors(parent_of(&child), parent_of);
         let Some(mut below) = pass.slot(child) else { return };
-        let levels = ancestors().count();
-        let (mut depth, mut pivots_left) = (levels, MAX_PIVOTS_OF_A_CHILD);
-        for (ancestor, level) in ancestors().zip((0..levels).rev()) {
+        let (mut depth, mut at) = (self.anchors.inherited(world, bindings, child).depth, child);
+        while let Some(ancestor) = self.anchors.inherited(world, bindings, at).nearest_placed {
             if let Some(slot) = pass.slot(ancestor) {
                 return self.pairs_by_depth.push((depth, below, slot));
             }
@@ -172,12 +213,11 @@ impl HierarchyCapture {
                 return self.pairs_by_depth.extend((!pivot.is_straight).then_some(pair));
             }
             // A pivot's first child is always paired, since a pair is what says that the slot is in use.
-            if pivots_left > 0
-                && let Some(slot) = self.place_pivot(world, bindings, pass, ancestor)
-            {
+            if let Some(slot) = self.place_pivot(world, bindings, pass, ancestor) {
                 self.pairs_by_depth.push((depth, below, slot));
-                (below, depth, pivots_left) = (slot, level, pivots_left - 1);
+                (below, depth) = (slot, self.anchors.inherited(world, bindings, ancestor).depth);
             }
+            at = ancestor;
         }
     }
 

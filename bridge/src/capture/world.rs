@@ -13,9 +13,12 @@ use super::bindings::Bindings;
 use super::builder::CaptureBuilder;
 use super::contents::Contents;
 use super::hierarchy::HierarchyCapture;
-use super::pass::{CapturePass, Link, list_all_as_births, next_serial, unlink_unseen};
+use super::pass::{
+    CapturePass, Link, list_all_as_births, next_serial, renumber_links, unlink_unseen,
+};
 use super::unplaced::UnplacedCheck;
 use super::world_clock::WorldClock;
+use crate::recycle::trim;
 
 /// The capturing half of the bridge, for a [`World`]. It needs no scene and no GPU, so it can run
 /// on a simulation thread or in a server.
@@ -34,8 +37,6 @@ pub struct Capturer {
     /// This scratch list holds the tick's dead and their slots, sorted by entity.
     dead: Vec<(Entity, Slot)>,
     hierarchy: HierarchyCapture,
-    /// This scratch list holds the teleported entities whose children are still to be visited.
-    teleport_stack: Vec<Entity>,
 }
 
 impl Capturer {
@@ -50,7 +51,6 @@ impl Capturer {
             clock: WorldClock::default(),
             dead: Vec::new(),
             hierarchy: HierarchyCapture::default(),
-            teleport_stack: Vec::new(),
         }
     }
 
@@ -130,15 +130,9 @@ impl Capturer {
                 list_all_as_births(world, &mut pass);
             }
             for cue in world.cues_since(&mut self.cues) {
-                copy_cue(
-                    world,
-                    &mut pass,
-                    cue,
-                    &self.dead,
-                    &self.hierarchy,
-                    &mut self.teleport_stack,
-                );
+                copy_cue(world, &mut pass, cue, &self.dead, &mut self.hierarchy.teleported);
             }
+            self.hierarchy.spread_teleports(world, &mut pass);
             self.hierarchy.free_unseen_pivots(world, &self.bindings, &mut pass);
             self.bindings.read_values(world, links, contents);
             self.unplaced.run(
@@ -149,6 +143,13 @@ impl Capturer {
             );
         });
         self.hierarchy.finish(world, &self.bindings, contents, &self.builder.occupied);
+        self.builder.compact(contents);
+        if !contents.moves.is_empty() {
+            renumber_links(world, contents);
+            self.hierarchy.renumber(contents);
+        }
+        trim(&mut self.dead, self.builder.occupied.len());
+        self.hierarchy.trim(self.builder.occupied.len());
         self.builder.finish(contents, time, f64::from(world.rate()).recip());
         capture
     }
@@ -211,8 +212,7 @@ fn copy_cue(
     pass: &mut CapturePass<'_>,
     cue: Cue,
     dead: &[(Entity, Slot)],
-    hierarchy: &HierarchyCapture,
-    teleport_stack: &mut Vec<Entity>,
+    teleported: &mut Vec<Entity>,
 ) {
     // A dead entity's index may already hold another's link.
     let slot_of = |pass: &CapturePass<'_>, entity: Entity| match world.contains(entity) {
@@ -225,12 +225,9 @@ fn copy_cue(
         }
         Cue::At { position, name } => pass.contents.effects.push((position, name)),
         Cue::Teleport { entity } => {
-            teleport_stack.push(entity);
-            while let Some(entity) = teleport_stack.pop() {
-                pass.contents.teleports.extend(slot_of(pass, entity));
-                pass.contents.teleports.extend(hierarchy.pivot_slot(entity));
-                teleport_stack.extend(world.children(entity));
-            }
+            // The entity may have died since it jumped.
+            pass.contents.teleports.extend(slot_of(pass, entity));
+            teleported.push(entity);
         }
         _ => {}
     }

@@ -140,7 +140,7 @@ impl Backlog {
 
     /// Moves captures to `due` until it holds one that lies ahead of the clock. Returns whether some had been lost.
     pub fn take_due(&mut self, clock: f64, due: &mut VecDeque<Capture>) -> bool {
-        let summary = self.summary.take().map(|summary| due.push_back(summary.into_capture()));
+        let summary = self.summary.take().map(|summary| due.extend(summary.into_captures()));
         while due.back().is_none_or(|last| last.seconds() <= clock + TIME_TOLERANCE) {
             let Some(capture) = self.pop() else { break };
             due.push_back(capture);
@@ -196,8 +196,8 @@ impl Backlog {
             && let Some(next) = self.queue.get(self.thinned + 1)
             && next.seconds() <= needed.max(self.queue[self.thinned].seconds()) + TIME_TOLERANCE
         {
-            let oldest = &mut self.queue[self.thinned].contents;
-            self.array_bytes -= oldest.array_bytes();
+            let oldest = &mut self.queue[self.thinned];
+            self.array_bytes -= oldest.contents.array_bytes();
             oldest.thin();
             self.thinned += 1;
         }

@@ -73,6 +73,7 @@ impl Bridge {
         let presented = Instant::now();
         self.scene.advance_to(frame.seconds);
         self.sync_with_scene();
+        self.companions.compact_rows(&mut SceneWriter::now(&mut self.scene));
         self.events.end_frame();
         let times = &mut self.inbox.backlog().times;
         (times.present, times.animate) = (presented - started, presented.elapsed());
@@ -116,6 +117,7 @@ impl Bridge {
         companions.report_misplaced(contents, prefabs, &mut events.warnings);
         events.warnings.extend_logged(&contents.warnings);
         self.precision.check(contents, companions.table(), &mut events.warnings);
+        companions.apply_moves(writer, contents, events);
     }
 
     /// Brings companions, bodies and the camera to the frame's time, once its captures are applied.
@@ -124,7 +126,9 @@ impl Bridge {
         let writer = &mut SceneWriter::new(scene, time);
         if let Some(interval) = timeline.interval(time) {
             companions.spawn_queued(writer, interval.from, prefabs, &mut exits.timed_nodes, events);
-            prefabs.check_missing(time, &mut events.warnings);
+            let table = companions.table();
+            let used = table.slots().filter_map(|slot| Some(table.get(slot)?.prefab));
+            prefabs.check_missing(time, used, &mut events.warnings);
             companions.place(writer, interval);
         }
         exits.advance(writer, prefabs, &mut events.warnings);

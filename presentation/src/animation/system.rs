@@ -32,6 +32,8 @@ pub(crate) struct Animations {
     time: f64,
     /// This scratch list holds the position of one parameter in each animator.
     parameter_of_animator: Vec<Option<usize>>,
+    /// This scratch list holds each of those positions once.
+    distinct_positions: Vec<usize>,
 }
 
 impl Animations {
@@ -105,6 +107,25 @@ impl Animations {
         }
     }
 
+    /// Moves a row's animation, if it has one, to a vacant row below it.
+    pub fn relocate(&mut self, from: u32, to: u32) {
+        let ((source, from), (target, to)) = (chunk_and_index(from), chunk_and_index(to));
+        if self.chunks.get(source).is_none_or(|chunk| chunk.animator(from).is_none()) {
+            return;
+        }
+        // The two rows may be in one chunk, so the figure goes by way of another.
+        let (revision, mut carrier) = (self.revision(), AnimationChunk::new());
+        (self.chunks[source].revision, self.chunks[target].revision) = (revision, revision);
+        carrier.copy_figure(0, &self.chunks[source], from);
+        self.chunks[source].remove(from);
+        self.chunks[target].copy_figure(to, &carrier, 0);
+    }
+
+    /// Gives back the memory of the chunks that hold no figure.
+    pub fn shrink(&mut self) {
+        self.chunks.iter_mut().for_each(AnimationChunk::shrink);
+    }
+
     /// Gives the commands that change a row's animation as of `time`, if the row is animated.
     pub fn commands(&mut self, row: u32, time: f64) -> Option<FigureCommands<'_>> {
         let revision = self.revision();
@@ -117,8 +138,8 @@ impl Animations {
     pub fn parameter(&self, row: u32, name: &str) -> Option<f32> {
         let (chunk, index) = chunk_and_index(row);
         let chunk = self.chunks.get(chunk)?;
-        let names = &self.animators.get(chunk.animator(index)?).parameters;
-        Some(chunk.parameter(index, names.iter().position(|known| known == name)?))
+        let animator = self.animators.get(chunk.animator(index)?);
+        Some(chunk.parameter(index, *animator.parameter_positions.get(name)?))
     }
 
     /// Sets the parameter `name` on every figure that has it, to the element of `values` at its slot.
@@ -130,20 +151,22 @@ impl Animations {
         time: f64,
     ) {
         self.stamp_chunks();
-        let Self { animators, chunks, parameter_of_animator: positions, .. } = self;
+        let Self {
+            animators, chunks, parameter_of_animator: positions, distinct_positions, ..
+        } = self;
         positions.clear();
         positions.resize(animators.extent(), None);
         for (index, animator, _) in animators.iter() {
-            positions[index as usize] = animator.parameters.iter().position(|known| known == name);
+            positions[index as usize] = animator.parameter_positions.get(name).copied();
         }
         // The name may be at a different position in each animator, but there are few positions.
-        for (first, &position) in positions.iter().enumerate() {
-            let Some(parameter) = position.filter(|_| !positions[..first].contains(&position))
-            else {
-                continue;
-            };
+        distinct_positions.clear();
+        distinct_positions.extend(positions.iter().flatten());
+        distinct_positions.sort_unstable();
+        distinct_positions.dedup();
+        for &parameter in distinct_positions.iter() {
             let animator_with_parameter = |animator: u32| {
-                (positions.get(animator as usize) == Some(&position))
+                (positions.get(animator as usize) == Some(&Some(parameter)))
                     .then(|| animators.get(animator))
             };
             let work = chunks.iter_mut().zip(slot_of_row.chunks(CHUNK));

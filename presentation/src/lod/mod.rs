@@ -13,6 +13,9 @@
 //!   triangle the colour that it covers in the [`reference_views`].
 //! - The last LOD is an [`octahedron`], coloured in the same way.
 //!
+//! The cost is in step with the triangles: [`raster`] draws a small mesh with few pixels, and
+//! [`valence`] takes coinciding parts apart for the simplifier.
+//!
 //! # How a batch gets its LODs
 //!
 //! [`chain::LodChain::new`] joins the pieces that the batch's figures show. [`thresholds`] chooses a
@@ -44,5 +47,6 @@ mod simplify;
 mod skinning;
 pub(crate) mod thresholds;
 pub(crate) mod traversal;
+mod valence;
 pub(crate) mod vertex;
 pub(crate) mod visibility;

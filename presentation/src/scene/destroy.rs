@@ -10,7 +10,14 @@ pub(super) struct DestroyQueue {
     /// The row of each destroyed companion, and whether it was leaving, waits here for the bridge.
     pub destroyed_companions: Vec<(u32, bool)>,
     /// This is set while destroy hooks run, since one may call back into the scene.
-    is_draining: bool,
+    pub is_draining: bool,
+}
+
+impl DestroyQueue {
+    pub fn shrink(&mut self) {
+        self.pending.shrink_to_fit();
+        self.destroyed_companions.shrink_to_fit();
+    }
 }
 
 impl Scene {
@@ -22,7 +29,7 @@ impl Scene {
         if !self.instances.has_flag(row, Style::PENDING_DESTROY) {
             self.instances.set_flag(row, Style::PENDING_DESTROY, true);
             self.destroy_queue.pending.push(node);
-            self.propagate_from(row);
+            self.hide_doomed_descendants(row);
         }
         true
     }

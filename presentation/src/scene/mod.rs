@@ -2,6 +2,7 @@
 //! operations that span more than one of those parts.
 
 pub(crate) mod advance;
+mod compaction;
 pub(crate) mod components;
 mod destroy;
 mod figure;
@@ -19,7 +20,6 @@ pub mod writer;
 use crate::animation::system::Animations;
 use crate::camera::Camera;
 use crate::environment::Environment;
-use crate::instances::layout::Style;
 use crate::instances::table::InstanceTable;
 use crate::look::registry::LookRegistry;
 use crate::placement::Placement;
@@ -52,6 +52,8 @@ pub struct Scene {
     #[cfg(feature = "render")]
     hud: hud::Hud,
     time: f64,
+    /// In this many frames in a row, most rows have been vacant.
+    sparse_frames: u32,
 }
 
 /// How much a scene holds. When everything has been destroyed and has ended, it is back at its start.
@@ -90,6 +92,7 @@ impl Scene {
             #[cfg(feature = "render")]
             hud: hud::Hud::default(),
             time: 0.0,
+            sparse_frames: 0,
         }
     }
 
@@ -123,13 +126,7 @@ impl Scene {
 
     /// Every node but the companions and their descendants, which a crowd would swamp a listing with.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        self.all_nodes().filter(|node| {
-            !self
-                .graph
-                .hierarchy
-                .self_and_ancestors(node.row)
-                .any(|row| self.instances.has_flag(row, Style::COMPANION))
-        })
+        self.all_nodes().filter(|node| self.companion_of(node.row).is_none())
     }
 
     /// Every node, companions included.

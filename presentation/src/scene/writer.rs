@@ -16,6 +16,7 @@ use crate::instances::layout::Style;
 pub use crate::instances::packed_transform::{MAX_MAGNITUDE, PackedTransform, interpolate};
 pub use crate::instances::transforms::Tick;
 use crate::look::registry::LookId;
+pub use crate::model::ModelId;
 use crate::placement::Placement;
 
 /// Tells one scene from every other scene of the process.
@@ -40,6 +41,11 @@ impl Row {
     #[inline]
     pub fn node(self, scene: &Scene) -> NodeId {
         scene.id(self.0)
+    }
+
+    /// The companion that this row is, or else the nearest that it hangs from.
+    pub fn companion(self, scene: &Scene) -> Option<Self> {
+        scene.companion_of(self.0).map(Self)
     }
 
     /// Whether this row holds the companion of `owner`, with neither of them gone.
@@ -149,6 +155,12 @@ impl<'a> SceneWriter<'a> {
         Row(row)
     }
 
+    /// Makes a live companion follow another slot from the next call of [`follow_ticks`](Self::follow_ticks).
+    pub fn set_slot(&mut self, row: Row, slot: Slot) {
+        self.scene.instances.stop_following(row.0);
+        self.scene.instances.transforms.set_slot(row.0, slot);
+    }
+
     /// Adds a node that is not a companion. With a socket, `placement` is relative to it.
     pub fn spawn_node(
         &mut self,
@@ -160,6 +172,7 @@ impl<'a> SceneWriter<'a> {
         let mut seed = self.time.to_bits();
         if let Some(Socket { parent, bone }) = socket {
             self.scene.graph.hierarchy.attach(parent.0, row, bone, placement);
+            self.scene.graph.hierarchy.set_inherited(row, None, self.scene.companion_of(parent.0));
             seed = self.scene.graph.owner(parent.0).unwrap_or(seed);
         }
         self.assign_look(row, look, seed);
@@ -298,6 +311,14 @@ impl<'a> SceneWriter<'a> {
             if self.scene.components.get::<T>(child).is_some() {
                 self.scene.destroy(self.scene.id(child));
             }
+        }
+    }
+
+    /// Moves nodes to lower rows if most rows have long been vacant, and reports each one's old and
+    /// new row. Call it once in each frame, when the destroyed companions have been drained.
+    pub fn compact_rows(&mut self, mut report: impl FnMut(Row, Row)) {
+        if self.scene.graph.has_owners() {
+            self.scene.compact_rows(|from, to| report(Row(from), Row(to)));
         }
     }
 
