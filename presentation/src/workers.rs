@@ -14,6 +14,8 @@ pub(crate) struct Workers {
     pool: OnceLock<Option<ThreadPool>>,
 }
 
+/// These threads do the short steps of a frame, and nothing else.
+pub(crate) static FRAME: Workers = Workers { name: "throng frame", pool: OnceLock::new() };
 /// These threads prepare models, which can take many frames.
 pub(crate) static LOADING: Workers = Workers { name: "throng loading", pool: OnceLock::new() };
 
@@ -44,5 +46,14 @@ impl Workers {
             builder.thread_name(move |index| format!("{name} {index}")).build().ok()
         };
         self.pool.get_or_init(start).as_ref()
+    }
+}
+
+/// Runs `work` this many times at once on the current pool. Unlike a scope, it allocates nothing.
+pub(crate) fn fork(count: usize, work: &(impl Fn() + Sync)) {
+    if count <= 1 {
+        work();
+    } else {
+        rayon::join(|| fork(count / 2, work), || fork(count - count / 2, work));
     }
 }

@@ -6,9 +6,10 @@ use std::{
     collections::VecDeque,
 };
 
+use crate::ancestors::AncestorCache;
 use crate::component::Component;
 use crate::entity::Entity;
-use crate::hierarchy::{Parent, world_transform};
+use crate::hierarchy::Parent;
 use crate::raw::store::Store;
 use crate::remains::{Death, DeathRecord, LastValues, Reason, Remains, values_of};
 use crate::transform::Transform;
@@ -103,6 +104,8 @@ pub(crate) struct CleanupStore<C> {
     last: Vec<Box<dyn LastValues>>,
     /// This holds the world transform of each of the remains that `was_child`.
     child_transforms: VecDeque<Transform>,
+    /// This is valid for the deaths of one despawn or clear.
+    ancestors: AncestorCache,
 }
 
 impl<C: Cleanup> CleanupStore<C> {
@@ -135,6 +138,7 @@ impl<C: Cleanup> CleanupStore<C> {
 
 /// Erases the type of a `CleanupStore`, so that a despawn can reach all of them.
 trait AnyCleanupStore: Any + Send + Sync {
+    fn shrink(&mut self);
     fn record_death(&mut self, store: &Store, death: &Death, deferred: &mut DeferredPanic);
     fn record_all_deaths(
         &mut self,
@@ -146,11 +150,23 @@ trait AnyCleanupStore: Any + Send + Sync {
 }
 
 impl<C: Cleanup> AnyCleanupStore for CleanupStore<C> {
+    fn shrink(&mut self) {
+        while self.living.slots.pop_if(|slot| slot.is_none()).is_some() {}
+        self.living.slots.shrink_to_fit();
+        self.remains.shrink_to_fit();
+        self.child_transforms.shrink_to_fit();
+        self.last.iter_mut().for_each(|list| list.shrink());
+        self.ancestors = AncestorCache::default();
+    }
+
     fn record_death(&mut self, store: &Store, death: &Death, deferred: &mut DeferredPanic) {
         let &Death { entity, tick, reason, .. } = death;
+        if death.is_first {
+            self.ancestors.clear();
+        }
         let Some(value) = self.living.remove(entity) else { return };
         let placed = store.get::<Parent>(entity).and(values_of::<Transform>(&self.last));
-        let child_transform = placed.and_then(|_| world_transform(store, entity));
+        let child_transform = placed.and_then(|_| self.ancestors.place(store, entity));
         self.child_transforms.extend(child_transform);
         let was_child = child_transform.is_some();
         self.remains.push_back(DeathRecord { value, entity, tick, reason, was_child });
@@ -168,8 +184,10 @@ impl<C: Cleanup> AnyCleanupStore for CleanupStore<C> {
         reason: Reason,
         deferred: &mut DeferredPanic,
     ) {
+        self.ancestors.clear();
         for entity in (0..self.living.slots.len() as u32).filter_map(|at| store.entity_at(at)) {
-            self.record_death(store, &Death { entity, tick, reason, cause: None }, deferred);
+            let death = Death { entity, tick, reason, cause: None, is_first: false };
+            self.record_death(store, &death, deferred);
         }
     }
 }
@@ -202,11 +220,17 @@ impl CleanupStores {
                 remains: VecDeque::new(),
                 last: Vec::new(),
                 child_transforms: VecDeque::new(),
+                ancestors: AncestorCache::default(),
             }));
             id
         });
         let cleanups = &mut *self.list[id as usize] as &mut dyn Any;
         cleanups.downcast_mut().expect("a cleanup store is filed under its type")
+    }
+
+    /// Gives back the memory that holds nothing.
+    pub(crate) fn shrink(&mut self) {
+        self.list.iter_mut().for_each(|cleanups| cleanups.shrink());
     }
 
     /// Turns the cleanup components of an entity that is still alive into remains.

@@ -28,6 +28,8 @@ pub(crate) struct Death {
     pub(crate) reason: Reason,
     /// If set, this replaces the entity's own `Cause`.
     pub(crate) cause: Option<Cause>,
+    /// Whether the world may have changed since the last death.
+    pub(crate) is_first: bool,
 }
 
 /// Holds the last values of one component type, one entry for each of the remains.
@@ -36,6 +38,7 @@ pub(crate) trait LastValues: Any + Send + Sync {
     /// Makes the list this long, with no value in new entries.
     fn resize(&mut self, len: usize);
     fn remove_first(&mut self, count: usize);
+    fn shrink(&mut self);
 }
 
 impl<T: Component + Clone> LastValues for Vec<Option<T>> {
@@ -50,6 +53,10 @@ impl<T: Component + Clone> LastValues for Vec<Option<T>> {
 
     fn remove_first(&mut self, count: usize) {
         self.drain(..count);
+    }
+
+    fn shrink(&mut self) {
+        self.shrink_to_fit();
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use throng_geometry::Chain;
 use throng_presentation::Placement;
-use throng_sim::{Entity, Parent, Transform, World};
+use throng_sim::{AncestorCache, Entity, Inherited, Transform, World};
 
 use super::bindings::Bindings;
 use crate::conversion::{ToPlacement, ToTransform};
@@ -24,6 +24,7 @@ struct Anchored {
 
 #[derive(Default)]
 pub(super) struct Anchors {
+    ancestors: AncestorCache,
     /// The entities that this capture has placed by an anchor.
     living: Vec<Anchored>,
     /// Those of the last capture that have died since.
@@ -35,6 +36,7 @@ pub(super) struct Anchors {
 impl Anchors {
     /// Starts a capture by finding which of the last one's entities have died.
     pub fn begin(&mut self, world: &World, bindings: &Bindings) {
+        self.ancestors.clear();
         self.dead.clear();
         self.dead_anchors.clear();
         for mut dead in self.living.drain(..).filter(|it| !world.contains(it.entity)) {
@@ -57,14 +59,38 @@ impl Anchors {
         bindings: &Bindings,
         entity: Entity,
     ) -> Option<Transform> {
-        let Some(anchored) =
-            bindings.has_transforms().then(|| find(world, bindings, entity)).flatten()
-        else {
-            return world.world_transform(entity);
+        let anchored = match bindings.transform(world, entity) {
+            Some(anchor_transform) => {
+                let local = chain_of(&Transform::IDENTITY);
+                Anchored { entity, anchor: entity, anchor_transform, local }
+            }
+            None => {
+                let (own, above) = (world.get(entity)?, self.inherited(world, bindings, entity));
+                let Some(anchor) = above.anchor else { return Some(above.place(own)) };
+                let local = above.space.map_or(chain_of(own), |space| space.then(&chain_of(own)));
+                Anchored {
+                    entity,
+                    anchor,
+                    anchor_transform: bindings.transform(world, anchor)?,
+                    local,
+                }
+            }
         };
         let transform = anchored.placed_by(&anchored.anchor_transform);
         self.living.push(anchored);
         Some(transform)
+    }
+
+    /// Returns what a living entity inherits. A capture works that out once for each parent.
+    #[inline]
+    pub fn inherited(&mut self, world: &World, bindings: &Bindings, entity: Entity) -> Inherited {
+        self.ancestors.inherited(world, entity, |above| bindings.transform(world, above).is_some())
+    }
+
+    /// Gives back the memory that holds nothing.
+    pub fn shrink(&mut self) {
+        self.living.shrink_to_fit();
+        *self = Self { living: std::mem::take(&mut self.living), ..Self::default() };
     }
 
     /// Notes where a dead anchor ended.
@@ -91,20 +117,4 @@ impl Anchored {
 
 fn chain_of(transform: &Transform) -> Chain {
     transform.to_placement().to_trs().into()
-}
-
-/// Finds the nearest anchor at or above an entity. An ancestor with no transform counts as identity.
-fn find(world: &World, bindings: &Bindings, entity: Entity) -> Option<Anchored> {
-    let (mut at, mut local) = (entity, chain_of(&Transform::IDENTITY));
-    loop {
-        if let Some(anchor_transform) = bindings.transform(world, at) {
-            return Some(Anchored { entity, anchor: at, anchor_transform, local });
-        }
-        match world.get::<Transform>(at) {
-            Some(transform) => local = chain_of(transform).then(&local),
-            None if at == entity => return None,
-            None => {}
-        }
-        at = world.get::<Parent>(at)?.entity();
-    }
 }

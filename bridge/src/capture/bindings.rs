@@ -137,12 +137,8 @@ impl Bindings {
         self.transforms.iter().for_each(|(_, source)| lock(source).place(world, pass));
     }
 
-    #[inline]
-    pub(super) fn has_transforms(&self) -> bool {
-        !self.transforms.is_empty()
-    }
-
     /// The transform of a living entity, if a component of the user's places it.
+    #[inline]
     pub(super) fn transform(&self, world: &World, entity: Entity) -> Option<Transform> {
         self.transforms.iter().find_map(|(_, source)| lock(source).get(world, entity))
     }

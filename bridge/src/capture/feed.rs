@@ -1,5 +1,7 @@
 //! Capturing a simulation that lives in something other than a `World`.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec2, DVec3, Quat, Vec2, Vec3};
 use throng_presentation::writer::Slot;
 use throng_sim::{Name, Transform};
@@ -9,6 +11,7 @@ use super::builder::CaptureBuilder;
 use super::contents::BirthRecord;
 use super::stamp::STEP_RANGE;
 use crate::ids::SlotsById;
+use crate::recycle::trim;
 
 /// What it means when a tick does not mention an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +73,8 @@ pub struct Feed {
     slots: SlotsById,
     entries: Vec<Entry>,
     values: Vec<(Name, Vec<f32>)>,
+    /// This gives the index of each name in `values`.
+    columns: BTreeMap<Name, usize>,
     removed: Vec<(Slot, Removal)>,
     cues: Vec<(Slot, Name)>,
     effects: Vec<(Vec3, Name)>,
@@ -105,6 +110,7 @@ impl Feed {
             slots: SlotsById::default(),
             entries: Vec::new(),
             values: Vec::new(),
+            columns: BTreeMap::new(),
             removed: Vec::new(),
             cues: Vec::new(),
             effects: Vec::new(),
@@ -219,10 +225,10 @@ impl Feed {
     /// Sets a bound value, which stays until it is set again.
     pub fn set_value(&mut self, id: u64, name: impl Into<Name>, value: f32) {
         let (Some(slot), name) = (self.slot(id), name.into()) else { return };
-        let column = self.values.iter().take_while(|(known, _)| *known != name).count();
-        if column == self.values.len() {
+        let column = *self.columns.entry(name).or_insert_with(|| {
             self.values.push((name, vec![f32::NAN; self.entries.len()]));
-        }
+            self.values.len() - 1
+        });
         self.values[column].1[slot.index()] = value;
     }
 
@@ -320,7 +326,31 @@ impl Feed {
         contents.cues.append(&mut self.cues);
         contents.effects.append(&mut self.effects);
         contents.teleports.append(&mut self.teleports);
+        self.builder.compact(contents);
+        self.follow_compaction(&contents.moves);
         self.builder.finish(contents, time, self.rate.recip());
         capture
+    }
+
+    /// Renumbers the entries that have moved, and drops the slots that the builder has.
+    fn follow_compaction(&mut self, moves: &[(Slot, Slot)]) {
+        for &(from, to) in moves {
+            let entry = self.entries[from.index()];
+            self.entries[to.index()] = entry;
+            self.slots.remove(entry.id, from);
+            self.slots.insert(entry.id, to, |slot| self.entries[slot.index()].id);
+            for (_, column) in &mut self.values {
+                column[to.index()] = column[from.index()];
+            }
+        }
+        let slots = self.builder.occupied.len();
+        self.slots.trim(slots, |slot| self.entries[slot.index()].id);
+        self.entries.truncate(slots);
+        trim(&mut self.entries, slots);
+        for (_, column) in &mut self.values {
+            column.truncate(slots);
+            trim(column, slots);
+        }
+        trim(&mut self.removed, slots);
     }
 }

@@ -2,11 +2,12 @@
 //!
 //! Each captured entity has a *slot*, a small index into the capture's arrays. A slot is freed by
 //! one capture and reused only by a later one, and captures are applied in order, so a slot never
-//! means two entities at once.
+//! means two entities at once. After a population has fallen, [`compaction`] renumbers the slots.
 
 mod anchors;
 pub(crate) mod bindings;
 mod builder;
+mod compaction;
 pub(crate) mod contents;
 pub(crate) mod feed;
 mod hierarchy;
@@ -24,7 +25,6 @@ use pool::{Maker, Pool};
 
 /// All that is shown of one tick: transforms, bound values, births, cues and deaths. It is plain
 /// data that can cross threads, and dropping it gives its memory back to whatever made it.
-#[derive(Clone)]
 #[doc(alias = "snapshot", alias = "extract")]
 pub struct Capture {
     pub(crate) contents: Contents,
@@ -42,6 +42,11 @@ impl Capture {
         Self { contents, pool: Pool::default() }
     }
 
+    /// Gives back the transforms and values, and keeps the events.
+    pub(crate) fn thin(&mut self) {
+        self.pool.thin(&mut self.contents);
+    }
+
     pub(crate) fn maker(&self) -> Maker {
         self.pool.maker()
     }
@@ -55,6 +60,15 @@ impl Capture {
     #[doc(alias = "keyframe")]
     pub fn is_full(&self) -> bool {
         self.contents.stamp.full
+    }
+}
+
+/// A clone takes its memory from the pool to which it will return it.
+impl Clone for Capture {
+    fn clone(&self) -> Self {
+        let mut clone = Self::from_pool(&self.pool);
+        clone.contents.copy_from(&self.contents);
+        clone
     }
 }
 
