@@ -8,6 +8,7 @@ use glam::{DVec2, Vec2};
 use crate::agent::{Agent, Kind};
 use crate::column::Column;
 use crate::geometry::Geometry;
+use crate::layout::Name;
 use crate::presence::Presence;
 use crate::projection::Axes;
 
@@ -149,10 +150,16 @@ impl Trajectories {
         &self.columns
     }
 
-    /// The extra column with this name, in any letter case.
+    /// The extra column with this name, in any letter case, and with or without its unit.
     pub fn column(&self, name: &str) -> Option<&Column> {
         let exact = self.columns.iter().find(|column| column.name == name);
-        exact.or_else(|| self.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name)))
+        exact.or_else(|| {
+            let Name { text, unit, .. } = Name::parse(name);
+            self.columns.iter().find(|column| {
+                column.name.eq_ignore_ascii_case(name)
+                    || (column.name.eq_ignore_ascii_case(&text) && column.unit == unit)
+            })
+        })
     }
 
     /// The point that positions are measured from, in whole metres on the file's axes. It is near the middle

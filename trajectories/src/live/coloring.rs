@@ -65,6 +65,11 @@ impl Coloring {
 
     /// Checks that a tick brings the same kind of values as the first did, and learns its labels.
     pub fn accept(&mut self, tick: &Tick<'_>) -> Result<(), ShowError> {
+        // Ticks in which every value was missing did not show which kind would come.
+        let is_undecided = self.source == Source::Numbers && self.range.is_none();
+        if is_undecided && matches!(tick.values, Some(Values::Categories { .. })) {
+            self.source = Source::Categories;
+        }
         let labels = match (tick.values, self.source) {
             (None, _) | (Some(Values::Numbers(_)), Source::Numbers) => return Ok(()),
             (Some(Values::Categories { labels, .. }), Source::Categories) => labels,

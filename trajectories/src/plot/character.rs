@@ -11,7 +11,7 @@ const RUN: (f32, &[&str]) = (3.5, &["run", "jog", "sprint"]);
 
 /// Returns the model's look, and a sentence that says which clips it plays.
 pub(super) fn look(model: &Model) -> Result<(Look, String), ModelError> {
-    let mut model = model.standing(HEIGHT)?.with_clips_in_place()?;
+    let mut model = with_poses_renamed(&model.standing(HEIGHT)?.with_clips_in_place()?);
     let mut opening = "The model plays";
     let lacks_gaits = [IDLE, WALK].iter().any(|(_, words)| find_clip(&model, words).is_none());
     if lacks_gaits && model.humanoid().is_ok() {
@@ -35,6 +35,23 @@ pub(super) fn look(model: &Model) -> Result<(Look, String), ModelError> {
         stops.iter().map(|(speed, clip)| format!("{clip:?} at {speed:.1} m/s")).collect();
     let animator = Animator::blend(Civilian::SPEED, stops).match_speed();
     Ok((look.animator(animator), format!("{opening} {}.", clips.join(", "))))
+}
+
+/// Renames each clip in which a humanoid holds one pose, so that it is not taken for a gait. Libraries
+/// often have a T-pose under the name of a motion that was left out.
+fn with_poses_renamed(model: &Model) -> Model {
+    let Ok(humanoid) = model.humanoid() else { return model.clone() };
+    let mut renamed = model.clone();
+    for (index, clip) in model.clips().enumerate() {
+        let is_still = humanoid.bones().all(|(_, bone)| {
+            let at = |share: f32| model.bone_position(bone, Some(index), share * clip.seconds());
+            [0.13, 0.37, 0.61, 0.89].into_iter().all(|share| at(share).distance(at(0.0)) < 1e-4)
+        });
+        if is_still {
+            renamed = renamed.with_clip_renamed(index, &format!("Pose {index}"));
+        }
+    }
+    renamed
 }
 
 /// Returns the index and the name of the most plainly named clip that has the earliest of these words.

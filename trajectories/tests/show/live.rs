@@ -82,6 +82,15 @@ fn a_label_keeps_its_colour_when_its_index_changes() {
 }
 
 #[test]
+fn categories_may_follow_a_tick_whose_values_are_all_missing() {
+    let mut live = Live::new(&Options::new().color("state")).unwrap();
+    let labels = ["ill".to_owned()];
+    live.push(Tick::new(0.0, &[1], &[[0.0; 2]]).numbers(&[f64::NAN])).unwrap();
+    live.push(Tick::new(1.0, &[1], &[[0.0; 2]]).categories(&[0], &labels)).unwrap();
+    assert_eq!(texts(live.scene().unwrap())[..2], ["state", "ill"]);
+}
+
+#[test]
 fn a_bad_tick_is_refused_and_the_run_goes_on() {
     let mut live = Live::new(&Options::new()).unwrap();
     assert!(live.picture().unwrap_err().to_string().contains("until a tick"));

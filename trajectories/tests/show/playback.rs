@@ -137,6 +137,18 @@ fn the_users_character_walks_in_its_own_clip_and_that_is_said() {
 }
 
 #[test]
+#[ignore = "needs THRONG_SAMPLES"]
+fn a_pose_under_the_name_of_a_gait_is_passed_over() {
+    let samples = std::path::PathBuf::from(std::env::var_os("THRONG_SAMPLES").unwrap());
+    // This library's "Idle" and "Walk" are T-poses.
+    let model = Model::load(samples.join("rigs/library.glb")).unwrap();
+    let player = player(&three_walkers(), &Options::new().model(model));
+    let playing =
+        companion(player.scene(), 2).playing().max_by(|a, b| a.weight.total_cmp(&b.weight));
+    assert_eq!(playing.unwrap().clip, "Walk_Loop");
+}
+
+#[test]
 fn a_following_camera_keeps_its_agent_in_the_middle() {
     let mut player = player(&three_walkers(), &Options::new().follow("2"));
     for time in [0.0, 3.3, 10.0] {

@@ -162,6 +162,14 @@ fn times_may_be_clock_times_dates_or_milliseconds() {
 }
 
 #[test]
+fn an_extra_column_is_found_by_its_name_as_written() {
+    let data = read("id,t,x,y,Speed (m/s),wait_s,wait_ms\na,0,0,0,1,2,3\n");
+    let names = ["Speed (m/s)", "wait_s", "wait_ms", "speed (km/h)"];
+    let found = names.map(|name| data.column(name).and_then(|column| column.number(0)));
+    assert_eq!(found, [Some(1.0), Some(2.0), Some(3.0), None]);
+}
+
+#[test]
 fn extra_columns_hold_numbers_or_texts_and_follow_their_rows() {
     let data = read("id,t,x,y,v [m/s],state\nb,1,0,0,NA,7\na,0,0,0,1.5,\nb,0,0,0,2,\"w\x1b[0m\"\n");
     let (speed, state) = (data.column("V").unwrap(), data.column("state").unwrap());
