@@ -20,6 +20,7 @@ PLACES = {"id": RUN["id"], "x": RUN["x"], "y": RUN["y"]}
 POINTS = positions().reshape(-1, 2)
 ROWS = np.column_stack(list(RUN.values()))
 ELAPSED = (RUN["frame"] * 100).astype("timedelta64[ms]")
+DATES = np.datetime64("1970-01-01") + ELAPSED
 NAMES = {"columns": ["id", "frame", "x", "y"]}
 ODD_COLUMNS = {
     "nothing": pl.lit(None),
@@ -30,6 +31,17 @@ ODD_COLUMNS = {
     "hour": pl.time(12),
     "price": pl.col("x").cast(pl.Decimal(10, 2)),
     "is_first": pl.when(pl.col("id") == 0).then(True),
+    "wide": pl.col("id").cast(pl.Int128),
+}
+ODD_OBJECTS = {
+    name: pair * len(positions())
+    for name, pair in {
+        "goal": [shapely.Point(), shapely.Point(1, 1)],
+        "mixed": [shapely.Point(1, 1), "exit"],
+        "huge": [10**400, 0.5],
+        "file": ["caf\udce9", "bar"],
+        "cell": [{}, {}],
+    }.items()
 }
 
 
@@ -47,6 +59,7 @@ FORMS = {
     "pandas, unnamed": lambda: (pd.DataFrame(ROWS), NAMES),
     "pandas, durations": lambda: (pd.DataFrame(PLACES | {"time": ELAPSED}), {"rate": None}),
     "pandas, points": lambda: (pd.DataFrame(KEYS | {"geometry": shapely.points(POINTS)}), {}),
+    "odd objects": lambda: (RUN | ODD_OBJECTS, {}),
     "Mesa": lambda: (like_mesa(), {}),
     "Polars": lambda: (pl.DataFrame(RUN), {}),
     "Polars, lazy": lambda: (pl.LazyFrame(RUN), {}),
@@ -54,9 +67,19 @@ FORMS = {
     "Polars, lists": lambda: (pl.DataFrame(KEYS | {"pos": POINTS.tolist()}), {}),
     "Polars, arrays": lambda: (pl.DataFrame(KEYS | {"pos": POINTS}), {}),
     "Polars, structs": lambda: (pl.DataFrame(RUN).select(*KEYS, pos=pl.struct("x", "y")), {}),
+    "Polars, y first": lambda: (pl.DataFrame(RUN).select(*KEYS, pos=pl.struct("y", "x")), {}),
     "Polars, odd columns": lambda: (pl.DataFrame(RUN).with_columns(**ODD_COLUMNS), {}),
     "PedPy": lambda: (pedpy.TrajectoryData(pd.DataFrame(RUN), RATE), {"rate": None}),
     "lists": lambda: ({name: values.tolist() for name, values in RUN.items()}, {}),
+    "lists of durations": lambda: (PLACES | {"time": list(ELAPSED)}, {"rate": None}),
+    "lists of dates": lambda: (PLACES | {"time": DATES.tolist()}, {"rate": None}),
+    "a list of dicts": lambda: (pd.DataFrame(RUN).to_dict("records"), {}),
+    "a list of named tuples": lambda: (list(pd.DataFrame(RUN).itertuples(index=False)), {}),
+    "a list of rows": lambda: (ROWS.tolist(), NAMES),
+    "a list of rows with pairs": lambda: (
+        list(zip(*KEYS.values(), POINTS, strict=True)),
+        {"columns": "id,frame,pos"},
+    ),
     "records": lambda: (np.rec.fromarrays(list(RUN.values()), names=list(RUN)), {}),
     "rows": lambda: (ROWS, NAMES),
     "rows, big-endian": lambda: (ROWS.astype(">f8"), NAMES),
@@ -95,6 +118,30 @@ def test_dates_count_seconds_from_1970(library):
         frame["time"] = frame["time"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
     pixels = still(frame, rate=None, at=86_402, color="speed", **RED)
     assert is_near(red_places(pixels)[0], (4, 2))
+
+
+@pytest.mark.parametrize(
+    "at",
+    [
+        np.timedelta64(2 * 10**9, "ns"),
+        pd.Timedelta("2s"),
+        np.datetime64("1970-01-01T00:00:02"),
+        pd.Timestamp("1970-01-01 09:00:02+09:00"),
+    ],
+)
+def test_a_time_may_be_a_date_or_a_duration(at, expected):
+    assert_array_equal(still(RUN, at=at), expected)
+
+
+def test_a_single_value_stands_for_every_row(expected):
+    assert_array_equal(still(RUN | {"type": "car"}), still(RUN | {"type": ["car"] * len(POINTS)}))
+    assert (still(RUN | {"type": "car"}) != expected).any()
+
+
+def test_a_series_of_colours_is_matched_to_the_rows_by_its_index():
+    frame = pd.DataFrame(RUN)
+    shuffled = frame.sample(frac=1, random_state=1)
+    assert_array_equal(still(shuffled, color=frame["x"]), still(frame, color=RUN["x"]))
 
 
 def test_an_agent_at_nan_is_absent():
@@ -180,7 +227,7 @@ def lines_run(work):
     return lines
 
 
-@pytest.mark.parametrize("form", ["dict", "pandas", "Polars", "live"])
+@pytest.mark.parametrize("form", ["dict", "rows", "pandas", "Polars", "live"])
 def test_no_python_runs_for_each_agent(form):
     def lines_for(agents):
         ids = [f"p{n}" for n in range(agents)]
@@ -189,7 +236,8 @@ def test_no_python_runs_for_each_agent(form):
         if form == "live":
             with Live(rate=1, **SMALL) as live:
                 return lines_run(lambda: live.push(points, ids=ids, color=ids))
-        data = {"dict": dict, "pandas": pd.DataFrame, "Polars": pl.DataFrame}[form](table)
+        forms = {"dict": dict, "pandas": pd.DataFrame, "Polars": pl.DataFrame}
+        data = pl.DataFrame(table).to_dicts() if form == "rows" else forms[form](table)
         return lines_run(lambda: still(data, rate=None))
 
     few = lines_for(2)

@@ -28,6 +28,9 @@ RUN = columns()
         (pd.DataFrame(RUN).drop(columns="id"), ValueError, "`id`.*columns="),
         (RUN | {"y": RUN["y"][1:]}, ValueError, "one length"),
         (RUN | {"x": RUN["x"] * 1j}, TypeError, "'x' holds complex"),
+        ([(1, 0, 2.0, 2.0)], ValueError, "columns="),
+        ([(1, 0, 2.0, 2.0), (1, 1)], TypeError, "one length"),
+        ({"id": [1], "frame": [0], "pos": [(1, 2, 3, 4)]}, TypeError, "'pos' holds sequences"),
         (positions() * 100, ValueError, 'unit="cm"'),
     ],
 )
@@ -64,6 +67,7 @@ def test_bad_data_is_refused(data, error, message):
         ({"clips": "walk.glb"}, ValueError, "model="),
         ({"geometry": "absent.wkt"}, FileNotFoundError, "absent.wkt"),
         ({"geometry": "POLYGON ((0 0, 1"}, ValueError, "well-known text"),
+        ({"geometry": [(0, 0), (1, np.nan), (3, 3)]}, ValueError, "corner that is NaN"),
         ({"geometry": 5}, TypeError, "geometry=.*not int"),
         ({"out": "run.gif"}, ValueError, r"\.png.*\.mp4"),
         ({"out": ""}, ValueError, "out="),
@@ -81,6 +85,11 @@ def test_a_bad_keyword_is_refused_and_nothing_is_written(
     with pytest.raises(error, match=message):
         still(RUN, **keywords)
     assert os.listdir() == []
+
+
+def test_a_column_that_cannot_colour_says_why():
+    with pytest.raises(TypeError, match="'friends' holds values that cannot be categories"):
+        still(RUN | {"friends": [set()] * len(RUN["id"])}, color="friends")
 
 
 def test_an_input_is_never_overwritten(csv):

@@ -25,7 +25,7 @@ def test_a_film_has_frames_between_the_ticks(tmp_path):
         assert is_near(north, (14 - 1.5 * second, 6))
 
 
-@pytest.mark.parametrize("ids", [[-3, 2**40], [3.0, 4.0], ["a", "b"]])
+@pytest.mark.parametrize("ids", [[-3, 2**40], [3.0, 4.0], ["a", "b"], ["7", "07"]])
 def test_ids_tell_agents_apart_in_any_order(ids, tmp_path):
     with Live(out=tmp_path / "frames", fps=1, color="speed", **SMALL | RED) as live:
         live.push(positions()[0], ids=ids, time=0)
@@ -44,6 +44,47 @@ def test_agents_come_and_go():
     assert picture.time == pytest.approx(7.2)
     assert red_places(picture.pixels)[0] is None
     assert is_near(red_places(picture.pixels)[1], (14, 6))
+
+
+def test_an_id_is_the_same_beside_numbers_and_beside_texts(tmp_path):
+    with Live(out=tmp_path / "frames", fps=1, color="speed", **SMALL | RED) as live:
+        live.push([(2, 2)], ids=[-7], time=0)
+        live.push([(4, 2), (14, 6)], ids=[-7, "guide"], time=2)
+    assert is_near(red_places(np.array(Image.open(live.film.path / "000001.png")))[0], (3, 2))
+
+
+def test_a_tick_may_come_from_a_dict_or_a_frame_or_have_nobody():
+    agents = {"a": (2, 2), "b": (14, 6)}
+    with Live(rate=RATE, color="speed", **SMALL | RED) as live:
+        live.push(agents.values(), ids=agents.keys(), heights=1.6)
+        assert is_near(red_places(live.picture().pixels)[1], (14, 6))
+        live.push(pd.DataFrame({"x": [3, None], "y": [2, None]}, dtype="Int64"))
+        south, north = red_places(live.picture().pixels)
+        assert is_near(south, (3, 2))
+        assert north is None
+        live.push([None, None], ids=["a", "b"])
+        assert red_places(live.picture().pixels) == [None, None]
+
+
+@pytest.mark.parametrize("color", [["ill", "well"], [1.0, 2.0]])
+def test_every_colour_of_a_tick_may_be_missing(color):
+    def last_picture(*ticks):
+        with Live(rate=1, **SMALL) as live:
+            for values in ticks:
+                live.push([(2, 2), (14, 6)], color=values)
+            return live.picture().pixels
+
+    coloured = last_picture(color, color)
+    assert (last_picture(color, [None, None]) != coloured).any()
+    assert_array_equal(last_picture([None, None], color), coloured)
+
+
+def test_a_film_that_is_never_closed_warns(tmp_path):
+    live = Live(out=tmp_path / "run.mp4", rate=1, **SMALL)
+    live.push([(2, 2)])
+    with pytest.warns(ThrongWarning, match=r"run.mp4 was not finished.*close\(\)"):
+        del live
+    assert os.listdir(tmp_path) == []
 
 
 def test_a_category_keeps_its_colour():
@@ -100,6 +141,7 @@ def test_a_refused_tick_names_its_fault_and_changes_nothing():
             (ValueError, "needs an id", two, {"ids": ["a", None]}),
             (ValueError, "color= has 3 values", two, {"color": [1, 2, 3]}),
             (TypeError, "heights=", two, {"heights": ["tall", "short"]}),
+            (ValueError, "nobody is 180 m tall", two, {"heights": [170, 180]}),
             (ValueError, "Times must rise", two, {"time": 0}),
             (ValueError, "too far", [(np.inf, 0)], {}),
         ]:
@@ -114,5 +156,7 @@ def test_a_run_that_cannot_be_timed_or_written_is_refused(tmp_path):
         Live(**SMALL).push([(2, 2)])
     with pytest.raises(ValueError, match="rate="):
         Live(rate=0)
+    with pytest.raises(TypeError, match=r"unit= applies only to render"):
+        Live(unit="cm")
     with pytest.raises(ValueError, match=r"picture\(\)"):
         Live(out=tmp_path / "run.png")

@@ -1,13 +1,18 @@
 """Checks plain arguments, so that an error names the keyword that is at fault."""
 
+import datetime
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import SupportsFloat, TypeAlias
 
+import numpy as np
+
+from ._column import convert
 from ._messages import type_name
 
 StrPath: TypeAlias = str | os.PathLike[str]
+Time: TypeAlias = float | datetime.datetime | datetime.timedelta | np.datetime64 | np.timedelta64
 
 
 def as_path(keyword: str, value: object) -> Path:
@@ -30,6 +35,13 @@ def as_number(keyword: str, value: object) -> float | None:
         except (TypeError, ValueError):
             pass
     raise TypeError(f"{keyword}= takes a number, not {value!r:.80}")
+
+
+def as_seconds(keyword: str, value: object) -> float | None:
+    """Does what `as_number` does, and converts a date or a duration as in a column."""
+    if isinstance(value, datetime.datetime | datetime.timedelta | np.datetime64 | np.timedelta64):
+        value = convert([value])[0]
+    return as_number(keyword, value)
 
 
 def check_output(out: Path, inputs: Iterable[Path]) -> None:

@@ -6,11 +6,13 @@ imported them. Columns of Python objects are walked by `map`, which runs no Pyth
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterator, MappingView
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from enum import Enum
 from itertools import count, repeat
 from numbers import Integral, Real
-from operator import attrgetter
+from operator import attrgetter, methodcaller, sub
 from typing import Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
@@ -32,6 +34,8 @@ class Points(NamedTuple):
 
 Column: TypeAlias = NDArray[np.float64] | NDArray[np.int64] | Categories
 
+_EPOCH = datetime(1970, 1, 1)
+
 
 class UnreadableColumnError(TypeError):
     """A column holds neither numbers, texts, times nor points."""
@@ -49,8 +53,8 @@ def convert(values: Any) -> Column | Points:
         return _from_pandas(values)
     if is_from(values, "polars", "Series"):
         return _from_polars(values)
-    if isinstance(values, list | tuple):
-        return _from_objects(np.fromiter(values, object, len(values)))
+    if isinstance(values, list | tuple | MappingView | Iterator):
+        return _from_objects(np.fromiter(values, object))  # type: ignore[arg-type]
     if isinstance(values, np.ma.MaskedArray):
         return _from_masked(values)
     return _from_numpy(np.asarray(values))
@@ -111,18 +115,24 @@ def _from_objects(cells: NDArray[np.object_]) -> Column | Points:
         column = _categories(list(map(attrgetter("name"), present)))
     elif all_are(bool | np.bool_):
         column = _from_numpy(present.astype(bool))
+    elif all_are(np.datetime64) or all_are(np.timedelta64):
+        column = _from_numpy(np.array(list(present)))
+    elif all_are(datetime) or all_are(timedelta):
+        column = _seconds(present)
     elif all_are(Integral):
         try:
             column = present.astype(np.int64)
         except OverflowError:
             column = _categories(present.tolist())
     elif all_are(Real | Decimal):
-        column = present.astype(np.float64)
+        try:
+            column = present.astype(np.float64)
+        except OverflowError:
+            raise UnreadableColumnError("holds a number that is too large") from None
     elif all_are(tuple | list | np.ndarray):
         column = _points(present)
-    elif is_from(present[0], "shapely", "Geometry"):
-        shapely = sys.modules["shapely"]
-        column = Points(np.column_stack([shapely.get_x(present), shapely.get_y(present)]))
+    elif "shapely" in sys.modules and all_are(sys.modules["shapely"].Geometry):
+        column = _shapely_points(present)
     else:
         column = _categories(present.tolist())
     return _with_gaps(column, missing)
@@ -130,6 +140,26 @@ def _from_objects(cells: NDArray[np.object_]) -> Column | Points:
 
 def _are(cells: NDArray[np.object_], classes: Any) -> NDArray[np.bool_]:
     return np.fromiter(map(isinstance, cells, repeat(classes)), bool, len(cells))
+
+
+def _seconds(cells: NDArray[np.object_]) -> NDArray[np.float64]:
+    """Converts durations, or dates. A date that names no zone is taken to be in UTC."""
+    elapsed: Any = cells
+    if isinstance(cells[0], datetime):
+        epoch = _EPOCH if cells[0].tzinfo is None else _EPOCH.replace(tzinfo=timezone.utc)
+        elapsed = map(sub, cells, repeat(epoch))
+    try:
+        return np.fromiter(map(methodcaller("total_seconds"), elapsed), np.float64, len(cells))
+    except TypeError:
+        raise UnreadableColumnError("holds dates with a time zone and dates with none") from None
+
+
+def _shapely_points(cells: NDArray[np.object_]) -> Points:
+    shapely = sys.modules["shapely"]
+    if (shapely.get_type_id(cells) != shapely.GeometryType.POINT).any():
+        raise UnreadableColumnError("holds shapes that are not points")
+    # An empty point has bounds of NaN, where asking for its x would fail.
+    return Points(shapely.bounds(cells)[:, :2])
 
 
 def _points(cells: NDArray[np.object_]) -> Points:
@@ -148,7 +178,9 @@ def _categories(cells: list[Any]) -> Categories:
         codes = np.fromiter(map(indices.__getitem__, cells), np.int64, len(cells))
     except TypeError as error:
         raise UnreadableColumnError(f"holds values that cannot be categories: {error}") from None
-    return Categories(codes, list(map(str, indices)))
+    # A file's name may hold lone surrogates, which are not UTF-8.
+    encoded = map(methodcaller("encode", "utf-8", "replace"), map(str, indices))
+    return Categories(codes, list(map(bytes.decode, encoded)))
 
 
 @overload
@@ -206,7 +238,14 @@ def _from_polars(series: Any) -> Column | Points:
         present = present.cast(polars.Int64) / 1e9
     elif series.dtype == polars.Struct:
         present = present.struct.unnest()
+        names = sorted(present.columns, key=str.lower)
+        if list(map(str.lower, names)) in (["x", "y"], ["x", "y", "z"]):
+            present = present.select(names)
     elif series.dtype == polars.List and present.list.len().unique().to_list() in ([2], [3]):
         present = present.list.to_array(present.list.len()[0])
-    column = _from_numpy(present.to_numpy())
-    return _with_gaps(column, missing)
+    try:
+        array = present.to_numpy()
+    except polars.exceptions.InvalidOperationError:
+        # numpy has no integers of 128 bits.
+        array = np.fromiter(present.to_list(), object)
+    return _with_gaps(_from_numpy(array), missing)

@@ -10,7 +10,9 @@ import numpy as np
 
 from ._arguments import as_path
 from ._messages import type_name
+from ._positions import crs_of, is_in_feet
 
+_METRES_IN_A_FOOT = 0.3048
 _WKT_START = re.compile(
     r"\s*(SRID=\d+;)?\s*((MULTI)?(POLYGON|LINESTRING)|LINEARRING|GEOMETRYCOLLECTION)"
     r"\s*Z?M?\s*(\(|EMPTY)",
@@ -29,6 +31,16 @@ def geometry_source(geometry: object) -> Path | str | None:
     return _wkt(geometry)
 
 
+def on_axes_of(data: object, geometry: Any) -> object:
+    """Gives GeoPandas's geometry the data's coordinate reference system, with metres for feet."""
+    if isinstance(geometry, Mapping) or crs_of(geometry) is None:
+        return geometry
+    shapes = geometry.geometry if crs_of(data) is None else geometry.geometry.to_crs(crs_of(data))
+    if is_in_feet(crs_of(data)):
+        return shapes.scale(_METRES_IN_A_FOOT, _METRES_IN_A_FOOT, origin=(0, 0))
+    return shapes
+
+
 def _wkt(geometry: Any) -> str:
     if isinstance(geometry, str) and _WKT_START.match(geometry):
         return geometry
@@ -42,7 +54,7 @@ def _wkt(geometry: Any) -> str:
     if hasattr(geometry, "geometry") and hasattr(geometry, "columns"):
         return _wkt(geometry.geometry)
     if isinstance(geometry, Iterable) and not isinstance(geometry, str | bytes | Mapping):
-        parts = list(geometry)
+        parts = [part for part in geometry if part is not None]
         return _outline(parts) or "\n".join(map(_wkt, parts))
     raise TypeError(
         "geometry= takes a path, WKT, a Shapely shape, a PedPy WalkableArea, a polygon's (x, y) "
@@ -60,5 +72,7 @@ def _outline(parts: list[Any]) -> str | None:
         return None
     if len(corners) < 3:
         raise ValueError(f"geometry= needs at least 3 corners for a polygon, not {len(corners)}")
+    if not np.isfinite(corners).all():
+        raise ValueError("geometry= has a corner that is NaN or infinite")
     points = corners.tolist()
     return "POLYGON ((" + ", ".join(f"{x!r} {y!r}" for x, y in [*points, points[0]]) + "))"

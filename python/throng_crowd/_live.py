@@ -2,18 +2,21 @@
 
 import inspect
 import math
+import re
+import weakref
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, MappingView, Sequence
 from itertools import count
 from types import TracebackType
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, Unpack
 
 from . import _native
-from ._arguments import StrPath, as_number, as_path, check_output
-from ._column import Categories, Points, UnreadableColumnError, as_floats, convert
+from ._arguments import StrPath, Time, as_number, as_path, as_seconds, check_output
+from ._column import Categories, Column, Points, UnreadableColumnError, as_floats, convert, is_from
 from ._film import Film, FilmRequest, finished_film, is_film, refuse_film_keywords
 from ._messages import say, warn
 from ._picture import Picture
@@ -22,6 +25,10 @@ from ._table import length, one_value_each
 
 # Ids that are texts are numbered from here, far from any id that is a number.
 _FIRST_TEXT_ID = 2**63
+# A text such as "7" is the same id as the number, as it is in a file.
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+# A height above this many metres is in another unit.
+_TALLEST = 10
 
 
 class Live:
@@ -55,7 +62,7 @@ class Live:
         color: str | None = None,
         size: Sequence[int] | None = None,
         out: StrPath | None = None,
-        at: float | None = None,
+        at: Time | None = None,
         fps: float | None = None,
         speed: float | None = None,
         seconds: float | None = None,
@@ -63,6 +70,8 @@ class Live:
         quiet: bool = False,
         **style: Unpack[Style],
     ) -> None:
+        for name in style.keys() & {"unit", "columns", "kinds", "progress"}:
+            raise TypeError(f"{name}= applies only to render(). Live takes people, in metres")
         check_keywords(style, inspect.signature(Live).parameters)
         self._rate = as_number("rate", rate)
         if self._rate is not None and not 0 < self._rate < math.inf:
@@ -79,7 +88,7 @@ class Live:
         if out is None:
             refuse_film_keywords(at=at, fps=fps, speed=speed, seconds=seconds, ffmpeg=ffmpeg)
         else:
-            path, at = as_path("out", out), as_number("at", at)
+            path, at = as_path("out", out), as_seconds("at", at)
             if not is_film(path):
                 raise ValueError(
                     f"out= must end in .mp4, .mov or .mkv, or be a folder, not {path.name!r}. "
@@ -91,6 +100,11 @@ class Live:
             )
         self._native: _native.Live | None = _native.Live(native, request)
         self._is_filming = request is not None
+        self._on_loss = None
+        if request is not None:
+            lost = f"{request.path} was not finished. Use Live in a `with` block, or call close()."
+            self._on_loss = weakref.finalize(self, warn, [lost])
+        self._has_categories = False
         self._film: Film | None = None
         self._quiet = quiet
         self._time = math.nan
@@ -104,7 +118,7 @@ class Live:
         positions: ArrayLike,
         *,
         ids: ArrayLike | None = None,
-        time: float | None = None,
+        time: Time | None = None,
         color: ArrayLike | None = None,
         heights: ArrayLike | None = None,
     ) -> None:
@@ -117,11 +131,11 @@ class Live:
                 if agents come, go or change their order.
             time: The tick's time in seconds, which is 1 / `rate` after the last by default.
             color: A number or a text for each agent to be coloured by.
-            heights: Each agent's body height in metres.
+            heights: Each agent's body height in metres, or one for all.
         """
         native = self._open()
         points = _positions(positions)
-        given = as_number("time", time)
+        given = as_seconds("time", time)
         if given is not None:
             epoch, ticks, now = given, 0, given
         elif self._rate is not None:
@@ -130,10 +144,8 @@ class Live:
         else:
             raise ValueError("a tick needs a time. Give push() time=, or give Live() rate=")
         numbers = np.arange(len(points), dtype=np.uint64) if ids is None else self._numbers(ids)
-        values = None if color is None else one_value_each("color", color)
-        tall = None if heights is None else one_value_each("heights", heights)
-        if isinstance(tall, Categories):
-            raise TypeError("heights= takes a number of metres for each agent")
+        values = None if color is None else self._colors(color)
+        tall = None if heights is None else _heights(heights, len(points))
         for name, column in [("ids", numbers), ("color", values), ("heights", tall)]:
             if column is not None and length(column) != len(points):
                 raise ValueError(
@@ -150,8 +162,9 @@ class Live:
             (values.codes.astype(np.uint32), values.labels)
             if isinstance(values, Categories)
             else None,
-            None if tall is None else as_floats(tall),
+            tall,
         )
+        self._has_categories |= isinstance(values, Categories)
         self._time, self._epoch, self._ticks = now, epoch, ticks + 1
         if self._awaited is not None and (numbers == np.uint64(self._awaited)).any():
             self._awaited = None
@@ -171,6 +184,8 @@ class Live:
         native, self._native = self._native, None
         if native is None:
             return self._film
+        if self._on_loss is not None:
+            self._on_loss.detach()
         try:
             if self._is_filming:
                 self._film = finished_film(native.finish_film(), self._assumptions)
@@ -201,7 +216,18 @@ class Live:
     def _number_of(self, agent: object) -> int:
         text = id_text(agent)
         is_whole = not isinstance(agent, str) and text.removeprefix("-").isdecimal()
-        return int(text) % 2**64 if is_whole and abs(int(text)) < 2**63 else self._text_ids[text]
+        if _WHOLE_NUMBER.fullmatch(text) or (is_whole and abs(int(text)) < 2**63):
+            return int(text) % 2**64
+        return self._text_ids[text]
+
+    def _colors(self, color: ArrayLike) -> Column:
+        """Converts a tick's values. If all are missing, they are of the kind that came before."""
+        column = one_value_each("color", color)
+        missing = column.codes < 0 if isinstance(column, Categories) else np.isnan(column)
+        if not missing.all():
+            return column
+        rows = length(column)
+        return Categories(np.full(rows, -1), []) if self._has_categories else np.full(rows, np.nan)
 
     def _numbers(self, ids: ArrayLike) -> NDArray[np.uint64]:
         """Returns the number under which the native module knows each id."""
@@ -218,7 +244,12 @@ class Live:
         uses = np.bincount(column.codes, minlength=1)
         if uses.max() > 1:
             raise ValueError(f"ids= has {column.labels[uses.argmax()]!r} twice")
-        known = np.fromiter(map(self._text_ids.__getitem__, column.labels), np.uint64)
+        labels = np.array(column.labels, object)
+        is_number = np.fromiter(map(bool, map(_WHOLE_NUMBER.fullmatch, labels)), bool)
+        known = np.empty(len(labels), np.uint64)
+        known[is_number] = labels[is_number].astype(np.int64).astype(np.uint64)
+        texts = labels[~is_number]
+        known[~is_number] = np.fromiter(map(self._text_ids.__getitem__, texts), np.uint64)
         return known[column.codes]
 
     def _report(self, native: _native.Live) -> None:
@@ -230,7 +261,20 @@ class Live:
         warn(self._warnings[warned:])
 
 
-def _positions(positions: ArrayLike) -> NDArray[np.float64]:
+def _heights(heights: ArrayLike, agents: int) -> NDArray[np.float64]:
+    column = one_value_each("heights", [heights] * agents if np.isscalar(heights) else heights)
+    if isinstance(column, Categories):
+        raise TypeError("heights= takes a number of metres for each agent")
+    if (column > _TALLEST).any():
+        raise ValueError(f"heights= takes metres, and nobody is {np.nanmax(column):g} m tall")
+    return as_floats(column)
+
+
+def _positions(positions: Any) -> NDArray[np.float64]:
+    if isinstance(positions, MappingView | Iterator):
+        positions = list(positions)  # type: ignore[arg-type]
+    elif is_from(positions, "pandas", "DataFrame"):
+        positions = positions.to_numpy(object, na_value=np.nan)
     wanted = "positions must be numbers of the shape (agents, 2)"
     try:
         points = as_floats(positions)
@@ -245,6 +289,9 @@ def _positions(positions: ArrayLike) -> NDArray[np.float64]:
         points = column.coordinates
     if points.size == 0:
         return np.empty((0, 2))
+    # A list that has only None is a row of NaN, one for each agent.
+    if points.ndim == 1 and np.isnan(points).all():
+        return np.full((len(points), 2), np.nan)
     if points.ndim != 2 or points.shape[1] != 2:
         raise ValueError(f"{wanted}, not {points.shape}")
     return points

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from typing_extensions import Unpack
 
 from . import _native
-from ._arguments import StrPath, as_number, as_path, check_output
+from ._arguments import StrPath, Time, as_number, as_path, as_seconds, check_output
 from ._film import Film, FilmRequest, finished_film, is_film, refuse_film_keywords
+from ._geometry import on_axes_of
 from ._messages import ProgressBar, say, type_name, warn
 from ._picture import Picture
 from ._style import Style, check_keywords, id_text, native_style
@@ -28,7 +29,7 @@ def render(
     columns: Sequence[str] | None = None,
     kinds: Mapping[Any, str] | None = None,
     color: str | ArrayLike | None = None,
-    at: float | None = None,
+    at: Time | None = None,
     size: Sequence[int] | None = None,
     out: None = None,
     quiet: bool = False,
@@ -44,7 +45,7 @@ def render(
     columns: Sequence[str] | None = None,
     kinds: Mapping[Any, str] | None = None,
     color: str | ArrayLike | None = None,
-    at: float | None = None,
+    at: Time | None = None,
     size: Sequence[int] | None = None,
     out: StrPath | None,
     fps: float | None = None,
@@ -64,7 +65,7 @@ def render(
     columns: Sequence[str] | None = None,
     kinds: Mapping[Any, str] | None = None,
     color: str | ArrayLike | None = None,
-    at: float | None = None,
+    at: Time | None = None,
     size: Sequence[int] | None = None,
     out: StrPath | None = None,
     fps: float | None = None,
@@ -79,8 +80,8 @@ def render(
 
     Args:
         data: A trajectory file's path, a pandas or Polars frame, a PedPy `TrajectoryData`, a dict
-            of columns, a structured array, an array of (rows, columns), or an array of (frames,
-            agents, 2). A table needs an id, a time or a frame, and a position.
+            of columns, a list of rows, a structured array, an array of (rows, columns), or one of
+            (frames, agents, 2). A table needs an id, a time or a frame, and a position.
         geometry: The walls or streets: a path, WKT, a Shapely shape, a PedPy `WalkableArea`, a
             polygon's corners, or a list of shapes. A polygon is walkable, and its holes are not.
         rate: The frames a second, for data that counts frames.
@@ -89,8 +90,8 @@ def render(
         kinds: What each value of a column such as `type` stands for: "person", "bicycle", "car",
             "bus" or "truck". It is needed only for values whose words do not say so.
         color: A column's name, "speed" or "density", or an array with a value for each row.
-        at: The time of a still, or the start of a film, in seconds on the data's own clock. By
-            default a still shows a busy moment.
+        at: The time of a still, or the start of a film, on the data's own clock. It is in
+            seconds, or a date or a duration. By default a still shows a busy moment.
         size: The width and the height in pixels, which are (1280, 720) by default.
         out: A name that ends in .png for a still, or in .mp4, .mov or .mkv for a film. A folder
             gets numbered PNGs. With None, nothing is written.
@@ -112,7 +113,7 @@ def render(
         GpuError: There is no graphics driver.
     """
     check_keywords(style, inspect.signature(render).parameters)
-    rate, at, names = as_number("rate", rate), as_number("at", at), _names(columns)
+    rate, at, names = as_number("rate", rate), as_seconds("at", at), _names(columns)
     if not isinstance(unit, str | None):
         raise TypeError(f'unit= takes "m", "cm", "mm" or "ft", not {unit!r:.80}')
     if not isinstance(kinds, Mapping | None):
@@ -142,13 +143,14 @@ def render(
         if style.get("color_label") is None:
             name = getattr(values, "name", None)
             keywords["color_label"] = name if isinstance(name, str) else ""
-    native, inputs = native_style(geometry, keywords)
+    native, inputs = native_style(on_axes_of(data, geometry), keywords)
     file = as_path("data", data) if isinstance(data, str | bytes | os.PathLike) else None
     if path is not None:
         check_output(path, inputs if file is None else [*inputs, file])
 
     if file is None:
-        table = read_table(data, names, values)
+        table = read_table(data, names, color)
+        warn(table.warnings)
         if rate is not None and table.rate is not None and rate != table.rate:
             warn([f"The data says {table.rate:g} frames a second, but the given {rate:g} is used."])
         rate = table.rate if rate is None else rate

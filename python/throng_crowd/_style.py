@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypedDict
 
+import numpy as np
+
 from . import _native
 from ._arguments import StrPath, as_path
 from ._geometry import geometry_source
@@ -81,7 +83,9 @@ def check_keywords(given: Iterable[str], own: Iterable[str]) -> None:
 
 def id_text(agent: object) -> str:
     """Writes an id as the reader does, for which 7.0 is 7."""
-    return str(int(agent) if isinstance(agent, float) and agent.is_integer() else agent)
+    if isinstance(agent, float | np.floating) and agent.is_integer():
+        return str(int(agent))
+    return str(agent)
 
 
 def native_style(
@@ -89,7 +93,7 @@ def native_style(
 ) -> tuple[_native.Style, list[Path]]:
     """Checks the keywords and loads any model. Returns the style, and the files that it reads."""
     given = {name: value for name, value in keywords.items() if value is not None}
-    if given.get("trails") is True:
+    if given.get("trails") is True or given.get("trails") is np.True_:
         given["trails"] = _DEFAULT_TRAIL_SECONDS
     for name in given.keys() & {"follow", "adapter"}:
         given[name] = id_text(given[name])

@@ -2,7 +2,9 @@
 
 import contextlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
@@ -19,12 +21,10 @@ from ._column import (
     take,
 )
 from ._messages import type_name
+from ._positions import is_only_position, scale_warnings, split_points
 
 # Values that are given as `color=` become a column of this name, which means nothing to the reader.
 COLOR_COLUMN = "color="
-# These are the names under which the reader finds both coordinates in one cell of a file.
-_POSITION_NAMES = {"pos", "position", "xy", "coordinate", "coordinates", "coords", "location"}
-_POSITION_NAMES |= {"point", "geometry", "cell"}
 
 
 @dataclass
@@ -34,11 +34,13 @@ class Table:
     columns: list[tuple[str, Column]]
     rate: float | None = None
     unit: str | None = None
+    warnings: list[str] = field(default_factory=list)
 
 
 def read_table(data: Any, names: list[str], color: object) -> Table:
-    """Converts data in memory. `names` replace its own, and `color` holds any values to add."""
+    """Converts data in memory. `names` replace its own, and `color` is a name or values."""
     table = Table([])
+    color_name, color = (color, None) if isinstance(color, str) else (None, _aligned(color, data))
     if is_from(data, "pedpy", "TrajectoryData"):
         table.rate, table.unit = float(data.frame_rate), "m"
         data = data.data.drop(columns="point", errors="ignore")
@@ -53,21 +55,16 @@ def read_table(data: Any, names: list[str], color: object) -> Table:
     if not named:
         raise ValueError("the data has no columns. It needs an id, a time or a frame, an x and a y")
 
-    taken = {name.lower() for name, _ in named}
+    converted = []
     for name, values in named:
         try:
-            column = convert(values)
+            converted.append((name, convert(values)))
         except UnreadableColumnError as error:
-            if name.lower() in {"id", "time", "frame", "x", "y", *_POSITION_NAMES}:
-                raise TypeError(f"the column {name!r} {error}") from None
             # A model's own columns may hold anything, and the picture does not depend on them.
-            continue
-        if isinstance(column, Points):
-            axes = _axis_names(name, values, taken)
-            taken.update(axes)
-            table.columns += zip(axes, map(as_floats, column.coordinates.T), strict=False)
-        else:
-            table.columns.append((name, column))
+            is_needed = name.lower() in {"id", "time", "frame", "x", "y"} or name == color_name
+            if is_needed or is_only_position(name, map(itemgetter(0), named)):
+                raise TypeError(f"the column {name!r} {error}") from None
+    table.columns, table.warnings = split_points(converted, data), scale_warnings(data)
     if color is not None:
         column = one_value_each("color", color)
         rows = length(table.columns[0][1]) if table.columns else length(column)
@@ -104,36 +101,76 @@ def _named_columns(data: Any, names: list[str]) -> list[tuple[str, Any]]:
     if is_from(data, "polars", "DataFrame", "LazyFrame"):
         return [(series.name, series) for series in data.lazy().collect().get_columns()]
     if isinstance(data, Mapping):
-        return [(str(name), values) for name, values in data.items()]
+        return _from_mapping(data)
+    if isinstance(data, list | tuple):
+        return _from_rows(data, names)
     if isinstance(data, np.ndarray) and data.dtype.names:
         return [(name, data[name]) for name in data.dtype.names]
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        if not names:
-            raise ValueError(
-                "an array's columns have no names. Name them in order with columns=, such as "
-                'columns=["id", "frame", "x", "y"]. "time" may stand for "frame", and "-" skips one'
-            )
+        _require_names(names)
         return [("", values) for values in data.T]
     what = (
         f"an array of the shape {data.shape}" if isinstance(data, np.ndarray) else type_name(data)
     )
     raise TypeError(
         "data must be a path, a pandas or Polars frame, a PedPy TrajectoryData, a dict of columns, "
-        f"or a numpy array of (rows, columns) or of (frames, agents, 2), not {what}"
+        f"a list of rows, or a numpy array of (rows, columns) or of (frames, agents, 2), "
+        f"not {what}"
     )
 
 
-def _axis_names(name: str, values: object, taken: set[str]) -> list[str]:
-    """Names the coordinates of a column of points, which are the position unless another is."""
-    if name.lower() not in _POSITION_NAMES or taken & {"x", "y", "lon", "lat"}:
-        return [f"{name}.{axis}" for axis in "xyz"]
-    in_degrees = getattr(getattr(values, "crs", None), "is_geographic", False)
-    return ["lon", "lat", "z"] if in_degrees else ["x", "y", "z"]
+def _require_names(names: list[str]) -> None:
+    if not names:
+        raise ValueError(
+            "the data's columns have no names. Name them in order with columns=, such as "
+            'columns=["id", "frame", "x", "y"]. "time" may stand for "frame", and "-" skips one'
+        )
+
+
+def _from_mapping(data: Mapping[Any, Any]) -> list[tuple[str, Any]]:
+    """Returns a dict's columns. A single value stands for every row, as in pandas."""
+    rows = next((len(values) for values in data.values() if _is_sequence(values)), 1)
+    return [
+        (str(name), np.full(rows, values) if np.isscalar(values) else values)
+        for name, values in data.items()
+    ]
+
+
+def _is_sequence(values: Any) -> bool:
+    return hasattr(values, "__len__") and not np.isscalar(values) and getattr(values, "ndim", 1) > 0
+
+
+def _from_rows(rows: Any, names: list[str]) -> list[tuple[str, Any]]:
+    """Returns the columns of a list of dicts, of named tuples or of plain sequences."""
+    kinds = set(map(type, rows))
+    if all(issubclass(kind, Mapping) for kind in kinds):
+        keys = dict.fromkeys(chain.from_iterable(rows))
+        return [(str(key), list(map(methodcaller("get", key), rows))) for key in keys]
+    are_sequences = all(issubclass(kind, list | tuple | np.ndarray) for kind in kinds)
+    if not are_sequences or len(set(map(len, rows))) > 1:
+        raise TypeError("a list's rows must all be dicts, or all be sequences of one length")
+    own = getattr(rows[0], "_fields", None)
+    if own is None:
+        _require_names(names)
+        own = [""] * len(rows[0])
+    return [(name, list(map(itemgetter(index), rows))) for index, name in enumerate(own)]
+
+
+def _aligned(color: Any, data: Any) -> Any:
+    """Puts a pandas series in the order of a frame's rows, if its index names them all."""
+    if not (is_from(color, "pandas", "Series") and is_from(data, "pandas", "DataFrame")):
+        return color
+    if not color.index.is_unique or color.index.nlevels != data.index.nlevels:
+        return color
+    rows = color.index.get_indexer(data.index)
+    return color.iloc[rows] if (rows >= 0).all() else color
 
 
 def _is_frames(data: Any) -> bool:
     if isinstance(data, list | tuple):
-        return len(data) > 0 and np.ndim(data[0]) == 2
+        # A row such as (id, time, (x, y)) has no shape.
+        with contextlib.suppress(ValueError):
+            return len(data) > 0 and np.ndim(data[0]) == 2
     return isinstance(data, np.ndarray) and data.ndim == 3
 
 
