@@ -72,3 +72,17 @@ fn any_slots_in_a_list_of_moves_are_refused_or_leave_the_bridge_sound() {
         }
     }
 }
+
+/// The fixtures hold the first 20 of `spike_captures(200, 3)`, one of which has version 2.
+#[test]
+fn a_stream_and_a_recording_with_a_capture_of_version_2_open() {
+    let (mut streamed, mut replayed) = (viewer(), viewer());
+    streamed.inbox().read_from(&include_bytes!("fixtures/captures-v2.bin")[..]).unwrap();
+    let mut replay = open(include_bytes!("fixtures/recording-v1-captures-v2.bin")).unwrap();
+    for tick in 1..20 {
+        streamed.present_at((tick + 2) as f64 / 10.0);
+        assert_shows(&streamed, tick);
+        replay.play_to(&mut replayed, tick as f64 / 10.0).unwrap();
+        assert_shows(&replayed, tick);
+    }
+}

@@ -7,6 +7,7 @@ pub(crate) mod blocks;
 pub(crate) mod changes;
 pub(crate) mod indices;
 pub(crate) mod layout;
+mod own_placements;
 pub(crate) mod packed_transform;
 pub(crate) mod sparse_set;
 pub(crate) mod table;

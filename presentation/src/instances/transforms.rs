@@ -3,11 +3,10 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
-
-use super::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
+use super::blocks::{BLOCK, CHUNK, bits, for_each_chunk};
 use super::changes::Changes;
 use super::indices::Slot;
+use super::own_placements::{OwnBlock, OwnBlockPool, OwnPlacement};
 use super::packed_transform::PackedTransform;
 use crate::placement::Placement;
 
@@ -17,34 +16,7 @@ pub type Tick = Arc<Vec<PackedTransform>>;
 /// When this many rows at the start of a block have all moved, the others are taken to have moved too.
 const SAMPLED_ROWS: usize = 2;
 
-/// A placement with no padding.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct OwnPlacement {
-    translation: Vec3,
-    rotation: [f32; 4],
-    scale: Vec3,
-}
-
-impl OwnPlacement {
-    const IDENTITY: Self =
-        Self { translation: Vec3::ZERO, rotation: [0.0, 0.0, 0.0, 1.0], scale: Vec3::ONE };
-}
-
-impl From<Placement> for OwnPlacement {
-    #[inline]
-    fn from(Placement { translation, rotation, scale }: Placement) -> Self {
-        Self { translation, rotation: rotation.into(), scale }
-    }
-}
-
-impl From<OwnPlacement> for Placement {
-    #[inline]
-    fn from(OwnPlacement { translation, rotation, scale }: OwnPlacement) -> Self {
-        Self { translation, rotation: Quat::from_array(rotation), scale }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Debug, Default)]
 struct Block {
     /// This has a bit for each row that has a slot.
     with_slot: u64,
@@ -52,6 +24,10 @@ struct Block {
     following: u64,
     /// These record the writes to each of the two halves.
     changes: [Changes; 2],
+    /// This is `None` only while every row follows.
+    own: Option<OwnBlock>,
+    /// Whether the ticks have been set since the block was added.
+    has_followed: bool,
 }
 
 impl Block {
@@ -74,7 +50,7 @@ pub(crate) struct Between {
 /// has its own placement spread over both.
 #[derive(Debug, Default)]
 pub(crate) struct Transforms {
-    own: Vec<OwnPlacement>,
+    pool: OwnBlockPool,
     slots: Vec<Slot>,
     blocks: Vec<Block>,
     ticks: [Tick; 2],
@@ -83,22 +59,24 @@ pub(crate) struct Transforms {
 
 impl Transforms {
     pub(super) fn reserve(&mut self, more: usize) {
-        self.own.reserve(more);
+        self.blocks.reserve(more / BLOCK);
         self.slots.reserve(more);
     }
 
     pub(super) fn push_block(&mut self, revision: u64) {
-        self.own.extend([OwnPlacement::IDENTITY; BLOCK]);
         self.slots.extend([Slot::NONE; BLOCK]);
-        let mut block = Block::default();
+        let mut own = self.pool.take();
+        own.fill(OwnPlacement::IDENTITY);
+        let mut block = Block { own: Some(own), ..Block::default() };
         block.mark(u64::MAX, revision);
         self.blocks.push(block);
+        self.pool.reserve(self.blocks.len());
     }
 
     /// Drops the blocks past this many, with their memory.
     pub(super) fn shrink(&mut self, blocks: usize) {
-        self.own.truncate(blocks * BLOCK);
-        self.own.shrink_to_fit();
+        self.pool = OwnBlockPool::default();
+        self.pool.reserve(blocks);
         self.slots.truncate(blocks * BLOCK);
         self.slots.shrink_to_fit();
         self.blocks.truncate(blocks);
@@ -118,8 +96,13 @@ impl Transforms {
     pub fn placement(&self, row: u32) -> Placement {
         match self.ends(row as usize) {
             Some([from, to]) => from.interpolate(to, self.between.fraction),
-            None => self.own[row as usize].into(),
+            None => self.own(row as usize).into(),
         }
+    }
+
+    #[inline]
+    fn own(&self, row: usize) -> OwnPlacement {
+        self.blocks[row / BLOCK].own.as_ref().map_or(OwnPlacement::IDENTITY, |own| own[row % BLOCK])
     }
 
     /// Gives the transforms between which a row is, if it follows a slot that has them.
@@ -140,7 +123,8 @@ impl Transforms {
     #[inline]
     pub(super) fn place(&mut self, row: u32, placement: Placement, revision: u64) {
         let (block, bit) = (&mut self.blocks[row as usize / BLOCK], 1 << (row as usize % BLOCK));
-        let old = std::mem::replace(&mut self.own[row as usize], placement.into());
+        let own = block.own.get_or_insert_with(|| self.pool.take());
+        let old = std::mem::replace(&mut own[row as usize % BLOCK], placement.into());
         if block.following & bit != 0 || old != placement.into() {
             block.following &= !bit;
             block.mark(bit, revision);
@@ -171,7 +155,16 @@ impl Transforms {
         let to =
             half_of(&self.ticks, to).unwrap_or_else(|| self.replace_tick(1 - from, to, revision));
         self.between = Between { from, to, fraction };
-        for block in &mut self.blocks {
+        let has_transform =
+            |slot: &Slot| self.ticks[from].get(slot.index()).is_some_and(|it| it.is_uniform());
+        for (block, slots) in self.blocks.iter_mut().zip(self.slots.chunks(BLOCK)) {
+            // A block that had a row placed in the last frame is likely to in this one too.
+            let is_new = !std::mem::replace(&mut block.has_followed, true);
+            let is_settled = if is_new { block.with_slot } else { block.following } == u64::MAX;
+            if let Some(own) = block.own.take_if(|_| is_settled && slots.iter().all(has_transform))
+            {
+                self.pool.put(own, is_new);
+            }
             block.mark(block.with_slot & !block.following, revision);
             block.following = block.with_slot;
         }
@@ -208,11 +201,10 @@ impl Transforms {
                 self.place(row, self.placement(row), revision);
             }
         }
-        let rows = self.own.chunks_mut(CHUNK).zip(self.slots.chunks(CHUNK));
-        let chunks = self.blocks.chunks_mut(CHUNK / BLOCK).zip(rows);
-        for_each_chunk(self.slots.len(), chunks, |(blocks, (own, slots))| {
-            let rows = own.chunks_mut(BLOCK).zip(slots.chunks(BLOCK));
-            for (block, (own, slots)) in blocks.iter_mut().zip(rows) {
+        let chunks = self.blocks.chunks_mut(CHUNK / BLOCK).zip(self.slots.chunks(CHUNK));
+        for_each_chunk(self.slots.len(), chunks, |(blocks, slots)| {
+            for (block, slots) in blocks.iter_mut().zip(slots.chunks(BLOCK)) {
+                let Some(own) = &mut block.own else { continue };
                 let mut changed = 0;
                 for bit in bits(block.with_slot) {
                     if let Some(new) = placement(slots[bit]).map(OwnPlacement::from) {
@@ -248,7 +240,7 @@ impl Transforms {
             let packed = self.ticks[half].get(self.slots[row].index());
             return packed.copied().unwrap_or(PackedTransform::ABSENT);
         }
-        let OwnPlacement { translation, rotation: [x, y, z, w], scale } = self.own[row];
+        let OwnPlacement { translation, rotation: [x, y, z, w], scale } = self.own(row);
         let (translation, pair) = if half == 0 { (translation, [x, y]) } else { (scale, [z, w]) };
         PackedTransform { translation, scale: Self::OWN, rotation: bytemuck::cast(pair) }
     }
@@ -289,7 +281,7 @@ impl Transforms {
         if run.iter().fold(0, |signs, packed| signs | packed.scale.to_bits()) >> 31 == 0 {
             return 0;
         }
-        mask_of(run.iter().map(|packed| {
+        super::blocks::mask_of(run.iter().map(|packed| {
             let own =
                 (half == 1) & (packed.translation.is_negative_bitmask().count_ones() % 2 == 1);
             if packed.scale == Self::OWN { own } else { packed.scale < 0.0 }
@@ -298,13 +290,46 @@ impl Transforms {
 
     /// Gives the box that holds a row's origin until the ticks change, and its largest scale in that time.
     #[inline]
-    pub fn swept(&self, row: usize) -> ([Vec3; 2], f32) {
+    pub fn swept(&self, row: usize) -> ([glam::Vec3; 2], f32) {
         match self.ends(row) {
             Some([from, to]) => (
                 [from.translation.min(to.translation), from.translation.max(to.translation)],
                 from.scale.abs().max(to.scale.abs()),
             ),
-            None => ([self.own[row].translation; 2], self.own[row].scale.abs().max_element()),
+            None => ([self.own(row).translation; 2], self.own(row).scale.abs().max_element()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Quat, Vec3};
+
+    use super::*;
+
+    fn tick_at(y: f32) -> Tick {
+        let pack = |x| PackedTransform::pack(Vec3::new(x, y, 0.0), Quat::IDENTITY, Vec3::ONE);
+        Arc::new((0..BLOCK).filter_map(|x| pack(x as f32)).collect())
+    }
+
+    #[test]
+    fn a_block_holds_own_placements_only_while_a_row_needs_one() {
+        let (mut transforms, from, to) = (Transforms::default(), tick_at(0.0), tick_at(2.0));
+        transforms.push_block(1);
+        (0..BLOCK as u32).for_each(|row| transforms.set_slot(row, Slot::new(row)));
+        transforms.follow(&from, &to, 0.5, 2);
+        assert!(transforms.blocks[0].own.is_none());
+
+        transforms.place(7, Placement::at(0.0, 9.0, 0.0), 3);
+        let heights =
+            |transforms: &Transforms| [7, 8].map(|row| transforms.placement(row).translation.y);
+        assert_eq!(heights(&transforms), [9.0, 1.0]);
+        (4..6).for_each(|revision| transforms.follow(&from, &to, 0.25, revision));
+        assert!(transforms.blocks[0].own.is_none());
+        assert_eq!(heights(&transforms), [0.5, 0.5]);
+
+        transforms.stop_following(7, 6);
+        (7..9).for_each(|revision| transforms.follow(&from, &to, 1.0, revision));
+        assert_eq!(heights(&transforms), [0.5, 2.0]);
     }
 }

@@ -117,6 +117,14 @@ impl Upload<'_> {
         self.cursor += bytes.len();
     }
 
+    /// Submits the uploads so far and waits for them, so that the next ones reuse their memory.
+    pub fn flush(&mut self) {
+        self.close();
+        let next = self.gpu.device().create_command_encoder(&Default::default());
+        let copies = std::mem::replace(self.encoder, next).finish();
+        self.gpu.wait_for(Some(self.gpu.queue().submit([copies])));
+    }
+
     /// Ends the frame's uploads, and returns the number of bytes that were written.
     pub fn finish(mut self) -> u64 {
         self.close();

@@ -182,6 +182,7 @@ impl InstancePages {
         let mut replaced = self.pages.len() != self.mixes.len();
         self.pages.truncate(self.mixes.len());
         self.summary.begin_update(extent, scene.instances.transforms.between());
+        let mut has_new_page = false;
         for (index, rows) in page_rows(extent).enumerate() {
             let fits =
                 |page: &InstancePage| (rows.len()..8 * rows.len() + CHUNK).contains(&page.capacity);
@@ -189,6 +190,10 @@ impl InstancePages {
                 // A crowd that has changed its size once will again, so it gets room to spare.
                 let spare = if index < self.pages.len() { rows.len() / 4 } else { 0 };
                 self.pages.truncate(index);
+                // Several new pages at once would need staging memory as large as themselves.
+                if std::mem::replace(&mut has_new_page, true) {
+                    upload.flush();
+                }
                 self.pages.push(InstancePage::new(upload.gpu.device(), rows.len() + spare));
                 (self.patches, replaced) = (Vec::new(), true);
             }
