@@ -16,6 +16,8 @@ pub(crate) struct Workers {
 
 /// These threads do the short steps of a frame, and nothing else.
 pub(crate) static FRAME: Workers = Workers { name: "throng frame", pool: OnceLock::new() };
+/// These threads pack captures, so that a simulation's own thread does not hold up those of a frame.
+pub(crate) static CAPTURE: Workers = Workers { name: "throng capture", pool: OnceLock::new() };
 /// These threads prepare models, which can take many frames.
 pub(crate) static LOADING: Workers = Workers { name: "throng loading", pool: OnceLock::new() };
 

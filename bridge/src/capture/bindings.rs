@@ -96,7 +96,7 @@ impl Bindings {
         let read = move |world: &World, links: &Cleanups<Link>, column: &mut [f32]| {
             world.query::<(Entity, &T)>().for_each(|(entity, own)| {
                 if let Some(link) = links.get(entity) {
-                    column[link.slot.index()] = value(own);
+                    column[link.slot().index()] = value(own);
                 }
             });
         };

@@ -128,13 +128,11 @@ impl Contents {
     /// Stores a slot's world transform.
     #[inline]
     pub(super) fn place(&mut self, slot: Slot, transform: &Transform) {
-        let packed = PackedTransform::pack_uniform(
-            transform.translation,
-            transform.rotation,
-            transform.scale,
-        );
-        match (packed, self.transforms.get_mut(slot.index())) {
-            (Some(packed), Some(stored)) => *stored = packed,
+        let &Transform { translation, rotation, scale, .. } = transform;
+        match self.transforms.get_mut(slot.index()) {
+            Some(stored) if PackedTransform::is_ordinary(translation, rotation, scale) => {
+                *stored = PackedTransform::pack_ordinary(translation, rotation, scale.x);
+            }
             _ => self.place_slow(slot, transform),
         }
     }

@@ -6,7 +6,6 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, DefaultHasher};
-use std::num::NonZeroU32;
 
 use throng_presentation::writer::Slot;
 use throng_sim::{Entity, Parent, Transform, Visual, World};
@@ -20,7 +19,7 @@ use crate::recycle::{is_oversized, trim};
 struct Pivot {
     slot: Slot,
     /// The serial of the last capture in which it carried a child.
-    seen: NonZeroU32,
+    seen: u32,
     /// Its last known transform in the world.
     transform: Transform,
     /// Whether it is a root that neither turned nor changed its size in this tick. Its children then

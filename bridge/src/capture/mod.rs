@@ -14,6 +14,7 @@ mod hierarchy;
 pub(crate) mod pass;
 pub(crate) mod pool;
 pub(crate) mod population;
+mod roots;
 mod shared_vec;
 pub(crate) mod stamp;
 mod unplaced;

@@ -16,10 +16,36 @@ use super::contents::{BirthRecord, Contents};
 #[doc(alias = "cleanup component", alias = "system state component")]
 pub struct Link {
     pub(super) visual: Name,
-    pub(super) slot: Slot,
+    /// This is the complement of the slot's number, which leaves zero to stand for no link.
+    inverted_slot: NonZeroU32,
     /// The serial of the last capture that saw the entity. No two captures of a process share a
     /// serial, so a link that another capturer left behind is never taken for one's own.
-    pub(super) seen: NonZeroU32,
+    seen: AtomicU32,
+}
+
+const _: () = assert!(size_of::<Option<Link>>() == 16);
+
+impl Link {
+    fn new(visual: Name, slot: Slot, seen: u32) -> Self {
+        let inverted_slot = NonZeroU32::new(!slot.get()).expect("a link has a slot");
+        Self { visual, inverted_slot, seen: seen.into() }
+    }
+
+    #[inline]
+    pub(super) fn slot(&self) -> Slot {
+        Slot::new(!self.inverted_slot.get())
+    }
+
+    #[inline]
+    pub(super) fn seen(&self) -> u32 {
+        self.seen.load(Ordering::Relaxed)
+    }
+
+    /// Notes that the capture with this serial has seen the entity.
+    #[inline]
+    pub(super) fn mark(&self, serial: u32) {
+        self.seen.store(serial, Ordering::Relaxed);
+    }
 }
 
 impl Cleanup for Link {}
@@ -29,13 +55,9 @@ pub(super) struct PivotMark;
 
 impl Cleanup for PivotMark {}
 
-pub(super) fn next_serial() -> NonZeroU32 {
+pub(super) fn next_serial() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(1);
-    loop {
-        if let Some(serial) = NonZeroU32::new(NEXT.fetch_add(1, Ordering::Relaxed)) {
-            return serial;
-        }
-    }
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// One pass over the world's visible entities. It marks each link that it sees, so that the others can be swept.
@@ -44,9 +66,9 @@ pub(super) struct CapturePass<'a> {
     pub builder: &'a mut CaptureBuilder,
     pub contents: &'a mut Contents,
     /// The serial of the previous capture.
-    pub previous: NonZeroU32,
+    pub previous: u32,
     /// The serial of this capture.
-    pub current: NonZeroU32,
+    pub current: u32,
     /// How many entities have been visited.
     pub seen: usize,
 }
@@ -55,11 +77,11 @@ impl CapturePass<'_> {
     /// An entity is placed by the first call that names it.
     #[inline]
     pub fn visit(&mut self, entity: Entity, visual: Name, transform: &Transform) {
-        match self.links.get_mut(entity) {
-            Some(link) if link.seen == self.previous && link.visual == visual => {
-                link.seen = self.current;
+        match self.links.get(entity) {
+            Some(link) if link.seen() == self.previous && link.visual == visual => {
+                link.mark(self.current);
                 self.seen += 1;
-                self.contents.place(link.slot, transform);
+                self.contents.place(link.slot(), transform);
             }
             _ => self.visit_slow(entity, visual, transform),
         }
@@ -69,11 +91,11 @@ impl CapturePass<'_> {
     #[inline(never)]
     fn visit_slow(&mut self, entity: Entity, visual: Name, transform: &Transform) {
         let (slot, previous_visual) = match self.links.get(entity) {
-            Some(link) if link.seen == self.current => return,
-            Some(link) if link.seen == self.previous => (link.slot, Some(link.visual)),
+            Some(link) if link.seen() == self.current => return,
+            Some(link) if link.seen() == self.previous => (link.slot(), Some(link.visual)),
             _ => (self.builder.allocate_slot(), None),
         };
-        self.links.insert(entity, Link { visual, slot, seen: self.current });
+        self.links.insert(entity, Link::new(visual, slot, self.current));
         self.seen += 1;
         self.contents
             .record_birth(BirthRecord { id: entity.to_bits(), visual, slot }, previous_visual);
@@ -81,7 +103,7 @@ impl CapturePass<'_> {
     }
 
     pub fn slot(&self, entity: Entity) -> Option<Slot> {
-        self.links.get(entity).filter(|link| link.seen == self.current).map(|link| link.slot)
+        self.links.get(entity).filter(|link| link.seen() == self.current).map(|link| link.slot())
     }
 }
 
@@ -92,11 +114,12 @@ pub(super) fn unlink_unseen(
     pivots: impl ExactSizeIterator<Item = Slot>,
 ) {
     world.query::<Entity>().for_each(|entity| {
-        if pass.links.get(entity).is_some_and(|link| link.seen != pass.current)
-            && let Some(link) = pass.links.remove(entity).filter(|link| link.seen == pass.previous)
+        if pass.links.get(entity).is_some_and(|link| link.seen() != pass.current)
+            && let Some(link) =
+                pass.links.remove(entity).filter(|link| link.seen() == pass.previous)
         {
-            pass.contents.record_removal(link.slot);
-            pass.builder.free_slot(link.slot);
+            pass.contents.record_removal(link.slot());
+            pass.builder.free_slot(link.slot());
         }
     });
     if pass.seen + pivots.len() == pass.builder.occupied_count() {
@@ -122,7 +145,8 @@ pub(super) fn unlink_unseen(
 pub(super) fn list_all_as_births(world: &World, pass: &mut CapturePass<'_>) {
     pass.contents.births.clear();
     world.query::<Entity>().for_each(|entity| {
-        if let Some(&Link { visual, slot, .. }) = pass.links.get(entity) {
+        if let Some(link) = pass.links.get(entity) {
+            let (visual, slot) = (link.visual, link.slot());
             pass.contents.births.push(BirthRecord { id: entity.to_bits(), visual, slot });
         }
     });
@@ -133,7 +157,7 @@ pub(super) fn renumber_links(world: &mut World, contents: &Contents) {
     world.with_cleanups::<Link, _>(|world, links| {
         world.query::<Entity>().for_each(|entity| {
             if let Some(link) = links.get_mut(entity) {
-                link.slot = contents.slot_after_moves(link.slot);
+                *link = Link::new(link.visual, contents.slot_after_moves(link.slot()), link.seen());
             }
         });
     });

@@ -1,12 +1,7 @@
 //! Capturing a [`World`]. Capturers are the only part of the bridge that changes one.
 
-use std::num::NonZeroU32;
-
 use throng_presentation::writer::Slot;
-use throng_sim::{
-    Cause, Component, Cue, CueCursor, Entity, Name, Parent, Reason, Transform, Visual, Without,
-    World,
-};
+use throng_sim::{Cause, Component, Cue, CueCursor, Entity, Name, Reason, Transform, World};
 
 use super::Capture;
 use super::bindings::Bindings;
@@ -16,6 +11,7 @@ use super::hierarchy::HierarchyCapture;
 use super::pass::{
     CapturePass, Link, list_all_as_births, next_serial, renumber_links, unlink_unseen,
 };
+use super::roots::RootCapture;
 use super::unplaced::UnplacedCheck;
 use super::world_clock::WorldClock;
 use crate::recycle::trim;
@@ -23,7 +19,7 @@ use crate::recycle::trim;
 /// The capturing half of the bridge, for a [`World`]. It needs no scene and no GPU, so it can run
 /// on a simulation thread or in a server.
 ///
-/// It captures the entities that have a [`Visual`] and a [`Transform`]. A world takes one capturer
+/// It captures the entities that have a [`Visual`](throng_sim::Visual) and a [`Transform`]. A world takes one capturer
 /// at a time; to show it twice, clone the captures. Given another world, it starts afresh, as after a clear.
 #[doc(alias = "extractor")]
 pub struct Capturer {
@@ -32,10 +28,11 @@ pub struct Capturer {
     cues: CueCursor,
     unplaced: UnplacedCheck,
     /// The serial of the last capture.
-    serial: NonZeroU32,
+    serial: u32,
     clock: WorldClock,
     /// This scratch list holds the tick's dead and their slots, sorted by entity.
     dead: Vec<(Entity, Slot)>,
+    roots: RootCapture,
     hierarchy: HierarchyCapture,
 }
 
@@ -50,6 +47,7 @@ impl Capturer {
             serial: next_serial(),
             clock: WorldClock::default(),
             dead: Vec::new(),
+            roots: RootCapture::default(),
             hierarchy: HierarchyCapture::default(),
         }
     }
@@ -117,10 +115,7 @@ impl Capturer {
                 seen: 0,
             };
             self.bindings.place(world, &mut pass);
-            let roots = world.query::<(Entity, &Transform, &Visual, Without<Parent>)>();
-            roots.for_each(|(entity, transform, visual, _)| {
-                pass.visit(entity, visual.name(), transform)
-            });
+            self.roots.place(world, &mut pass);
             self.hierarchy.place_children(world, &self.bindings, &mut pass);
             let slots = pass.seen + self.hierarchy.pivot_slots().len();
             if slots != pass.builder.occupied_count() || pass.seen != pass.links.len() {
@@ -189,7 +184,7 @@ impl Capturer {
         self.dead.clear();
         let anchors = &mut self.hierarchy.anchors;
         world.drain_remains::<Link>(|remains| {
-            let &Link { slot, seen, .. } = remains.value();
+            let (slot, seen) = (remains.value().slot(), remains.value().seen());
             if seen != self.serial || remains.reason() != Reason::Despawned {
                 return;
             }

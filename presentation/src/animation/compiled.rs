@@ -15,7 +15,7 @@ const MIN_ONE_SHOT_SECONDS: f32 = 0.1;
 /// that it lost its fraction for good.
 const MAX_BLEND_RATE: f32 = 1000.0;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct CompiledAnimator {
     /// This holds the length of each of the model's clips.
     pub(super) seconds: Vec<f32>,
@@ -38,7 +38,7 @@ pub(crate) struct CompiledAnimator {
 }
 
 /// A state machine whose current state is chosen by one parameter.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct Layer {
     pub parameter: Option<usize>,
     pub states: Vec<Option<State>>,
@@ -52,7 +52,7 @@ pub(super) struct State {
 }
 
 /// A one-dimensional blend space, whose clips share one phase.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Blend {
     pub parameter: usize,
     /// There is at least one stop, and their values rise.
@@ -63,7 +63,7 @@ pub(super) struct Blend {
     pub own_rate: f32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stop {
     pub value: f32,
     pub clip: u16,
@@ -74,7 +74,7 @@ pub(super) struct Stop {
     pub inverse_gap: f32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CompiledOneShot {
     pub(super) clip: u16,
     /// This is one over the time that it takes.
@@ -83,7 +83,7 @@ pub(crate) struct CompiledOneShot {
     pub(super) layered: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Marker {
     pub motion: MotionId,
     /// This is the marker's position in its motion, from 0 to 1.

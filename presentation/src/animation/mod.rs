@@ -5,6 +5,7 @@
 //! The GPU evaluates that function for each frame, and the CPU only when a pose is asked for.
 
 pub(crate) mod animator;
+mod animators;
 mod chunk;
 pub(crate) mod commands;
 pub(crate) mod compiled;

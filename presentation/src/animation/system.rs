@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 
+use super::animators::Animators;
 use super::chunk::{AnimationChunk, inverse_scale_of};
 use super::commands::FigureCommands;
 use super::compiled::CompiledAnimator;
 use super::evaluate::{Tracks, rest_tracks};
 use crate::instances::blocks::{BLOCK, CHUNK, bits, chunk_and_index, for_each_chunk, mask_of};
 use crate::instances::indices::Slot;
-use crate::slab::RefCountedSlab;
 
 /// A figure's speed, and the names and values of its parameters.
 pub(crate) struct Controls {
@@ -19,11 +19,10 @@ pub(crate) struct Controls {
     pub parameters: Vec<(String, f32)>,
 }
 
-/// Owns every animator and every figure's record. An animator is kept for as long as a registered
-/// look or a figure uses it.
+/// Owns every animator and every figure's record.
 #[derive(Default)]
 pub(crate) struct Animations {
-    pub(super) animators: RefCountedSlab<CompiledAnimator>,
+    pub(super) animators: Animators,
     /// There is one of these for each chunk of rows, up to the last that has held an animated figure.
     pub(super) chunks: Vec<AnimationChunk>,
     /// This counts the revisions that have ended.
@@ -68,16 +67,12 @@ impl Animations {
 
     /// Adds an animator with one user, and returns its index.
     pub fn add_animator(&mut self, animator: CompiledAnimator) -> u32 {
-        let index = self.animators.insert(animator);
-        self.animators.acquire(index);
-        index
+        self.animators.intern(animator)
     }
 
     /// Drops one user of an animator, and the animator with its last user.
     pub fn release_animator(&mut self, animator: u32) {
-        if self.animators.release(animator) {
-            self.animators.remove(animator);
-        }
+        self.animators.release(animator);
     }
 
     pub fn animator(&self, animator: u32) -> &CompiledAnimator {

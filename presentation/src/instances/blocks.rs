@@ -2,13 +2,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use crate::workers;
+use crate::workers::{self, Workers};
 
 /// The number of rows in a block. It is the number of bits in the masks that describe one.
-pub(crate) const BLOCK: usize = 64;
+pub const BLOCK: usize = 64;
 /// The number of rows in a chunk. One thread works on a chunk at a time, and its rows share a
 /// list of tracks.
-pub(crate) const CHUNK: usize = 2048;
+pub const CHUNK: usize = 2048;
 
 /// Below this many rows, waking other threads costs more than they save.
 const MIN_PARALLEL_ROWS: usize = 24_000;
@@ -30,7 +30,7 @@ pub(crate) fn mask_of(tests: impl Iterator<Item = bool>) -> u64 {
 
 /// Lists the positions of a mask's set bits, lowest first.
 #[inline]
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
@@ -43,11 +43,30 @@ pub(crate) fn for_each_chunk<I>(rows: usize, chunks: I, work: impl Fn(I::Item) +
 where
     I: Iterator<Item: Send> + Send,
 {
+    for_each_chunk_on(&workers::FRAME, rows, chunks, work);
+}
+
+/// Runs `work` on each chunk of `rows` entities, on the threads for captures when that pays.
+pub fn for_each_capture_chunk<I>(rows: usize, chunks: I, work: impl Fn(I::Item) + Sync + Send)
+where
+    I: Iterator<Item: Send> + Send,
+{
+    for_each_chunk_on(&workers::CAPTURE, rows, chunks, work);
+}
+
+fn for_each_chunk_on<I>(
+    pool: &Workers,
+    rows: usize,
+    chunks: I,
+    work: impl Fn(I::Item) + Sync + Send,
+) where
+    I: Iterator<Item: Send> + Send,
+{
     if rows < MIN_PARALLEL_ROWS || rayon::current_num_threads() == 1 {
         return chunks.for_each(work);
     }
     let queue = Mutex::new(chunks.fuse());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     let threads = rayon::current_num_threads().min(rows.div_ceil(CHUNK));
-    workers::FRAME.run(|| workers::fork(threads, &|| std::iter::from_fn(next).for_each(&work)));
+    pool.run(|| workers::fork(threads, &|| std::iter::from_fn(next).for_each(&work)));
 }

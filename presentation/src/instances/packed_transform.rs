@@ -31,15 +31,25 @@ impl PackedTransform {
     /// The `scale` of a transform whose axes are scaled differently.
     pub const NON_UNIFORM: f32 = f32::INFINITY;
 
-    /// Packs the usual transform: finite, evenly scaled and with a unit rotation.
+    /// Whether a transform is of the usual kind: finite, evenly scaled and with a unit rotation.
     #[inline]
-    pub fn pack_uniform(translation: Vec3, rotation: Quat, scale: Vec3) -> Option<Self> {
-        let sizes = translation.extend(scale.x).abs().cmplt(Vec4::splat(MAX_MAGNITUDE));
-        let uniform = sizes.all()
-            & (scale.x == scale.y)
-            & (scale.x == scale.z)
-            & ((rotation.length_squared() - 1.0).abs() < 1e-5);
-        uniform.then(|| Self { translation, scale: scale.x, rotation: pack_rotation(rotation) })
+    pub fn is_ordinary(translation: Vec3, rotation: Quat, scale: Vec3) -> bool {
+        translation.extend(scale.x).abs().cmplt(Vec4::splat(MAX_MAGNITUDE)).all()
+            && scale.x.to_bits() == scale.y.to_bits()
+            && scale.x.to_bits() == scale.z.to_bits()
+            && (rotation.length_squared() - 1.0).abs() < 1e-5
+    }
+
+    /// Packs a transform that [is ordinary](Self::is_ordinary).
+    #[inline]
+    pub fn pack_ordinary(translation: Vec3, rotation: Quat, scale: f32) -> Self {
+        Self { translation, scale, rotation: pack_rotation(rotation) }
+    }
+
+    /// Gives its bytes as words.
+    #[inline]
+    pub fn to_words(self) -> [u32; 6] {
+        bytemuck::cast(self)
     }
 
     /// Packs any transform that can be drawn.

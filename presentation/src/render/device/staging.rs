@@ -8,6 +8,7 @@ use bytemuck::Pod;
 
 use super::gpu::Gpu;
 
+/// A staging buffer has this many bytes, or a multiple of them for a write that cannot be split.
 const BUFFER_BYTES: usize = 1 << 20;
 /// A staging buffer is freed when it has not been needed for this many frames.
 const MAX_IDLE_FRAMES: u64 = 256;
@@ -61,33 +62,44 @@ impl Upload<'_> {
     pub fn write<T: Pod>(&mut self, target: &wgpu::Buffer, first: usize, values: &[T]) {
         let mut rest: &[u8] = bytemuck::cast_slice(values);
         let mut offset = (first * size_of::<T>()) as u64;
-        self.bytes += rest.len() as u64;
         while !rest.is_empty() {
-            if self.open.is_none() || self.cursor == BUFFER_BYTES {
-                self.open_next();
-            }
-            let Some((_, view)) = &mut self.open else { return };
-            let (now, later) = rest.split_at(rest.len().min(BUFFER_BYTES - self.cursor));
-            view.slice(self.cursor..self.cursor + now.len()).copy_from_slice(now);
-            let size = now.len() as u64;
-            match &mut self.copy {
-                Some(copy)
-                    if copy.target_offset + copy.size == offset && copy.target == *target =>
-                {
-                    copy.size += size;
-                }
-                _ => {
-                    self.record_copy();
-                    let (target, source_offset) = (target.clone(), self.cursor as u64);
-                    self.copy =
-                        Some(PendingCopy { target, source_offset, target_offset: offset, size });
-                }
-            }
-            (self.cursor, offset, rest) = (self.cursor + now.len(), offset + size, later);
+            let room = if self.room() == 0 { BUFFER_BYTES } else { self.room() };
+            let (now, later) = rest.split_at(rest.len().min(room));
+            self.write_with(target, offset, now.len(), |mut staged| staged.copy_from_slice(now));
+            (offset, rest) = (offset + now.len() as u64, later);
         }
     }
 
-    /// Writes whole rows from the top of a texture. They must fit in one staging buffer.
+    /// Has `fill` write all of `length` bytes, which go to `offset` in a buffer.
+    #[inline]
+    pub fn write_with(
+        &mut self,
+        target: &wgpu::Buffer,
+        offset: u64,
+        length: usize,
+        fill: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
+    ) {
+        if self.room() < length {
+            self.open_next(length);
+        }
+        let Some((_, view)) = &mut self.open else { return };
+        fill(view.slice(self.cursor..self.cursor + length));
+        let size = length as u64;
+        match &mut self.copy {
+            Some(copy) if copy.target_offset + copy.size == offset && copy.target == *target => {
+                copy.size += size;
+            }
+            _ => {
+                self.record_copy();
+                let (target, source_offset) = (target.clone(), self.cursor as u64);
+                self.copy =
+                    Some(PendingCopy { target, source_offset, target_offset: offset, size });
+            }
+        }
+        (self.cursor, self.bytes) = (self.cursor + length, self.bytes + size);
+    }
+
+    /// Writes whole rows from the top of a texture.
     pub fn write_texture_rows<T: Pod>(
         &mut self,
         target: &wgpu::Texture,
@@ -98,8 +110,8 @@ impl Upload<'_> {
         self.bytes += bytes.len() as u64;
         self.record_copy();
         self.cursor = self.cursor.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        if self.open.is_none() || self.cursor + bytes.len() > BUFFER_BYTES {
-            self.open_next();
+        if self.room() < bytes.len() {
+            self.open_next(bytes.len());
         }
         let Some((staged, view)) = &mut self.open else { return };
         view.slice(self.cursor..self.cursor + bytes.len()).copy_from_slice(bytes);
@@ -138,21 +150,34 @@ impl Upload<'_> {
         self.bytes
     }
 
-    fn open_next(&mut self) {
+    /// Gives the bytes that are left in the open buffer.
+    #[inline]
+    fn room(&self) -> usize {
+        self.open.as_ref().map_or(0, |(_, view)| view.len().saturating_sub(self.cursor))
+    }
+
+    /// Opens the smallest free buffer that holds `length` bytes, or else a new one.
+    fn open_next(&mut self, length: usize) {
         self.close();
         let StagingBelt { buffers, frame } = self.staging;
-        let free =
-            buffers.iter().position(|staged| staged.is_mapped.swap(false, Ordering::Acquire));
+        let size = length.next_multiple_of(BUFFER_BYTES) as u64;
+        let fits = |staged: &StagingBuffer| {
+            staged.buffer.size() >= size && staged.is_mapped.load(Ordering::Acquire)
+        };
+        let free = (0..buffers.len())
+            .filter(|&index| fits(&buffers[index]))
+            .min_by_key(|&index| buffers[index].buffer.size());
         let index = free.unwrap_or_else(|| {
             let buffer = self.gpu.device().create_buffer(&wgpu::BufferDescriptor {
                 label: Some("staging"),
-                size: BUFFER_BYTES as u64,
+                size,
                 usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: true,
             });
             buffers.push(StagingBuffer { buffer, is_mapped: Arc::default(), last_frame: 0 });
             buffers.len() - 1
         });
+        buffers[index].is_mapped.store(false, Ordering::Relaxed);
         buffers[index].last_frame = *frame;
         let view = buffers[index].buffer.get_mapped_range_mut(..).map_err(|_| self.gpu.mark_lost());
         (self.open, self.cursor) = (view.ok().map(|view| (index, view)), 0);

@@ -49,7 +49,7 @@ impl CrowdBounds {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Block {
+pub(super) struct Block {
     /// For each half of the transforms, this has a bit for each row that is mirrored.
     mirrored: [u64; 2],
     /// This has a bit for each row that is not opaque.
@@ -58,9 +58,18 @@ struct Block {
     bounds: Option<CrowdBounds>,
 }
 
+impl Block {
+    /// Notes that one half of the `changed` rows is new, and which of them are `mirrored`.
+    #[inline]
+    pub fn update_transforms(&mut self, half: usize, changed: u64, mirrored: u64) {
+        self.mirrored[half] = self.mirrored[half] & !changed | mirrored;
+        self.bounds = None;
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct BlockSummary {
-    blocks: Vec<Block>,
+    pub(super) blocks: Vec<Block>,
     /// The bounds hold the figures all the way between these two halves of the transforms.
     halves: [usize; 2],
 }
@@ -73,14 +82,6 @@ impl BlockSummary {
         if std::mem::replace(&mut self.halves, halves) != halves {
             self.invalidate_bounds();
         }
-    }
-
-    /// Notes that one half of a block's `changed` rows is new, and which of them are `mirrored`.
-    #[inline]
-    pub fn update_transforms(&mut self, block: usize, half: usize, changed: u64, mirrored: u64) {
-        let block = &mut self.blocks[block];
-        block.mirrored[half] = block.mirrored[half] & !changed | mirrored;
-        block.bounds = None;
     }
 
     #[inline]

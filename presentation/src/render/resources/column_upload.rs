@@ -36,9 +36,18 @@ pub(super) trait ColumnSource {
     /// Gives the value of one row.
     fn row(&mut self, row: usize) -> Self::Element;
 
-    /// Passes the values of a block's rows to `write`.
-    fn block(&mut self, block: usize, write: impl FnOnce(&[Self::Element])) {
-        write(&std::array::from_fn::<_, BLOCK, _>(|bit| self.row(block * BLOCK + bit)));
+    /// Uploads all of `blocks`, to the elements of `target` from `first`.
+    fn write_blocks(
+        &mut self,
+        blocks: Range<usize>,
+        upload: &mut Upload<'_>,
+        target: &wgpu::Buffer,
+        first: usize,
+    ) {
+        for (block, first) in blocks.zip((first..).step_by(BLOCK)) {
+            let values: [_; BLOCK] = std::array::from_fn(|bit| self.row(block * BLOCK + bit));
+            upload.write(target, first, &values);
+        }
     }
 }
 
@@ -60,7 +69,12 @@ impl PageUpload<'_, '_> {
         first: usize,
     ) -> bool {
         let index_of = |row: usize| first + row - self.rows.start;
-        let mut is_any_changed = false;
+        let mut write_whole = |source: &mut S, blocks: Range<usize>| {
+            let first = index_of(blocks.start * BLOCK);
+            source.write_blocks(blocks, self.upload, target, first);
+        };
+        // The blocks from `first_whole` up to the current chunk wait to be written together.
+        let (mut is_any_changed, mut first_whole) = (false, self.rows.start / BLOCK);
         for start in self.rows.clone().step_by(CHUNK) {
             let blocks = start / BLOCK..self.rows.end.min(start + CHUNK) / BLOCK;
             let mut masks = [0; CHUNK / BLOCK];
@@ -70,13 +84,9 @@ impl PageUpload<'_, '_> {
             let changed: usize = masks.iter().map(|mask| mask.count_ones() as usize).sum();
             is_any_changed |= changed > 0;
             if 2 * changed >= blocks.len() * BLOCK {
-                for block in blocks {
-                    source.block(block, |run| {
-                        self.upload.write(target, index_of(block * BLOCK), run)
-                    });
-                }
                 continue;
             }
+            write_whole(source, std::mem::replace(&mut first_whole, blocks.end)..blocks.start);
             for (block, mask) in blocks.zip(masks) {
                 for row in bits(mask).map(|bit| block * BLOCK + bit) {
                     let mut patch = Patch {
@@ -89,6 +99,7 @@ impl PageUpload<'_, '_> {
                 }
             }
         }
+        write_whole(source, first_whole..self.rows.end / BLOCK);
         is_any_changed
     }
 

@@ -1,15 +1,23 @@
 //! Reads the scene's columns in the form that the GPU holds them, and keeps the summary of the
 //! rows up to date on the way.
 
-use super::block_summary::BlockSummary;
+use std::ops::Range;
+
+use wgpu::WriteOnly;
+
+use super::block_summary::{Block, BlockSummary};
 use super::column_upload::{ColumnId, ColumnSource};
 use crate::animation::encode::GpuPlayhead;
 use crate::animation::system::Animations;
-use crate::instances::blocks::BLOCK;
+use crate::instances::blocks::{BLOCK, CHUNK, for_each_chunk};
 use crate::instances::changes::Column;
 use crate::instances::layout::Style;
 use crate::instances::packed_transform::PackedTransform;
 use crate::instances::transforms::Transforms;
+use crate::render::device::staging::Upload;
+use crate::render::layout::PAGE_ROWS;
+
+const BLOCK_BYTES: usize = BLOCK * size_of::<PackedTransform>();
 
 /// One of the two halves of the transforms.
 pub(super) struct TransformHalf<'a> {
@@ -17,7 +25,6 @@ pub(super) struct TransformHalf<'a> {
     pub half: usize,
     pub seen: u64,
     pub summary: &'a mut BlockSummary,
-    pub scratch: [PackedTransform; BLOCK],
 }
 
 impl ColumnSource for TransformHalf<'_> {
@@ -33,16 +40,52 @@ impl ColumnSource for TransformHalf<'_> {
     fn row(&mut self, row: usize) -> PackedTransform {
         let packed = self.transforms.half_of_row(self.half, row);
         let mirrored = Transforms::mirrored_in(self.half, &[packed]) << (row % BLOCK);
-        self.summary.update_transforms(row / BLOCK, self.half, 1 << (row % BLOCK), mirrored);
+        self.summary.blocks[row / BLOCK].update_transforms(self.half, 1 << (row % BLOCK), mirrored);
         packed
     }
 
-    #[inline]
-    fn block(&mut self, block: usize, write: impl FnOnce(&[PackedTransform])) {
-        let run = self.transforms.half_of_block(self.half, block, &mut self.scratch);
-        write(run);
-        let mirrored = Transforms::mirrored_in(self.half, run);
-        self.summary.update_transforms(block, self.half, u64::MAX, mirrored);
+    /// This is most of what a tick uploads, so several threads write it.
+    fn write_blocks(
+        &mut self,
+        blocks: Range<usize>,
+        upload: &mut Upload<'_>,
+        target: &wgpu::Buffer,
+        first: usize,
+    ) {
+        if blocks.is_empty() {
+            return;
+        }
+        let (transforms, half) = (self.transforms, self.half);
+        let summaries = &mut self.summary.blocks[blocks.clone()];
+        let offset = (first * size_of::<PackedTransform>()) as u64;
+        upload.write_with(target, offset, blocks.len() * BLOCK_BYTES, |staged| {
+            let (whole, rest) =
+                staged.into_chunks::<BLOCK_BYTES>().0.into_chunks::<{ CHUNK / BLOCK }>();
+            let write = |first: usize,
+                         staged: WriteOnly<'_, [[u8; BLOCK_BYTES]]>,
+                         summaries: &mut [Block]| {
+                let mut scratch = [PackedTransform::ABSENT; BLOCK];
+                for ((block, staged), summary) in (first..).zip(staged).zip(summaries) {
+                    let run = transforms.half_of_block(half, block, &mut scratch);
+                    WriteOnly::<[u8]>::from(staged).copy_from_slice(bytemuck::cast_slice(run));
+                    summary.update_transforms(half, u64::MAX, Transforms::mirrored_in(half, run));
+                }
+            };
+            let (of_whole, of_rest) = summaries.as_chunks_mut::<{ CHUNK / BLOCK }>();
+            write(blocks.end - of_rest.len(), rest, of_rest);
+            // Only an array of a fixed size can go to another thread, and not an iterator of them.
+            let mut whole = whole.into_iter();
+            let mut chunks: [_; PAGE_ROWS / CHUNK] = std::array::from_fn(|_| whole.next());
+            let chunks = chunks.iter_mut().map_while(Option::take).zip(of_whole);
+            let firsts = blocks.clone().step_by(CHUNK / BLOCK);
+            for_each_chunk(
+                blocks.len() * BLOCK,
+                firsts.zip(chunks),
+                |(first, (staged, summaries))| {
+                    write(first, staged.into(), summaries);
+                },
+            );
+        });
     }
 }
 

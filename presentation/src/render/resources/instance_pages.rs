@@ -10,7 +10,7 @@ use super::column_upload::{PageUpload, Patch};
 use super::instance_columns::{Playheads, Styles, TransformHalf};
 use super::mix_steps::MixSteps;
 use crate::animation::encode::{GpuMixStep, GpuPlayhead};
-use crate::instances::blocks::{BLOCK, CHUNK};
+use crate::instances::blocks::CHUNK;
 use crate::instances::layout::{Style, Track};
 use crate::instances::packed_transform::PackedTransform;
 use crate::render::device::binding;
@@ -216,10 +216,8 @@ impl InstancePages {
         let first_new = rows.start + if is_same_scene { page.uploaded.rows as usize } else { 0 };
         let mut columns = PageUpload { upload, patches, rows: rows.clone() };
         for half in 0..2 {
-            let (transforms, scratch) =
-                (&scene.instances.transforms, [PackedTransform::ABSENT; BLOCK]);
-            let source =
-                &mut TransformHalf { transforms, half, seen: seen.instances, summary, scratch };
+            let transforms = &scene.instances.transforms;
+            let source = &mut TransformHalf { transforms, half, seen: seen.instances, summary };
             columns.column(source, first_new, &page.transforms, half * page.capacity);
         }
         let styles = &mut Styles { styles: &scene.instances.styles, seen: seen.instances, summary };

@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::fade::{apply_fade, visible_fade};
 use super::view::CameraView;
+use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
 use crate::scene::Scene;
 use crate::scene::components::ui::bar::{Bar, STEPS_PER_METRE};
 use crate::scene::components::ui::shapes::{Line, Ring};
@@ -48,6 +49,8 @@ pub(super) struct Shapes {
     pub bars: Vec<BarQuad>,
     pub rings: Vec<RingQuad>,
     pub lines: Vec<LineQuad>,
+    /// This scratch list has a bit for each bar that is shown, and large enough to be read.
+    legible_bars: Vec<u64>,
 }
 
 impl Shapes {
@@ -76,16 +79,24 @@ impl Shapes {
             Vec3::new(x, y + scene.height_above(row, above, bar.is_from_top), z) - view.eye
         };
         let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
-        for (rows, bars) in rows.chunks(64).zip(bars.chunks(64)) {
-            let shown = (0..).zip(bars).fold(0, |bits, (index, bar)| {
-                bits | u64::from(!bar.hidden_when_full | (bar.fill < 1.0)) << index
-            });
-            let legible = set_bits(shown).fold(0, |bits, index| {
+        let legible_in = |rows: &[u32], bars: &[Bar]| {
+            let shown = mask_of(bars.iter().map(|bar| !bar.hidden_when_full | (bar.fill < 1.0)));
+            bits(shown).fold(0, |mask, index| {
                 let depth = offset_of(rows[index], &bars[index]).dot(view.forward);
                 let is_wide = width_of(&bars[index]) >= MIN_BAR_PIXELS * view.pixel_size_at(depth);
-                bits | u64::from((depth > view.near) & is_wide) << index
-            });
-            for (row, bar) in set_bits(legible).map(|index| (rows[index], &bars[index])) {
+                mask | u64::from((depth > view.near) & is_wide) << index
+            })
+        };
+        self.legible_bars.resize(bars.len().div_ceil(BLOCK), 0);
+        let chunks = rows.chunks(CHUNK).zip(bars.chunks(CHUNK));
+        let chunks = chunks.zip(self.legible_bars.chunks_mut(CHUNK / BLOCK));
+        for_each_chunk(bars.len(), chunks, |((rows, bars), masks)| {
+            for ((rows, bars), mask) in rows.chunks(BLOCK).zip(bars.chunks(BLOCK)).zip(masks) {
+                *mask = legible_in(rows, bars);
+            }
+        });
+        for (first, &legible) in (0..).step_by(BLOCK).zip(&self.legible_bars) {
+            for (row, bar) in bits(legible).map(|bit| (rows[first + bit], &bars[first + bit])) {
                 let offset = offset_of(row, bar);
                 if view.cull_sphere(offset, width_of(bar)).is_some()
                     && let Some(fade) = visible_fade(scene, row)
@@ -102,15 +113,6 @@ impl Shapes {
             }
         }
     }
-}
-
-#[inline]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }
 
 #[inline]
