@@ -3,7 +3,7 @@
 //! Those that are linked already and have an ordinary transform are packed on several threads. The
 //! others are then visited in the query's order, so a capture does not depend on the threads.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use throng_presentation::writer::{BLOCK, CHUNK, PackedTransform, bits, for_each_capture_chunk};
 use throng_sim::{Cleanups, Entity, Parent, Transform, Visual, Without, World};
@@ -16,7 +16,7 @@ use crate::recycle::trim;
 const TABLES_PER_STEP: usize = 16;
 
 /// A packed transform that any thread may store. Relaxed stores cost what plain ones do.
-type SharedTransform = [AtomicU32; size_of::<PackedTransform>() / 4];
+type SharedTransform = [AtomicU64; size_of::<PackedTransform>() / 8];
 
 /// Some consecutive rows of one table.
 #[derive(Clone, Copy, Default)]

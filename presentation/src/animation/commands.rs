@@ -23,7 +23,7 @@ pub(crate) struct FigureCommands<'a> {
 impl FigureCommands<'_> {
     /// Starts a parameter towards a value, and enters the states that the value chooses. NaN and
     /// infinity are ignored.
-    #[inline]
+    #[inline(always)]
     pub fn set_parameter(&mut self, parameter: usize, value: f32) {
         let Self { index, animator, time, .. } = *self;
         let old = self.chunk.parameters[parameter][index];
@@ -71,22 +71,23 @@ impl FigureCommands<'_> {
     }
 
     /// Gives each playing blend of a parameter the rate that its value asks for.
-    #[inline]
+    #[inline(always)]
     fn retime_blends(&mut self, parameter: usize) {
         let Self { index, animator, .. } = *self;
         let (value, inverse_scale) =
             (self.chunk.parameter(index, parameter), self.chunk.inverse_scale(index));
         let clock = self.clock();
-        let retime = |playhead: &mut Playhead| {
-            if let Some(blend) =
-                animator.blend(playhead.motion).filter(|blend| blend.parameter == parameter)
-            {
+        let blend_of = |playhead: &Playhead| {
+            animator.blend(playhead.motion).filter(|blend| blend.parameter == parameter)
+        };
+        let AnimationChunk { records, crossfades, .. } = self.chunk;
+        let (mut next, mut playhead) = (records[index].first_crossfade, &mut records[index].base);
+        loop {
+            if let Some(blend) = blend_of(playhead) {
                 playhead.set_rate(blend.rate(blend.value(value, inverse_scale)), clock);
             }
-        };
-        retime(&mut self.chunk.records[index].base);
-        if self.chunk.records[index].first_crossfade != END_OF_LIST {
-            self.chunk.change_crossfades(index, |crossfade| retime(&mut crossfade.playhead));
+            let Some(crossfade) = crossfades.get_mut(next as usize) else { return };
+            (next, playhead) = (crossfade.next, &mut crossfade.playhead);
         }
     }
 
@@ -166,7 +167,7 @@ impl FigureCommands<'_> {
     }
 
     /// Raises the markers passed so far, since they belong to the state before the change.
-    #[inline]
+    #[inline(always)]
     fn begin_change(&mut self) {
         self.chunk.mark_changed(self.index);
         if !self.animator.markers.is_empty() {

@@ -111,7 +111,7 @@ impl Blend {
     #[inline]
     pub fn around(&self, value: f32) -> (&Stop, &Stop, f32) {
         let inner = self.stops.get(1..self.stops.len() - 1).unwrap_or_default();
-        let below = inner.partition_point(|stop| stop.value <= value);
+        let below = inner.iter().filter(|stop| stop.value <= value).count();
         let (low, high) = (&self.stops[below], &self.stops[(below + 1).min(self.stops.len() - 1)]);
         (low, high, saturate((value - low.value) * low.inverse_gap))
     }

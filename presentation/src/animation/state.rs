@@ -54,8 +54,10 @@ impl Playhead {
 /// Gives the fractional part of a phase. `floor` is a library call on baseline x86-64, so it is avoided.
 #[inline]
 pub(super) fn fraction(phase: f64) -> f32 {
-    let part = (phase - (phase as i64) as f64) as f32;
-    if part < 0.0 { part + 1.0 } else { part }
+    /// Adding this and taking it away again rounds to a whole number.
+    const ROUNDING_BIAS: f64 = 1.5 * (1u64 << 52) as f64;
+    let part = phase - ((phase + ROUNDING_BIAS) - ROUNDING_BIAS);
+    (part + f64::from(u8::from(part < 0.0))) as f32
 }
 
 /// What every animated figure stores. Its parameters and crossfades are kept beside it in its chunk.

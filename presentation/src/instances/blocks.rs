@@ -24,7 +24,7 @@ pub(crate) fn chunk_and_index(row: u32) -> (usize, usize) {
 /// Neighbours in a crowd do unrelated things, so a branch on what each one does is often
 /// mispredicted. The hot loops sort a block into masks first, and then run one kind of work at a time.
 #[inline]
-pub(crate) fn mask_of(tests: impl Iterator<Item = bool>) -> u64 {
+pub fn mask_of(tests: impl Iterator<Item = bool>) -> u64 {
     tests.enumerate().fold(0, |mask, (bit, passes)| mask | u64::from(passes) << bit)
 }
 

@@ -14,7 +14,7 @@ pub const MAX_MAGNITUDE: f32 = 1e18;
 
 /// An entity's transform at one tick, as captures and the GPU hold it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(8))]
 pub struct PackedTransform {
     /// The position in the world.
     pub translation: Vec3,
@@ -34,9 +34,9 @@ impl PackedTransform {
     /// Whether a transform is of the usual kind: finite, evenly scaled and with a unit rotation.
     #[inline]
     pub fn is_ordinary(translation: Vec3, rotation: Quat, scale: Vec3) -> bool {
-        translation.extend(scale.x).abs().cmplt(Vec4::splat(MAX_MAGNITUDE)).all()
-            && scale.x.to_bits() == scale.y.to_bits()
-            && scale.x.to_bits() == scale.z.to_bits()
+        let placed = translation.extend(scale.x);
+        let is_even = Vec4::splat(scale.x).cmpeq(Vec4::new(scale.y, scale.z, scale.y, scale.z));
+        (placed.abs().cmplt(Vec4::splat(MAX_MAGNITUDE)) & is_even).all()
             && (rotation.length_squared() - 1.0).abs() < 1e-5
     }
 
@@ -48,7 +48,7 @@ impl PackedTransform {
 
     /// Gives its bytes as words.
     #[inline]
-    pub fn to_words(self) -> [u32; 6] {
+    pub fn to_words(self) -> [u64; 3] {
         bytemuck::cast(self)
     }
 
@@ -121,7 +121,10 @@ fn nlerp(from: Vec4, to: Vec4, fraction: f32) -> Quat {
 
 #[inline]
 fn pack_rotation(rotation: Quat) -> [i16; 4] {
-    (Vec4::from(rotation) * ROTATION_UNIT + ROUNDING_BIAS)
-        .to_array()
-        .map(|lane| lane.to_bits() as i16)
+    let biased = (Vec4::from(rotation) * ROTATION_UNIT + ROUNDING_BIAS).to_array();
+    // The clamp changes nothing, but lets the compiler narrow all four lanes in one instruction.
+    biased.map(|lane| {
+        let rounded = lane.to_bits().wrapping_sub(ROUNDING_BIAS.to_bits()) as i32;
+        rounded.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+    })
 }

@@ -13,8 +13,8 @@ use crate::placement::Placement;
 /// The transform of every slot at one tick. The scene shares it with the capture that it came in.
 pub type Tick = Arc<Vec<PackedTransform>>;
 
-/// When this many rows at the start of a block have all moved, the others are taken to have moved too.
-const SAMPLED_ROWS: usize = 2;
+/// When two of this many rows at the start of a block have moved, the others are taken to have moved too.
+const SAMPLED_ROWS: usize = 4;
 
 #[derive(Debug, Default)]
 struct Block {
@@ -178,10 +178,10 @@ impl Transforms {
             for (block, slots) in blocks.iter_mut().zip(slots.chunks(BLOCK)) {
                 let differs =
                     |&bit: &usize| old.get(slots[bit].index()) != new.get(slots[bit].index());
-                let sampled = bits(block.following).take(SAMPLED_ROWS).filter(differs).count();
-                let changed = match sampled {
-                    SAMPLED_ROWS => block.following,
-                    _ => bits(block.following)
+                let mut moved = bits(block.following).take(SAMPLED_ROWS).filter(differs);
+                let changed = match moved.nth(1) {
+                    Some(_) => block.following,
+                    None => bits(block.following)
                         .fold(0, |mask, bit| mask | u64::from(differs(&bit)) << bit),
                 };
                 block.changes[half].mark(changed, revision);
@@ -286,6 +286,18 @@ impl Transforms {
                 (half == 1) & (packed.translation.is_negative_bitmask().count_ones() % 2 == 1);
             if packed.scale == Self::OWN { own } else { packed.scale < 0.0 }
         }))
+    }
+
+    /// Gives the translation and the vertical scale of [`placement`](Self::placement), for less work.
+    #[inline]
+    pub fn origin_and_height(&self, row: u32) -> (glam::Vec3, f32) {
+        let Some([from, to]) = self.ends(row as usize) else {
+            let own = self.own(row as usize);
+            return (own.translation, own.scale.y.abs());
+        };
+        let (fraction, size) = (self.between.fraction, from.scale.abs());
+        let origin = from.translation + (to.translation - from.translation) * fraction;
+        (origin, size + (to.scale.abs() - size) * fraction)
     }
 
     /// Gives the box that holds a row's origin until the ticks change, and its largest scale in that time.

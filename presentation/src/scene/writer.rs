@@ -11,7 +11,7 @@ use super::Scene;
 use super::graph::NodeId;
 use super::node::NodeMut;
 use crate::color::unit_byte;
-pub use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_capture_chunk};
+pub use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_capture_chunk, mask_of};
 pub use crate::instances::indices::{Row, Slot};
 use crate::instances::layout::Style;
 pub use crate::instances::packed_transform::{MAX_MAGNITUDE, PackedTransform, interpolate};

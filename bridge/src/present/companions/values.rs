@@ -1,7 +1,7 @@
 //! Passing a capture's bound values on to animator parameters and to prefabs' callbacks, and its
 //! scales on to strides.
 
-use throng_presentation::writer::{SceneWriter, Slot};
+use throng_presentation::writer::{BLOCK, SceneWriter, Slot, bits, mask_of};
 use throng_sim::Name;
 
 use super::Companions;
@@ -36,10 +36,7 @@ impl Companions {
                 continue;
             }
             let before = previous.and_then(|previous| previous.column(name)).unwrap_or_default();
-            for (index, &value) in values.iter().enumerate() {
-                if before.get(index) == Some(&value) || value.is_nan() {
-                    continue;
-                }
+            for (index, value) in changed_values(values, before) {
                 let Some((row, entry)) = self.table.live(Slot::new(index as u32)) else { continue };
                 let Some(prefab) = prefabs.compiled(entry.prefab) else { continue };
                 for callback in prefab.callbacks_of(name) {
@@ -61,4 +58,15 @@ impl Companions {
             contents.column(Name::new(parameter))?.get(slot.index()).copied()
         });
     }
+}
+
+/// Lists the positions and values that are numbers and differ from those before. Which do
+/// cannot be predicted, so each block is first reduced to a mask.
+fn changed_values(values: &[f32], before: &[f32]) -> impl Iterator<Item = (usize, f32)> {
+    (0..).step_by(BLOCK).zip(values.chunks(BLOCK)).flat_map(move |(first, block)| {
+        let old = before.get(first..).unwrap_or_default();
+        let same = mask_of(block.iter().zip(old).map(|(new, old)| (new == old) | new.is_nan()));
+        let changed = bits(!same).take_while(|&bit| bit < block.len());
+        changed.map(move |bit| (first + bit, block[bit])).filter(|(_, value)| !value.is_nan())
+    })
 }

@@ -46,8 +46,10 @@ impl MixSteps {
         }
         let chunks = self.chunks.iter_mut().enumerate().filter(|&(index, _)| is_stale(index));
         for_each_chunk(stale * CHUNK, chunks, |(index, chunk)| {
-            animations.encode_mixes(first + index, index * CHUNK, epoch, &mut chunk.steps);
-            chunk.is_uploaded = false;
+            // The lengths of neighbouring lists share a cache line, which threads must not fight over.
+            let mut steps = std::mem::take(&mut chunk.steps);
+            animations.encode_mixes(first + index, index * CHUNK, epoch, &mut steps);
+            (chunk.steps, chunk.is_uploaded) = (steps, false);
         });
         // A chunk that outgrows its room, or leaves most of it empty, moves all those after it.
         let mut is_moved = false;

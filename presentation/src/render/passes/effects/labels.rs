@@ -113,8 +113,7 @@ fn cull_label(
     row: u32,
     label: &Label,
 ) -> Option<VisibleLabel> {
-    let offset = scene.instances.placement(row).translation - view.eye
-        + Vec3::Y * scene.height_above(row, label.above, label.is_from_top);
+    let offset = scene.point_above(row, label.above, label.is_from_top) - view.eye;
     let depth = offset.dot(view.forward);
     let pixel = view.pixel_size_at(depth);
     let pixels = if label.in_pixels { label.size } else { label.size / pixel };

@@ -74,9 +74,8 @@ impl Shapes {
     fn gather_bars(&mut self, scene: &Scene, view: &CameraView) {
         let (rows, bars) = scene.store::<Bar>();
         let offset_of = |row: u32, bar: &Bar| {
-            let Vec3 { x, y, z } = scene.instances.placement(row).translation;
             let above = f32::from(bar.above) / STEPS_PER_METRE;
-            Vec3::new(x, y + scene.height_above(row, above, bar.is_from_top), z) - view.eye
+            scene.point_above(row, above, bar.is_from_top) - view.eye
         };
         let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
         let legible_in = |rows: &[u32], bars: &[Bar]| {

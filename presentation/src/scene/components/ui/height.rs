@@ -1,19 +1,21 @@
 //! Works out how far above its node a bar or a label is drawn.
 
+use glam::Vec3;
+
 use crate::scene::Scene;
 
 /// A node that shows no model counts as this many metres tall, like the built-in soldier.
 const DEFAULT_TOP: f32 = 1.9;
 
 impl Scene {
-    /// Gives the height over a row's origin of a point that is `metres` above either that origin
-    /// or the top of the figure's rest pose.
+    /// Gives the point that is `metres` above either a row's origin or the top of its figure's rest pose.
     #[inline]
-    pub(crate) fn height_above(&self, row: u32, metres: f32, is_from_top: bool) -> f32 {
-        if !is_from_top {
-            return metres;
-        }
-        let scale = self.instances.placement(row).scale.y.abs();
-        metres + self.outfit(row).map_or(DEFAULT_TOP, |outfit| outfit.top * scale)
+    pub(crate) fn point_above(&self, row: u32, metres: f32, is_from_top: bool) -> Vec3 {
+        let (Vec3 { x, y, z }, scale) = self.instances.transforms.origin_and_height(row);
+        let top = match is_from_top {
+            true => self.outfit(row).map_or(DEFAULT_TOP, |outfit| outfit.top * scale),
+            false => 0.0,
+        };
+        Vec3::new(x, y + (metres + top), z)
     }
 }
