@@ -121,10 +121,7 @@ fn nlerp(from: Vec4, to: Vec4, fraction: f32) -> Quat {
 
 #[inline]
 fn pack_rotation(rotation: Quat) -> [i16; 4] {
-    let biased = (Vec4::from(rotation) * ROTATION_UNIT + ROUNDING_BIAS).to_array();
-    // The clamp changes nothing, but lets the compiler narrow all four lanes in one instruction.
-    biased.map(|lane| {
-        let rounded = lane.to_bits().wrapping_sub(ROUNDING_BIAS.to_bits()) as i32;
-        rounded.clamp(i16::MIN.into(), i16::MAX.into()) as i16
-    })
+    (Vec4::from(rotation) * ROTATION_UNIT + ROUNDING_BIAS)
+        .to_array()
+        .map(|lane| lane.to_bits() as i16)
 }

@@ -175,9 +175,15 @@ impl Transforms {
         let old = std::mem::replace(&mut self.ticks[half], new.clone());
         let chunks = self.blocks.chunks_mut(CHUNK / BLOCK).zip(self.slots.chunks(CHUNK));
         for_each_chunk(self.slots.len(), chunks, |(blocks, slots)| {
+            let has_moved = |slot: &Slot| old.get(slot.index()) != new.get(slot.index());
+            // Rows spread over the chunk show whether all of it is on the move.
+            if slots.len() == CHUNK && slots.iter().step_by(CHUNK / SAMPLED_ROWS + 1).all(has_moved)
+            {
+                blocks.iter_mut().for_each(|it| it.changes[half].mark(it.following, revision));
+                return;
+            }
             for (block, slots) in blocks.iter_mut().zip(slots.chunks(BLOCK)) {
-                let differs =
-                    |&bit: &usize| old.get(slots[bit].index()) != new.get(slots[bit].index());
+                let differs = |&bit: &usize| has_moved(&slots[bit]);
                 let mut moved = bits(block.following).take(SAMPLED_ROWS).filter(differs);
                 let changed = match moved.nth(1) {
                     Some(_) => block.following,
@@ -245,6 +251,25 @@ impl Transforms {
         PackedTransform { translation, scale: Self::OWN, rotation: bytemuck::cast(pair) }
     }
 
+    /// Gives one half of the rows of some blocks, if they all lie side by side in the tick.
+    #[inline]
+    pub fn contiguous_half(
+        &self,
+        half: usize,
+        blocks: std::ops::Range<usize>,
+    ) -> Option<&[PackedTransform]> {
+        let slots = &self.slots[blocks.start * BLOCK..blocks.end * BLOCK];
+        let first = slots.first()?.get();
+        let is_contiguous = |(slots, start): (&[Slot], u32)| {
+            let gaps = (start..).zip(slots).map(|(n, slot)| slot.get() ^ first.wrapping_add(n));
+            gaps.fold(0, |all, gap| all | gap) == 0
+        };
+        let run = self.ticks[half].get(first as usize..)?.get(..slots.len())?;
+        let is_following = self.blocks[blocks].iter().all(|block| block.following == u64::MAX);
+        let mut starts = slots.chunks(BLOCK).zip((0..).step_by(BLOCK));
+        (is_following && starts.all(is_contiguous)).then_some(run)
+    }
+
     /// Gives one half of a block's rows. Unless they lie side by side in the tick, they are
     /// gathered in `scratch`.
     #[inline]
@@ -254,16 +279,10 @@ impl Transforms {
         block: usize,
         scratch: &'a mut [PackedTransform; BLOCK],
     ) -> &'a [PackedTransform] {
-        let slots = &self.slots[block * BLOCK..][..BLOCK];
-        let first = slots[0].get();
-        let gaps =
-            (0..).zip(slots).fold(0, |gaps, (n, slot)| gaps | slot.get() ^ first.wrapping_add(n));
-        if gaps == 0
-            && self.blocks[block].following == u64::MAX
-            && let Some(run) = self.ticks[half].get(first as usize..first as usize + BLOCK)
-        {
+        if let Some(run) = self.contiguous_half(half, block..block + 1) {
             return run;
         }
+        let slots = &self.slots[block * BLOCK..][..BLOCK];
         let tick = self.ticks[half].as_slice();
         for (packed, slot) in scratch.iter_mut().zip(slots) {
             *packed = *tick.get(slot.index()).unwrap_or(&PackedTransform::ABSENT);

@@ -54,8 +54,8 @@ pub(super) struct Block {
     mirrored: [u64; 2],
     /// This has a bit for each row that is not opaque.
     faded: u64,
-    /// This is `None` until it is asked for after a change.
-    bounds: Option<CrowdBounds>,
+    /// This is false until its bounds are asked for after a change.
+    has_bounds: bool,
 }
 
 impl Block {
@@ -63,13 +63,15 @@ impl Block {
     #[inline]
     pub fn update_transforms(&mut self, half: usize, changed: u64, mirrored: u64) {
         self.mirrored[half] = self.mirrored[half] & !changed | mirrored;
-        self.bounds = None;
+        self.has_bounds = false;
     }
 }
 
 #[derive(Default)]
 pub(crate) struct BlockSummary {
     pub(super) blocks: Vec<Block>,
+    /// Each block has its bounds here, once shadows have needed them.
+    bounds: Vec<CrowdBounds>,
     /// The bounds hold the figures all the way between these two halves of the transforms.
     halves: [usize; 2],
 }
@@ -89,11 +91,11 @@ impl BlockSummary {
         let (block, bit) = (&mut self.blocks[row / BLOCK], row % BLOCK);
         let is_faded = style.fade & style.tint[3] != u8::MAX;
         block.faded = block.faded & !(1 << bit) | u64::from(is_faded) << bit;
-        block.bounds = None;
+        block.has_bounds = false;
     }
 
     pub fn invalidate_bounds(&mut self) {
-        self.blocks.iter_mut().for_each(|block| block.bounds = None);
+        self.blocks.iter_mut().for_each(|block| block.has_bounds = false);
     }
 
     /// Returns whether some figure may have a negative scale, which needs draws with the other
@@ -111,10 +113,14 @@ impl BlockSummary {
     /// Returns the bounds of all visible figures, if there are any. `radii` has each outfit's
     /// radius at a scale of 1.
     pub fn bounds(&mut self, rows: &InstanceTable, radii: &[f32]) -> Option<CrowdBounds> {
-        let block_bounds = self.blocks.iter_mut().enumerate().map(|(index, block)| {
-            *block.bounds.get_or_insert_with(|| {
-                figure_bounds(rows, radii, index).fold(CrowdBounds::EMPTY, CrowdBounds::union)
-            })
+        self.bounds.resize(self.blocks.len(), CrowdBounds::EMPTY);
+        let blocks = self.blocks.iter_mut().zip(&mut self.bounds).enumerate();
+        let block_bounds = blocks.map(|(index, (block, bounds))| {
+            if !std::mem::replace(&mut block.has_bounds, true) {
+                *bounds =
+                    figure_bounds(rows, radii, index).fold(CrowdBounds::EMPTY, CrowdBounds::union);
+            }
+            *bounds
         });
         Some(block_bounds.fold(CrowdBounds::EMPTY, CrowdBounds::union))
             .filter(|bounds| bounds.radius > 0.0)
@@ -144,10 +150,10 @@ impl BlockSummary {
             return Some(all);
         }
         let (mut within, mut searches_left) = (CrowdBounds::EMPTY, MAX_SEARCHED_BLOCKS);
-        for (index, block) in self.blocks.iter().enumerate() {
-            let Some(bounds) = block.bounds.filter(|&bounds| within.union(bounds) != within) else {
+        for (index, &bounds) in self.bounds.iter().enumerate() {
+            if within.union(bounds) == within {
                 continue;
-            };
+            }
             let origins = bounds.origins();
             if margin(origins.centre, bounds.radius) < -origins.radius {
                 continue;

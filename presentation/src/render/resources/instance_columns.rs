@@ -56,36 +56,49 @@ impl ColumnSource for TransformHalf<'_> {
             return;
         }
         let (transforms, half) = (self.transforms, self.half);
-        let summaries = &mut self.summary.blocks[blocks.clone()];
+        let (summaries, last_summaries) =
+            self.summary.blocks[blocks.clone()].as_chunks_mut::<{ CHUNK / BLOCK }>();
         let offset = (first * size_of::<PackedTransform>()) as u64;
         upload.write_with(target, offset, blocks.len() * BLOCK_BYTES, |staged| {
-            let (whole, rest) =
-                staged.into_chunks::<BLOCK_BYTES>().0.into_chunks::<{ CHUNK / BLOCK }>();
-            let write = |first: usize,
-                         staged: WriteOnly<'_, [[u8; BLOCK_BYTES]]>,
-                         summaries: &mut [Block]| {
-                let mut scratch = [PackedTransform::ABSENT; BLOCK];
-                for ((block, staged), summary) in (first..).zip(staged).zip(summaries) {
-                    let run = transforms.half_of_block(half, block, &mut scratch);
-                    WriteOnly::<[u8]>::from(staged).copy_from_slice(bytemuck::cast_slice(run));
-                    summary.update_transforms(half, u64::MAX, Transforms::mirrored_in(half, run));
-                }
-            };
-            let (of_whole, of_rest) = summaries.as_chunks_mut::<{ CHUNK / BLOCK }>();
-            write(blocks.end - of_rest.len(), rest, of_rest);
-            // Only an array of a fixed size can go to another thread, and not an iterator of them.
+            let (whole, last) = staged.into_chunks::<{ CHUNK / BLOCK * BLOCK_BYTES }>();
+            stage(transforms, half, blocks.end - last_summaries.len(), last, last_summaries);
+            // Mapped memory can go to another thread as an array, but not as a slice of arrays.
             let mut whole = whole.into_iter();
             let mut chunks: [_; PAGE_ROWS / CHUNK] = std::array::from_fn(|_| whole.next());
-            let chunks = chunks.iter_mut().map_while(Option::take).zip(of_whole);
-            let firsts = blocks.clone().step_by(CHUNK / BLOCK);
-            for_each_chunk(
-                blocks.len() * BLOCK,
-                firsts.zip(chunks),
-                |(first, (staged, summaries))| {
-                    write(first, staged.into(), summaries);
-                },
-            );
+            let chunks = chunks.iter_mut().map_while(Option::take).zip(summaries);
+            let work = blocks.clone().step_by(CHUNK / BLOCK).zip(chunks);
+            for_each_chunk(blocks.len() * BLOCK, work, |(first, (staged, summaries))| {
+                stage(transforms, half, first, staged.into(), summaries);
+            });
         });
+    }
+}
+
+/// Copies one half of the blocks from `first` on into staging memory, and updates their summaries.
+fn stage(
+    transforms: &Transforms,
+    half: usize,
+    first: usize,
+    mut staged: WriteOnly<'_, [u8]>,
+    summaries: &mut [Block],
+) {
+    let summarise = |summary: &mut Block, run: &[PackedTransform]| {
+        summary.update_transforms(half, u64::MAX, Transforms::mirrored_in(half, run));
+    };
+    // One long copy is faster than many short ones.
+    if let Some(run) = transforms.contiguous_half(half, first..first + summaries.len()) {
+        staged.copy_from_slice(bytemuck::cast_slice(run));
+        return summaries
+            .iter_mut()
+            .zip(run.chunks(BLOCK))
+            .for_each(|(it, run)| summarise(it, run));
+    }
+    let mut scratch = [PackedTransform::ABSENT; BLOCK];
+    for (index, summary) in summaries.iter_mut().enumerate() {
+        let run = transforms.half_of_block(half, first + index, &mut scratch);
+        let bytes = index * BLOCK_BYTES..(index + 1) * BLOCK_BYTES;
+        staged.slice(bytes).copy_from_slice(bytemuck::cast_slice(run));
+        summarise(summary, run);
     }
 }
 
