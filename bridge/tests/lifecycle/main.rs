@@ -12,6 +12,7 @@ mod feed_adapter;
 mod gpu_playback;
 mod harness;
 mod interpolation;
+mod large_crowd;
 mod motion;
 #[cfg(feature = "render")]
 #[path = "../formats/random.rs"]
