@@ -10,7 +10,7 @@ use crate::render::settings::Settings;
 use crate::render::stats::Stats;
 use crate::scene::Scene;
 
-/// The program in a [`Window`](super::Window).
+/// The program in a [`Window`](crate::Window).
 pub trait Host {
     /// Brings the scene up to date. It is called before each picture, and about 30 times a second
     /// while the window cannot be seen.
@@ -25,7 +25,7 @@ pub trait Host {
     }
 
     /// Is called once, after the last frame, however the window closes. Finish writing files here:
-    /// after Cmd+Q on macOS the process ends, with no return from [`run`](super::Window::run) and
+    /// after Cmd+Q on macOS the process ends, with no return from [`run`](crate::Window::run) and
     /// nothing dropped.
     #[doc(alias = "on_exit", alias = "exiting")]
     fn window_closed(&mut self) {}
@@ -88,7 +88,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether files can be dropped on the window. They cannot on Wayland, so offer another way to
-    /// open them there, or see [`Window::prefer_x11`](super::Window::prefer_x11).
+    /// open them there, or see [`Window::prefer_x11`](crate::Window::prefer_x11).
     pub fn takes_dropped_files(&self) -> bool {
         self.takes_dropped_files
     }
@@ -123,7 +123,7 @@ impl<'a> Frame<'a> {
         self.window.set_title(title);
     }
 
-    /// Closes the window, and makes [`Window::run`](super::Window::run) return.
+    /// Closes the window, and makes [`Window::run`](crate::Window::run) return.
     pub fn quit(&mut self) {
         self.quits = true;
     }
