@@ -37,7 +37,7 @@ pub struct Level {
 }
 
 impl Level {
-    /// Reads a `.glb` or `.gltf` file under the rules of [`Model::load`].
+    /// Reads a `.glb` or `.gltf` file under the rules of [`Model::load`](crate::Model::load).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LevelError> {
         Self::load_with(&ModelLoader::new(), path)
     }
