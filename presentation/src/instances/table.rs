@@ -82,6 +82,11 @@ impl InstanceTable {
         self.first_free_block = self.first_free_block.min(block);
         *self.style_mut(row) = Style::VACANT;
         self.stop_following(row);
+        // The renderer doubles its draws while any row is mirrored, even a vacant one.
+        if self.placement(row).scale.is_negative_bitmask() != 0 {
+            let revision = self.revision();
+            self.transforms.place(row, Placement::IDENTITY, revision);
+        }
     }
 
     /// Moves all that a row holds to the lowest free row, and returns that.

@@ -30,6 +30,27 @@ fn draw_calls_do_not_grow_with_the_crowd() {
 }
 
 #[test]
+fn the_draws_for_mirrored_figures_end_with_the_last_of_them() {
+    let (mut renderer, target) = noop_renderer(Settings::default());
+    let mut draw_calls = |scene: &Scene| {
+        renderer.render(scene, target.view()).unwrap();
+        renderer.stats().draw_calls
+    };
+    let mut scene = Scene::new();
+    let look = scene.register(Look::new(walker())).unwrap();
+    spawn(&mut scene, look, 0..10);
+    let plain = draw_calls(&scene);
+
+    let mut placement = Placement::IDENTITY;
+    placement.scale.x = -1.0;
+    let mirrored = scene.spawn_figure(look, placement);
+    assert!(draw_calls(&scene) > plain);
+    scene.destroy(mirrored);
+    scene.advance_to(0.1);
+    assert_eq!(draw_calls(&scene), plain);
+}
+
+#[test]
 fn things_at_rest_are_not_uploaded_again() {
     let (mut renderer, target) = noop_renderer(Settings::default().with_shadows(true));
     let mut scene = Scene::new();
