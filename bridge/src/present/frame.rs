@@ -132,6 +132,7 @@ impl Bridge {
             companions.place(writer, interval);
         }
         exits.advance(writer, prefabs, &mut events.warnings);
+        exits.trim(companions.table().slots().len());
         camera.update(writer, companions.table());
     }
 

@@ -3,7 +3,7 @@
 
 use counting_allocator::live_bytes;
 use throng::glam::{Quat, Vec3};
-use throng::{Animator, Child, Entity, Label, Prefab, Transform, Visual, World};
+use throng::{Animator, Child, Entity, Exit, Label, Prefab, Transform, Visual, World, secs};
 
 use crate::harness::{Harness, Route, Speed, assert_at, each_route, idle_prefab};
 use crate::test_model::test_model;
@@ -170,12 +170,32 @@ fn most_of_the_memory_of_a_spike_comes_back_whichever_entities_survive() {
 }
 
 #[test]
+fn a_spike_that_leaves_bodies_keeps_no_more_memory_than_one_that_leaves_none() {
+    const PEAK: usize = 50_000;
+    let bytes_kept = |prefab: Prefab| {
+        let (harness, start) = (&mut Harness::new(Route::World, 10), live_bytes());
+        let ants = spike(harness, PEAK);
+        harness.prefab("ant", prefab);
+        harness.run(2);
+        despawn_all(&mut harness.world, &ants[100..]);
+        drop(ants);
+        harness.run(600);
+        harness.log = Default::default();
+        assert_eq!(harness.census(), [0, 100, 0, 0]);
+        (live_bytes() - start) / PEAK as isize
+    };
+    let exit = Exit::new().hold(secs(3)).fade(secs(1));
+    let [without, with] = [Prefab::empty(), Prefab::empty().exit(exit)].map(bytes_kept);
+    assert!(with <= without + 2, "{with} bytes an entity with bodies, and {without} without");
+}
+
+#[test]
 fn a_survivor_keeps_its_children_components_crossfades_and_markers_in_its_new_row() {
     let outcome = |before: usize| {
         let harness = &mut Harness::new(Route::World, 10);
         let animator = Animator::clip("Walk").in_step().on_cue("hit", "Chop");
         let prefab = Prefab::new(test_model())
-            .animator(animator.marker("Walk", throng::secs(0.25), "step"))
+            .animator(animator.marker("Walk", secs(0.25), "step"))
             .with(Label::new("orc"))
             .child(Child::on_bone("hand", Vec3::X).named("torch"))
             .child(Child::at(Vec3::Y).named("halo"));

@@ -9,6 +9,7 @@ use throng_presentation::{NodeId, Scene};
 
 use crate::capture::stamp::TIME_TOLERANCE;
 use crate::prefab::compiled::CompiledPrefab;
+use crate::recycle::{is_oversized, trim};
 
 /// Frees the node of a companion that has no exit to play.
 pub(crate) fn free_at_once(writer: &mut SceneWriter<'_>, row: Row) {
@@ -103,6 +104,15 @@ impl Bodies {
             }
             true
         });
+    }
+
+    /// Gives back the memory of a mass death, once the bodies and the `slots` are both far fewer.
+    pub fn trim(&mut self, slots: usize) {
+        let needed = slots + self.fading.len() + self.held.iter().map(VecDeque::len).sum::<usize>();
+        for queue in self.held.iter_mut().filter(|queue| is_oversized(queue.capacity(), needed)) {
+            queue.shrink_to(needed);
+        }
+        trim(&mut self.fading, needed);
     }
 
     pub fn free_all(&mut self, scene: &mut Scene) {

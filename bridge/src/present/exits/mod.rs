@@ -12,6 +12,7 @@ use super::warnings::Warnings;
 use crate::capture::stamp::TIME_TOLERANCE;
 use crate::prefab::child::DestroyAtDeath;
 use crate::prefab::effect::TimedNode;
+use crate::recycle::trim;
 use free_dead_nodes::{Bodies, free_at_once};
 
 #[derive(Debug, Default)]
@@ -79,6 +80,13 @@ impl Exits {
         for ended in self.timed_nodes.extract_if(.., |timed| timed.end <= time + TIME_TOLERANCE) {
             writer.destroy(ended.node);
         }
+    }
+
+    /// Gives back the memory that a population of `slots` has no use for.
+    pub fn trim(&mut self, slots: usize) {
+        self.bodies.iter_mut().for_each(|bodies| bodies.trim(slots));
+        let needed = slots + self.timed_nodes.len();
+        trim(&mut self.timed_nodes, needed);
     }
 
     /// Frees the bodies of one prefab at once.

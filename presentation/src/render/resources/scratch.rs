@@ -23,6 +23,8 @@ const MIN_TILE_ROWS: usize = 512;
 const MAX_TILE_ROWS: usize = 1 << 15;
 /// Each tile has a count for each draw. Tiles grow to keep those to one for each row, or this many.
 const MIN_COUNT_WORDS: usize = 1 << 16;
+/// The buffer is replaced when it has eight times the bytes that it needs, and this many more.
+const SPARE_BYTES: u64 = 1 << 20;
 
 pub(crate) const VISIBLE_ROW_FORMAT: TextureFormat = TextureFormat::R32Uint;
 pub(crate) const RECORD_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
@@ -66,11 +68,12 @@ impl Scratch {
         frame.job_list = frame.pose_table + 2 * frame.pose_buckets;
 
         let words = frame.job_list as usize + 2 * poses;
-        let is_short = (size_of::<Counters>() + 4 * words) as u64 > self.buffer.size();
-        if is_short {
+        let bytes = (size_of::<Counters>() + 4 * words) as u64;
+        let needs_resize = !(bytes..=8 * bytes + SPARE_BYTES).contains(&self.buffer.size());
+        if needs_resize {
             self.buffer = scratch_buffer(device, words + words / 8);
         }
-        is_short
+        needs_resize
             | resize_to_fit(
                 device,
                 &mut self.visible_rows,
