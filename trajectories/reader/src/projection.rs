@@ -33,6 +33,7 @@ impl Axes {
         Self { origin: ((greatest - least) * scale / 2.0).round(), scale, corner: Some(least) }
     }
 
+    #[inline]
     pub(crate) fn place(&self, point: DVec2) -> Vec2 {
         ((point - self.corner.unwrap_or_default()) * self.scale - self.origin).as_vec2()
     }

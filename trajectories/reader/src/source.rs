@@ -22,7 +22,7 @@ pub(crate) enum Content {
 
 pub(crate) struct Source {
     pub(crate) content: Content,
-    stream: Box<dyn Read>,
+    stream: Box<dyn Read + Send>,
     /// The gzip stream ended early. What came before that is still good.
     pub(crate) cut_short: bool,
 }
@@ -123,7 +123,7 @@ fn content_of(head: &[u8], gzipped: bool) -> Result<Content, Error> {
 
 /// Turns UTF-16, which spreadsheets and PowerShell write, into UTF-8.
 struct Utf16 {
-    bytes: BufReader<Box<dyn Read>>,
+    bytes: BufReader<Box<dyn Read + Send>>,
     big_endian: bool,
     decoded: Cursor<Vec<u8>>,
 }

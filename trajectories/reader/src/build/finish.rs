@@ -1,6 +1,7 @@
 //! The steps from gathered rows to finished trajectories.
 
 use std::mem::take;
+use std::thread;
 
 use glam::DVec2;
 
@@ -55,29 +56,38 @@ impl Rows {
                 .push(format!("Dropped {} {rows} an earlier row's id and time.", order.repeats));
         }
         self.agents = Vec::new();
-        let times = order.gather(take(&mut self.clocks));
-        let points = order.gather(take(&mut self.points));
+        let (clocks, points) = (take(&mut self.clocks), take(&mut self.points));
         let columns = self.columns(&order);
         let hidden = riding
-            .map(|riding| with_named_vehicles(order.gather(riding), &columns))
+            .map(|riding| with_named_vehicles(order.gather(&riding).collect(), &columns))
             .unwrap_or_default();
-        let agents = self.sorted_agents(order, &times);
+        let agents = self.sorted_agents(&order, &clocks);
 
-        let (least, greatest) = (points.iter())
-            .fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(least, greatest), &at| {
-                (least.min(at), greatest.max(at))
-            });
+        // Reading the points in the file's order is faster, but a dropped row must not count.
+        let (least, greatest) = match order.repeats {
+            0 => bounds(points.iter().copied()),
+            _ => bounds(order.gather(&points)),
+        };
         let reach = least.abs().max(greatest.abs());
         if format == Format::Sumo && options.unit.is_none() && fits_the_globe(reach) {
             let speeds = bodies::numbers(&columns, &["speed"]);
+            let times = Vec::from_iter(order.gather(&clocks));
+            let points = Vec::from_iter(order.gather(&points));
             let degrees = speeds
                 .and_then(|(speeds, _)| sumo::moves_in_degrees(&agents, &times, &points, speeds));
             measure =
                 if degrees.unwrap_or(self.stated.degrees) { Measure::Degrees } else { measure };
         }
         let axes = self.axes(measure, least, greatest)?;
-        let positions = points.iter().map(|&point| axes.place(point)).collect();
-        drop(points);
+        let (mut times, mut positions) = (Vec::new(), Vec::new());
+        thread::scope(|scope| {
+            let (order, times) = (&order, &mut times);
+            thread::Builder::new()
+                .spawn_scoped(scope, move || times.extend(order.gather(&clocks)))?;
+            positions.extend(order.gather(&points).map(|point| axes.place(point)));
+            std::io::Result::Ok(())
+        })?;
+        drop((points, order));
 
         let mut data = Trajectories {
             format,
@@ -123,17 +133,18 @@ impl Rows {
         columns
     }
 
-    fn sorted_agents(&mut self, order: Order, times: &[f64]) -> Vec<Agent> {
+    fn sorted_agents(&mut self, order: &Order, clocks: &[f64]) -> Vec<Agent> {
         let ids = take(&mut self.ids).agents;
         let all_vehicles = self.layout.names[self.layout.id].key.starts_with("veh");
+        let time = |sample: u32| clocks[order.rows[sample as usize] as usize];
         let agent = |(agent, samples): (usize, std::ops::Range<u32>)| Agent {
             id: ids[agent].0.clone(),
             kind: if ids[agent].1 || all_vehicles { Kind::Car } else { Kind::Person },
             height: None,
-            span: (times[samples.start as usize], times[samples.end as usize - 1]),
+            span: (time(samples.start), time(samples.end - 1)),
             samples,
         };
-        order.agents.into_iter().map(agent).collect()
+        order.agents.iter().cloned().map(agent).collect()
     }
 
     fn axes(&mut self, measure: Measure, least: DVec2, greatest: DVec2) -> Result<Axes, Error> {
@@ -159,6 +170,12 @@ impl Rows {
             Measure::Unknown => Ok(Axes::planar(least, greatest, 1.0)),
         }
     }
+}
+
+fn bounds(points: impl Iterator<Item = DVec2>) -> (DVec2, DVec2) {
+    points.fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(least, greatest), at| {
+        (least.min(at), greatest.max(at))
+    })
 }
 
 fn fits_the_globe(reach: DVec2) -> bool {

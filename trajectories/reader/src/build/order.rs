@@ -19,7 +19,13 @@ impl Order {
         let mut by_id = Vec::from_iter(0..ids.len());
         by_id.sort_unstable_by_key(|&agent| &ids[agent]);
         let mut cursors = vec![0u32; ids.len()];
-        rows.agents.iter().for_each(|&agent| cursors[agent as usize] += 1);
+        // An agent's latest time is infinite once a row of it has repeated a time or gone back.
+        let mut latest = vec![f64::NEG_INFINITY; ids.len()];
+        for (&agent, &clock) in rows.agents.iter().zip(&rows.clocks) {
+            cursors[agent as usize] += 1;
+            let latest = &mut latest[agent as usize];
+            *latest = if clock > *latest { clock } else { f64::INFINITY };
+        }
         by_id.iter().fold(0, |start, &agent| start + std::mem::replace(&mut cursors[agent], start));
         let mut order = vec![0; rows.agents.len()];
         for (&agent, row) in rows.agents.iter().zip(0..) {
@@ -31,22 +37,26 @@ impl Order {
         let (mut start, mut kept) = (0, 0);
         for agent in by_id {
             let end = cursors[agent] as usize;
-            timed.clear();
-            timed.extend(order[start..end].iter().map(|&row| (rows.clocks[row as usize], row)));
-            if !timed.is_sorted_by(|a, b| a.0 < b.0) {
+            let count = if latest[agent] < f64::INFINITY {
+                order.copy_within(start..end, kept);
+                end - start
+            } else {
+                timed.clear();
+                timed.extend(order[start..end].iter().map(|&row| (rows.clocks[row as usize], row)));
                 timed.sort_by(|a, b| a.0.total_cmp(&b.0));
                 timed.dedup_by_key(|&mut (clock, _)| clock);
-            }
-            order[kept..].iter_mut().zip(&timed).for_each(|(slot, &(_, row))| *slot = row);
-            agents.push((agent, kept as u32..(kept + timed.len()) as u32));
-            (start, kept) = (end, kept + timed.len());
+                order[kept..].iter_mut().zip(&timed).for_each(|(slot, &(_, row))| *slot = row);
+                timed.len()
+            };
+            agents.push((agent, kept as u32..(kept + count) as u32));
+            (start, kept) = (end, kept + count);
         }
         order.truncate(kept);
         Self { repeats: rows.agents.len() - kept, rows: order, agents }
     }
 
-    /// The values in this order. The old array is freed, so that only one column is ever held twice.
-    pub(super) fn gather<T: Copy>(&self, values: Vec<T>) -> Vec<T> {
-        self.rows.iter().map(|&row| values[row as usize]).collect()
+    /// The values in this order.
+    pub(super) fn gather<T: Copy>(&self, values: &[T]) -> impl Iterator<Item = T> {
+        self.rows.iter().map(|&row| values[row as usize])
     }
 }

@@ -4,6 +4,7 @@ mod dialects;
 mod files;
 mod formats;
 mod geometry;
+mod long_files;
 mod motion;
 mod mutations;
 mod refusals;

@@ -1,6 +1,8 @@
 //! Reads a stream line by line through one buffer, with any of the three line endings.
 
 use std::io::{ErrorKind, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::Error;
 use crate::limits;
@@ -14,7 +16,10 @@ pub(super) struct Lines {
     end: usize,
     number: u64,
     after_return: bool,
+    pub(super) bytes_read: u64,
     bytes_without_data: u64,
+    /// Whoever uses the lines sets this on finding a sample, from any thread.
+    pub(super) found_data: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,13 +39,10 @@ impl Lines {
             end: 0,
             number: 0,
             after_return: false,
+            bytes_read: 0,
             bytes_without_data: 0,
+            found_data: Arc::default(),
         }
-    }
-
-    /// Notes that the last line held a sample.
-    pub(super) fn found_data(&mut self) {
-        self.bytes_without_data = 0;
     }
 
     /// The next line that is not empty.
@@ -86,6 +88,9 @@ impl Lines {
                 &format!("bytes in line {}", self.number + 1),
             ));
         }
+        if self.found_data.swap(false, Ordering::Relaxed) {
+            self.bytes_without_data = 0;
+        }
         if self.bytes_without_data > limits::BYTES_WITHOUT_DATA {
             return Err(Error::past_limit(
                 limits::BYTES_WITHOUT_DATA,
@@ -102,6 +107,7 @@ impl Lines {
             }
         };
         self.end += count;
+        self.bytes_read += count as u64;
         self.bytes_without_data += count as u64;
         Ok(count > 0)
     }

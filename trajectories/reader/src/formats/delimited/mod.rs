@@ -1,10 +1,12 @@
 //! Reads tables of text: CSV in its many dialects, and the text of Jülich, Vadere, SUMO and Pathfinder.
 
+mod batch;
 mod dialect;
 mod lines;
 mod preamble;
 mod split;
 
+use self::batch::{Batch, Splitter};
 use self::dialect::Dialect;
 use self::lines::{Line, Lines};
 use self::split::{Cells, comment};
@@ -40,11 +42,8 @@ pub(crate) fn read(source: Source, options: &ReadOptions) -> Result<Trajectories
     for &(ref text, number, is_open) in &head[dialect.first_row..] {
         table.add_line(Line { text, number, is_open })?;
     }
-    while let Some(line) = lines.next()? {
-        if table.add_line(line)? {
-            lines.found_data();
-        }
-    }
+    let splitter = Splitter::new(&dialect, &table.rows);
+    batch::for_each(&mut lines, &splitter, |batch| table.add_batch(batch))?;
     while !table.unclosed.is_empty() {
         table.abandon_quote()?;
     }
@@ -67,6 +66,19 @@ struct Records {
 }
 
 impl Records {
+    /// Returns whether any line gave a sample.
+    fn add_batch(&mut self, batch: &Batch) -> Result<bool, Error> {
+        let mut found = false;
+        for (line, cells) in batch.lines() {
+            found |= if cells.is_empty() || !self.unclosed.is_empty() {
+                self.add_line(line)?
+            } else {
+                self.rows.push(line.number, |column| cells[column].get(line.text))?
+            };
+        }
+        Ok(found)
+    }
+
     /// Returns whether the line gave a sample.
     #[inline]
     fn add_line(&mut self, line: Line) -> Result<bool, Error> {
