@@ -1,5 +1,5 @@
-//! Reads lines in batches on a second thread, which also splits the plain ones and parses their times and
-//! positions. A line is plain if it is whole, has the table's width, and has no quote, bracket or comment.
+//! Reads lines in batches on a second thread, which also splits the plain ones and parses their positions.
+//! A line is plain if it is whole, has the table's width, and has no quote, bracket or comment.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
@@ -23,7 +23,8 @@ const QUEUED_BATCHES: usize = 4;
 pub(super) struct Splitter {
     separator: u8,
     mark: DecimalMark,
-    /// For each column, whether it holds the time or a coordinate.
+    /// For each column, whether it holds a coordinate. Leaving the time to the other thread evens out
+    /// their work.
     is_number: Vec<bool>,
 }
 
@@ -63,9 +64,7 @@ impl Splitter {
         // SUMO's twin columns are merged as text, and a pair is one cell that holds two numbers.
         let has_numbers =
             layout.format != Format::Sumo && !matches!(layout.position, Position::Pair(_));
-        let is_number = |column| {
-            has_numbers && (column == layout.clock || layout.position.columns().contains(&column))
-        };
+        let is_number = |column| has_numbers && layout.position.columns().contains(&column);
         let width = if dialect.width < layout.names.len() { 0 } else { dialect.width };
         Self {
             separator: dialect.separator,
