@@ -1,9 +1,9 @@
-//! Reads lines in batches on a second thread, which also splits the plain ones and parses their positions.
+//! Reads lines in batches, so that several threads can split the plain ones and parse their numbers.
 //! A line is plain if it is whole, has the table's width, and has no quote, bracket or comment.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use super::dialect::Dialect;
@@ -16,15 +16,15 @@ use crate::layout::Position;
 use crate::trajectories::Format;
 
 /// A batch covers about this many bytes of the file, so that it stays in the processor's cache.
-const BATCH_BYTES: u64 = 1 << 16;
-const QUEUED_BATCHES: usize = 4;
+const BATCH_BYTES: u64 = 1 << 18;
+/// One thread at a time adds rows, so more threads than this would only wait.
+const MOST_THREADS: usize = 4;
 
 /// How the plain lines of one table are split.
 pub(super) struct Splitter {
     separator: u8,
     mark: DecimalMark,
-    /// For each column, whether it holds a coordinate. Leaving the time to the other thread evens out
-    /// their work.
+    /// For each column, whether it holds the time or a coordinate.
     is_number: Vec<bool>,
 }
 
@@ -64,7 +64,9 @@ impl Splitter {
         // SUMO's twin columns are merged as text, and a pair is one cell that holds two numbers.
         let has_numbers =
             layout.format != Format::Sumo && !matches!(layout.position, Position::Pair(_));
-        let is_number = |column| has_numbers && layout.position.columns().contains(&column);
+        let is_number = |column| {
+            has_numbers && (column == layout.clock || layout.position.columns().contains(&column))
+        };
         let width = if dialect.width < layout.names.len() { 0 } else { dialect.width };
         Self {
             separator: dialect.separator,
@@ -120,57 +122,74 @@ impl Batch {
     }
 
     /// Replaces the contents with the next lines, and returns whether more may follow.
-    fn fill(&mut self, lines: &mut Lines, splitter: &Splitter) -> Result<bool, Error> {
+    fn fill(&mut self, lines: &mut Lines) -> Result<bool, Error> {
         self.text.clear();
         self.lines.clear();
         self.cells.clear();
         let end = lines.bytes_read + BATCH_BYTES;
         while lines.bytes_read < end {
             let Some(Line { text, number, is_open }) = lines.next()? else { return Ok(false) };
-            let (first_byte, first_cell) = (self.text.len(), self.cells.len());
+            let start = self.text.len() as u32;
             self.text.extend_from_slice(text);
-            if is_open || comment(text).is_some() || !splitter.split(text, &mut self.cells) {
-                self.cells.truncate(first_cell);
-            }
-            self.lines.push(StoredLine {
-                text: first_byte as u32..self.text.len() as u32,
-                cells: first_cell as u32..self.cells.len() as u32,
-                number,
-                is_open,
-            });
+            let text = start..self.text.len() as u32;
+            self.lines.push(StoredLine { text, cells: 0..0, number, is_open });
         }
         Ok(true)
+    }
+
+    fn split(&mut self, splitter: &Splitter) {
+        for line in &mut self.lines {
+            let (text, start) = (part(&self.text, &line.text), self.cells.len());
+            if !line.is_open && comment(text).is_none() && splitter.split(text, &mut self.cells) {
+                line.cells = start as u32..self.cells.len() as u32;
+            } else {
+                self.cells.truncate(start);
+            }
+        }
     }
 }
 
 /// Gives the rest of `lines` in order to `consume`, which says whether each batch held a sample.
+///
+/// Each thread fills a batch, splits it, and then waits for `consume`, which the thread with the
+/// batch before sends on. A thread that fails sends nothing, which stops all the others.
 pub(super) fn for_each(
     lines: &mut Lines,
     splitter: &Splitter,
-    mut consume: impl FnMut(&Batch) -> Result<bool, Error>,
+    consume: impl FnMut(&Batch) -> Result<bool, Error> + Send,
 ) -> Result<(), Error> {
     let found_data = lines.found_data.clone();
-    thread::scope(|scope| {
-        let (send_full, full) = mpsc::sync_channel(QUEUED_BATCHES);
-        let (send_spent, spent) = mpsc::channel::<Batch>();
-        let read = move || loop {
-            let mut batch = spent.try_recv().unwrap_or_default();
-            let result = batch.fill(lines, splitter);
-            let has_more = matches!(result, Ok(true));
-            if send_full.send(result.map(|_| batch)).is_err() || !has_more {
-                break;
-            }
-        };
-        thread::Builder::new().name("throng-read".into()).spawn_scoped(scope, read)?;
-        for batch in full {
-            let batch = batch?;
+    let (first, turn) = mpsc::sync_channel(1);
+    first.send(consume).ok();
+    // This holds the channel for the next batch, or none once the lines have ended.
+    let input = Mutex::new((lines, Some(turn)));
+    let work = || {
+        let mut batch = Batch::default();
+        while let Ok(mut input) = input.lock()
+            && let Some(turn) = input.1.take()
+        {
+            let filled = batch.fill(input.0);
+            let (next, next_turn) = mpsc::sync_channel(1);
+            input.1 = matches!(filled, Ok(true)).then_some(next_turn);
+            drop(input);
+
+            batch.split(splitter);
+            let Ok(mut consume) = turn.recv() else { break };
             if consume(&batch)? {
                 found_data.store(true, Ordering::Relaxed);
             }
-            // The reading thread takes no batch back once it has reached the end.
-            send_spent.send(batch).ok();
+            filled?;
+            next.send(consume).ok();
         }
         Ok(())
+    };
+    thread::scope(|scope| {
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others = Vec::from_iter((1..threads).filter_map(spawn));
+        others.into_iter().fold(work(), |result, other| {
+            result.and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     })
 }
 
