@@ -35,7 +35,7 @@ impl Cell<'_> {
     }
 
     /// The value as a number, which may be infinite or NaN.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(self, mark: DecimalMark) -> Option<f64> {
         match self {
             Self::Text(text) if mark == DecimalMark::Comma => local_number(text, mark),
@@ -46,7 +46,7 @@ impl Cell<'_> {
     }
 
     /// The value as a number, as `[d:]h:m:s`, or as an ISO 8601 date and time, which counts seconds from 1970.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn time(self, mark: DecimalMark) -> Option<f64> {
         self.number(mark).or_else(|| {
             let Self::Text(text) = self else { return None };

@@ -1,5 +1,6 @@
 //! The steps from gathered rows to finished trajectories.
 
+use std::convert::identity;
 use std::mem::take;
 use std::thread;
 
@@ -59,20 +60,20 @@ impl Rows {
         let (clocks, points) = (take(&mut self.clocks), take(&mut self.points));
         let columns = self.columns(&order);
         let hidden = riding
-            .map(|riding| with_named_vehicles(order.gather(&riding).collect(), &columns))
+            .map(|riding| with_named_vehicles(order.gather(&riding, identity), &columns))
             .unwrap_or_default();
         let agents = self.sorted_agents(&order, &clocks);
 
         // Reading the points in the file's order is faster, but a dropped row must not count.
         let (least, greatest) = match order.repeats {
             0 => bounds(points.iter().copied()),
-            _ => bounds(order.gather(&points)),
+            _ => bounds(order.rows.iter().map(|&row| points[row as usize])),
         };
         let reach = least.abs().max(greatest.abs());
         if format == Format::Sumo && options.unit.is_none() && fits_the_globe(reach) {
             let speeds = bodies::numbers(&columns, &["speed"]);
-            let times = Vec::from_iter(order.gather(&clocks));
-            let points = Vec::from_iter(order.gather(&points));
+            let times = order.gather(&clocks, identity);
+            let points = order.gather(&points, identity);
             let degrees = speeds
                 .and_then(|(speeds, _)| sumo::moves_in_degrees(&agents, &times, &points, speeds));
             measure =
@@ -82,9 +83,9 @@ impl Rows {
         let (mut times, mut positions) = (Vec::new(), Vec::new());
         thread::scope(|scope| {
             let (order, times) = (&order, &mut times);
-            thread::Builder::new()
-                .spawn_scoped(scope, move || times.extend(order.gather(&clocks)))?;
-            positions.extend(order.gather(&points).map(|point| axes.place(point)));
+            let gather_times = move || *times = order.gather(&clocks, identity);
+            thread::Builder::new().spawn_scoped(scope, gather_times)?;
+            positions = order.gather(&points, |point| axes.place(point));
             std::io::Result::Ok(())
         })?;
         drop((points, order));

@@ -23,7 +23,7 @@ pub(super) struct Ids {
 
 impl Ids {
     /// The agent with this id. With a `mark`, `1.0` is the id 1. Without, it is a text, as in SUMO's flows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn agent(
         &mut self,
         id: Cell,

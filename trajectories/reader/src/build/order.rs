@@ -55,8 +55,28 @@ impl Order {
         Self { repeats: rows.agents.len() - kept, rows: order, agents }
     }
 
-    /// The values in this order.
-    pub(super) fn gather<T: Copy>(&self, values: &[T]) -> impl Iterator<Item = T> {
-        self.rows.iter().map(|&row| values[row as usize])
+    /// The values in this order, each converted.
+    ///
+    /// In a file that is sorted by time this is a transposition, so it goes tile by tile to stay in
+    /// the cache.
+    pub(super) fn gather<T: Copy, U: Clone + Default>(
+        &self,
+        values: &[T],
+        convert: impl Fn(T) -> U,
+    ) -> Vec<U> {
+        const TILE: usize = 32;
+        let mut gathered = vec![U::default(); self.rows.len()];
+        for agents in self.agents.chunks(TILE) {
+            let longest = agents.iter().map(|(_, samples)| samples.len()).max().unwrap_or(0);
+            for offset in (0..longest).step_by(TILE) {
+                for (_, samples) in agents {
+                    let start = samples.start as usize + offset;
+                    for sample in start..(samples.end as usize).min(start + TILE) {
+                        gathered[sample] = convert(values[self.rows[sample] as usize]);
+                    }
+                }
+            }
+        }
+        gathered
     }
 }

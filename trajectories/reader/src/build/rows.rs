@@ -69,7 +69,7 @@ pub(crate) struct Rows {
 }
 
 /// The time and the position in a row.
-#[inline]
+#[inline(always)]
 pub(crate) fn sample<'a>(
     layout: &Layout,
     mark: DecimalMark,
