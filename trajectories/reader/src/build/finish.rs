@@ -80,15 +80,13 @@ impl Rows {
                 if degrees.unwrap_or(self.stated.degrees) { Measure::Degrees } else { measure };
         }
         let axes = self.axes(measure, least, greatest)?;
-        let (mut times, mut positions) = (Vec::new(), Vec::new());
-        thread::scope(|scope| {
-            let (order, times) = (&order, &mut times);
-            let gather_times = move || *times = order.gather(&clocks, identity);
-            thread::Builder::new().spawn_scoped(scope, gather_times)?;
-            positions = order.gather(&points, |point| axes.place(point));
-            std::io::Result::Ok(())
-        })?;
-        drop((points, order));
+        let (positions, times) = thread::scope(|scope| {
+            let gather_times = || order.gather(&clocks, identity);
+            let other = thread::Builder::new().spawn_scoped(scope, gather_times).ok();
+            let positions = order.gather(&points, |point| axes.place(point));
+            (positions, other.and_then(|other| other.join().ok()).unwrap_or_else(gather_times))
+        });
+        drop((clocks, points, order));
 
         let mut data = Trajectories {
             format,

@@ -1,13 +1,13 @@
 //! Reads lines in batches, so that several threads can split the plain ones and parse their numbers.
-//! A line is plain if it is whole, has the table's width, and has no quote, bracket or comment.
+//! A plain line is whole, holds a number, and ends with the table's last cell, which is not empty. None
+//! of its cells starts with a quote, a bracket or a comment. Other lines go to the general splitter.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use super::dialect::Dialect;
-use super::lines::{Line, Lines};
+use super::lines::{Line, Lines, check_bytes_without_data};
 use super::split::comment;
 use crate::build::rows::Rows;
 use crate::cell::{Cell, DecimalMark};
@@ -30,6 +30,8 @@ pub(super) struct Splitter {
 
 #[derive(Default)]
 pub(super) struct Batch {
+    /// How much more of the file was read to fill it.
+    file_bytes: u64,
     text: Vec<u8>,
     lines: Vec<StoredLine>,
     cells: Vec<StoredCell>,
@@ -62,12 +64,12 @@ impl StoredCell {
 impl Splitter {
     pub(super) fn new(dialect: &Dialect, Rows { layout, mark, .. }: &Rows) -> Self {
         // SUMO's twin columns are merged as text, and a pair is one cell that holds two numbers.
-        let has_numbers =
-            layout.format != Format::Sumo && !matches!(layout.position, Position::Pair(_));
-        let is_number = |column| {
-            has_numbers && (column == layout.clock || layout.position.columns().contains(&column))
-        };
-        let width = if dialect.width < layout.names.len() { 0 } else { dialect.width };
+        let has_plain_lines = layout.format != Format::Sumo
+            && !matches!(layout.position, Position::Pair(_))
+            && dialect.width >= layout.names.len();
+        let width = if has_plain_lines { dialect.width } else { 0 };
+        let is_number =
+            |column| column == layout.clock || layout.position.columns().contains(&column);
         Self {
             separator: dialect.separator,
             mark: *mark,
@@ -126,13 +128,16 @@ impl Batch {
         self.text.clear();
         self.lines.clear();
         self.cells.clear();
-        let end = lines.bytes_read + BATCH_BYTES;
-        while lines.bytes_read < end {
+        self.file_bytes = 0;
+        let first_byte = lines.bytes_read;
+        while self.file_bytes < BATCH_BYTES {
+            lines.restart_count();
             let Some(Line { text, number, is_open }) = lines.next()? else { return Ok(false) };
             let start = self.text.len() as u32;
             self.text.extend_from_slice(text);
             let text = start..self.text.len() as u32;
             self.lines.push(StoredLine { text, cells: 0..0, number, is_open });
+            self.file_bytes = lines.bytes_read - first_byte;
         }
         Ok(true)
     }
@@ -151,14 +156,18 @@ impl Batch {
 
 /// Gives the rest of `lines` in order to `consume`, which says whether each batch held a sample.
 ///
-/// Each thread fills a batch, splits it, and then waits for `consume`, which the thread with the
-/// batch before sends on. A thread that fails sends nothing, which stops all the others.
+/// Each thread fills a batch and splits it. The closure passes from thread to thread in the order of
+/// the batches, and only its holder adds rows. A thread that fails drops it, which stops the others.
 pub(super) fn for_each(
     lines: &mut Lines,
     splitter: &Splitter,
-    consume: impl FnMut(&Batch) -> Result<bool, Error> + Send,
+    mut consume: impl FnMut(&Batch) -> Result<bool, Error> + Send,
 ) -> Result<(), Error> {
-    let found_data = lines.found_data.clone();
+    let mut without_data = 0;
+    let consume = move |batch: &Batch| {
+        without_data = if consume(batch)? { 0 } else { without_data + batch.file_bytes };
+        check_bytes_without_data(without_data)
+    };
     let (first, turn) = mpsc::sync_channel(1);
     first.send(consume).ok();
     // This holds the channel for the next batch, or none once the lines have ended.
@@ -175,9 +184,7 @@ pub(super) fn for_each(
 
             batch.split(splitter);
             let Ok(mut consume) = turn.recv() else { break };
-            if consume(&batch)? {
-                found_data.store(true, Ordering::Relaxed);
-            }
+            consume(&batch)?;
             filled?;
             next.send(consume).ok();
         }

@@ -1,8 +1,6 @@
 //! Reads a stream line by line through one buffer, with any of the three line endings.
 
 use std::io::{ErrorKind, Read};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::Error;
 use crate::limits;
@@ -18,8 +16,6 @@ pub(super) struct Lines {
     after_return: bool,
     pub(super) bytes_read: u64,
     bytes_without_data: u64,
-    /// Whoever uses the lines sets this on finding a sample, from any thread.
-    pub(super) found_data: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +37,12 @@ impl Lines {
             after_return: false,
             bytes_read: 0,
             bytes_without_data: 0,
-            found_data: Arc::default(),
         }
+    }
+
+    /// Starts the count of bytes without data anew, for a caller that counts the lines it is given.
+    pub(super) fn restart_count(&mut self) {
+        self.bytes_without_data = 0;
     }
 
     /// The next line that is not empty.
@@ -88,15 +88,7 @@ impl Lines {
                 &format!("bytes in line {}", self.number + 1),
             ));
         }
-        if self.found_data.swap(false, Ordering::Relaxed) {
-            self.bytes_without_data = 0;
-        }
-        if self.bytes_without_data > limits::BYTES_WITHOUT_DATA {
-            return Err(Error::past_limit(
-                limits::BYTES_WITHOUT_DATA,
-                "bytes in a row with no data",
-            ));
-        }
+        check_bytes_without_data(self.bytes_without_data)?;
         if self.end == self.buffer.len() {
             self.buffer.resize(2 * self.end, 0);
         }
@@ -111,4 +103,11 @@ impl Lines {
         self.bytes_without_data += count as u64;
         Ok(count > 0)
     }
+}
+
+pub(super) fn check_bytes_without_data(bytes: u64) -> Result<(), Error> {
+    if bytes > limits::BYTES_WITHOUT_DATA {
+        return Err(Error::past_limit(limits::BYTES_WITHOUT_DATA, "bytes in a row with no data"));
+    }
+    Ok(())
 }
