@@ -2,9 +2,13 @@
 
 use throng_trajectory_reader::Trajectories;
 
-use crate::files::{gzip, read};
+use crate::files::{at_ten, gzip, read_with};
 
 const FRAMES: usize = 30_000;
+
+fn read(bytes: impl AsRef<[u8]>) -> Trajectories {
+    read_with(bytes, &at_ten()).unwrap()
+}
 
 /// One person's walk, with a note in each row.
 fn long_table(row: impl Fn(usize, f64) -> String) -> String {
