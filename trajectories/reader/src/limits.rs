@@ -1,5 +1,7 @@
 //! The largest inputs that are read. A reader refuses as soon as it passes one of these.
 
+use crate::error::Error;
+
 /// Samples in one file.
 pub const ROWS: usize = 200_000_000;
 /// Agents in one file.
@@ -26,3 +28,10 @@ pub const NESTING: usize = 64;
 pub const COORDINATE: f64 = 1e11;
 /// The size of a time in seconds.
 pub const SECONDS: f64 = 1e12;
+
+pub(crate) fn check_bytes_without_data(bytes: u64) -> Result<(), Error> {
+    if bytes > BYTES_WITHOUT_DATA {
+        return Err(Error::past_limit(BYTES_WITHOUT_DATA, "bytes in a row with no data"));
+    }
+    Ok(())
+}

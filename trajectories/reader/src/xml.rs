@@ -68,12 +68,8 @@ pub(crate) fn walk(
         };
         if held_data {
             last_data = reader.buffer_position();
-        } else if reader.buffer_position() - last_data > limits::BYTES_WITHOUT_DATA {
-            return Err(Error::past_limit(
-                limits::BYTES_WITHOUT_DATA,
-                "bytes in a row with no data",
-            ));
         }
+        limits::check_bytes_without_data(reader.buffer_position() - last_data)?;
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use super::order::Order;
 use crate::cell::{Cell, DecimalMark, printable};
 use crate::column::{Column, Values};
 use crate::layout::Name;
@@ -108,11 +109,9 @@ impl Extra {
     }
 
     /// The column with its rows in the given order, unless it was dropped.
-    pub(super) fn finish(self, name: &Name, order: &[u32]) -> Option<Column> {
+    pub(super) fn finish(self, name: &Name, order: &Order) -> Option<Column> {
         let values = match self.store {
-            Store::Numbers(numbers) => {
-                Values::Numbers(order.iter().map(|&row| numbers[row as usize]).collect())
-            }
+            Store::Numbers(numbers) => Values::Numbers(order.gather(&numbers, |number| number)),
             Store::Texts(codes, dictionary) => {
                 let mut labels: Vec<_> =
                     dictionary.codes.iter().map(|(text, &code)| (printable(text), code)).collect();
@@ -121,11 +120,9 @@ impl Extra {
                 for ((_, code), rank) in labels.iter().zip(0..) {
                     ranks[*code as usize] = rank;
                 }
-                let rank = |&row: &u32| {
-                    ranks.get(codes[row as usize] as usize).copied().unwrap_or(Values::MISSING)
-                };
+                let rank = |code: u32| ranks.get(code as usize).copied().unwrap_or(Values::MISSING);
                 let labels = labels.into_iter().map(|(label, _)| label).collect();
-                Values::Categories { codes: order.iter().map(rank).collect(), labels }
+                Values::Categories { codes: order.gather(&codes, rank), labels }
             }
             Store::Dropped => return None,
         };

@@ -120,7 +120,7 @@ impl Rows {
         let mut columns = Vec::new();
         for extra in take(&mut self.extras) {
             let name = &self.layout.names[extra.source];
-            match extra.finish(name, &order.rows) {
+            match extra.finish(name, order) {
                 Some(column) => columns.push(column),
                 None => self.warnings.push(format!(
                     "The column `{}` is left out, because it has more than {} different texts.",

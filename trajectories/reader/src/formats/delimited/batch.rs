@@ -7,12 +7,13 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use super::dialect::Dialect;
-use super::lines::{Line, Lines, check_bytes_without_data};
-use super::split::comment;
+use super::lines::{Line, Lines};
+use super::split::{comment, ends_cell, is_padding};
 use crate::build::rows::Rows;
 use crate::cell::{Cell, DecimalMark};
 use crate::error::Error;
 use crate::layout::Position;
+use crate::limits;
 use crate::trajectories::Format;
 
 /// A batch covers about this many bytes of the file, so that it stays in the processor's cache.
@@ -80,13 +81,9 @@ impl Splitter {
     /// Adds the cells of `line` to `cells`, and returns whether it is plain and holds a number.
     #[inline]
     fn split(&self, line: &[u8], cells: &mut Vec<StoredCell>) -> bool {
-        let separator = self.separator;
-        let aligned = separator == b' ';
-        let ends_cell = |byte: u8| byte == separator || (aligned && byte == b'\t');
-        let is_padding = |byte: u8| byte == b' ' || (byte == b'\t' && separator != b'\t');
         let (mut at, mut holds_number) = (0, false);
         for &is_number in &self.is_number {
-            while line.get(at).is_some_and(|&byte| is_padding(byte)) {
+            while line.get(at).is_some_and(|&byte| is_padding(byte, self.separator)) {
                 at += 1;
             }
             if let None | Some(b'"' | b'(' | b'[' | b'#') = line.get(at) {
@@ -100,7 +97,7 @@ impl Splitter {
             {
                 (number, at) = (Some(parsed), at + length);
             }
-            while line.get(at).is_some_and(|&byte| !ends_cell(byte)) {
+            while line.get(at).is_some_and(|&byte| !ends_cell(byte, self.separator)) {
                 (number, at) = (None, at + 1);
             }
             if is_number && number.is_none() {
@@ -166,7 +163,7 @@ pub(super) fn for_each(
     let mut without_data = 0;
     let consume = move |batch: &Batch| {
         without_data = if consume(batch)? { 0 } else { without_data + batch.file_bytes };
-        check_bytes_without_data(without_data)
+        limits::check_bytes_without_data(without_data)
     };
     let (first, turn) = mpsc::sync_channel(1);
     first.send(consume).ok();

@@ -88,7 +88,7 @@ impl Lines {
                 &format!("bytes in line {}", self.number + 1),
             ));
         }
-        check_bytes_without_data(self.bytes_without_data)?;
+        limits::check_bytes_without_data(self.bytes_without_data)?;
         if self.end == self.buffer.len() {
             self.buffer.resize(2 * self.end, 0);
         }
@@ -103,11 +103,4 @@ impl Lines {
         self.bytes_without_data += count as u64;
         Ok(count > 0)
     }
-}
-
-pub(super) fn check_bytes_without_data(bytes: u64) -> Result<(), Error> {
-    if bytes > limits::BYTES_WITHOUT_DATA {
-        return Err(Error::past_limit(limits::BYTES_WITHOUT_DATA, "bytes in a row with no data"));
-    }
-    Ok(())
 }

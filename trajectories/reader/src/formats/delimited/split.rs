@@ -25,11 +25,9 @@ impl Cells {
         self.unescaped.clear();
         self.in_quotes = false;
         let aligned = separator == b' ';
-        let other_separator = if aligned { b'\t' } else { separator };
-        let is_padding = |byte: u8| byte == b' ' || (byte == b'\t' && separator != b'\t');
         let mut at = 0;
         while self.ranges.len() <= limits::COLUMNS {
-            while line.get(at).is_some_and(|&byte| is_padding(byte)) {
+            while line.get(at).is_some_and(|&byte| is_padding(byte, separator)) {
                 at += 1;
             }
             let start = at;
@@ -46,7 +44,7 @@ impl Cells {
                 }
                 _ => {}
             }
-            while line.get(at).is_some_and(|&byte| byte != separator && byte != other_separator) {
+            while line.get(at).is_some_and(|&byte| !ends_cell(byte, separator)) {
                 at += 1;
             }
             self.ranges.push(quoted.unwrap_or(start..at));
@@ -104,6 +102,17 @@ impl Cells {
     pub(super) fn texts<'a>(&'a self, line: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
         (0..self.len()).map(move |column| self.text(line, column))
     }
+}
+
+/// Whether the byte is skipped before a cell.
+#[inline]
+pub(super) fn is_padding(byte: u8, separator: u8) -> bool {
+    byte == b' ' || (byte == b'\t' && separator != b'\t')
+}
+
+#[inline]
+pub(super) fn ends_cell(byte: u8, separator: u8) -> bool {
+    byte == separator || (byte == b'\t' && separator == b' ')
 }
 
 /// Where the bracket that starts `text` is closed, if that is soon enough for a tuple or a unit.
