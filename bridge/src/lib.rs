@@ -65,6 +65,7 @@ pub use throng_presentation::{
     CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,
     Stats, wgpu,
 };
+pub use throng_presentation::{Footing, Terrain};
 pub use throng_presentation::{Humanoid, RootMotion};
 #[cfg(feature = "sound-device")]
 pub use throng_presentation::{Speakers, SpeakersError};

@@ -29,6 +29,7 @@ mod scene;
 mod slab;
 #[cfg(feature = "sound")]
 mod sound;
+mod terrain;
 mod time;
 #[cfg(feature = "window")]
 mod window;
@@ -100,6 +101,8 @@ pub use scene::{Counts, Scene};
 pub use sound::mixer::Mixer;
 #[cfg(feature = "sound-device")]
 pub use sound::mixer::{Speakers, SpeakersError};
+pub use terrain::Terrain;
+pub use terrain::footing::Footing;
 pub use time::secs;
 #[cfg(feature = "window")]
 pub use window::error::WindowError;

@@ -5,6 +5,7 @@ const CAMERA: &str = include_str!("camera.wgsl");
 const FRAME: &str = include_str!("crowd/frame.wgsl");
 const PAGE: &str = include_str!("crowd/page.wgsl");
 const INSTANCES: &str = include_str!("crowd/instances.wgsl");
+pub(crate) const TERRAIN: &str = include_str!("crowd/terrain.wgsl");
 const SKINNING: &str = include_str!("crowd/skinning.wgsl");
 const MATERIAL: &str = include_str!("crowd/material.wgsl");
 const LIGHTING: &str = include_str!("crowd/lighting.wgsl");
@@ -52,6 +53,7 @@ impl Program {
             Self::Cull => &[
                 PAGE,
                 INSTANCES,
+                TERRAIN,
                 include_str!("crowd/placement.wgsl"),
                 include_str!("crowd/cull.wgsl"),
                 include_str!("crowd/pose_sharing.wgsl"),
@@ -60,7 +62,7 @@ impl Program {
             Self::Update => {
                 &[PAGE, include_str!("crowd/scatter.wgsl"), include_str!("crowd/playback.wgsl")]
             }
-            Self::Pose => &[PAGE, INSTANCES, include_str!("crowd/pose.wgsl")],
+            Self::Pose => &[PAGE, INSTANCES, TERRAIN, include_str!("crowd/pose.wgsl")],
             Self::Figure => {
                 &[SKINNING, MATERIAL, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]
             }

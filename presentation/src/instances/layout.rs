@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::terrain::footing::PackedFooting;
+
 /// How a node is drawn. It changes rarely.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -16,7 +18,8 @@ pub(crate) struct Style {
     /// are multiplied.
     pub fade: u8,
     pub flags: u8,
-    pub padding: [u8; 2],
+    pub footing: PackedFooting,
+    pub padding: u8,
 }
 
 impl Style {
@@ -49,7 +52,8 @@ impl Style {
         flash: [0; 4],
         fade: 255,
         flags: 0,
-        padding: [0; 2],
+        footing: PackedFooting::FREE,
+        padding: 0,
     };
     /// The style of a row that holds no node.
     pub const VACANT: Self = Self { flags: Self::MISPLACED, ..Self::DEFAULT };

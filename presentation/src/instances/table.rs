@@ -7,6 +7,8 @@ use super::changes::Column;
 use super::layout::Style;
 use super::transforms::Transforms;
 use crate::placement::Placement;
+use crate::terrain::Terrain;
+use crate::terrain::footing::PackedFooting;
 
 /// Holds every column, and records which rows are in use.
 #[derive(Debug)]
@@ -15,6 +17,8 @@ pub(crate) struct InstanceTable {
     pub serial: u64,
     pub transforms: Transforms,
     pub styles: Column<Style>,
+    /// This lifts and tilts the rows, each as its footing says.
+    pub terrain: Option<Terrain>,
     /// For each block, a bit for each row in use.
     used: Vec<u64>,
     /// Every block before this one is full.
@@ -29,6 +33,7 @@ impl InstanceTable {
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
             transforms: Transforms::default(),
             styles: Column::new(),
+            terrain: None,
             used: Vec::new(),
             first_free_block: 0,
             revision: AtomicU64::new(1),
@@ -91,7 +96,7 @@ impl InstanceTable {
 
     /// Moves all that a row holds to the lowest free row, and returns that.
     pub fn relocate(&mut self, from: u32) -> u32 {
-        let (to, style) = (self.allocate(self.placement(from)), *self.style(from));
+        let (to, style) = (self.allocate(self.transforms.placement(from)), *self.style(from));
         *self.style_mut(to) = style;
         let revision = self.revision();
         self.transforms.copy_row(from, to, revision);
@@ -109,9 +114,52 @@ impl InstanceTable {
         self.styles.shrink(blocks);
     }
 
+    /// Gives where a row is drawn, which takes in the terrain.
     #[inline]
     pub fn placement(&self, row: u32) -> Placement {
-        self.transforms.placement(row)
+        let placement = self.transforms.placement(row);
+        match &self.terrain {
+            Some(terrain) => terrain.support(placement, self.style(row).footing),
+            None => placement,
+        }
+    }
+
+    /// Gives the translation and the vertical scale of [`placement`](Self::placement), for less work.
+    #[cfg(feature = "render")]
+    #[inline]
+    pub fn origin_and_height(&self, row: u32) -> (glam::Vec3, f32) {
+        if self.terrain.is_none() {
+            return self.transforms.origin_and_height(row);
+        }
+        let placement = self.placement(row);
+        (placement.translation, placement.scale.y.abs())
+    }
+
+    /// Gives a box that holds a row's origin until the ticks change, and its largest scale in that
+    /// time. It allows for any height of the terrain, which is cheaper than reading that.
+    #[cfg(feature = "render")]
+    #[inline]
+    pub fn swept(&self, row: usize) -> ([glam::Vec3; 2], f32) {
+        let ([mut min, mut max], scale) = self.transforms.swept(row);
+        if let Some(terrain) = &self.terrain {
+            let (footing, [lowest, highest]) =
+                (self.styles.values[row].footing, terrain.field.range);
+            (min.y, max.y) =
+                (terrain.lift(min.y, lowest, footing), terrain.lift(max.y, highest, footing));
+        }
+        ([min, max], scale)
+    }
+
+    #[inline]
+    pub fn change_footing(
+        &mut self,
+        row: u32,
+        change: impl FnOnce(PackedFooting) -> PackedFooting,
+    ) {
+        let footing = change(self.style(row).footing);
+        if footing != self.style(row).footing {
+            self.style_mut(row).footing = footing;
+        }
     }
 
     /// Sets a row's world placement. One that is not finite hides the row and is not kept.
@@ -120,7 +168,7 @@ impl InstanceTable {
         let finite = placement.is_finite();
         self.set_flag(row, Style::MISPLACED, !finite);
         let (kept, revision) =
-            (if finite { placement } else { self.placement(row) }, self.revision());
+            (if finite { placement } else { self.transforms.placement(row) }, self.revision());
         self.transforms.place(row, kept, revision);
     }
 

@@ -19,6 +19,7 @@ use crate::model::Model;
 use crate::model::data::Joint;
 use crate::model::pose_bounds::BoundingBox;
 use crate::placement::Placement;
+use crate::terrain::footing::Footing;
 use attachment::Attachment;
 use gear::Gear;
 use outfit::{CustomLod, Outfit};
@@ -41,6 +42,7 @@ pub struct Look {
     animator: Option<Animator>,
     custom_lods: Vec<(Model, f32)>,
     casts_shadow: bool,
+    pub(crate) footing: Option<Footing>,
 }
 
 impl Look {
@@ -58,6 +60,7 @@ impl Look {
             animator: None,
             custom_lods: Vec::new(),
             casts_shadow: true,
+            footing: None,
         }
     }
 
@@ -134,6 +137,12 @@ impl Look {
     /// Whether the sun casts its shadow. It does by default.
     pub fn casts_shadow(self, casts_shadow: bool) -> Self {
         Self { casts_shadow, ..self }
+    }
+
+    /// Says how its figures meet the scene's [`Terrain`](crate::Terrain). Without this, a companion
+    /// stands on it and scenery ignores it.
+    pub fn footing(self, footing: Footing) -> Self {
+        Self { footing: Some(footing), ..self }
     }
 
     /// Checks every name against the model, and turns each into an index.

@@ -4,6 +4,8 @@ use slotmap::SlotMap;
 
 use super::cache::OutfitCache;
 use super::outfit::Outfit;
+use crate::model::pose_bounds::BoundingBox;
+use crate::terrain::footing::{Footing, PackedFooting};
 
 slotmap::new_key_type! {
     /// A look that a scene has checked and can give to any number of nodes.
@@ -18,6 +20,10 @@ pub(crate) struct RegisteredLook {
     /// A model with no clips or morphs has no animator, and its figures have no animation record.
     pub animator: Option<u32>,
     pub tint: [u8; 4],
+    /// With none, a figure keeps the footing that its node has.
+    pub footing: Option<Footing>,
+    /// Only its size counts.
+    pub footprint: PackedFooting,
 }
 
 /// Holds the registered looks, and keeps the outfit of each one in the cache for as long as it is registered.
@@ -28,9 +34,20 @@ pub(crate) struct LookRegistry {
 }
 
 impl LookRegistry {
-    pub fn insert(&mut self, outfit: Outfit, animator: Option<u32>, tint: [u8; 4]) -> LookId {
+    pub fn insert(
+        &mut self,
+        outfit: Outfit,
+        animator: Option<u32>,
+        tint: [u8; 4],
+        footing: Option<Footing>,
+    ) -> LookId {
+        // Hooves and wheels are at about a third of the length from the middle.
+        let BoundingBox { min, max } =
+            BoundingBox::at_rest(&outfit.model.0).transformed(&outfit.base);
+        let footprint =
+            PackedFooting::FREE.with_reach((max.z - min.z).max(0.5 * (max.x - min.x)) / 3.0);
         let outfit = self.outfits.pin(outfit);
-        self.looks.insert(RegisteredLook { outfit, animator, tint })
+        self.looks.insert(RegisteredLook { outfit, animator, tint, footing, footprint })
     }
 
     pub fn remove(&mut self, look: LookId) -> Option<RegisteredLook> {

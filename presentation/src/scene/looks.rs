@@ -20,7 +20,7 @@ impl Scene {
         let (outfit, animator) = look.resolve()?;
         let moves = !outfit.model.0.clips.is_empty() || !outfit.model.0.morphs.is_empty();
         let animator = moves.then(|| self.animations.add_animator(animator));
-        Ok(self.looks.insert(outfit, animator, look.tint.to_bytes()))
+        Ok(self.looks.insert(outfit, animator, look.tint.to_bytes(), look.footing))
     }
 
     /// Forgets a look. Figures that have it keep it.
@@ -56,10 +56,19 @@ impl Scene {
     /// Gives a look to a row that has none, with its animation starting at `time`. `seed` sets its
     /// phase apart from its neighbours'. A look that is not registered is left out.
     pub(super) fn assign_look(&mut self, row: u32, look: LookId, seed: u64, time: f64) {
-        let Some(RegisteredLook { outfit, animator, tint }) = self.looks.get(look) else { return };
+        let Some(RegisteredLook { outfit, animator, tint, footing, footprint }) =
+            self.looks.get(look)
+        else {
+            return;
+        };
         self.looks.outfits.acquire(outfit);
         let style = self.instances.style_mut(row);
         (style.outfit, style.tint) = (outfit, tint);
+        style.footing = style.footing.with_footprint_of(footprint);
+        // A body has been set on the terrain already.
+        if let Some(footing) = footing.filter(|_| style.flags & Style::LEAVING == 0) {
+            style.footing = style.footing.with_kind(footing);
+        }
         if let Some(animator) = animator {
             self.animations.insert(row, animator, seed, self.instances.placement(row).scale, time);
         }

@@ -15,6 +15,7 @@ pub(crate) mod looks;
 pub(crate) mod node;
 mod parenting;
 mod pick;
+mod terrain;
 pub mod writer;
 
 use crate::animation::system::Animations;
@@ -49,6 +50,8 @@ pub struct Scene {
     pub(crate) voices: Voices,
     camera: Camera,
     environment: Environment,
+    /// This node's children show the terrain, which the instance table holds.
+    terrain_node: Option<NodeId>,
     #[cfg(feature = "render")]
     hud: hud::Hud,
     time: f64,
@@ -89,6 +92,7 @@ impl Scene {
             voices: Voices::default(),
             camera: Camera::default(),
             environment: Environment::default(),
+            terrain_node: None,
             #[cfg(feature = "render")]
             hud: hud::Hud::default(),
             time: 0.0,

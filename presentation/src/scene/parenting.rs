@@ -54,6 +54,7 @@ impl Scene {
         }
         let local = self.local_placement(row);
         self.graph.hierarchy.detach(row);
+        self.instances.change_footing(row, |footing| footing.with_carried(parent.is_some()));
         match parent {
             Some(parent) => self.graph.hierarchy.attach(parent, row, bone, local),
             None => {
@@ -69,10 +70,12 @@ impl Scene {
     }
 
     pub(super) fn local_placement(&self, row: u32) -> Placement {
-        self.graph
-            .hierarchy
-            .entry(row)
-            .map_or_else(|| self.instances.placement(row), |child| child.local)
+        match self.graph.hierarchy.entry(row) {
+            Some(child) => child.local,
+            None if self.instances.style(row).is_live_companion() => self.instances.placement(row),
+            // It is given back as it was set, so that setting it again does not add the terrain twice.
+            None => self.instances.transforms.placement(row),
+        }
     }
 
     pub(super) fn set_local_placement(&mut self, row: u32, placement: Placement) {

@@ -19,6 +19,7 @@ pub use crate::instances::transforms::Tick;
 use crate::look::registry::LookId;
 pub use crate::model::ModelId;
 use crate::placement::Placement;
+use crate::terrain::footing::Footing;
 
 /// Tells one scene from every other scene of the process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,6 +152,7 @@ impl<'a> SceneWriter<'a> {
         let row = self.scene.spawn_row(placement);
         self.scene.instances.transforms.set_slot(row, slot);
         self.scene.instances.set_flag(row, Style::COMPANION, true);
+        self.scene.instances.change_footing(row, |footing| footing.with_kind(Footing::Stand));
         self.scene.graph.set_owner(row, owner);
         self.assign_look(row, look, owner);
         Row(row)
@@ -173,6 +175,7 @@ impl<'a> SceneWriter<'a> {
         let mut seed = self.time.to_bits();
         if let Some(Socket { parent, bone }) = socket {
             self.scene.graph.hierarchy.attach(parent.0, row, bone, placement);
+            self.scene.instances.change_footing(row, |footing| footing.with_carried(true));
             self.scene.graph.hierarchy.set_inherited(row, None, self.scene.companion_of(parent.0));
             seed = self.scene.graph.owner(parent.0).unwrap_or(seed);
         }
@@ -275,10 +278,16 @@ impl<'a> SceneWriter<'a> {
         self.scene.break_trails(row.0);
     }
 
-    /// Marks a companion as having no entity any more.
+    /// Marks a companion as having no entity any more. It stays where it is drawn, free of the terrain.
     pub fn set_leaving(&mut self, row: Row) {
-        self.scene.instances.set_flag(row.0, Style::LEAVING, true);
-        self.scene.instances.stop_following(row.0);
+        let instances = &mut self.scene.instances;
+        instances.set_flag(row.0, Style::LEAVING, true);
+        instances.stop_following(row.0);
+        if instances.terrain.is_some() && !instances.has_flag(row.0, Style::MISPLACED) {
+            instances.place(row.0, instances.placement(row.0));
+        }
+        instances
+            .change_footing(row.0, |footing| footing.with_kind(Footing::Free).with_carried(false));
     }
 
     /// Sets the opacity that exits own, from 0 to 1.

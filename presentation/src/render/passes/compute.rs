@@ -8,6 +8,7 @@ use crate::render::device::binding;
 use crate::render::device::binding::{READ_ONLY_STORAGE, READ_WRITE_STORAGE, UNIFORM};
 use crate::render::resources::gpu_scene::GpuScene;
 use crate::render::resources::instance_pages::InstancePage;
+use crate::render::resources::terrain::GpuTerrain;
 
 /// Every compute shader that works in parallel has this many threads in a workgroup.
 pub(super) const WORKGROUP_SIZE: u32 = 64;
@@ -16,10 +17,10 @@ pub(super) const WORKGROUP_SIZE: u32 = 64;
 pub(super) struct ComputeLayout(wgpu::BindGroupLayout);
 
 impl ComputeLayout {
-    /// Makes a layout of the shared bindings, followed by the program's `own`.
+    /// Makes a layout of the shared bindings, followed by the program's `own` and the terrain's.
     pub fn new(device: &wgpu::Device, own: &[wgpu::BindingType]) -> Self {
         let types = [&[UNIFORM; 2][..], &[READ_ONLY_STORAGE; 4], &[READ_WRITE_STORAGE], own];
-        Self::of(device, &types.concat())
+        Self(GpuTerrain::layout(device, wgpu::ShaderStages::COMPUTE, &types.concat()))
     }
 
     /// Makes a layout of just these bindings.
@@ -71,7 +72,7 @@ impl ComputeLayout {
         let shared =
             [frame_buffer, header, styles, poses, tracks, &batches.outfits.buffer, &scratch.buffer];
         let buffers = shared.iter().chain(buffers).map(|buffer| buffer.as_entire_binding());
-        binding::group(
+        scene.terrain.group(
             device,
             &self.0,
             buffers.chain(textures.iter().map(|view| TextureView(view))),

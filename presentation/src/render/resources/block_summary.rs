@@ -181,7 +181,7 @@ fn figure_bounds(
     let styles = &rows.styles.values[block * BLOCK..][..BLOCK];
     (block * BLOCK..).zip(styles).filter_map(move |(row, style)| {
         let radius = radii.get(style.outfit as usize).filter(|_| style.is_visible())?;
-        let ([min, max], scale) = rows.transforms.swept(row);
+        let ([min, max], scale) = rows.swept(row);
         let radius = radius * scale;
         Some(CrowdBounds { min: min.into(), max: max.into(), radius, smallest: radius })
     })

@@ -7,6 +7,7 @@ use super::instance_pages::InstancePages;
 use super::lights::GpuLights;
 use super::scratch::Scratch;
 use super::shadow_cascades::ShadowRange;
+use super::terrain::GpuTerrain;
 use super::{shadow_cascades, targets};
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
@@ -32,6 +33,7 @@ pub(crate) struct GpuScene {
     pub batches: GpuBatches,
     pub instances: InstancePages,
     pub scratch: Scratch,
+    pub terrain: GpuTerrain,
     pub frame_buffer: wgpu::Buffer,
     lights: GpuLights,
     shadow_map: Option<wgpu::TextureView>,
@@ -47,6 +49,7 @@ impl GpuScene {
             batches: GpuBatches::new(gpu),
             instances: InstancePages::default(),
             scratch: Scratch::new(device),
+            terrain: GpuTerrain::new(device),
             frame_buffer: binding::buffer(
                 device,
                 "frame",
@@ -88,6 +91,10 @@ impl GpuScene {
         frame.draws_per_list = self.batches.draws_per_list as u32;
         frame.batches = self.batches.extent() as u32;
         let mut replaced = self.instances.update(upload, scene, extent);
+        if self.terrain.update(device, upload.gpu.queue(), scene) {
+            self.instances.summary.invalidate_bounds();
+            replaced = true;
+        }
         let (faded, styles) = (self.instances.summary.faded_rows(), &scene.instances.styles.values);
         self.batches.mark_faded(&scene.looks.outfits, faded.map(|row| styles[row].outfit));
         if settings.shadows {

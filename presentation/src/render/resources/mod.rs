@@ -18,3 +18,4 @@ mod pieces;
 pub(crate) mod scratch;
 mod shadow_cascades;
 pub(crate) mod targets;
+pub(crate) mod terrain;

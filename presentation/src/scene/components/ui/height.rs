@@ -11,7 +11,7 @@ impl Scene {
     /// Gives the point that is `metres` above either a row's origin or the top of its figure's rest pose.
     #[inline]
     pub(crate) fn point_above(&self, row: u32, metres: f32, is_from_top: bool) -> Vec3 {
-        let (Vec3 { x, y, z }, scale) = self.instances.transforms.origin_and_height(row);
+        let (Vec3 { x, y, z }, scale) = self.instances.origin_and_height(row);
         let top = match is_from_top {
             true => self.outfit(row).map_or(DEFAULT_TOP, |outfit| outfit.top * scale),
             false => 0.0,
