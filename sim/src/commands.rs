@@ -99,6 +99,11 @@ impl Commands {
         self.run(move |world| world.cue_at(position, name));
     }
 
+    /// Defers [`World::throw`].
+    pub fn throw(&mut self, entity: Entity, velocity: Vec3) {
+        self.run(move |world| _ = world.throw(entity, velocity));
+    }
+
     /// Defers [`World::teleport`].
     pub fn teleport(&mut self, entity: Entity, transform: Transform) {
         self.run(move |world| _ = world.teleport(entity, transform));

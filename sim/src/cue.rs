@@ -31,6 +31,13 @@ pub enum Cue {
         /// This entity jumped. It was alive at the time.
         entity: Entity,
     },
+    /// An entity's body is thrown, if the entity dies in this tick.
+    Throw {
+        /// This entity was struck. It was alive at the time.
+        entity: Entity,
+        /// The body starts at this many metres a second, on the world's axes.
+        velocity: Vec3,
+    },
 }
 
 /// A `CueCursor` remembers how far one watcher has read a world's cues.

@@ -1,8 +1,10 @@
 //! Filling one capture after another, and allocating their slots from a free list.
 
+use std::cmp::Reverse;
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
+use glam::Vec3;
 use throng_presentation::writer::{PackedTransform, Slot};
 use throng_sim::{Name, Transform};
 
@@ -123,6 +125,15 @@ impl Contents {
             None => self.transforms[slot.index()] = PackedTransform::ABSENT,
         }
         self.deaths.push((slot, cause));
+    }
+
+    /// Records the throws of the dead from `sent`, which it empties. Each is a slot, a number that
+    /// rises in the order of sending, and a velocity. Of a slot's finite ones, the last counts.
+    pub(super) fn record_throws(&mut self, sent: &mut Vec<(Slot, usize, Vec3)>) {
+        sent.retain(|(.., velocity)| velocity.is_finite());
+        sent.sort_unstable_by_key(|&(slot, order, _)| (slot, Reverse(order)));
+        sent.dedup_by_key(|entry| entry.0);
+        self.throws.extend(sent.drain(..).map(|(slot, _, velocity)| (slot, velocity)));
     }
 
     /// Stores a slot's world transform.

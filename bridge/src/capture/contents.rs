@@ -61,6 +61,8 @@ pub(crate) struct Contents {
     pub effects: Vec<(Vec3, Name)>,
     /// The entities that died, with their causes.
     pub deaths: Vec<(Slot, Option<Name>)>,
+    /// These are the velocities at which some of the dead are thrown, by rising slot. All are finite.
+    pub throws: Vec<(Slot, Vec3)>,
     /// These are the old and new slots of the entities that are renumbered, by rising old slot.
     pub moves: Vec<(Slot, Slot)>,
     /// What the capturer has logged about this tick. It is not encoded.
@@ -70,7 +72,7 @@ pub(crate) struct Contents {
     /// A thinned capture keeps here the placements that its cues and deaths still need, by rising slot.
     pub event_placements: Vec<(Slot, Placement)>,
     /// There is one of these for each list that [`recycle`](Self::recycle) empties.
-    pub idle_uses: [IdleUses; 7],
+    pub idle_uses: [IdleUses; 8],
 }
 
 impl Contents {
@@ -86,6 +88,12 @@ impl Contents {
             }
             None => find(&self.event_placements, slot),
         }
+    }
+
+    /// The velocity at which a slot's entity is thrown, if it dies in this capture and is thrown.
+    #[inline]
+    pub fn throw(&self, slot: Slot) -> Option<Vec3> {
+        find(&self.throws, slot)
     }
 
     /// The values of the binding with this name, by slot.
@@ -121,6 +129,7 @@ impl Contents {
         self.cues.clear();
         self.effects.clear();
         self.deaths.clear();
+        self.throws.clear();
         self.moves.clear();
     }
 
@@ -149,6 +158,7 @@ impl Contents {
         self.cues.clone_from(&source.cues);
         self.effects.clone_from(&source.effects);
         self.deaths.clone_from(&source.deaths);
+        self.throws.clone_from(&source.throws);
         self.moves.clone_from(&source.moves);
         self.warnings.clone_from(&source.warnings);
         self.event_placements.clone_from(&source.event_placements);
@@ -186,6 +196,7 @@ impl Contents {
         idle[4].recycle(&mut self.cues);
         idle[5].recycle(&mut self.effects);
         idle[6].recycle(&mut self.deaths);
+        idle[7].recycle(&mut self.throws);
         self.moves = Vec::new();
         self.warnings.clear();
         self.thinned = false;

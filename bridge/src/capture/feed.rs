@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Quat, Vec2, Vec3};
+use throng_presentation::SceneError;
 use throng_presentation::writer::Slot;
 use throng_sim::{Name, Transform};
 
 use super::Capture;
 use super::builder::CaptureBuilder;
 use super::contents::BirthRecord;
+use super::feed_parents::FeedParents;
 use super::stamp::STEP_RANGE;
 use crate::ids::SlotsById;
 use crate::recycle::trim;
@@ -79,6 +81,9 @@ pub struct Feed {
     cues: Vec<(Slot, Name)>,
     effects: Vec<(Vec3, Name)>,
     teleports: Vec<Slot>,
+    /// Each throw is numbered in the order of sending.
+    throws: Vec<(Slot, usize, Vec3)>,
+    parents: FeedParents,
     /// The last stamp given by hand, and the ticks finished since.
     clock: (f64, u64),
 }
@@ -115,6 +120,8 @@ impl Feed {
             cues: Vec::new(),
             effects: Vec::new(),
             teleports: Vec::new(),
+            throws: Vec::new(),
+            parents: FeedParents::default(),
             clock: (0.0, 0),
         }
     }
@@ -177,7 +184,8 @@ impl Feed {
         self.set_f64(id, visual, [x, self.origin.y, z], Quat::from_rotation_y(heading));
     }
 
-    /// Says which prefab shows an id, and where in the world it is. A new id is born.
+    /// Says which prefab shows an id, and where it is: in the world, or relative to any
+    /// [parent](Self::set_parent). A new id is born.
     pub fn set(&mut self, id: u64, visual: impl Into<Name>, transform: Transform) {
         let mut entry =
             Entry { id, transform, visual: visual.into(), captured: None, mentioned: true };
@@ -211,6 +219,43 @@ impl Feed {
             Transform::at(position.x, 0.0, position.y)
                 .with_rotation(Quat::from_rotation_y(heading)),
         );
+    }
+
+    /// Gives an id a parent, or none. Its transform is from now on relative to that parent, so give
+    /// it with [`set`](Self::set), which takes no origin off. A child jumps with its parent, can
+    /// [ride](crate::Prefab::rides) on it, and ends with it, unless it leaves it in that same tick.
+    ///
+    /// It fails, and changes nothing, if the feed does not hold both ids or they would form a cycle.
+    ///
+    /// ```
+    /// use throng::{Absent, Feed, Transform};
+    ///
+    /// let mut feed = Feed::new(30, Absent::Unchanged);
+    /// feed.set(1, "horse", Transform::at(4.0, 0.0, 0.0));
+    /// feed.set(2, "knight", Transform::IDENTITY);
+    /// feed.set_parent(2, Some(1))?;
+    /// assert!(feed.set_parent(1, Some(2)).is_err());
+    /// # Ok::<(), throng::SceneError>(())
+    /// ```
+    #[doc(alias("mount", "attach", "hierarchy"))]
+    pub fn set_parent(&mut self, id: u64, parent: Option<u64>) -> Result<(), SceneError> {
+        let slot = |id| {
+            let unknown = || {
+                format!("the feed holds no id {id}; set it before giving it a parent or a child")
+            };
+            self.slot(id).ok_or_else(|| SceneError::Invalid(unknown()))
+        };
+        let (child, parent) = (slot(id)?, parent.map(slot).transpose()?);
+        match self.parents.set(child, parent) {
+            true => Ok(()),
+            false => Err(SceneError::Cycle(format!("the feed's id {id}"))),
+        }
+    }
+
+    /// Throws an id's body at this velocity, should it die in this tick. Call it before
+    /// [`remove`](Self::remove). Of several, the last counts.
+    pub fn throw(&mut self, id: u64, velocity: Vec3) {
+        self.throws.extend(self.slot(id).map(|slot| (slot, self.throws.len(), velocity)));
     }
 
     /// Moves an id without showing it anywhere in between.
@@ -247,6 +292,7 @@ impl Feed {
         if let Some(slot) = self.slot(id) {
             self.slots.remove(id, slot);
             self.builder.free_slot(slot);
+            self.parents.note_removal(slot, why);
             if self.entries[slot.index()].captured.is_some() {
                 self.removed.push((slot, why));
             }
@@ -263,6 +309,8 @@ impl Feed {
         self.cues.clear();
         self.effects.clear();
         self.teleports.clear();
+        self.throws.clear();
+        self.parents = FeedParents::default();
     }
 
     /// Makes the next capture a full one, from which a new encoder, recorder or bridge can start.
@@ -292,6 +340,7 @@ impl Feed {
     fn capture(&mut self, time: f64) -> Capture {
         let mut capture = self.builder.begin();
         let contents = &mut capture.contents;
+        self.resolve_parents();
         for slot in (0..self.entries.len() as u32).map(Slot::new) {
             if !self.builder.occupied[slot.index()] {
                 continue;
@@ -307,10 +356,10 @@ impl Feed {
             if before != Some(visual) || self.builder.stamp.full {
                 contents.record_birth(BirthRecord { id, visual, slot }, before);
             }
-            contents.place(slot, &entry.transform);
+            contents.place(slot, self.parents.in_world(slot).unwrap_or(&entry.transform));
         }
         for (slot, why) in self.removed.drain(..) {
-            let last = Some(&self.entries[slot.index()].transform);
+            let last = self.parents.in_world(slot).or(Some(&self.entries[slot.index()].transform));
             match why {
                 Removal::Left => contents.record_removal(slot),
                 Removal::Died => contents.record_death(slot, last, None),
@@ -326,10 +375,31 @@ impl Feed {
         contents.cues.append(&mut self.cues);
         contents.effects.append(&mut self.effects);
         contents.teleports.append(&mut self.teleports);
+        self.throws.retain(|entry| !self.builder.occupied[entry.0.index()]);
+        contents.record_throws(&mut self.throws);
+        self.parents.finish(contents, |slot| self.entries[slot.index()].captured.is_some());
         self.builder.compact(contents);
         self.follow_compaction(&contents.moves);
+        self.parents.renumber(contents, self.entries.len());
         self.builder.finish(contents, time, self.rate.recip());
         capture
+    }
+
+    /// Works out where each child is in the world, and ends those whose parents end in this tick.
+    fn resolve_parents(&mut self) {
+        if let Absent::Gone(why) = self.absent {
+            for slot in self.parents.slots() {
+                let Entry { id, mentioned, .. } = self.entries[slot.index()];
+                if !mentioned && self.builder.occupied[slot.index()] {
+                    self.remove(id, why);
+                }
+            }
+        }
+        self.parents.compose(|slot| self.entries[slot.index()].transform);
+        let mut next = 0;
+        while let Some((slot, why)) = self.parents.next_orphan(&mut next) {
+            self.remove(self.entries[slot.index()].id, why);
+        }
     }
 
     /// Renumbers the entries that have moved, and drops the slots that the builder has.
@@ -352,5 +422,6 @@ impl Feed {
             trim(column, slots);
         }
         trim(&mut self.removed, slots);
+        trim(&mut self.throws, slots);
     }
 }

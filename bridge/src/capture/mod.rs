@@ -10,6 +10,7 @@ mod builder;
 mod compaction;
 pub(crate) mod contents;
 pub(crate) mod feed;
+mod feed_parents;
 mod hierarchy;
 pub(crate) mod pass;
 pub(crate) mod pool;

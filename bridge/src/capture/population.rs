@@ -43,6 +43,11 @@ impl Population {
         }
     }
 
+    /// Gives the id and the visual of a slot's entity.
+    pub fn get(&self, slot: Slot) -> Option<(u64, Name)> {
+        *self.slots.get(slot.index())?
+    }
+
     /// Says for each slot in order whether an entity has it.
     pub fn occupancy(&self) -> impl Iterator<Item = bool> {
         self.slots.iter().map(Option::is_some)

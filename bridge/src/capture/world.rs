@@ -1,5 +1,6 @@
 //! Capturing a [`World`]. Capturers are the only part of the bridge that changes one.
 
+use glam::Vec3;
 use throng_presentation::writer::Slot;
 use throng_sim::{Cause, Component, Cue, CueCursor, Entity, Name, Reason, Transform, World};
 
@@ -32,6 +33,8 @@ pub struct Capturer {
     clock: WorldClock,
     /// This scratch list holds the tick's dead and their slots, sorted by entity.
     dead: Vec<(Entity, Slot)>,
+    /// This scratch list holds the throws that were sent to the dead.
+    throws: Vec<(Slot, usize, Vec3)>,
     roots: RootCapture,
     hierarchy: HierarchyCapture,
 }
@@ -47,6 +50,7 @@ impl Capturer {
             serial: next_serial(),
             clock: WorldClock::default(),
             dead: Vec::new(),
+            throws: Vec::new(),
             roots: RootCapture::default(),
             hierarchy: HierarchyCapture::default(),
         }
@@ -125,8 +129,14 @@ impl Capturer {
                 list_all_as_births(world, &mut pass);
             }
             for cue in world.cues_since(&mut self.cues) {
+                if let Cue::Throw { entity, velocity } = cue
+                    && let Ok(index) = self.dead.binary_search_by_key(&entity, |dead| dead.0)
+                {
+                    self.throws.push((self.dead[index].1, self.throws.len(), velocity));
+                }
                 copy_cue(world, &mut pass, cue, &self.dead, &mut self.hierarchy.teleported);
             }
+            pass.contents.record_throws(&mut self.throws);
             self.hierarchy.spread_teleports(world, &mut pass);
             self.hierarchy.free_unseen_pivots(world, &self.bindings, &mut pass);
             self.bindings.read_values(world, links, contents);
@@ -144,6 +154,7 @@ impl Capturer {
             self.hierarchy.renumber(contents);
         }
         trim(&mut self.dead, self.builder.occupied.len());
+        trim(&mut self.throws, self.builder.occupied.len());
         self.hierarchy.trim(self.builder.occupied.len());
         self.builder.finish(contents, time, f64::from(world.rate()).recip());
         capture

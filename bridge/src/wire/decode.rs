@@ -112,6 +112,8 @@ impl Decoder {
         contents.teleports.extend(decode_slots(&payload.teleports));
         contents.teleports.sort_unstable();
         contents.removals.extend(decode_slots(&payload.removals));
+        contents.throws.extend(payload.throws.iter().map(|&(at, by)| (Slot::new(at), by.into())));
+        contents.throws.sort_unstable_by_key(|entry| entry.0);
         contents.moves.extend(decode_pairs(&payload.moves));
         // The population is already in its new slots, so a capture with moves leaves the request to the next.
         if payload.moves.is_empty() && self.pool.take_full_request() && !contents.stamp.full {

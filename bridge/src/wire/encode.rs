@@ -159,6 +159,7 @@ fn encode_lists(contents: &Contents, payload: &mut Payload) {
     payload.cues.extend(cues.iter().map(|&(slot, name)| (slot.get(), name.to_bits())));
     payload.effects.extend(effects.iter().map(|&(at, name)| (at.to_array(), name.to_bits())));
     payload.deaths.extend(deaths.iter().map(|&(slot, by)| (slot.get(), by.map(Name::to_bits))));
+    payload.throws.extend(contents.throws.iter().map(|&(slot, at)| (slot.get(), at.to_array())));
     payload.moves.extend(encode_pairs(&contents.moves));
 }
 
@@ -170,7 +171,7 @@ fn write(bytes: &mut Vec<u8>, stamp: &Stamp, payload: &Payload) -> Result<(), Wi
     payload.check_limits()?;
     bytes.clear();
     bytes.resize(HEADER_BYTES, 0);
-    *bytes = postcard::to_extend(payload, std::mem::take(bytes)).map_err(std::io::Error::other)?;
+    *bytes = payload.write(std::mem::take(bytes)).map_err(std::io::Error::other)?;
     let useful = bytes.len().max(KEPT_BYTES_PER_SLOT * payload.changes.len());
     trim(bytes, useful);
     packet::write_header(bytes, payload.version(), stamp)

@@ -6,8 +6,9 @@ use super::{WireError, check_limit, check_version};
 use crate::capture::stamp::Stamp;
 
 const SIGNATURE: &[u8; 4] = b"THRC";
-/// A capture is written in this version only if it has moves, so earlier releases read all others.
+/// A capture is written in the earliest version that can hold it, so earlier releases read most.
 pub(super) const VERSION_WITH_MOVES: u16 = 2;
+pub(super) const VERSION_WITH_THROWS: u16 = 3;
 pub(crate) const HEADER_BYTES: usize = 40;
 const CHECKSUM_AT: usize = HEADER_BYTES - 4;
 const MAX_BODY_BYTES: usize = 256 << 20;
@@ -45,7 +46,7 @@ impl Header {
         let header: &[u8; HEADER_BYTES] =
             bytes.first_chunk().ok_or(WireError::Damaged("a capture ends within its header"))?;
         let version = u16::from_le_bytes(field(header, 4));
-        check_version("capture", version, VERSION_WITH_MOVES)?;
+        check_version("capture", version, VERSION_WITH_THROWS)?;
         let flags = u16::from_le_bytes(field(header, 6));
         let length = u32::from_le_bytes(field(header, 8)) as usize;
         check_limit("bytes in a capture", length, MAX_BODY_BYTES)?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
-use super::packet::VERSION_WITH_MOVES;
+use super::packet::{VERSION_WITH_MOVES, VERSION_WITH_THROWS};
 use super::{WireError, check_limit};
 use crate::capture::contents::BirthRecord;
 use crate::capture::stamp::STEP_RANGE;
@@ -46,8 +46,11 @@ pub(super) struct Payload {
     /// The texts of names that the reader may not have met, each ended by a newline. Only messages use them.
     pub texts: String,
     /// Version 1 ends before this list of old and new slots.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip)]
     pub moves: Vec<(u32, u32)>,
+    /// Version 2 ends before this list of slots and velocities.
+    #[serde(skip)]
+    pub throws: Vec<(u32, [f32; 3])>,
     /// A full capture leaves `births` as large as the population.
     #[serde(skip)]
     pub births_idle_uses: IdleUses,
@@ -96,6 +99,9 @@ impl Payload {
         if version >= VERSION_WITH_MOVES {
             reader.list(&mut self.moves)?;
         }
+        if version >= VERSION_WITH_THROWS {
+            reader.list(&mut self.throws)?;
+        }
         if !reader.0.is_empty() {
             return Err(unreadable());
         }
@@ -126,11 +132,25 @@ impl Payload {
         self.deaths.clear();
         self.texts.clear();
         self.moves.clear();
+        self.throws.clear();
     }
 
     /// The earliest version of the format that can hold it.
     pub fn version(&self) -> u16 {
-        if self.moves.is_empty() { 1 } else { VERSION_WITH_MOVES }
+        match (self.throws.is_empty(), self.moves.is_empty()) {
+            (false, _) => VERSION_WITH_THROWS,
+            (true, false) => VERSION_WITH_MOVES,
+            (true, true) => 1,
+        }
+    }
+
+    /// Appends its bytes, in that version.
+    pub fn write(&self, bytes: Vec<u8>) -> postcard::Result<Vec<u8>> {
+        match self.version() {
+            VERSION_WITH_THROWS => postcard::to_extend(&(self, &self.moves, &self.throws), bytes),
+            VERSION_WITH_MOVES => postcard::to_extend(&(self, &self.moves), bytes),
+            _ => postcard::to_extend(self, bytes),
+        }
     }
 
     pub fn birth_records(&self) -> impl Iterator<Item = BirthRecord> {
@@ -177,6 +197,7 @@ impl Payload {
                 .chain(self.moves.iter().flat_map(|&(from, to)| [from, to]))
                 .chain(self.births.iter().map(|birth| birth.0))
                 .chain(self.cues.iter().map(|cue| cue.0))
+                .chain(self.throws.iter().map(|throw| throw.0))
                 .chain(self.deaths.iter().map(|death| death.0));
         if named.any(|slot| slot as usize >= slots) {
             return Err(WireError::Damaged("a capture names an entity that it does not hold"));
@@ -187,6 +208,7 @@ impl Payload {
             .flat_map(|entry| entry.1)
             .all(|scale| scale.abs() < MAX_MAGNITUDE)
             && self.effects.iter().flat_map(|effect| effect.0).all(f32::is_finite)
+            && self.throws.iter().flat_map(|throw| throw.1).all(f32::is_finite)
             && self.scales.iter().all(|scale| !scale.is_finite() || scale.abs() < MAX_MAGNITUDE);
         if !(drawable && STEP_RANGE.contains(&self.step) && (1e-12..=1e6).contains(&self.precision))
         {

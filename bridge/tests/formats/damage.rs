@@ -117,7 +117,7 @@ fn a_foreign_newer_or_oversized_capture_is_refused_with_the_cause_and_no_allocat
     let (slots_at, inbox) = (repair::HEADER + 16, viewer().inbox());
     for (at, patch, repairs_checksum, cause) in [
         (0, &b"RIFF"[..], false, "not a Throng capture"),
-        (4, &[3, 0], false, "version 3, and this program reads up to 2"),
+        (4, &[4, 0], false, "version 4, and this program reads up to 3"),
         (8, &[255; 4], false, "bytes in a capture is past the limit of 268435456"),
         (8, &[0, 0, 0, 15], false, "length"),
         (

@@ -36,6 +36,20 @@ impl World {
         alive
     }
 
+    /// Tells watchers to throw an entity's body at this velocity, should the entity die in this
+    /// tick, and says whether it is alive. Call it before the despawn. Of several, the last counts.
+    ///
+    /// Like any cue, it is no part of the world's state.
+    #[inline]
+    #[doc(alias("knockback", "impulse", "ragdoll"))]
+    pub fn throw(&mut self, entity: Entity, velocity: Vec3) -> bool {
+        let alive = self.contains(entity);
+        if alive {
+            self.cues.push(Cue::Throw { entity, velocity });
+        }
+        alive
+    }
+
     /// Returns the cues sent since the cursor's last call, in order. The cursor moves past all of
     /// them.
     ///
