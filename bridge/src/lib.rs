@@ -60,6 +60,7 @@ pub use throng_presentation::{
     Canvas, Frame, Host, Input, KeyCode, MouseButton, Overlay, Window, WindowError, winit,
 };
 pub use throng_presentation::{Civilian, Vehicle};
+pub use throng_presentation::{ColorSlot, MainColor, Region, SurfaceShader};
 #[cfg(feature = "render")]
 pub use throng_presentation::{
     CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,

@@ -1,6 +1,12 @@
 //! Colours, written in sRGB and lit in linear light.
 
+use std::sync::LazyLock;
+
 use glam::Vec4;
+
+/// The linear value of each sRGB byte.
+pub(crate) static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
 
 /// A colour with opacity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +73,13 @@ impl Color {
 #[inline]
 pub(crate) fn unit_byte(share: f32) -> u8 {
     (share * 255.0 + 0.5) as u8
+}
+
+/// Decodes a texel of sRGB and opacity, by table.
+#[inline]
+pub(crate) fn linear_from_bytes(bytes: [u8; 4]) -> Vec4 {
+    Vec4::from_array(bytes.map(|byte| SRGB_TO_LINEAR[usize::from(byte)]))
+        .with_w(f32::from(bytes[3]) / 255.0)
 }
 
 fn srgb_to_linear(channel: f32) -> f32 {

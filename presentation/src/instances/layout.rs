@@ -19,7 +19,8 @@ pub(crate) struct Style {
     pub fade: u8,
     pub flags: u8,
     pub footing: PackedFooting,
-    pub padding: u8,
+    /// This is 1 if the figure has an outline, and otherwise 0.
+    pub is_outlined: u8,
 }
 
 impl Style {
@@ -53,7 +54,7 @@ impl Style {
         fade: 255,
         flags: 0,
         footing: PackedFooting::FREE,
-        padding: 0,
+        is_outlined: 0,
     };
     /// The style of a row that holds no node.
     pub const VACANT: Self = Self { flags: Self::MISPLACED, ..Self::DEFAULT };

@@ -10,5 +10,6 @@ pub(crate) mod layout;
 mod own_placements;
 pub(crate) mod packed_transform;
 pub(crate) mod sparse_set;
+pub(crate) mod surfaces;
 pub(crate) mod table;
 pub(crate) mod transforms;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::blocks::BLOCK;
 use super::changes::Column;
 use super::layout::Style;
+use super::surfaces::Surfaces;
 use super::transforms::Transforms;
 use crate::placement::Placement;
 use crate::terrain::Terrain;
@@ -17,6 +18,7 @@ pub(crate) struct InstanceTable {
     pub serial: u64,
     pub transforms: Transforms,
     pub styles: Column<Style>,
+    pub surfaces: Surfaces,
     /// This lifts and tilts the rows, each as its footing says.
     pub terrain: Option<Terrain>,
     /// For each block, a bit for each row in use.
@@ -33,6 +35,7 @@ impl InstanceTable {
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
             transforms: Transforms::default(),
             styles: Column::new(),
+            surfaces: Surfaces::new(),
             terrain: None,
             used: Vec::new(),
             first_free_block: 0,
@@ -86,10 +89,11 @@ impl InstanceTable {
         self.used[block] &= !(1 << (row as usize % BLOCK));
         self.first_free_block = self.first_free_block.min(block);
         *self.style_mut(row) = Style::VACANT;
+        let revision = self.revision();
+        self.surfaces.clear(row, revision);
         self.stop_following(row);
         // The renderer doubles its draws while any row is mirrored, even a vacant one.
         if self.placement(row).scale.is_negative_bitmask() != 0 {
-            let revision = self.revision();
             self.transforms.place(row, Placement::IDENTITY, revision);
         }
     }
@@ -100,6 +104,7 @@ impl InstanceTable {
         *self.style_mut(to) = style;
         let revision = self.revision();
         self.transforms.copy_row(from, to, revision);
+        self.surfaces.copy_row(from, to, revision);
         self.free(from);
         to
     }
@@ -112,6 +117,7 @@ impl InstanceTable {
         self.first_free_block = self.first_free_block.min(blocks);
         self.transforms.shrink(blocks);
         self.styles.shrink(blocks);
+        self.surfaces.shrink();
     }
 
     /// Gives where a row is drawn, which takes in the terrain.

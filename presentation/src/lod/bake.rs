@@ -191,6 +191,8 @@ fn build_submesh(
         let (mean, smoothness) =
             owner.map_or((SurfaceSample::default(), 0.0), |face| (face.mean, face.smoothness));
         let emissive = mean.emissive.min(Vec4::splat(60_000.0)).to_array();
+        let glow = mean.emissive.truncate().max_element();
+        vertex.regions = mean.regions.pack(mean.color.truncate(), glow);
         let base = &mut vertex.base;
         base.normal =
             bytemuck::cast([bytes(mean.normal, smoothness), bytes(normals[origin as usize], 0.0)]);

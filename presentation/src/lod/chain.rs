@@ -32,6 +32,9 @@ pub(crate) struct LodChain {
     pub joints: Vec<Joint>,
     pub deltas: Vec<MorphDelta>,
     pub bits: VisibilityBits,
+    /// If the batch has shaders, this has each vertex's place in the rest pose and then the pose's
+    /// longest side, for all the LODs and submeshes in order.
+    pub rest_positions: Vec<[f32; 4]>,
     /// This sphere holds every pose.
     pub animated_bounds: Sphere,
     /// This sphere holds the rest pose.
@@ -88,7 +91,12 @@ impl LodChain {
         let animated = bounds::animated_bounds(model, motion_range, &joints, &deltas, vertices);
         let (min, max) =
             skinning::bounding_box(positions.iter().map(|&at| base.transform_point3(at)));
+        let rest_positions = match batch.common.shaders.is_empty() {
+            true => Vec::new(),
+            false => rest_positions(&lods, &Skinner::new(motion_range, &joints), &base, max - min),
+        };
         Some(Self {
+            rest_positions,
             is_level: min.y == max.y && model.clips.is_empty() && model.morphs.is_empty(),
             lods,
             joints,
@@ -99,6 +107,12 @@ impl LodChain {
             mirrors: motion_range.mirrors,
         })
     }
+}
+
+fn rest_positions(lods: &[Lod], skinner: &Skinner, base: &Affine3A, size: Vec3) -> Vec<[f32; 4]> {
+    let submeshes = lods.iter().flat_map(|lod| &lod.submeshes);
+    let positions = submeshes.flat_map(|it| &it.vertices).map(|vertex| skinner.position(vertex));
+    positions.map(|at| base.transform_point3(at).extend(size.max_element()).into()).collect()
 }
 
 /// Returns the pieces that some figure shows, and the joints that they follow.

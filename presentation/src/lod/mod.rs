@@ -13,6 +13,8 @@
 //!   triangle the colour that it covers in the [`reference_views`].
 //! - The last LOD is an [`octahedron`], coloured in the same way.
 //!
+//! [`regions`] gives every LOD the weights by which figures are recoloured.
+//!
 //! The cost is in step with the triangles: [`raster`] draws a small mesh with few pixels, and
 //! [`valence`] takes coinciding parts apart for the simplifier.
 //!
@@ -42,6 +44,7 @@ mod placed;
 mod proxy;
 mod raster;
 mod reference_views;
+mod regions;
 pub(crate) mod shading;
 mod simplify;
 mod skinning;

@@ -1,34 +1,21 @@
 //! Evaluates materials on the CPU: which primitives are shaded alike and can share a draw, and what
 //! one point of a surface looks like.
 
-use std::sync::LazyLock;
-
 use glam::{Vec2, Vec3, Vec4};
 
 use super::mesh::Shading;
+use super::regions::RegionSample;
 use super::vertex::FullVertex;
-use crate::color::{Color, unit_byte};
+use crate::color::{Color, linear_from_bytes, unit_byte};
 use crate::model::data::ModelData;
-use crate::model::material::{Alpha, Material, Texture, Wrap};
+use crate::model::material::{Alpha, Material, Texture};
 
 /// A blended surface with at least this alpha is drawn as an opaque one.
 pub(crate) const OPAQUE_ALPHA: f32 = 0.98;
 
-/// The linear value of each sRGB byte.
-pub(crate) static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| Color::from_bytes([byte as u8; 4]).to_linear().x));
-
-/// Returns a material's maps in this order: base colour, metalness and roughness, normals,
-/// occlusion, emission.
+/// Returns the maps that the shaders read.
 pub(crate) fn texture_maps(material: &Material) -> [Option<&Texture>; 5] {
-    [
-        &material.base_color_map,
-        &material.metallic_roughness_map,
-        &material.normal_map,
-        &material.occlusion_map,
-        &material.emissive_map,
-    ]
-    .map(Option::as_ref)
+    std::array::from_fn(|index| material.maps()[index])
 }
 
 /// Returns the shading of each of a model's primitives.
@@ -47,7 +34,7 @@ pub(super) fn shadings(model: &ModelData) -> Vec<Shading> {
             let mut uvs = primitive.uvs[usize::from(map.uv_set)].iter();
             uvs.any(|&uv| (map.transform.transform_point2(uv) - 0.5).abs().max_element() > 0.51)
         };
-        let texture_maps = texture_maps(&model.materials[primitive.material as usize]);
+        let texture_maps = model.materials[primitive.material as usize].maps();
         atlas[primitive.material as usize] &= !texture_maps.into_iter().flatten().any(repeats);
     }
     let shadings = model.primitives.iter().map(|primitive| {
@@ -80,6 +67,7 @@ pub(super) struct SurfaceSample {
     /// The emitted light, with occlusion in `w`.
     pub emissive: Vec4,
     pub normal: Vec3,
+    pub regions: RegionSample,
 }
 
 impl SurfaceSample {
@@ -92,27 +80,28 @@ impl SurfaceSample {
         };
         let uvs =
             interpolate(|at| Vec4::from((Vec2::from(at.base.uv), Vec2::from(at.extra.second_uv))));
-        let [color, metallic_roughness, _, occlusion, emissive] =
-            texture_maps(material).map(|map| map.map_or([255; 4], |map| texel(map, uvs)));
+        let uvs = [Vec2::new(uvs.x, uvs.y), Vec2::new(uvs.z, uvs.w)];
+        let [color, metallic_roughness, _, occlusion, emissive, regions] =
+            material.maps().map(|map| map.map_or([255; 4], |map| map.texel(map.transformed(uvs))));
         let unorm = |bytes: [u8; 4]| Vec4::from_array(bytes.map(f32::from)) / 255.0;
-        let decoded = |bytes: [u8; 4]| {
-            Vec4::from_array(bytes.map(|byte| SRGB_TO_LINEAR[usize::from(byte)]))
-                .with_w(unorm(bytes).w)
-        };
-        let mut color = interpolate(FullVertex::color) * decoded(color);
+        let mut color = interpolate(FullVertex::color) * linear_from_bytes(color);
         color.w = match material.alpha {
             Alpha::Opaque => 1.0,
             Alpha::Mask(cutoff) => f32::from(u8::from(color.w >= cutoff)),
             Alpha::Blend => color.w,
         };
         let ambient = 1.0 + material.occlusion_strength * (unorm(occlusion).x - 1.0);
+        let emissive = material.emissive * linear_from_bytes(emissive).truncate();
+        let of_regions = corners.map(|corner| &corner.regions);
+        let (rgb, glow) = (color.truncate(), emissive.max_element());
         Self {
             color,
             metallic_roughness: unorm(corners[0].base.metallic_roughness)
                 * unorm([metallic_roughness[2], metallic_roughness[1], 255, 255])
                     .with_z(brightness(color)),
-            emissive: (material.emissive * decoded(emissive).truncate()).extend(ambient),
+            emissive: emissive.extend(ambient),
             normal: Vec3::ZERO,
+            regions: RegionSample::of(of_regions, barycentrics, regions, rgb, glow),
         }
     }
 
@@ -121,6 +110,7 @@ impl SurfaceSample {
         self.metallic_roughness += weight * other.metallic_roughness;
         self.emissive += weight * other.emissive;
         self.normal += weight * other.normal;
+        self.regions.add(&other.regions, weight);
     }
 
     /// Packs metalness, roughness, tint and unlit as a vertex holds them.
@@ -131,30 +121,14 @@ impl SurfaceSample {
             .map(unit_byte)
     }
 
-    /// Returns the colour and the tint's share on a roughly perceptual scale.
+    /// Returns the colour, and how far the figure's own colours change it, on a roughly perceptual scale.
     pub fn appearance(&self) -> Vec4 {
-        let light =
-            (self.color + self.emissive).min(Vec4::ONE).with_w(0.25 * self.metallic_roughness.z);
+        let changed = 0.25 * (self.metallic_roughness.z + self.regions.label());
+        let light = (self.color + self.emissive).min(Vec4::ONE).with_w(changed);
         Vec4::from_array(light.to_array().map(f32::sqrt))
     }
 }
 
 fn brightness(color: Vec4) -> f32 {
     color.truncate().element_sum() / 3.0 + 1e-4
-}
-
-fn texel(map: &Texture, uvs: Vec4) -> [u8; 4] {
-    let uv = if map.uv_set == 0 { Vec2::new(uvs.x, uvs.y) } else { Vec2::new(uvs.z, uvs.w) };
-    let uv = map.transform.transform_point2(uv);
-    let index = |at: f32, wrap: Wrap, side: u32| {
-        let wrapped = match wrap {
-            Wrap::Repeat => at.rem_euclid(1.0),
-            Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
-            Wrap::Clamp => at,
-        };
-        ((wrapped * side as f32) as u32).min(side - 1)
-    };
-    let (width, height) = map.image.dimensions();
-    let [across, down] = map.sampler.wrap;
-    map.image.get_pixel(index(uv.x, across, width), index(uv.y, down, height)).0
 }

@@ -11,6 +11,7 @@ use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
 use super::mesh::Shading;
 use super::motion_range::MotionRange;
+use super::regions::ModelRegions;
 use super::shading;
 use super::skinning::{MOTION_ATTRIBUTES, Skinner, longest_side};
 use super::valence::{BoundedMesh, optimize_vertex_cache};
@@ -64,12 +65,18 @@ impl PreparedModel {
         let motion_range = MotionRange::new(data);
         let mut parts: Vec<Part> = data.parts.iter().map(|_| Part::default()).collect();
         let mut deltas = MorphDeltaLists::default();
+        let mut shadings = shading::shadings(data);
+        let regions = ModelRegions::new(data, &mut shadings);
         for (index, primitive) in (0..).zip(&data.primitives) {
             let part = &mut parts[primitive.part as usize];
             let first = part.vertices.len() as u32;
             part.indices.extend(primitive.indices.iter().map(|index| first + index));
             part.vertices.extend((0..primitive.positions.len()).map(|vertex_index| {
-                let mut vertex = pack_vertex(data, primitive, vertex_index);
+                let own = index as usize;
+                let mut vertex = pack_vertex(data, primitive, &shadings[own], vertex_index);
+                if let Some(regions) = &regions {
+                    vertex.regions = regions.vertex(own, primitive, vertex_index);
+                }
                 vertex.primitive = index;
                 vertex.extra.delta_range = deltas.range_of(primitive, vertex_index);
                 vertex
@@ -79,7 +86,6 @@ impl PreparedModel {
         let skinner = Skinner::new(&motion_range, &data.joints);
         let vertices = parts.iter().flat_map(|part| &part.vertices);
         let size = longest_side(vertices.map(|vertex| skinner.position(vertex)));
-        let shadings = shading::shadings(data);
         Self {
             model: model.clone(),
             motion_range,
@@ -199,10 +205,19 @@ fn seams(vertices: &[FullVertex], positions: &VertexDataAdapter<'_>) -> Vec<Simp
 
 /// Packs one vertex of a primitive. It leaves out what the material does not read, so that more
 /// vertices weld.
-fn pack_vertex(model: &ModelData, primitive: &Primitive, vertex_index: usize) -> FullVertex {
+fn pack_vertex(
+    model: &ModelData,
+    primitive: &Primitive,
+    shading: &Shading,
+    vertex_index: usize,
+) -> FullVertex {
     let material = &model.materials[primitive.material as usize];
+    let maps = match shading {
+        Shading::Material { material, .. } => material.maps(),
+        Shading::Baked { .. } => Default::default(),
+    };
     let uv = |set: u8| {
-        let is_read = shading::texture_maps(material).iter().flatten().any(|map| map.uv_set == set);
+        let is_read = maps.iter().flatten().any(|map| map.uv_set == set);
         let uv = primitive.uvs[usize::from(set)].get(vertex_index).filter(|_| is_read);
         uv.copied().unwrap_or(Vec2::ZERO).to_array()
     };

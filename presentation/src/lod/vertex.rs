@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
+use crate::model::region::SLOTS;
+
 /// The vertex attributes that every mesh has.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -37,6 +39,19 @@ pub(crate) struct ExtraVertex {
     pub delta_range: [u32; 2],
 }
 
+/// What a vertex holds for each of the four regions. It is a third vertex stream, which only meshes
+/// with regions have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RegionVertex {
+    /// Each is the square root of the region's mean colour, and then the channel of the region map
+    /// that multiplies its weight. A baked mesh stores instead the share of the face's red, green
+    /// and blue that comes from the region, and then how much of the figure's colour replaces that.
+    pub slots: [[u8; 4]; SLOTS],
+    /// A baked mesh stores each region's share of the emitted light here.
+    pub weights: [u8; SLOTS],
+}
+
 /// The offsets that one morph target adds to one vertex at weight 1.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -47,12 +62,13 @@ pub(crate) struct MorphDelta {
     pub unused: u32,
 }
 
-/// Both streams of one vertex, kept together while LODs are built.
+/// All the streams of one vertex, kept together while LODs are built.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct FullVertex {
     pub base: Vertex,
     pub extra: ExtraVertex,
+    pub regions: RegionVertex,
     /// The index of the model's primitive that the vertex came from.
     pub primitive: u32,
 }

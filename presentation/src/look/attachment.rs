@@ -17,7 +17,7 @@ use crate::placement::Placement;
 #[must_use]
 #[doc(alias = "Socket", alias = "Prop")]
 pub struct Attachment {
-    model: Model,
+    pub(super) model: Model,
     bone: String,
     offset: Placement,
     in_metres: bool,

@@ -8,6 +8,8 @@ pub(crate) mod gear;
 pub(crate) mod outfit;
 pub(crate) mod parts;
 pub(crate) mod registry;
+pub(crate) mod shader;
+pub(crate) mod surface;
 
 use glam::{Affine3A, Mat3A, Vec3};
 
@@ -24,6 +26,7 @@ use attachment::Attachment;
 use gear::Gear;
 use outfit::{CustomLod, Outfit};
 use parts::PartChange;
+use surface::LookSurface;
 
 /// A model, with what it shows, carries and plays. Names are checked when a scene registers it.
 #[derive(Clone, Debug)]
@@ -42,6 +45,7 @@ pub struct Look {
     animator: Option<Animator>,
     custom_lods: Vec<(Model, f32)>,
     casts_shadow: bool,
+    surface: LookSurface,
     pub(crate) footing: Option<Footing>,
 }
 
@@ -60,6 +64,7 @@ impl Look {
             animator: None,
             custom_lods: Vec::new(),
             casts_shadow: true,
+            surface: LookSurface::default(),
             footing: None,
         }
     }
@@ -157,6 +162,7 @@ impl Look {
         let proportions = if widest > 0.0 { self.offset.scale / widest } else { Vec3::ONE };
         parts::check_changes(model, &self.part_changes)?;
         parts::check_tintable(model, self.tint_parts.as_deref().unwrap_or_default())?;
+        self.surface.shaders.check(model.name())?;
         let mut custom_lods = self
             .custom_lods
             .iter()
@@ -190,6 +196,7 @@ impl Look {
                 .collect::<Result<_, _>>()?,
             custom_lods,
             casts_shadow: self.casts_shadow,
+            shaders: self.surface.shaders.clone(),
         };
         outfit.attachments.sort_by_key(|attachment| attachment.bone);
         Ok((outfit, animator))

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use glam::{Affine3A, Mat3A, Vec3};
 
+use super::shader::ShaderSet;
 use crate::model::Model;
 
 /// A model, the parts it shows and what it carries. Figures that look alike share one.
@@ -30,6 +31,7 @@ pub(crate) struct Outfit {
     /// These are the user's own coarser models, finest first. With none, LODs are made automatically.
     pub custom_lods: Vec<CustomLod>,
     pub casts_shadow: bool,
+    pub shaders: ShaderSet,
 }
 
 impl Outfit {
@@ -51,6 +53,7 @@ impl Outfit {
                 &other.mask,
                 other.custom_lods.len(),
             )
+            && self.shaders == other.shaders
             && lods.all(|(own, other)| own.draws_like(other))
     }
 

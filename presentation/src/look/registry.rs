@@ -4,6 +4,7 @@ use slotmap::SlotMap;
 
 use super::cache::OutfitCache;
 use super::outfit::Outfit;
+use super::surface::StartingSurface;
 use crate::model::pose_bounds::BoundingBox;
 use crate::terrain::footing::{Footing, PackedFooting};
 
@@ -24,6 +25,7 @@ pub(crate) struct RegisteredLook {
     pub footing: Option<Footing>,
     /// Only its size counts.
     pub footprint: PackedFooting,
+    pub surface: Option<StartingSurface>,
 }
 
 /// Holds the registered looks, and keeps the outfit of each one in the cache for as long as it is registered.
@@ -40,6 +42,7 @@ impl LookRegistry {
         animator: Option<u32>,
         tint: [u8; 4],
         footing: Option<Footing>,
+        surface: Option<StartingSurface>,
     ) -> LookId {
         // Hooves and wheels are at about a third of the length from the middle.
         let BoundingBox { min, max } =
@@ -47,7 +50,7 @@ impl LookRegistry {
         let footprint =
             PackedFooting::FREE.with_reach((max.z - min.z).max(0.5 * (max.x - min.x)) / 3.0);
         let outfit = self.outfits.pin(outfit);
-        self.looks.insert(RegisteredLook { outfit, animator, tint, footing, footprint })
+        self.looks.insert(RegisteredLook { outfit, animator, tint, footing, footprint, surface })
     }
 
     pub fn remove(&mut self, look: LookId) -> Option<RegisteredLook> {

@@ -11,6 +11,7 @@ use super::limits;
 use super::material::Material;
 use super::mesh::Primitive;
 use super::pose_bounds::LazyPoseBounds;
+use super::region::{ColorSlot, Region};
 use crate::placement::Placement;
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,8 @@ pub(crate) struct ModelData {
     pub parts: Vec<String>,
     pub primitives: Vec<Arc<Primitive>>,
     pub materials: Vec<Material>,
+    /// Where two of these overlap, the later one wins.
+    pub regions: Vec<(ColorSlot, Region)>,
     pub morphs: Vec<Morph>,
     pub clips: Vec<Arc<Clip>>,
     pub pose_bounds: LazyPoseBounds,

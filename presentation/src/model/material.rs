@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, UVec4, Vec3};
+use glam::{Affine2, UVec4, Vec2, Vec3};
 
 use super::error::{Fault, ModelError, sanitize_name};
 use super::limits;
 use crate::color::Color;
+
+/// A material can have this many maps.
+pub(crate) const MAPS: usize = 6;
 
 /// How a surface reflects and emits light, in glTF's metallic-roughness terms.
 #[doc(alias = "PBR")]
@@ -32,6 +35,8 @@ pub struct Material {
     pub(crate) occlusion_map: Option<Texture>,
     /// The emissive map is in sRGB.
     pub(crate) emissive_map: Option<Texture>,
+    /// Each channel holds the weight of a region. Only the materials of LODs have this map.
+    pub(crate) region_map: Option<Texture>,
 }
 
 impl Material {
@@ -53,6 +58,7 @@ impl Material {
             normal_map: None,
             occlusion_map: None,
             emissive_map: None,
+            region_map: None,
         }
     }
 
@@ -146,22 +152,29 @@ impl Material {
         Self { emissive_map: Some(map), ..self }
     }
 
-    /// Refuses numbers that are not finite.
-    pub(crate) fn check(&self) -> Result<(), Fault> {
-        let cutoff = if let Alpha::Mask(cutoff) = self.alpha { cutoff } else { 0.0 };
-        let factors =
-            [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, cutoff];
-        let maps = [
+    /// Returns its maps in this order: base colour, metalness and roughness, normals, occlusion,
+    /// emission, regions.
+    pub(crate) fn maps(&self) -> [Option<&Texture>; MAPS] {
+        [
             &self.base_color_map,
             &self.metallic_roughness_map,
             &self.normal_map,
             &self.occlusion_map,
             &self.emissive_map,
-        ];
+            &self.region_map,
+        ]
+        .map(Option::as_ref)
+    }
+
+    /// Refuses numbers that are not finite.
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        let cutoff = if let Alpha::Mask(cutoff) = self.alpha { cutoff } else { 0.0 };
+        let factors =
+            [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, cutoff];
         let finite = factors.iter().all(|factor| factor.is_finite())
             && self.base_color.to_linear().is_finite()
             && self.emissive.is_finite()
-            && maps.into_iter().flatten().all(|map| map.transform.is_finite());
+            && self.maps().into_iter().flatten().all(|map| map.transform.is_finite());
         if finite { Ok(()) } else { Err(Fault::invalid("the material holds NaN or infinity")) }
     }
 }
@@ -210,17 +223,36 @@ impl Texture {
         limits::IMAGE_SIDE.check(width.max(height) as usize).map_err(fail)?;
         let (given, needed) = (bytes.len(), 4 * width as usize * height as usize);
         match image::RgbaImage::from_raw(width, height, bytes) {
-            Some(image) if given == needed && needed > 0 => Ok(Self {
-                image: Arc::new(image),
-                sampler: Sampler::SMOOTH,
-                uv_set: 0,
-                transform: Affine2::IDENTITY,
-            }),
+            Some(image) if given == needed && needed > 0 => Ok(Self::of_image(Arc::new(image))),
             _ => Err(fail(Fault::invalid(format_args!(
                 "{given} bytes do not make an image of {width} by {height}; \
                  give at least one pixel, and four bytes for each"
             )))),
         }
+    }
+
+    pub(crate) fn of_image(image: Arc<image::RgbaImage>) -> Self {
+        Self { image, sampler: Sampler::SMOOTH, uv_set: 0, transform: Affine2::IDENTITY }
+    }
+
+    /// Returns where in the image a vertex with these two sets of UVs lies.
+    pub(crate) fn transformed(&self, uvs: [Vec2; 2]) -> Vec2 {
+        self.transform.transform_point2(uvs[usize::from(self.uv_set)])
+    }
+
+    /// Returns the pixel nearest to a place in the image, which wraps as the sampler says.
+    pub(crate) fn texel(&self, uv: Vec2) -> [u8; 4] {
+        let index = |at: f32, wrap: Wrap, side: u32| {
+            let wrapped = match wrap {
+                Wrap::Repeat => at.rem_euclid(1.0),
+                Wrap::Mirror => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
+                Wrap::Clamp => at,
+            };
+            ((wrapped * side as f32) as u32).min(side - 1)
+        };
+        let (width, height) = self.image.dimensions();
+        let [across, down] = self.sampler.wrap;
+        self.image.get_pixel(index(uv.x, across, width), index(uv.y, down, height)).0
     }
 
     /// The image's width and height in pixels.

@@ -23,10 +23,13 @@ pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod pose;
 pub(crate) mod pose_bounds;
+pub(crate) mod region;
+mod replace;
 mod retarget;
 pub(crate) mod root_motion;
 mod skeleton;
 mod stand;
+mod texture_file;
 mod trim;
 
 use std::sync::Arc;

@@ -18,9 +18,10 @@ impl Scene {
     pub fn register(&mut self, look: impl Into<Look>) -> Result<LookId, SceneError> {
         let look = look.into();
         let (outfit, animator) = look.resolve()?;
+        let surface = look.resolve_surface()?;
         let moves = !outfit.model.0.clips.is_empty() || !outfit.model.0.morphs.is_empty();
         let animator = moves.then(|| self.animations.add_animator(animator));
-        Ok(self.looks.insert(outfit, animator, look.tint.to_bytes(), look.footing))
+        Ok(self.looks.insert(outfit, animator, look.tint.to_bytes(), look.footing, surface))
     }
 
     /// Forgets a look. Figures that have it keep it.
@@ -56,7 +57,7 @@ impl Scene {
     /// Gives a look to a row that has none, with its animation starting at `time`. `seed` sets its
     /// phase apart from its neighbours'. A look that is not registered is left out.
     pub(super) fn assign_look(&mut self, row: u32, look: LookId, seed: u64, time: f64) {
-        let Some(RegisteredLook { outfit, animator, tint, footing, footprint }) =
+        let Some(RegisteredLook { outfit, animator, tint, footing, footprint, surface }) =
             self.looks.get(look)
         else {
             return;
@@ -69,6 +70,9 @@ impl Scene {
         if let Some(footing) = footing.filter(|_| style.flags & Style::LEAVING == 0) {
             style.footing = style.footing.with_kind(footing);
         }
+        if let Some(surface) = &surface {
+            self.assign_surface(row, surface, seed);
+        }
         if let Some(animator) = animator {
             self.animations.insert(row, animator, seed, self.instances.placement(row).scale, time);
         }
@@ -80,6 +84,7 @@ impl Scene {
         if outfit != Style::NO_OUTFIT {
             self.looks.outfits.release(outfit);
             self.animations.remove(row);
+            self.clear_fade_shader(row);
         }
     }
 

@@ -15,6 +15,7 @@ pub(crate) mod looks;
 pub(crate) mod node;
 mod parenting;
 mod pick;
+mod surface;
 mod terrain;
 pub mod writer;
 

@@ -139,6 +139,7 @@ impl Materials {
             normal_map: normal?,
             occlusion_map: occlusion?,
             emissive_map: emissive?,
+            region_map: None,
         };
         if let Some(glossy) = glossy {
             glossy.apply(&mut material, &mut self.baker, &document.budget)?;

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use image::RgbaImage;
 
-use crate::color::Color;
-use crate::lod::shading::SRGB_TO_LINEAR;
+use crate::color::{Color, SRGB_TO_LINEAR};
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 

@@ -1,0 +1,139 @@
+//! Compiles a surface shader with naga, as wgpu will, and reports a fault by the user's own line.
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, Span};
+use throng_shaders::crowd::Program;
+
+use super::SurfaceShader;
+use super::link::{SURFACE_STRUCT, link};
+use super::tokens::{Token, declarations, tokens};
+use crate::error::SceneError;
+use crate::model::error::{sanitize, sanitize_message};
+
+const MAX_SOURCE_BYTES: usize = 64 << 10;
+/// WebGPU promises a function 8 KiB for its variables, so no one type may be larger.
+const MAX_TYPE_BYTES: u32 = 8 << 10;
+/// The compilers recurse through an expression, so a statement may have only this many tokens
+/// between two commas or semicolons.
+const MAX_EXPRESSION_TOKENS: usize = 512;
+/// naga's debug builds need more stack than a spawned thread has by default.
+const STACK_BYTES: usize = 64 << 20;
+
+/// This calls the shader as the renderer does, so that naga checks it for the fragment stage.
+const CALLER: &str = "@fragment fn throng_calls_surface() -> @location(0) vec4f {
+    let out: Surface = surface(Surface());
+    return vec4f(out.color, 1.0);
+}\n";
+const SIGNATURE: &str = "fn surface(in: Surface) -> Surface";
+
+/// What is wrong, and at which byte of the user's text, if that is known.
+struct Fault(Option<usize>, String);
+
+pub(super) fn check(shader: &SurfaceShader) -> Result<(), SceneError> {
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        match thread.spawn_scoped(scope, || find_fault(shader)) {
+            Ok(thread) => thread.join().unwrap_or_else(|_| {
+                Err(Fault(None, "the WGSL compiler failed on this text".to_owned()))
+            }),
+            Err(_) => find_fault(shader),
+        }
+    });
+    let Err(Fault(offset, cause)) = outcome else { return Ok(()) };
+    let (name, text, cause) = (shader.name(), &shader.0.wgsl, sanitize_message(&cause));
+    let Some(before) = offset.and_then(|offset| text.get(..offset)) else {
+        return Err(SceneError::Invalid(format!("the shader {name:?}: {cause}")));
+    };
+    let start = before.rfind('\n').map_or(0, |at| at + 1);
+    let (line, column) = (before.matches('\n').count() + 1, before[start..].chars().count() + 1);
+    let quoted = sanitize(text[start..].lines().next().unwrap_or_default().trim(), 160);
+    Err(SceneError::Invalid(format!(
+        "the shader {name:?}, line {line}, column {column}: {cause}\n    {quoted}"
+    )))
+}
+
+fn find_fault(shader: &SurfaceShader) -> Result<(), Fault> {
+    let text = &shader.0.wgsl;
+    if text.len() > MAX_SOURCE_BYTES {
+        return Err(Fault(None, format!("it is longer than {MAX_SOURCE_BYTES} bytes")));
+    }
+    let tokens = tokens(text);
+    check_expression_lengths(&tokens)?;
+    let declared = declarations(&tokens);
+    let entry = declared.iter().find(|(keyword, name)| (*keyword, name.text) == ("fn", "surface"));
+    let entry = entry.map(|(_, name)| name.offset);
+
+    // Without the caller, every error in the syntax or the types lies in the user's text.
+    let module = compile(SURFACE_STRUCT, text).map_err(|it| Fault(it.0.or(entry), it.1))?;
+    check_declarations(&module, &declared)?;
+    let is_surface =
+        |ty: naga::Handle<naga::Type>| module.types[ty].name.as_deref() == Some("Surface");
+    let fits = module.functions.iter().any(|(_, function)| {
+        function.name.as_deref() == Some("surface")
+            && matches!(&function.arguments[..], [only] if is_surface(only.ty))
+            && function.result.as_ref().is_some_and(|result| is_surface(result.ty))
+    });
+    if !fits {
+        return Err(Fault(entry, format!("it must define `{SIGNATURE}`")));
+    }
+    compile(&format!("{SURFACE_STRUCT}{CALLER}"), text)
+        .map_err(|it| Fault(it.0.or(entry), it.1))?;
+
+    let linked = Program::Figure.source(&["SURFACE_SHADER"]) + &link(Some(shader), &[]);
+    compile(&linked, "").map(drop).map_err(|Fault(_, cause)| Fault(entry, cause))
+}
+
+/// Parses and validates `text` after `prelude`, with only what every GPU can do.
+fn compile(prelude: &str, text: &str) -> Result<Module, Fault> {
+    let source = format!("{prelude}{text}");
+    let in_text = |span: Span| span.to_range()?.start.checked_sub(prelude.len());
+    let module = naga::front::wgsl::parse_str(&source).map_err(|error| {
+        let offset = error.labels().find_map(|(span, _)| in_text(span));
+        Fault(offset, error.message().to_owned())
+    })?;
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+    validator.validate(&module).map_err(|error| {
+        // The spans run from the function inwards, and so do the causes.
+        let offset = error.spans().filter_map(|(span, _)| in_text(*span)).last();
+        let first: &dyn std::error::Error = error.as_inner();
+        let cause = std::iter::successors(Some(first), |error| error.source()).last();
+        Fault(offset, cause.unwrap_or(first).to_string())
+    })?;
+    Ok(module)
+}
+
+fn check_expression_lengths(tokens: &[Token<'_>]) -> Result<(), Fault> {
+    let mut runs = tokens.split(|token| matches!(token.text, ";" | "," | "{" | "}"));
+    match runs.find(|run| run.len() > MAX_EXPRESSION_TOKENS) {
+        Some(run) => Err(Fault(
+            Some(run[0].offset),
+            "the expression is too long; split it into several statements".to_owned(),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Refuses what is valid in a module of its own but cannot be a part of the renderer's.
+fn check_declarations(module: &Module, declared: &[(&str, Token<'_>)]) -> Result<(), Fault> {
+    let refuse = |name: Option<&str>, cause: &str| {
+        let found = declared.iter().find(|(_, token)| Some(token.text) == name);
+        Err(Fault(found.map(|(_, token)| token.offset), cause.to_owned()))
+    };
+    if let Some(entry) = module.entry_points.first() {
+        return refuse(Some(&entry.name), "a surface shader cannot have an entry point");
+    }
+    if let Some((_, constant)) = module.overrides.iter().next() {
+        return refuse(constant.name.as_deref(), "use `const` in place of `override`");
+    }
+    let mut variables = module.global_variables.iter().map(|(_, variable)| variable);
+    if let Some(variable) = variables.find(|it| it.space != AddressSpace::Private) {
+        let cause = "a surface shader can have no bindings; pass numbers in the figure's `values`";
+        return refuse(variable.name.as_deref(), cause);
+    }
+    let is_large = |ty: &naga::Type| ty.inner.size(module.to_ctx()) > MAX_TYPE_BYTES;
+    if let Some((_, ty)) = module.types.iter().find(|(_, ty)| is_large(ty)) {
+        let cause = format!("an array or a struct takes more than {MAX_TYPE_BYTES} bytes");
+        return refuse(ty.name.as_deref(), &cause);
+    }
+    Ok(())
+}
