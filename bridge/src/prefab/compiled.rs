@@ -7,6 +7,7 @@ use super::child::CompiledChild;
 use super::component_set::ComponentSet;
 use super::effect::CompiledEffect;
 use super::exit::CompiledExit;
+use super::surface::PrefabSurface;
 use super::variety::pick;
 use super::{Prefab, ValueCallback};
 
@@ -55,7 +56,11 @@ impl CompiledPrefab {
         let ((variants, children, cues, exits), looks) =
             register_atomically(scene, |scene, looks| {
                 if let Some(base) = &prefab.look {
-                    for look in prefab.variety.looks(base)? {
+                    let exits = prefab.exits.iter();
+                    let base = exits.fold(base.clone(), |look, (_, it)| it.shading.added_to(look));
+                    let variants = prefab.variety.looks(&base)?;
+                    prefab.surface.check(&variants)?;
+                    for look in variants {
                         looks.push(scene.register(look)?);
                     }
                 }
@@ -105,6 +110,10 @@ impl CompiledPrefab {
     #[inline]
     pub fn tint_of(&self, id: u64) -> Option<Color> {
         self.source.variety.tint(id)
+    }
+
+    pub fn surface(&self) -> &PrefabSurface {
+        &self.source.surface
     }
 
     pub fn components(&self) -> &ComponentSet {

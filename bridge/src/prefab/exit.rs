@@ -5,6 +5,7 @@ use std::time::Duration;
 use throng_presentation::{LookId, Model, Play, Scene, SceneError};
 
 use super::effect::{CompiledEffect, Effect};
+use super::exit_shader::ExitShading;
 
 const CLIP_CROSSFADE: Duration = Duration::from_millis(100);
 
@@ -24,6 +25,7 @@ pub struct Exit {
     fade: Duration,
     sink: Option<(f32, Duration)>,
     effect: Option<Effect>,
+    pub(super) shading: ExitShading,
 }
 
 impl Exit {
@@ -39,6 +41,7 @@ impl Exit {
             fade: zero,
             sink: None,
             effect: None,
+            shading: ExitShading::default(),
         }
     }
 
@@ -106,6 +109,7 @@ impl Exit {
         {
             return invalid("an exit's speed must be 0 or more, and its depth finite");
         }
+        self.shading.check(model.is_some())?;
         let (play, clip_seconds) = match (&self.clip, model) {
             (None, _) => (None, 0.0),
             (Some(_), None) => return invalid("an exit plays a clip, but its prefab has no model"),
@@ -132,6 +136,7 @@ impl Exit {
             sink_duration: sink_duration.as_secs_f64(),
             sink_depth,
             by_hand: self.by_hand,
+            shading: self.shading.clone(),
             effect: self.effect.as_ref().map(|effect| effect.compile(scene, looks)).transpose()?,
         })
     }
@@ -154,5 +159,6 @@ pub(crate) struct CompiledExit {
     pub sink_duration: f64,
     pub sink_depth: f32,
     pub by_hand: bool,
+    pub shading: ExitShading,
     pub effect: Option<CompiledEffect>,
 }

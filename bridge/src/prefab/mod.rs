@@ -5,6 +5,8 @@ pub(crate) mod compiled;
 mod component_set;
 pub(crate) mod effect;
 pub(crate) mod exit;
+mod exit_shader;
+mod surface;
 mod variety;
 
 use std::sync::Arc;
@@ -19,6 +21,7 @@ use child::Child;
 use component_set::ComponentSet;
 use effect::Effect;
 use exit::Exit;
+use surface::PrefabSurface;
 use variety::{Choice, Variety};
 
 pub(crate) type ValueCallback = Arc<dyn Fn(&mut NodeMut<'_>, f32) + Send + Sync>;
@@ -34,6 +37,7 @@ pub struct Prefab {
     /// The first method that needed a model when there was none.
     needed_model: Option<&'static str>,
     variety: Variety,
+    surface: PrefabSurface,
     components: ComponentSet,
     children: Vec<Child>,
     value_callbacks: Vec<(Name, ValueCallback)>,

@@ -114,6 +114,7 @@ impl Companions {
         if let Some(tint) = prefab.tint_of(entry.id) {
             writer.row_mut(row).set_tint(tint);
         }
+        prefab.surface().apply(writer, row, entry.id);
         let node = row.node(writer);
         self.table.set_live(slot, row);
         prefab.components().add_to(writer, node);

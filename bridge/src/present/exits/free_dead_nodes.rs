@@ -87,10 +87,12 @@ impl Bodies {
                 return true;
             }
             let Some(row) = Row::of(writer, body.node) else { return false };
-            if age + TIME_TOLERANCE >= exit.fade_duration.max(exit.sink_duration) {
+            let duration = exit.fade_duration.max(exit.sink_duration).max(exit.shading.duration());
+            if age + TIME_TOLERANCE >= duration {
                 writer.destroy(body.node);
                 return false;
             }
+            exit.shading.apply(writer, row, age);
             if exit.fade_duration > 0.0 {
                 writer.set_fade(row, 1.0 - (age / exit.fade_duration) as f32);
             }
