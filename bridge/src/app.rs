@@ -116,6 +116,13 @@ impl App {
         self
     }
 
+    /// Draws the best picture. It is short for [`settings`](Self::settings) with
+    /// [`Settings::high_quality`].
+    #[doc(alias("HDR", "bloom", "tone mapping"))]
+    pub fn high_quality(self) -> Self {
+        self.settings(Settings::high_quality())
+    }
+
     /// Runs at the start of each frame: the place for input, and for ticking a simulation of your own.
     pub fn before_present(mut self, hook: impl FnMut(&mut Turn<'_>) + 'static) -> Self {
         self.before.push(Box::new(hook));

@@ -41,7 +41,7 @@ mod wire;
 
 pub use glam;
 pub use throng_presentation as presentation;
-pub use throng_presentation::SoundError;
+pub use throng_presentation::{EnvironmentMap, SoundError};
 pub use throng_sim as sim;
 
 #[cfg(feature = "sound")]
@@ -64,7 +64,7 @@ pub use throng_presentation::{ColorSlot, MainColor, Region, SurfaceShader};
 #[cfg(feature = "render")]
 pub use throng_presentation::{
     CpuTimes, Font, FontError, Gpu, GpuTimes, Offscreen, Picture, RenderError, Renderer, Settings,
-    Stats, wgpu,
+    Stats, ToneMapping, wgpu,
 };
 pub use throng_presentation::{Footing, Terrain};
 pub use throng_presentation::{Humanoid, RootMotion};

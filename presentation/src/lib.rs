@@ -45,6 +45,7 @@ pub use animation::animator::{Animator, Motion, OneShot};
 pub use animation::play::{Play, Playing};
 pub use camera::{Camera, Projection, Ray};
 pub use color::Color;
+pub use environment::map::EnvironmentMap;
 pub use environment::{Environment, Fog};
 pub use error::SceneError;
 pub use look::Look;
@@ -80,7 +81,7 @@ pub use render::offscreen::{Offscreen, Picture};
 #[cfg(feature = "render")]
 pub use render::renderer::Renderer;
 #[cfg(feature = "render")]
-pub use render::settings::Settings;
+pub use render::settings::{Settings, ToneMapping};
 #[cfg(feature = "render")]
 pub use render::stats::{CpuTimes, GpuTimes, Stats};
 pub use scene::advance::MarkerEvent;

@@ -8,7 +8,13 @@ const INSTANCES: &str = include_str!("crowd/instances.wgsl");
 pub(crate) const TERRAIN: &str = include_str!("crowd/terrain.wgsl");
 const SKINNING: &str = include_str!("crowd/skinning.wgsl");
 const MATERIAL: &str = include_str!("crowd/material.wgsl");
-const LIGHTING: &str = include_str!("crowd/lighting.wgsl");
+const SKY: &str = include_str!("crowd/sky.wgsl");
+const LIGHTING: &str = concat!(
+    include_str!("crowd/lighting.wgsl"),
+    include_str!("crowd/reflections.wgsl"),
+    include_str!("crowd/shadows.wgsl"),
+    include_str!("crowd/fade.wgsl"),
+);
 const OUTPUT: &str = include_str!("crowd/output.wgsl");
 
 /// One WGSL module of the crowd renderer.
@@ -64,11 +70,11 @@ impl Program {
             }
             Self::Pose => &[PAGE, INSTANCES, TERRAIN, include_str!("crowd/pose.wgsl")],
             Self::Figure => {
-                &[SKINNING, MATERIAL, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]
+                &[SKINNING, MATERIAL, SKY, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]
             }
-            Self::Painted => &[SKINNING, LIGHTING, OUTPUT, include_str!("crowd/far_lod.wgsl")],
+            Self::Painted => &[SKINNING, SKY, LIGHTING, OUTPUT, include_str!("crowd/far_lod.wgsl")],
             Self::Caster => &[SKINNING, MATERIAL, include_str!("crowd/shadow_caster.wgsl")],
-            Self::Backdrop => &[OUTPUT, include_str!("crowd/fullscreen.wgsl")],
+            Self::Backdrop => &[SKY, OUTPUT, include_str!("crowd/fullscreen.wgsl")],
         };
         let files = [FRAME, CAMERA, COLOR].iter().chain(files);
         preprocess(files.flat_map(|file| file.lines()), options)
@@ -76,7 +82,7 @@ impl Program {
 }
 
 /// Keeps the lines that the `#if` directives select.
-fn preprocess<'a>(lines: impl Iterator<Item = &'a str>, options: &[&str]) -> String {
+pub(crate) fn preprocess<'a>(lines: impl Iterator<Item = &'a str>, options: &[&str]) -> String {
     let holds = |word: &str| match word.strip_prefix('!') {
         Some(name) => !options.contains(&name),
         None => options.contains(&word),

@@ -6,7 +6,8 @@
 #[non_exhaustive]
 #[doc(alias = "shader")]
 pub enum Program {
-    /// Draws particles, which it places from the records of their births.
+    /// Draws particles, which it places from the records of their births. It also has
+    /// `fragment_hdr`, for the two targets of a scene in high dynamic range.
     Particles,
     /// Draws bars that face the camera.
     #[doc(alias = "health bar")]

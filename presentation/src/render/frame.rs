@@ -1,23 +1,24 @@
 //! Fills the frame's uniforms from the camera and the environment.
 
+use std::f32::consts::TAU;
+
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 
-use super::layout::{FrameUniforms, LANES};
-use super::settings::Settings;
-use crate::camera::Camera;
+use super::layout::{CASCADES, FrameUniforms, LANES};
+use super::settings::{Settings, within};
 use crate::color::Color;
-use crate::environment::Environment;
+use crate::scene::Scene;
 
 impl FrameUniforms {
     /// Makes the uniforms of a frame with no shadows or lights. The layout of the scratch memory is
     /// filled in later.
-    pub fn new(
-        camera: &Camera,
-        environment: &Environment,
-        settings: &Settings,
-        size: [u32; 2],
-    ) -> Self {
+    pub fn new(scene: &Scene, settings: &Settings, size: [u32; 2]) -> Self {
+        let (camera, environment) = (scene.camera(), scene.environment_with_map());
+        let map = scene.environment_map();
+        let is_flat = environment.zenith == environment.horizon
+            && within(environment.sun_glow, 0.0, 1.0) == 0.0
+            && !map.is_some_and(|map| map.is_background);
         let (height, aspect) = (size[1] as f32, size[0] as f32 / size[1] as f32);
         let clip = camera.clip_from_offset(aspect);
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
@@ -28,9 +29,23 @@ impl FrameUniforms {
         let (width, spread) =
             (camera.height_at(0.0), camera.height_at(1.0) - camera.height_at(0.0));
         let rgb = |color: Color| color.to_linear().truncate().to_array();
+        let map_texels = map.map_or(0.0, |map| map.image.levels[0].width as f32);
+        let has_shadow_distance = spread > 0.0 && !settings.shadow_distance.is_nan();
         Self {
             clip_from_offset: clip.to_cols_array(),
             frustum_planes: [w + x, w - x, w + y, w - y, w - z, z].map(plane),
+            cascade_stretch: [1.0; CASCADES],
+            cascade_texels: settings.cascade_texels() as f32,
+            shadow_distance: match has_shadow_distance {
+                true => settings.shadow_distance.max(1e-6),
+                false => f32::INFINITY,
+            },
+            exposure: settings.exposure_factor(),
+            flat_background: is_flat.into(),
+            map_intensity: map.map_or(0.0, |map| map.intensity),
+            map_turns: map.map_or(0.0, |map| (map.rotation / TAU).fract()),
+            map_level: (map_texels * spread / (TAU * height)).max(1.0).log2(),
+            sun_glow: within(environment.sun_glow, 0.0, 1e6),
             eye: camera.eye.into(),
             detail: if settings.detail > 0.0 { settings.detail.min(1e6) } else { 0.0 },
             forward: camera.forward().into(),

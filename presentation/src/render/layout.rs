@@ -6,8 +6,6 @@ use crate::instances::blocks::CHUNK;
 use crate::lod::thresholds::MAX_LODS;
 
 pub(super) const CASCADES: usize = 4;
-/// A cascade is this many texels wide. The shadow map holds two by two of them.
-pub(super) const CASCADE_TEXELS: u32 = 2048;
 /// A frame has the camera's view, and one view for each cascade.
 pub(super) const VIEWS: usize = 1 + CASCADES;
 /// Each view has this many lists of draws: figures are solid or faded, and mirrored or not.
@@ -24,6 +22,15 @@ pub(super) struct FrameUniforms {
     pub sun_from_offset: [[f32; 4]; 3],
     pub frustum_planes: [[f32; 4]; 6],
     pub cascades: [[f32; 4]; CASCADES],
+    pub cascade_stretch: [f32; CASCADES],
+    pub cascade_texels: f32,
+    pub shadow_distance: f32,
+    pub exposure: f32,
+    pub flat_background: f32,
+    pub map_intensity: f32,
+    pub map_turns: f32,
+    pub map_level: f32,
+    pub sun_glow: f32,
     pub eye: [f32; 3],
     pub detail: f32,
     pub forward: [f32; 3],
@@ -201,7 +208,9 @@ mod tests {
 
     #[test]
     fn shared_structs_have_the_shaders_sizes_and_offsets() {
-        agree!(Cull, FrameUniforms: clip_from_offset sun_from_offset frustum_planes cascades eye detail forward
+        agree!(Cull, FrameUniforms: clip_from_offset sun_from_offset frustum_planes cascades cascade_stretch
+            cascade_texels shadow_distance exposure flat_background map_intensity map_turns map_level sun_glow
+            eye detail forward
             pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
             ground_light batches zenith horizon cluster_slices lowest_origin largest_radius tile_rows tiles
             pose_table pose_buckets pose_capacity pose_budget job_list);

@@ -11,8 +11,11 @@ use super::device::binding;
 use super::device::binding::{READ_ONLY_STORAGE, UNIFORM, sampled_texture};
 use super::device::gpu::Gpu;
 use super::error::RenderError;
+use super::resources::fade_layers::FRONT_FORMAT;
 use super::resources::meshes::MeshUploader;
-use super::resources::targets::{DEPTH_FORMAT, OIT_FORMATS, Target, needs_srgb_encoding};
+use super::resources::targets::{
+    DEPTH_FORMAT, HDR_FORMATS, Target, needs_srgb_encoding, oit_formats,
+};
 use super::variant::Variant;
 use crate::lod::vertex::{ExtraVertex, Vertex};
 use crate::workers;
@@ -29,8 +32,8 @@ const EXTRA_STREAM: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum PipelineKind {
     Figure(Variant),
-    Sky,
-    OitComposite,
+    Sky(Variant),
+    OitComposite(Variant),
 }
 
 /// A pipeline is compiled by the first thread that needs it, and any other waits for that one.
@@ -129,6 +132,10 @@ impl PipelineCompiler {
             comparison_sampler,
             floats,
             READ_ONLY_STORAGE,
+            sampled_texture(TextureSampleType::Float { filterable: true }),
+            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            floats,
+            UNIFORM,
         ];
         Self {
             device: device.clone(),
@@ -154,12 +161,14 @@ impl PipelineCompiler {
     }
 
     fn compile(&self, kind: PipelineKind, target: &Target) -> wgpu::RenderPipeline {
-        let encode = Variant::ENCODE_SRGB.when(needs_srgb_encoding(target.format));
+        let encoded = |variant: Variant| {
+            let is_linear = variant.intersects(Variant::HDR | Variant::FRONT_FADES);
+            variant | Variant::ENCODE_SRGB.when(!is_linear && needs_srgb_encoding(target.format))
+        };
         match kind {
-            PipelineKind::Figure(variant) => self.figure(variant | encode, target),
-            PipelineKind::Sky | PipelineKind::OitComposite => {
-                self.fullscreen(kind == PipelineKind::Sky, encode, target)
-            }
+            PipelineKind::Figure(variant) => self.figure(encoded(variant), target),
+            PipelineKind::Sky(variant) => self.fullscreen(true, encoded(variant), target),
+            PipelineKind::OitComposite(variant) => self.fullscreen(false, encoded(variant), target),
         }
     }
 
@@ -189,13 +198,20 @@ impl PipelineCompiler {
             stream(size_of::<ExtraVertex>(), wgpu::VertexStepMode::Vertex, &EXTRA_STREAM),
         ];
         let is_translucent = variant.intersects(Variant::TRANSLUCENT) && !is_caster;
+        let is_front = variant.intersects(Variant::FRONT_FADES);
+        let blends = variant.intersects(Variant::BLENDED)
+            && !variant.intersects(Variant::DEPTH_ONLY | Variant::FRONT_FADES);
+        let oit_formats = oit_formats(variant.intersects(Variant::HDR));
         let colors = match (is_caster, is_translucent) {
             (true, _) => vec![],
             (false, true) => vec![
-                blended(OIT_FORMATS[0], BlendFactor::One, BlendFactor::One),
-                blended(OIT_FORMATS[1], BlendFactor::One, BlendFactor::OneMinusSrc),
+                blended(oit_formats[0], BlendFactor::One, BlendFactor::One),
+                blended(oit_formats[1], BlendFactor::One, BlendFactor::OneMinusSrc),
             ],
-            (false, false) => vec![Some(target.format.into())],
+            (false, false) if is_front => vec![Some(FRONT_FORMAT.into())],
+            (false, false) => {
+                scene_targets(variant, target, blends.then_some(BlendState::ALPHA_BLENDING))
+            }
         };
         let has_fragment_stage = !is_caster
             || variant.intersects(Variant::CUTOUT | Variant::DITHER | Variant::POSED_WINDING);
@@ -216,8 +232,11 @@ impl PipelineCompiler {
                 cull_mode: (!keeps_back_faces).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: Some(depth(!is_translucent, wgpu::CompareFunction::GreaterEqual)),
-            multisample: samples(if is_caster { 1 } else { target.samples }),
+            depth_stencil: Some(depth(
+                !is_translucent && !blends,
+                wgpu::CompareFunction::GreaterEqual,
+            )),
+            multisample: samples(if is_caster || is_front { 1 } else { target.samples }),
             fragment: has_fragment_stage.then(|| fragment(&module, "fragment", &colors)),
             multiview_mask: None,
             cache: None,
@@ -232,7 +251,7 @@ impl PipelineCompiler {
         } else {
             ("layers", Some(BlendState::ALPHA_BLENDING), wgpu::CompareFunction::Always)
         };
-        let colors = [Some(wgpu::ColorTargetState { blend, ..target.format.into() })];
+        let colors = scene_targets(variant, target, blend);
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(entry),
             layout: Some(&binding::pipeline_layout(&self.device, &groups)),
@@ -245,6 +264,24 @@ impl PipelineCompiler {
             cache: None,
         })
     }
+}
+
+/// Describes the targets that the scene is drawn into: the two of HDR, or one like the user's.
+fn scene_targets(
+    variant: Variant,
+    target: &Target,
+    blend: Option<BlendState>,
+) -> Vec<Option<wgpu::ColorTargetState>> {
+    let formats =
+        if variant.intersects(Variant::HDR) { &HDR_FORMATS[..] } else { &[target.format] };
+    let write_mask = match variant.intersects(Variant::DEPTH_ONLY) {
+        true => wgpu::ColorWrites::empty(),
+        false => wgpu::ColorWrites::ALL,
+    };
+    formats
+        .iter()
+        .map(|&format| Some(wgpu::ColorTargetState { format, blend, write_mask }))
+        .collect()
 }
 
 fn vertex<'a>(

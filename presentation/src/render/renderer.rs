@@ -10,10 +10,12 @@ use super::error::RenderError;
 use super::layout::FrameUniforms;
 use super::passes::cull::CullPass;
 use super::passes::effects::Effects;
+use super::passes::picture::PicturePasses;
 use super::passes::pose::PosePass;
+use super::passes::post::PostProcessing;
 use super::passes::recorder::PassRecorder;
 use super::passes::update::UpdatePass;
-use super::passes::{opaque, shadow, sky, transparent};
+use super::passes::{shadow, sky};
 use super::pipelines::PipelineCache;
 use super::resources::gpu_scene::{GpuScene, SceneGroups};
 use super::resources::scratch::RECORDS_PER_LINE;
@@ -59,6 +61,7 @@ pub struct Renderer {
     cull: CullPass,
     pose: PosePass,
     effects: Effects,
+    post: PostProcessing,
     pipelines: PipelineCache,
     queries: GpuQueries,
     attachments: Option<Attachments>,
@@ -86,6 +89,7 @@ impl Renderer {
                 cull: CullPass::new(device),
                 pose: PosePass::new(device),
                 effects: Effects::new(device),
+                post: PostProcessing::default(),
                 pipelines: PipelineCache::new(gpu, &gpu_scene.batches.uploader),
                 gpu_scene,
                 queries: GpuQueries::new(device),
@@ -158,14 +162,19 @@ impl Renderer {
     /// like `view` under the current settings: solid and faded, with and without point lights.
     #[doc(alias("precompile", "preload", "prewarm"))]
     pub fn warm_up(&mut self, scene: &Scene, view: &wgpu::TextureView) -> Result<(), RenderError> {
-        self.guarded(|Self { gpu, settings, gpu_scene, pipelines, effects, .. }| {
+        self.guarded(|renderer| {
+            let Self { gpu, settings, gpu_scene, pipelines, effects, .. } = renderer;
             let target = targets::describe(gpu.device(), view, settings)?;
             gpu_scene.prepare(gpu, scene, true)?;
-            effects.warm_up(gpu.device(), gpu.queue(), &target);
-            let shadows = Variant::SHADOWS.when(settings.shadows);
+            effects.warm_up(gpu.device(), gpu.queue(), &target, settings.is_hdr());
+            let frame = FrameUniforms::new(scene, settings, target.size);
+            let options =
+                gpu_scene.lighting(&frame, settings) | Variant::BLENDED.when(settings.smooth_fades);
             let of_lighting = |lighting| warm_up::pipelines_of(&gpu_scene.batches, lighting);
-            let kinds = [shadows, shadows | Variant::LIGHTS].into_iter().flat_map(of_lighting);
-            pipelines.compile_now(gpu, kinds, &target)
+            let kinds = [options, options | Variant::LIGHTS].into_iter().flat_map(of_lighting);
+            pipelines.compile_now(gpu, kinds.chain([sky::pipeline(scene, options)]), &target)?;
+            renderer.post.warm_up(renderer.gpu.device(), &renderer.settings, target);
+            Ok(())
         })
     }
 
@@ -220,13 +229,19 @@ impl Renderer {
 
     /// Has other threads compile the pipelines that figures which appear or fade later will need.
     fn compile_ahead(&mut self, frame: &FrameUniforms, target: Target) {
-        let lights = self.gpu_scene.variant(frame) & Variant::LIGHTS;
-        let lighting = lights | Variant::SHADOWS.when(self.settings.shadows);
+        let lights = self.gpu_scene.variant(frame, &self.settings) & Variant::LIGHTS;
+        let fades = Variant::BLENDED.when(self.settings.smooth_fades);
+        let lighting = lights | fades | self.gpu_scene.lighting(frame, &self.settings);
         let wanted = (self.gpu_scene.batches.revision, lighting, target);
         if self.compiled_ahead_for.replace(wanted) != Some(wanted) {
             let kinds = warm_up::pipelines_of(&self.gpu_scene.batches, lighting);
             self.pipelines.compile_ahead(kinds, target);
-            self.effects.warm_up(self.gpu.device(), self.gpu.queue(), &target);
+            self.effects.warm_up(
+                self.gpu.device(),
+                self.gpu.queue(),
+                &target,
+                self.settings.is_hdr(),
+            );
         }
     }
 
@@ -256,7 +271,7 @@ impl Renderer {
     ) -> (FrameUniforms, u64) {
         let mut upload = self.staging.begin(&self.gpu, encoder);
         let frame = self.gpu_scene.upload(&mut upload, scene, &self.settings, target.size, extent);
-        self.effects.prepare(self.gpu.device(), self.gpu.queue(), scene, target);
+        self.effects.prepare(self.gpu.device(), self.gpu.queue(), scene, target, &self.settings);
         (frame, upload.finish())
     }
 
@@ -281,9 +296,21 @@ impl Renderer {
         });
         self.attachments.take_if(|attachments| attachments.target != target);
         let attachments = self.attachments.get_or_insert_with(|| Attachments::new(device, target));
-        let scene_variant = gpu_scene.variant(frame);
+        attachments.set_hdr(device, self.settings.is_hdr());
+        let scene_variant = gpu_scene.variant(frame, &self.settings);
+        let blends_fades = scene_variant.contains(Variant::BLENDED);
+        if blends_fades {
+            attachments.ensure_layer_depth(device);
+        }
         if scene_variant.contains(Variant::TRANSLUCENT) {
             attachments.ensure_oit(device, &self.pipelines.compiler.oit_layout);
+        }
+        let front_fades = gpu_scene.fade_layers.front.as_ref();
+        let surfaces = front_fades.map(|front| &front.surfaces);
+        let mut post = self.post.prepare(device, &self.settings, attachments, surfaces);
+        if let Some(post) = &mut post {
+            let projection = scene.camera().projection;
+            post.upload(&self.gpu, frame, projection, &self.settings, attachments, blends_fades);
         }
 
         gpu_scene.scratch.clear(encoder, frame);
@@ -302,25 +329,20 @@ impl Renderer {
             batches: &gpu_scene.batches,
             groups,
             attachments,
+            view,
             queries: &self.queries,
             scene_variant,
             draw_calls: 0,
         };
-        let shadow_map = gpu_scene.shadow_map(frame);
-        if let Some(shadow_map) = shadow_map {
+        if let Some(shadow_map) = gpu_scene.shadow_map(frame) {
             shadow::record(&mut recorder, encoder, shadow_map);
         }
-        let mut pass = opaque::record(&mut recorder, encoder, view, scene.environment().horizon);
-        sky::record(&mut recorder, &mut pass, scene.environment());
-        if let Some(oit) = recorder.oit_targets() {
-            drop(pass);
-            pass = transparent::record(&mut recorder, encoder, view, oit);
-        }
-        let draw_calls = recorder.draw_calls + self.effects.draw(&mut pass);
-        drop(pass);
+        let (effects, post) = (&self.effects, post.as_deref());
+        PicturePasses { scene, frame, effects, front_fades, post }.record(&mut recorder, encoder);
+        let draw_calls = recorder.draw_calls;
 
         let counters = &gpu_scene.scratch.buffer;
-        self.queries.request_readback(&self.gpu, encoder, counters, shadow_map.is_some());
+        self.queries.request_readback(&self.gpu, encoder, counters);
         draw_calls
     }
 }

@@ -70,13 +70,24 @@ pub struct GpuTimes {
     pub cull_and_pose: Duration,
     /// This time went to drawing the shadow map.
     pub shadows: Duration,
-    /// This time went to drawing the picture.
+    /// This time went to drawing the figures, the sky and the effects.
     pub draw: Duration,
+    /// This time went to estimating ambient occlusion.
+    pub ambient_occlusion: Duration,
+    /// This time went to blurring the bloom.
+    pub bloom: Duration,
+    /// This time went to tone mapping, which also applies the occlusion and the bloom.
+    pub tone_mapping: Duration,
 }
 
 impl GpuTimes {
     /// Returns the time of all passes together.
     pub fn total(&self) -> Duration {
-        self.cull_and_pose + self.shadows + self.draw
+        self.cull_and_pose
+            + self.shadows
+            + self.draw
+            + self.ambient_occlusion
+            + self.bloom
+            + self.tone_mapping
     }
 }

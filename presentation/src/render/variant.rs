@@ -10,7 +10,7 @@ use crate::model::material::Alpha;
 bitflags! {
     /// A set of options. Each has the name that the shaders test with `#if`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub(super) struct Variant: u32 {
+    pub(super) struct Variant: u64 {
         const TWO_JOINTS = 1 << 0;
         const FOUR_JOINTS = 1 << 1;
         const EIGHT_JOINTS = 1 << 2;
@@ -50,12 +50,36 @@ bitflags! {
         const POSED_WINDING = 1 << 24;
         /// The mesh holds several copies of itself, and each instance draws a figure with each.
         const REPEATED = 1 << 25;
+        /// The shader writes the two targets that post-processing reads.
+        const HDR = 1 << 48;
+        /// Surfaces reflect the sky.
+        const REFLECTIONS = 1 << 49;
+        /// Surfaces are lit by the environment map, or the sky shows it.
+        const ENVIRONMENT_MAP = 1 << 50;
+        const SOFT_SHADOWS = 1 << 51;
+        /// Shadows fade out at a set distance.
+        const SHADOW_DISTANCE = 1 << 52;
+        /// What `DITHER` would draw is blended instead, one layer at a time.
+        const BLENDED = 1 << 53;
+        /// The pipeline writes no colour.
+        const DEPTH_ONLY = 1 << 54;
+        /// The shader writes a faded surface's opacity and depth in place of its colour.
+        const FRONT_FADES = 1 << 55;
+        /// The sky shows the sun.
+        const SUN_GLOW = 1 << 56;
     }
 }
 
 impl Variant {
     /// These options apply to every figure of a frame, or to none.
-    pub const LIGHTING: Self = Self::SHADOWS.union(Self::LIGHTS);
+    pub const LIGHTING: Self = Self::SHADOWING
+        .union(Self::LIGHTS)
+        .union(Self::HDR)
+        .union(Self::REFLECTIONS)
+        .union(Self::ENVIRONMENT_MAP);
+    /// These options apply only in a frame that has shadows.
+    pub const SHADOWING: Self =
+        Self::SHADOWS.union(Self::SOFT_SHADOWS).union(Self::SHADOW_DISTANCE);
 
     /// Returns the options that a submesh needs in every frame. A blended one is both `CUTOUT` and
     /// `TRANSLUCENT`.
@@ -103,6 +127,22 @@ impl Variant {
         self.contains(Self::TRANSLUCENT).then(|| self - Self::DITHER)
     }
 
+    /// Returns the variant that blends the same submesh's colour, if it is faded.
+    pub fn as_fade_color(self) -> Option<Self> {
+        self.contains(Self::DITHER).then(|| self.as_opaque() | Self::BLENDED)
+    }
+
+    /// Returns the variant that draws only the same submesh's depth, if it is faded.
+    pub fn as_fade_depth(self) -> Option<Self> {
+        let unlit = self.as_fade_color()? - (Self::LIGHTING - Self::HDR);
+        Some(unlit | Self::DEPTH_ONLY)
+    }
+
+    /// Returns the variant that draws the same submesh's opacity and depth, if it is faded.
+    pub fn as_front_fade(self) -> Option<Self> {
+        Some((self.as_fade_color()? - Self::LIGHTING) | Self::FRONT_FADES)
+    }
+
     /// Returns the options of the figures in one lane of draws.
     pub fn of_lane(lane: usize) -> Self {
         Self::DITHER.when(lane & 1 != 0) | Self::MIRRORED.when(lane & 2 != 0)
@@ -116,6 +156,7 @@ impl Variant {
         let alpha_test = Self::DITHER
             | Self::CUTOUT
             | Self::TRANSLUCENT
+            | Self::SOFT_SHADOWS.when(self.intersects(Self::DITHER | Self::CUTOUT))
             | Self::COLOR_MAP.when(self.intersects(Self::CUTOUT));
         self & (shape | sides | alpha_test | layout) | Self::CASTER
     }
@@ -155,9 +196,10 @@ mod tests {
         for program in [Program::Update, Program::Cull, Program::Pose, Program::Backdrop] {
             validate(program, Variant::ENCODE_SRGB);
         }
+        validate(Program::Backdrop, Variant::HDR | Variant::ENVIRONMENT_MAP | Variant::SUN_GLOW);
         let singles = Variant::all().iter().flat_map(|option| [option, !option]);
-        let mixes =
-            (1..40u32).map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9) >> 6));
+        let mixes = (1..40u64)
+            .map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 6));
         for mut variant in singles.chain(mixes) {
             let maps = Variant::COLOR_MAP | Variant::METALLIC_ROUGHNESS_MAP | Variant::NORMAL_MAP;
             let maps = maps | Variant::OCCLUSION_MAP | Variant::EMISSIVE_MAP;

@@ -22,6 +22,7 @@ pub mod writer;
 use crate::animation::system::Animations;
 use crate::camera::Camera;
 use crate::environment::Environment;
+use crate::environment::map::EnvironmentMap;
 use crate::instances::table::InstanceTable;
 use crate::look::registry::LookRegistry;
 use crate::placement::Placement;
@@ -51,6 +52,7 @@ pub struct Scene {
     pub(crate) voices: Voices,
     camera: Camera,
     environment: Environment,
+    environment_map: Option<EnvironmentMap>,
     /// This node's children show the terrain, which the instance table holds.
     terrain_node: Option<NodeId>,
     #[cfg(feature = "render")]
@@ -93,6 +95,7 @@ impl Scene {
             voices: Voices::default(),
             camera: Camera::default(),
             environment: Environment::default(),
+            environment_map: None,
             terrain_node: None,
             #[cfg(feature = "render")]
             hud: hud::Hud::default(),
@@ -167,6 +170,22 @@ impl Scene {
     /// Changes the sun, the sky or the fog.
     pub fn environment_mut(&mut self) -> &mut Environment {
         &mut self.environment
+    }
+
+    /// Returns the image that lights the scene, if it has one.
+    pub fn environment_map(&self) -> Option<&EnvironmentMap> {
+        self.environment_map.as_ref()
+    }
+
+    /// Lights the scene by an image in place of the environment's sky and ground light, or with
+    /// `None` by those again. The sun and the fog stay.
+    pub fn set_environment_map(&mut self, map: impl Into<Option<EnvironmentMap>>) {
+        self.environment_map = map.into();
+    }
+
+    /// Returns the environment with the sky and ground light that its map gives, if it has one.
+    pub(crate) fn environment_with_map(&self) -> Environment {
+        self.environment_map.as_ref().map_or(self.environment, |map| map.lighting(self.environment))
     }
 
     /// Returns the text, rectangles and colour bars that are fixed to the screen.

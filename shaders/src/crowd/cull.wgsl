@@ -136,8 +136,8 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     for (var view = 1u; shadow_in_view && view < frame.views; view++) {
         let cascade = frame.cascades[view - 1u];
         let from_centre = abs(light_xy - cascade.xy);
-        let extent = max(from_centre.x, from_centre.y);
-        if (extent - radius) * cascade.z < 1.0 {
+        let stretch = frame.cascade_stretch[view - 1u];
+        if max(from_centre.x - radius, (from_centre.y - radius) * stretch) * cascade.z < 1.0 {
             let error = pixels * max(pixel, cascade.w);
             // A shadow narrower than a texel or a pixel is left out, here and in the coarser cascades.
             if 2.0 * rest_radius < error && radius < MAX_TINY_REACH * error {
@@ -148,7 +148,7 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
             lod_mask |= (lod + 1u) << (LOD_BITS * view);
             // A point is shaded from the first cascade that holds it, so a caster that is wholly
             // inside this one is left out of the later ones.
-            shadow_in_view = (extent + radius) * cascade.z > 0.97;
+            shadow_in_view = max(from_centre.x + radius, (from_centre.y + radius) * stretch) * cascade.z > 0.97;
         }
     }
     if finest == NONE {

@@ -3,7 +3,12 @@
 // facets of round things.
 
 struct Fragment {
+#if BLENDED
+    // A fade's depth and its colour are drawn by two pipelines, which must agree exactly.
+    @builtin(position) @invariant pixel: vec4f,
+#else
     @builtin(position) pixel: vec4f,
+#endif
     // rgb is the lit colour, and a is the opacity.
     @location(0) @interpolate(flat) color: vec4f,
     // rgb multiplies any change in the light across the triangle, and w is the cosine between the
@@ -22,6 +27,10 @@ struct Fragment {
 #if POSED_WINDING
     @location(7) @interpolate(flat) is_flipped: u32,
 #endif
+#if HDR
+    // These are the fields of `Shares`, but for the sunlight that shadows may yet take away.
+    @location(13) @interpolate(flat) shares: vec2f,
+#endif
 }
 
 fn hemisphere_gradient() -> vec3f {
@@ -36,11 +45,19 @@ fn vertex(vertex: Vertex) -> Fragment {
     let normal = skinned.face_normal;
     let lit = 1.0 - vertex.metallic_roughness.w;
     let metallic_roughness = vertex.metallic_roughness;
-    let surface = Surface(skinned.offset, normal, color, metallic_roughness.x, metallic_roughness.y, vertex.emissive.w, skinned.normal);
+#if REFLECTIONS ENVIRONMENT_MAP
+    // One normal stands for a whole curved patch, which a sharp reflection would make sparkle.
+    let roughness = max(metallic_roughness.y, 0.45 * unpack4x8snorm(vertex.surface.x).w);
+#else
+    let roughness = metallic_roughness.y;
+#endif
+    let surface = Surface(skinned.offset, normal, color, metallic_roughness.x, roughness, vertex.emissive.w, skinned.normal);
     var light = radiance(surface);
+    var occludable = light.unshadowed;
 #if LIGHTS
     let punctual = punctual_lighting(surface);
     light.unshadowed += punctual.reflected;
+    occludable += OCCLUDED_DIRECT_SHARE * punctual.reflected;
 #endif
     light.unshadowed = mix(color, light.unshadowed, lit) + vertex.emissive.rgb;
     light.sun *= lit;
@@ -64,6 +81,13 @@ fn vertex(vertex: Vertex) -> Fragment {
 #else
     out.color += vec4f(light.sun, 0.0);
 #endif
+#if HDR
+    occludable *= lit * unveiled_share(colors.flash, skinned.offset);
+#if !SHADOWS
+    occludable += OCCLUDED_DIRECT_SHARE * light.sun;
+#endif
+    out.shares = vec2f(exact_share(1.0 - lit, skinned.offset), luminance(occludable));
+#endif
 #if POSED_WINDING
     out.is_flipped = skinned.is_flipped;
 #endif
@@ -76,14 +100,12 @@ fn fragment(
 #if POSED_WINDING
     @builtin(front_facing) front_facing: bool,
 #endif
-) -> @location(0) vec4f {
+) -> Output {
 #if POSED_WINDING
     cull_back_face(front_facing, in.is_flipped);
 #endif
 #if DITHER
-    if in.color.a < dither(in.pixel.xy) {
-        discard;
-    }
+    apply_fade(in.pixel.xy, in.color.a);
 #endif
     var sun = in.diffuse.rgb * frame.sun * (saturate(in.cosines.y) - in.diffuse.w);
 #if SHADOWS
@@ -93,5 +115,9 @@ fn fragment(
 #if LIGHTS
     color += in.diffuse.rgb * in.irradiance;
 #endif
-    return encode_output(vec4f(max(color, vec3f(0.0)), 1.0));
+    var shares: Shares;
+#if HDR
+    shares = Shares(in.shares.x, max(in.shares.y + OCCLUDED_DIRECT_SHARE * luminance(sun), 0.0));
+#endif
+    return figure_output(max(color, vec3f(0.0)), shares, in.color.a, in.pixel.z);
 }

@@ -18,6 +18,22 @@ struct FrameUniforms {
     // For each cascade, xy is its centre across the sunlight, z is 1 over its half-width, and w is
     // a texel's width.
     cascades: array<vec4f, CASCADES>,
+    // Each cascade is this many times narrower in y than in x, and its texels are too.
+    cascade_stretch: vec4f,
+    // A cascade is this many texels wide.
+    cascade_texels: f32,
+    // Shadows have faded out at this distance from the eye.
+    shadow_distance: f32,
+    // With HDR, the light of lit surfaces is multiplied by this.
+    exposure: f32,
+    // This is 1 if the background is one flat colour, and otherwise 0.
+    flat_background: f32,
+    map_intensity: f32,
+    // The environment map is turned about the vertical by this many whole turns.
+    map_turns: f32,
+    // The background is this mip level of the environment map.
+    map_level: f32,
+    sun_glow: f32,
     eye: vec3f,
     // A LOD or a shared pose may be wrong by this many pixels.
     detail: f32,

@@ -16,18 +16,28 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
 }
 
 @fragment
-fn sky(in: Fragment) -> @location(0) vec4f {
+fn sky(in: Fragment) -> Output {
     let ray = normalize(frame.forward + in.clip.x * frame.right + in.clip.y * frame.up);
-    let horizon_share = 1.0 - saturate(ray.y);
-    let color = mix(frame.zenith, frame.horizon, horizon_share * horizon_share * horizon_share * horizon_share);
-    return encode_output(vec4f(color.rgb * color.a, color.a));
+#if ENVIRONMENT_MAP
+    var color = vec4f(map_light(ray, frame.map_level), 1.0);
+#else
+    var color = sky_gradient(ray);
+#endif
+#if SUN_GLOW
+    // The disc is about three times as wide as the real sun's, as painters make it.
+    let disc = 1.0 - smoothstep(0.011, 0.016, distance(ray, frame.to_sun));
+    color += vec4f(sun_halo(ray) * (1.0 + 12.0 * disc), 0.0);
+#endif
+    return scene_output(vec4f(color.rgb * color.a, color.a), Shares(0.0, 0.0));
 }
 
 // Resolves the accumulated translucent surfaces to one colour, which is blended over the opaque
 // ones.
 @fragment
-fn layers(in: Fragment) -> @location(0) vec4f {
+fn layers(in: Fragment) -> Output {
     let sum = min(textureLoad(oit_accumulation, vec2u(in.pixel.xy), 0), vec4f(65000.0));
-    let coverage = textureLoad(oit_coverage, vec2u(in.pixel.xy), 0).r;
-    return encode_output(vec4f(sum.rgb / max(sum.a, 1e-5), coverage));
+    // With HDR, the second channel is the coverage of the surfaces whose colours are exact.
+    let coverage = textureLoad(oit_coverage, vec2u(in.pixel.xy), 0).rg;
+    let shares = Shares(saturate(coverage.y / max(coverage.x, 1e-5)), 0.0);
+    return scene_output(vec4f(sum.rgb / max(sum.a, 1e-5), coverage.x), shares);
 }

@@ -1,9 +1,10 @@
-// Lights a surface by the sun with cascaded shadow maps, by a hemisphere of sky and ground light,
-// and by point and spot lights with clustered forward lighting. The BRDF is Lambert's plus GGX, as
-// in glTF's appendix B.
+// Lights a surface by the sun, by a hemisphere of sky and ground light, and by point and spot lights
+// with clustered forward lighting. The BRDF is Lambert's plus GGX, as in glTF's appendix B.
 
 const CLUSTERS = vec3u(24u, 14u, 32u);
-const CASCADE_TEXELS = 2048.0;
+// Ambient occlusion also dims this share of direct light, since point lights cast no shadows and the
+// sun's are too coarse to show where things touch.
+const OCCLUDED_DIRECT_SHARE = 0.45;
 
 // A point or spot light takes three texels of `lights`.
 struct GpuLight {
@@ -17,8 +18,6 @@ struct GpuLight {
     cone_offset: f32,
 }
 
-@group(0) @binding(4) var shadow_map: texture_depth_2d;
-@group(0) @binding(5) var shadow_sampler: sampler_comparison;
 @group(0) @binding(6) var lights: texture_2d<f32>;
 // This holds the start of each cluster's list, then the end of the last list, and then the lists of
 // light indices.
@@ -70,6 +69,9 @@ fn hemisphere_light(height: f32) -> vec3f {
     return mix(frame.ground_light, frame.sky_light, saturate(0.5 + 0.5 * height));
 }
 
+// `reflections.wgsl` has the other version of this function.
+#if !REFLECTIONS
+#if !ENVIRONMENT_MAP
 fn ambient(surface: Surface, view: vec3f) -> vec3f {
     let n_dot_v = saturate(dot(surface.normal, view));
     let gloss = 1.0 - surface.roughness;
@@ -79,6 +81,8 @@ fn ambient(surface: Surface, view: vec3f) -> vec3f {
     let diffuse = surface.color * (1.0 - surface.metallic) * hemisphere_light(surface.normal.y);
     return surface.occlusion * mix(diffuse, hemisphere_light(reflection_y), fresnel);
 }
+#endif
+#endif
 
 fn load_light(index: u32) -> GpuLight {
     let texel = vec2u((index & 255u) * 3u, index >> 8u);
@@ -135,47 +139,15 @@ fn apply_flash_and_fog(incoming: Radiance, flash: vec4f, offset: vec3f) -> Radia
     return Radiance(unshadowed, incoming.sun * (1.0 - flash.a) * (1.0 - fog));
 }
 
-fn cascade_contains(cascade: vec4f, light_xy: vec2f) -> bool {
-    let delta = abs(light_xy - cascade.xy);
-    return max(delta.x, delta.y) * cascade.z < 0.99;
+// Returns the share of a surface's colour that is kept from exposure and tone mapping. `unlit` is 1
+// for an unlit surface. Fog takes a surface to the background's share, so the two meet unseen.
+fn exact_share(unlit: f32, offset: vec3f) -> f32 {
+    return mix(unlit, frame.flat_background, fog_amount(offset));
 }
 
-fn shadow_tap(uv: vec2f, depth: f32) -> f32 {
-    return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, depth);
-}
-
-// Returns the share of the sun that reaches a point, from 0 to 1, by percentage-closer filtering.
-fn sun_visibility(offset: vec3f, normal: vec3f) -> f32 {
-    let light_xy = (vec4f(offset, 1.0) * frame.sun_from_offset).xy;
-    var cascade = frame.cascades[3];
-    var corner = vec2f(0.75, 0.75);
-    if cascade_contains(frame.cascades[2], light_xy) {
-        cascade = frame.cascades[2];
-        corner = vec2f(0.25, 0.75);
-    }
-    if cascade_contains(frame.cascades[1], light_xy) {
-        cascade = frame.cascades[1];
-        corner = vec2f(0.75, 0.25);
-    }
-    if cascade_contains(frame.cascades[0], light_xy) {
-        cascade = frame.cascades[0];
-        corner = vec2f(0.25, 0.25);
-    }
-    // A normal-offset bias moves the point clear of the filter's width and of a coarser caster,
-    // which prevents shadow acne.
-    let pixel = frame.detail * pixel_size_at(length(offset));
-    let biased = offset + (1.5 * normal + frame.to_sun) * max(cascade.w, pixel);
-    let light_space = vec4f(biased, 1.0) * frame.sun_from_offset;
-    let uv = corner + vec2f(0.25, -0.25) * (light_space.xy - cascade.xy) * cascade.z;
-    let depth = max(light_space.z, 0.0);
-#if BAKED
-    let incoming = shadow_tap(uv, depth);
-#else
-    let delta = vec2f(0.25, -0.25) / CASCADE_TEXELS;
-    let incoming = 0.25 * (shadow_tap(uv + delta.xx, depth) + shadow_tap(uv + delta.xy, depth)
-        + shadow_tap(uv + delta.yx, depth) + shadow_tap(uv + delta.yy, depth));
-#endif
-    return select(1.0, incoming, cascade_contains(cascade, light_xy));
+// Returns the share of a surface's own light that is left under its flash and the fog.
+fn unveiled_share(flash: vec4f, offset: vec3f) -> f32 {
+    return (1.0 - flash.a) * (1.0 - fog_amount(offset));
 }
 
 struct FigureColors {

@@ -1,7 +1,12 @@
 // Draws the near LODs by forward shading, with their whole metallic-roughness materials.
 
 struct Fragment {
+#if BLENDED
+    // A fade's depth and its colour are drawn by two pipelines, which must agree exactly.
+    @builtin(position) @invariant pixel: vec4f,
+#else
     @builtin(position) pixel: vec4f,
+#endif
     // xyz is the offset from the eye, and w is the figure's opacity.
     @location(0) offset: vec4f,
     // With multisampling, a pixel's middle may lie outside a small triangle.
@@ -67,13 +72,14 @@ fn apply_normal_map(in: Fragment, normal: vec3f, side: f32) -> vec3f {
 }
 #endif
 
-fn shade(in: Fragment) -> vec4f {
+fn shade(in: Fragment, shares: ptr<function, Shares>) -> vec4f {
     let offset = in.offset.xyz;
     var color = in.color;
 #if COLOR_MAP
     color *= textureSample(color_map, color_sampler, map_uv(0u, in.uvs));
 #endif
 #if UNLIT
+    (*shares).exact = exact_share(1.0, offset);
     return vec4f(apply_flash_and_fog(Radiance(color.rgb, vec3f(0.0)), in.flash, offset).unshadowed, color.a);
 #else
     // This is the triangle's geometric normal, on the side that is seen whatever its winding.
@@ -104,14 +110,24 @@ fn shade(in: Fragment) -> vec4f {
 #if EMISSIVE_MAP
     emissive *= textureSample(emissive_map, emissive_sampler, map_uv(4u, in.uvs)).rgb;
 #endif
+#if REFLECTIONS ENVIRONMENT_MAP
+    surface.roughness = antialiased_roughness(surface.roughness, dpdx(surface.normal), dpdy(surface.normal));
+#endif
     var light = radiance(surface);
+    var occludable = light.unshadowed;
     light.unshadowed += emissive;
 #if LIGHTS
-    light.unshadowed += punctual_lighting(surface).reflected;
+    let punctual = punctual_lighting(surface).reflected;
+    light.unshadowed += punctual;
+    occludable += OCCLUDED_DIRECT_SHARE * punctual;
 #endif
     light = apply_flash_and_fog(light, in.flash, offset);
 #if SHADOWS
     light.sun *= sun_visibility(offset, normal);
+#endif
+#if HDR
+    occludable = occludable * unveiled_share(in.flash, offset) + OCCLUDED_DIRECT_SHARE * light.sun;
+    *shares = Shares(exact_share(0.0, offset), luminance(occludable));
 #endif
     return vec4f(light.unshadowed + light.sun, color.a);
 #endif
@@ -132,7 +148,8 @@ fn fragment(
     @builtin(front_facing) front_facing: bool,
 #endif
 ) -> OitOutput {
-    let color = shade(in);
+    var shares: Shares;
+    let color = shade(in, &shares);
 #if POSED_WINDING
     cull_back_face(front_facing, in.is_flipped);
 #endif
@@ -141,7 +158,11 @@ fn fragment(
     }
     let alpha = saturate(color.a) * in.offset.w;
     let weight = clamp(200.0 / (1.0 + 0.1 * dot(in.offset.xyz, in.offset.xyz)), 0.02, 200.0);
+#if HDR
+    return OitOutput(vec4f(limit_brightness(color.rgb, 16.0), 1.0) * alpha * weight, vec4f(1.0, shares.exact, 0.0, 0.0) * alpha);
+#else
     return OitOutput(vec4f(min(color.rgb, vec3f(16.0)), 1.0) * alpha * weight, vec4f(alpha));
+#endif
 }
 #else
 @fragment
@@ -150,8 +171,9 @@ fn fragment(
 #if POSED_WINDING
     @builtin(front_facing) front_facing: bool,
 #endif
-) -> @location(0) vec4f {
-    let color = shade(in);
+) -> Output {
+    var shares: Shares;
+    let color = shade(in, &shares);
 #if POSED_WINDING
     cull_back_face(front_facing, in.is_flipped);
 #endif
@@ -161,10 +183,8 @@ fn fragment(
     }
 #endif
 #if DITHER
-    if in.offset.w < dither(in.pixel.xy) {
-        discard;
-    }
+    apply_fade(in.pixel.xy, in.offset.w);
 #endif
-    return encode_output(vec4f(color.rgb, 1.0));
+    return figure_output(color.rgb, shares, in.offset.w, in.pixel.z);
 }
 #endif

@@ -19,6 +19,7 @@ fn vertex(vertex: Vertex) -> Fragment {
     let at = vec4f(skinned.offset, 1.0) * frame.sun_from_offset;
     var out: Fragment;
     out.pixel = vec4f((at.xy - cascade.xy) * cascade.z, at.z, 1.0);
+    out.pixel.y *= frame.cascade_stretch[vertex.draw.y - 1u];
 #if CUTOUT DITHER
     out.alphas = vec2f(vertex_color(vertex).a, skinned.opacity);
     out.uvs = vertex_uvs(vertex);
@@ -50,7 +51,13 @@ fn fragment(
     opacity *= step(material.cutoff, alpha);
 #endif
 #endif
-    if opacity < dither(in.pixel.xy) {
+#if SOFT_SHADOWS
+    // The soft filter cancels this pattern exactly, so the shadow is evenly pale.
+    let threshold = (f32(bayer_rank(vec2u(in.pixel.xy))) + 0.5) / 16.0;
+#else
+    let threshold = dither(in.pixel.xy);
+#endif
+    if opacity < threshold {
         discard;
     }
 #endif

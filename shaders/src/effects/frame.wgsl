@@ -19,6 +19,8 @@ struct EffectsFrame {
     fog_start: f32,
     // This is 1 over the fog's depth, or 0 with no fog.
     fog_rate: f32,
+    // With HDR, particles are drawn in linear light times this. Without it, this is 0.
+    exposure: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: EffectsFrame;

@@ -121,13 +121,33 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     // A particle that is about to fill the picture fades out instead.
     let near_fade = select(saturate((dot(offset, frame.forward) - frame.near) / max(size, 1e-6)), 1.0, is_orthographic());
     let opacity = saturate(color.a) * batch.opacity * share * near_fade * fog_transmittance(offset);
-    let lit = target_from_linear(color.rgb * select(frame.daylight, vec3f(1.0), glows));
+    let light = color.rgb * select(frame.daylight, vec3f(1.0), glows);
+    let lit = select(target_from_linear(light), max(light, vec3f(0.0)) * frame.exposure, frame.exposure > 0.0);
     let position = vec4f(clip.xy, front.z / front.w * clip.w, clip.w);
     return Fragment(position, corner, vec4f(lit, params.coverage) * opacity);
 }
 
-@fragment
-fn fragment(in: Fragment) -> @location(0) vec4f {
+fn particle_color(in: Fragment) -> vec4f {
     let inside = saturate(1.0 - dot(in.corner, in.corner));
     return in.color * inside * inside;
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    return particle_color(in);
+}
+
+// These are the two targets that `crowd/output.wgsl` describes.
+struct HdrOutput {
+    @location(0) color: vec4f,
+    @location(1) shares: vec4f,
+}
+
+// Added light makes a pixel subject to tone mapping as covering it does, so that a fire in front of
+// an exact colour is not clipped.
+@fragment
+fn fragment_hdr(in: Fragment) -> HdrOutput {
+    let color = particle_color(in);
+    let peak = max(color.r, max(color.g, color.b));
+    return HdrOutput(color, vec4f(0.0, 0.0, 0.0, saturate(max(color.a, peak))));
 }

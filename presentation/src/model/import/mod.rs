@@ -9,6 +9,7 @@ pub(crate) mod images;
 #[cfg(feature = "ktx2")]
 mod ktx2;
 pub(crate) mod loader;
+pub(crate) mod radiance;
 pub(crate) mod texture_baker;
 pub(crate) mod uri;
 pub(crate) mod warnings;

@@ -14,31 +14,41 @@ use crate::render::layout::Counters;
 use crate::render::stats::{GpuTimes, Stats};
 
 const COUNTER_BYTES: u64 = size_of::<Counters>() as u64;
-const TIMESTAMPS: u32 = 6;
+/// A frame times at most this many passes or runs of passes. With every effect on it has 12.
+const MAX_SPANS: usize = 16;
+const TIMESTAMPS: u32 = 2 * MAX_SPANS as u32;
 /// The query set holds the timestamps of this many frames, which is over twice those in flight.
 const TIMED_FRAMES: u64 = 8;
 const READBACK_BYTES: u64 = COUNTER_BYTES + 8 * TIMESTAMPS as u64;
 
-/// A stage's value is the index of the first of its two timestamps. Shadows come last, because they
-/// may be left out.
+/// A field of [`GpuTimes`]. The times of all passes of one kind are added up.
 #[derive(Clone, Copy)]
 pub(crate) enum TimedPass {
-    Compute = 0,
-    Draw = 2,
-    Shadows = 4,
+    Compute,
+    Shadows,
+    Draw,
+    AmbientOcclusion,
+    Bloom,
+    ToneMapping,
 }
 
-/// A frame whose timestamps were written.
+/// A frame whose timestamps were written. Its spans take two each, in the order of recording, so that
+/// no query is resolved that was not written.
 #[derive(Clone, Copy)]
 struct TimedFrame {
     number: u64,
-    has_shadows: bool,
+    spans: [TimedPass; MAX_SPANS],
+    span_count: u32,
 }
 
 impl TimedFrame {
+    fn new(number: u64) -> Self {
+        Self { number, spans: [TimedPass::Draw; MAX_SPANS], span_count: 0 }
+    }
+
     fn queries(self) -> Range<u32> {
         let first = first_query(self.number);
-        first..first + if self.has_shadows { TIMESTAMPS } else { TimedPass::Shadows as u32 }
+        first..first + 2 * self.span_count
     }
 }
 
@@ -59,8 +69,8 @@ pub(crate) struct GpuQueries {
     /// This holds the query set and the buffer that it resolves to, if the device has timestamps.
     timestamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     readback: Arc<Mutex<Readback>>,
-    /// This is the number of the frame that is being recorded.
-    frame: u64,
+    /// This is the frame that is being recorded.
+    frame: Mutex<TimedFrame>,
     resolves_late: bool,
 }
 
@@ -80,33 +90,57 @@ impl GpuQueries {
             )
         });
         let resolves_late = device.adapter_info().backend == wgpu::Backend::Metal;
-        Self { timestamps, readback: Arc::default(), frame: 0, resolves_late }
+        Self {
+            timestamps,
+            readback: Arc::default(),
+            frame: Mutex::new(TimedFrame::new(0)),
+            resolves_late,
+        }
     }
 
-    /// Returns the index of the first of a stage's two queries in this frame.
-    fn query_of(&self, stage: TimedPass) -> u32 {
-        first_query(self.frame) + stage as u32
+    /// Adds a span to this frame if `begins`, and returns the first query of its latest span.
+    fn span(&self, stage: TimedPass, begins: bool) -> u32 {
+        let mut frame = lock(&self.frame);
+        if begins {
+            let next = frame.span_count as usize;
+            frame.spans[next] = stage;
+            frame.span_count += 1;
+        }
+        frame.queries().end - 2
     }
 
     pub fn compute_timestamps(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
-        self.timestamps.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
+        let (query_set, _) = self.timestamps.as_ref()?;
+        let first = self.span(TimedPass::Compute, true);
+        Some(wgpu::ComputePassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: Some(self.query_of(TimedPass::Compute)),
-            end_of_pass_write_index: Some(self.query_of(TimedPass::Compute) + 1),
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
         })
     }
 
-    /// Returns the timestamp writes of a pass that `begins` its stage, `ends` it, or both.
+    /// Returns the timestamp writes of a pass that is timed by itself.
     pub fn render_timestamps(
+        &self,
+        stage: TimedPass,
+    ) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        self.span_timestamps(stage, true, true)
+    }
+
+    /// Returns the timestamp writes of one of several passes in a row that are timed together. It
+    /// `begins` them, `ends` them, or lies between.
+    pub fn span_timestamps(
         &self,
         stage: TimedPass,
         begins: bool,
         ends: bool,
     ) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        self.timestamps.as_ref().map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
+        let (query_set, _) = self.timestamps.as_ref().filter(|_| begins || ends)?;
+        let first = self.span(stage, begins);
+        Some(wgpu::RenderPassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: begins.then_some(self.query_of(stage)),
-            end_of_pass_write_index: ends.then_some(self.query_of(stage) + 1),
+            beginning_of_pass_write_index: begins.then_some(first),
+            end_of_pass_write_index: ends.then_some(first + 1),
         })
     }
 
@@ -116,15 +150,14 @@ impl GpuQueries {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         scratch: &wgpu::Buffer,
-        shadows: bool,
     ) {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let free = lock(&self.readback).free.pop();
         let buffer = free
             .unwrap_or_else(|| binding::buffer(gpu.device(), "readback", READBACK_BYTES, usage));
         encoder.copy_buffer_to_buffer(scratch, 0, &buffer, 0, COUNTER_BYTES);
-        let frame = TimedFrame { number: self.frame, has_shadows: shadows };
-        self.frame += 1;
+        let frame = *lock(&self.frame);
+        *lock(&self.frame) = TimedFrame::new(frame.number + 1);
         let timed = if self.resolves_late { lock(&self.readback).finished } else { Some(frame) };
         let timed = timed.filter(|_| self.timestamps.is_some());
         if let (Some((query_set, resolved)), Some(timed)) = (&self.timestamps, timed) {
@@ -143,7 +176,8 @@ impl GpuQueries {
             let (counters, stamps) = bytes.split_at(COUNTER_BYTES as usize);
             let counters = bytemuck::pod_read_unaligned(counters);
             let times = timed.map(|timed| {
-                times(bytemuck::pod_read_unaligned(stamps), period, timed.has_shadows)
+                let stamps: [[u64; 2]; MAX_SPANS] = bytemuck::pod_read_unaligned(stamps);
+                times(&stamps, &timed.spans[..timed.span_count as usize], period)
             });
             drop(bytes);
             mapped_buffer.unmap();
@@ -170,23 +204,26 @@ impl GpuQueries {
     }
 }
 
-fn lock(readback: &Mutex<Readback>) -> MutexGuard<'_, Readback> {
-    readback.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Converts timestamps to durations. `period` is the length of a timestamp's unit in nanoseconds.
-fn times(stamps: [u64; TIMESTAMPS as usize], period: f32, shadows: bool) -> GpuTimes {
-    let of = |stage: TimedPass| {
-        let (start, end) = (stamps[stage as usize], stamps[stage as usize + 1]);
+fn times(stamps: &[[u64; 2]], spans: &[TimedPass], period: f32) -> GpuTimes {
+    let mut times = GpuTimes::default();
+    for (&[start, end], stage) in stamps.iter().zip(spans) {
         // Metal gives 0 or the largest value for a timestamp that it could not take.
         let ticks = if start == 0 || end == u64::MAX { 0 } else { end.saturating_sub(start) };
-        Duration::from_nanos((ticks as f64 * f64::from(period)) as u64)
-    };
-    GpuTimes {
-        cull_and_pose: of(TimedPass::Compute),
-        shadows: if shadows { of(TimedPass::Shadows) } else { Duration::ZERO },
-        draw: of(TimedPass::Draw),
+        *match stage {
+            TimedPass::Compute => &mut times.cull_and_pose,
+            TimedPass::Shadows => &mut times.shadows,
+            TimedPass::Draw => &mut times.draw,
+            TimedPass::AmbientOcclusion => &mut times.ambient_occlusion,
+            TimedPass::Bloom => &mut times.bloom,
+            TimedPass::ToneMapping => &mut times.tone_mapping,
+        } += Duration::from_nanos((ticks as f64 * f64::from(period)) as u64);
     }
+    times
 }
 
 #[cfg(test)]
@@ -204,7 +241,7 @@ mod tests {
             let timestamp_writes = queries.compute_timestamps();
             encoder
                 .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            queries.request_readback(&gpu, &mut encoder, &counters, false);
+            queries.request_readback(&gpu, &mut encoder, &counters);
             gpu.queue().submit([encoder.finish()]);
             gpu.wait();
             let times = queries.fill_stats(Stats::default()).gpu;
@@ -214,7 +251,8 @@ mod tests {
 
     #[test]
     fn a_timestamp_that_was_not_taken_gives_no_time() {
-        let times = times([10, 30, 0, 50, 60, u64::MAX], 2.0, true);
+        let spans = [TimedPass::Compute, TimedPass::Draw, TimedPass::Shadows];
+        let times = times(&[[10, 30], [0, 50], [60, u64::MAX]], &spans, 2.0);
         assert_eq!(
             (times.cull_and_pose, times.total()),
             (Duration::from_nanos(40), Duration::from_nanos(40))

@@ -1,5 +1,5 @@
 //! Records the passes of a frame, which run in the order `update`, `cull`, `pose`, `shadow`, `opaque`, `sky`,
-//! `transparent` and `effects`.
+//! `fades`, `transparent`, `effects` and `post`. `picture` puts those from `opaque` on in order.
 //!
 //! `compute` holds what the first three share, and `recorder` what the render passes share. Passes
 //! that follow each other on the same attachments are recorded into one wgpu pass.
@@ -7,10 +7,13 @@
 mod compute;
 pub(crate) mod cull;
 pub(crate) mod effects;
-pub(crate) mod opaque;
+mod fades;
+mod opaque;
+pub(crate) mod picture;
 pub(crate) mod pose;
+pub(crate) mod post;
 pub(crate) mod recorder;
 pub(crate) mod shadow;
 pub(crate) mod sky;
-pub(crate) mod transparent;
+mod transparent;
 pub(crate) mod update;

@@ -1,28 +1,25 @@
 //! The opaque pass clears the target and draws the figures' opaque and alpha-tested surfaces by
 //! forward shading. Its shaders are `near_lod.wgsl` and `far_lod.wgsl`.
 
-use wgpu::LoadOp;
-
-use super::recorder::{CAMERA_VIEW, PassRecorder, begin_pass, color_attachment};
+use super::recorder::{CAMERA_VIEW, PassRecorder};
 use crate::color::Color;
-use crate::render::device::queries::TimedPass;
 use crate::render::resources::targets::{Attachments, needs_srgb_encoding};
+use crate::render::variant::Variant;
 
 /// Returns the wgpu pass still open, so that the passes after this one can draw into it.
 pub(crate) fn record<'a>(
     recorder: &mut PassRecorder<'_>,
     encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
     background: Color,
 ) -> wgpu::RenderPass<'a> {
-    let Attachments { target, depth, multisampled, .. } = recorder.attachments;
-    let is_last = recorder.oit_targets().is_none();
-    let clear = LoadOp::Clear(clear_color(background, needs_srgb_encoding(target.format)));
-    let colors = [color_attachment(view, multisampled, clear, is_last)];
-    let timestamps = recorder.queries.render_timestamps(TimedPass::Draw, true, is_last);
-    let group = &recorder.groups.color;
-    let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Clear(0.0), timestamps, group);
-    recorder.draw_figures(&mut pass, CAMERA_VIEW, |variant| Some(variant.as_opaque()));
+    let Attachments { target, depth, hdr, .. } = recorder.attachments;
+    let blends_fades = recorder.scene_variant.contains(Variant::BLENDED);
+    let is_last = recorder.oit_targets().is_none() && !blends_fades;
+    let clear = clear_color(background, hdr.is_none() && needs_srgb_encoding(target.format));
+    let mut pass = recorder.begin_scene_pass(encoder, depth, Some(clear), is_last);
+    recorder.draw_figures(&mut pass, CAMERA_VIEW, |variant| {
+        (!(blends_fades && variant.contains(Variant::DITHER))).then(|| variant.as_opaque())
+    });
     pass
 }
 

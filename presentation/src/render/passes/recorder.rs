@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use wgpu::{LoadOp, RenderPass, StoreOp, TextureView};
 
-use crate::render::device::queries::GpuQueries;
+use crate::render::device::queries::{GpuQueries, TimedPass};
 use crate::render::layout::{Draw, LANES};
 use crate::render::pipelines::{PipelineCache, PipelineKind};
 use crate::render::resources::batches::GpuBatches;
@@ -21,8 +21,11 @@ pub(crate) struct PassRecorder<'a> {
     pub batches: &'a GpuBatches,
     pub groups: &'a SceneGroups,
     pub attachments: &'a Attachments,
+    /// This is the user's target.
+    pub view: &'a TextureView,
     pub queries: &'a GpuQueries,
-    /// The whole scene calls for these options. With `MIRRORED`, the mirrored lanes are drawn too.
+    /// The whole scene calls for these options. With `MIRRORED`, the mirrored lanes are drawn too, and
+    /// with `BLENDED`, faded figures have passes of their own.
     pub scene_variant: Variant,
     pub draw_calls: u32,
 }
@@ -31,6 +34,30 @@ impl<'a> PassRecorder<'a> {
     /// Returns the targets of the transparent pass, if this frame has one.
     pub fn oit_targets(&self) -> Option<&'a OitTargets> {
         self.attachments.oit.as_ref().filter(|_| self.scene_variant.contains(Variant::TRANSLUCENT))
+    }
+
+    /// Begins a pass on the targets that the scene is drawn into. With a `background` it clears them
+    /// and `depth`. Without HDR, the pass that `is_last` resolves the samples into the user's target.
+    pub(super) fn begin_scene_pass<'e>(
+        &self,
+        encoder: &'e mut wgpu::CommandEncoder,
+        depth: &TextureView,
+        background: Option<wgpu::Color>,
+        is_last: bool,
+    ) -> RenderPass<'e> {
+        let load = |clear| background.map_or(LoadOp::Load, |_| LoadOp::Clear(clear));
+        let color = load(background.unwrap_or_default());
+        let colors: &[_] = match &self.attachments.hdr {
+            // A background that no sky covers is one flat colour, whose exact share is 1.
+            Some([light, shares]) => &[
+                color_attachment(light, &None, color, false),
+                color_attachment(shares, &None, load(wgpu::Color::RED), false),
+            ],
+            None => &[color_attachment(self.view, &self.attachments.multisampled, color, is_last)],
+        };
+        let depth_load = background.map_or(LoadOp::Load, |_| LoadOp::Clear(0.0));
+        let timestamps = self.queries.render_timestamps(TimedPass::Draw);
+        begin_pass(encoder, colors, depth, depth_load, timestamps, &self.groups.color)
     }
 
     /// Draws one triangle that covers the whole picture.

@@ -14,23 +14,24 @@ use crate::render::variant::Variant;
 pub(crate) fn record<'a>(
     recorder: &mut PassRecorder<'_>,
     encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
     oit: &OitTargets,
 ) -> wgpu::RenderPass<'a> {
-    let Attachments { depth, multisampled, .. } = recorder.attachments;
+    let Attachments { depth, .. } = recorder.attachments;
     let group = &recorder.groups.color;
 
     let clear = LoadOp::Clear(wgpu::Color::TRANSPARENT);
     let colors =
         [0, 1].map(|at| color_attachment(&oit.resolved[at], &oit.multisampled[at], clear, true));
-    let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, None, group);
+    let timestamps = recorder.queries.render_timestamps(TimedPass::Draw);
+    let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, timestamps, group);
     recorder.draw_figures(&mut pass, CAMERA_VIEW, Variant::as_translucent);
     drop(pass);
 
-    let colors = [color_attachment(view, multisampled, LoadOp::Load, true)];
-    let timestamps = recorder.queries.render_timestamps(TimedPass::Draw, false, true);
-    let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, timestamps, group);
+    let mut pass = recorder.begin_scene_pass(encoder, depth, None, true);
     pass.set_bind_group(1, &oit.group, &[]);
-    recorder.draw_fullscreen(&mut pass, PipelineKind::OitComposite);
+    recorder.draw_fullscreen(
+        &mut pass,
+        PipelineKind::OitComposite(recorder.scene_variant & Variant::HDR),
+    );
     pass
 }

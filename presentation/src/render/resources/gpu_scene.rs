@@ -3,6 +3,8 @@
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::batches::GpuBatches;
+use super::environment_map::GpuEnvironmentMap;
+use super::fade_layers::FadeLayers;
 use super::instance_pages::InstancePages;
 use super::lights::GpuLights;
 use super::scratch::Scratch;
@@ -23,9 +25,12 @@ const MAX_MIX_BYTES: u64 = 128 << 20;
 
 /// Bind group 0 of the render passes.
 pub(crate) struct SceneGroups {
-    /// The shadow pass draws into the shadow map, so its group has a placeholder there.
+    /// This group has placeholders for the shadow map and the front fades, so passes can draw into
+    /// those.
     pub shadow: wgpu::BindGroup,
     pub color: wgpu::BindGroup,
+    /// With smooth fades, there is a group like `color` for each `FadeLayer`.
+    pub fade_layers: Vec<wgpu::BindGroup>,
 }
 
 /// Everything that the crowd's shaders read.
@@ -35,6 +40,8 @@ pub(crate) struct GpuScene {
     pub scratch: Scratch,
     pub terrain: GpuTerrain,
     pub frame_buffer: wgpu::Buffer,
+    pub fade_layers: FadeLayers,
+    environment_map: GpuEnvironmentMap,
     lights: GpuLights,
     shadow_map: Option<wgpu::TextureView>,
     uploaded_frame: Option<FrameUniforms>,
@@ -56,6 +63,8 @@ impl GpuScene {
                 size_of::<FrameUniforms>() as u64,
                 uniform,
             ),
+            fade_layers: FadeLayers::new(gpu),
+            environment_map: GpuEnvironmentMap::new(device),
             lights: GpuLights::new(device),
             shadow_map: None,
             uploaded_frame: None,
@@ -69,6 +78,7 @@ impl GpuScene {
         let limit = gpu.device().limits().max_storage_buffer_binding_size.min(MAX_MIX_BYTES);
         let mix_bytes = self.instances.encode_mixes(scene, scene.instances.extent());
         RenderError::check_size("the scene", "blended clips", mix_bytes, limit)?;
+        self.has_replaced_resources |= self.environment_map.update(gpu, scene.environment_map());
         if self.batches.update(gpu, scene, waits)? {
             self.has_replaced_resources = true;
             self.instances.summary.invalidate_bounds();
@@ -87,7 +97,7 @@ impl GpuScene {
         extent: usize,
     ) -> FrameUniforms {
         let device = upload.gpu.device();
-        let mut frame = FrameUniforms::new(scene.camera(), scene.environment(), settings, size);
+        let mut frame = FrameUniforms::new(scene, settings, size);
         frame.draws_per_list = self.batches.draws_per_list as u32;
         frame.batches = self.batches.extent() as u32;
         let mut replaced = self.instances.update(upload, scene, extent);
@@ -103,17 +113,25 @@ impl GpuScene {
             let margin = |centre, radius| range.margin(centre, radius);
             if let Some(all) = summary.bounds(&scene.instances, radii) {
                 let near = summary.bounds_within(&scene.instances, radii, all, margin);
-                shadow_cascades::fit(&mut frame, near.unwrap_or(all), all, size);
+                shadow_cascades::fit(
+                    &mut frame,
+                    near.unwrap_or(all),
+                    all,
+                    size,
+                    settings.has_soft_shadows(),
+                );
             }
         }
         let aspect = size[0] as f32 / size[1] as f32;
         replaced |= self.lights.update(upload, scene, &mut frame, aspect);
         let demand = self.batches.pose_demand(self.instances.pages.len());
         replaced |= self.scratch.reserve(device, &mut frame, extent, demand);
-        if settings.shadows != self.shadow_map.is_some() {
-            self.shadow_map = settings.shadows.then(|| targets::shadow_map(device, true));
+        let side = settings.shadows.then(|| 2 * settings.cascade_texels());
+        if side != self.shadow_map.as_ref().map(|map| map.texture().width()) {
+            self.shadow_map = side.map(|side| targets::shadow_map(device, side));
             replaced = true;
         }
+        replaced |= self.fade_layers.resize(device, settings.smooth_fades.then_some(size));
         self.has_replaced_resources |= replaced;
         if self.uploaded_frame.replace(frame) != Some(frame) {
             upload.write(&self.frame_buffer, 0, &[frame]);
@@ -132,9 +150,31 @@ impl GpuScene {
         self.shadow_map.as_ref().filter(|_| frame.views > 1)
     }
 
+    /// Returns the options of `Variant::LIGHTING` that do not depend on what is in view.
+    pub fn lighting(&self, frame: &FrameUniforms, settings: &Settings) -> Variant {
+        let has_map = self.environment_map.is_present();
+        Variant::SHADOWS.when(settings.shadows)
+            | Variant::SOFT_SHADOWS.when(settings.has_soft_shadows())
+            | Variant::SHADOW_DISTANCE.when(settings.shadows && frame.shadow_distance.is_finite())
+            | Variant::HDR.when(settings.is_hdr())
+            | Variant::REFLECTIONS.when(settings.reflections && !has_map)
+            | Variant::ENVIRONMENT_MAP.when(has_map)
+    }
+
+    /// Returns whether any draw may have the option `DITHER`.
+    fn any_faded(&self) -> bool {
+        let mut in_use = self.batches.iter().filter(|(entry, _)| entry.figure_count > 0);
+        in_use.any(|(entry, meshes)| {
+            entry.has_faded
+                || meshes.submeshes.iter().any(|it| it.variant.contains(Variant::DITHER))
+        })
+    }
+
     /// Returns the shader options that the whole scene calls for in this frame.
-    pub fn variant(&self, frame: &FrameUniforms) -> Variant {
-        Variant::SHADOWS.when(self.shadow_map(frame).is_some())
+    pub fn variant(&self, frame: &FrameUniforms, settings: &Settings) -> Variant {
+        let unused = Variant::SHADOWING.when(self.shadow_map(frame).is_none());
+        (self.lighting(frame, settings) - unused)
+            | Variant::BLENDED.when(settings.smooth_fades && self.any_faded())
             | Variant::LIGHTS.when(self.lights.any_visible())
             | Variant::MIRRORED.when(self.instances.summary.any_mirrored())
             | Variant::TRANSLUCENT.when(self.batches.any_translucent())
@@ -147,7 +187,7 @@ impl GpuScene {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        let group = |shadow_map| {
+        let group = |shadow_map, front_fades, layer: &wgpu::Buffer| {
             let resources = [
                 self.frame_buffer.as_entire_binding(),
                 TextureView(&self.scratch.visible_rows),
@@ -157,13 +197,23 @@ impl GpuScene {
                 Sampler(&comparison_sampler),
                 TextureView(&self.lights.texture),
                 self.lights.lists.as_entire_binding(),
+                TextureView(&self.environment_map.texture),
+                Sampler(&self.environment_map.sampler),
+                TextureView(front_fades),
+                layer.as_entire_binding(),
             ];
             binding::group(device, layout, resources)
         };
-        let placeholder = targets::shadow_map(device, false);
+        let (placeholder, no_fades) = (targets::shadow_map(device, 1), &self.lights.texture);
+        let shadow_map = self.shadow_map.as_ref().unwrap_or(&placeholder);
+        let FadeLayers { front, selectors } = &self.fade_layers;
+        let layers = front.iter().flat_map(|front| selectors.iter().map(move |it| (front, it)));
         SceneGroups {
-            shadow: group(&placeholder),
-            color: group(self.shadow_map.as_ref().unwrap_or(&placeholder)),
+            shadow: group(&placeholder, no_fades, &selectors[0]),
+            color: group(shadow_map, no_fades, &selectors[0]),
+            fade_layers: layers
+                .map(|(front, layer)| group(shadow_map, &front.surfaces, layer))
+                .collect(),
         }
     }
 }

@@ -3,6 +3,8 @@
 pub(crate) mod batches;
 pub(crate) mod block_summary;
 pub(super) mod column_upload;
+mod environment_map;
+pub(crate) mod fade_layers;
 pub(crate) mod gpu_scene;
 mod instance_columns;
 pub(crate) mod instance_pages;

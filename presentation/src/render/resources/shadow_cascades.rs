@@ -8,11 +8,13 @@
 use glam::{DVec3, Vec3};
 
 use crate::lod::bounds::Sphere;
-use crate::render::layout::{CASCADE_TEXELS, CASCADES, FrameUniforms, VIEWS};
+use crate::render::layout::{CASCADES, FrameUniforms, VIEWS};
 use crate::render::resources::block_summary::CrowdBounds;
 
 /// The first cascade ends at least this share of the way through the crowd.
 const FIRST_SPLIT_SHARE: f32 = 0.01;
+/// With a set shadow distance, it ends at least this share of the way there.
+const SET_FIRST_SPLIT_SHARE: f32 = 0.06;
 /// However wide the crowd, that share counts for no more than this many metres.
 const MAX_FIRST_SPLIT: f32 = 16.0;
 /// Each cascade but the last ends at most this many times as far as the one before.
@@ -23,6 +25,10 @@ const MAX_REACH: f32 = 1024.0;
 const MIN_RADIUS_PIXELS: f32 = 0.5;
 /// The cascades of an orthographic view are this many times as wide as the view.
 const ORTHOGRAPHIC_WIDTHS: [f32; CASCADES] = [1.0, 2.0, 5.0, f32::INFINITY];
+/// A flattened cascade reaches this share of its radius above the highest figure's origin.
+const HEADROOM_SHARE: f32 = 0.2;
+/// A flattened cascade is at most this many times narrower than it is wide.
+const MAX_STRETCH: f32 = 8.0;
 /// Casters are looked for at most this many metres towards the sun.
 const MAX_DEPTH_RANGE: f32 = 1e9;
 
@@ -63,12 +69,14 @@ impl ShadowRange {
 }
 
 /// Writes the cascades to `frame`. They are fitted to the figures `in_range`, and `all` figures can
-/// cast into them. `size` is the picture's size in pixels.
+/// cast into them. `size` is the picture's size in pixels. If it `flattens`, a low sun's cascades are
+/// narrowed to the crowd's height.
 pub(crate) fn fit(
     frame: &mut FrameUniforms,
     in_range: CrowdBounds,
     all: CrowdBounds,
     size: [u32; 2],
+    flattens: bool,
 ) {
     let (eye, to_sun) = (Vec3::from(frame.eye), Vec3::from(frame.to_sun));
     let [crowd, casters] = [in_range, all].map(|bounds| {
@@ -93,21 +101,62 @@ pub(crate) fn fit(
     let range = (to_sun.dot(casters.centre) + casters.radius - lowest).max(crowd.radius);
     let depth = to_sun.extend(-lowest) / rounded_up(range.min(MAX_DEPTH_RANGE), 1.0);
     let (right, _) = to_sun.any_orthonormal_pair();
+    // Only a cascade whose x is level can be flattened.
+    let right = if flattens { Vec3::Y.cross(to_sun).normalize_or(right) } else { right };
     let up = to_sun.cross(right);
     frame.sun_from_offset = [right.extend(0.0), up.extend(0.0), depth].map(Into::into);
-    frame.cascades = spheres.map(|sphere| {
+    for (index, sphere) in spheres.into_iter().enumerate() {
         let sphere = if sphere.radius < crowd.radius { sphere } else { crowd };
         let half = rounded_up(1.02 * sphere.radius, 3.0);
-        let texel = 2.0 * half / CASCADE_TEXELS as f32;
-        let [x, y] = [right, up].map(|axis| {
-            let along = |point: DVec3| point.dot(axis.as_dvec3());
-            let centre = along(eye.as_dvec3() + sphere.centre.as_dvec3());
-            ((centre / f64::from(texel)).round() * f64::from(texel) - along(eye.as_dvec3())) as f32
-        });
-        [x, y, half.recip(), texel]
-    });
+        let texel = 2.0 * half / frame.cascade_texels;
+        let (centre, stretch) = match flattens {
+            true => flattened(sphere, in_range, eye, to_sun, index + 1 == CASCADES),
+            false => (sphere.centre, 1.0),
+        };
+        let (x, y) =
+            (snapped(eye, centre, right, texel), snapped(eye, centre, up, texel / stretch));
+        frame.cascades[index] = [x, y, half.recip(), texel];
+        frame.cascade_stretch[index] = stretch;
+    }
     frame.views = VIEWS as u32;
     (frame.lowest_origin, frame.largest_radius) = (all.min.y - eye.y, all.radius);
+}
+
+/// Returns an offset's place along an axis, moved to a whole number of texels from the world's origin.
+fn snapped(eye: Vec3, offset: Vec3, axis: Vec3, texel: f32) -> f32 {
+    let along = |point: DVec3| point.dot(axis.as_dvec3());
+    let centre = along(eye.as_dvec3() + offset.as_dvec3());
+    ((centre / f64::from(texel)).round() * f64::from(texel) - along(eye.as_dvec3())) as f32
+}
+
+/// Returns the centre and the stretch of a cascade that holds only the level slice of `sphere` in
+/// which figures stand.
+///
+/// A low sun draws each texel out along the ground, which makes shadows saw-toothed. But it also sees
+/// a crowd edge on, so the same texels can cover a narrow band. What stands above one cascade's band
+/// is found in the next, and the last one's holds everything.
+fn flattened(
+    sphere: Sphere,
+    crowd: CrowdBounds,
+    eye: Vec3,
+    to_sun: Vec3,
+    is_last: bool,
+) -> (Vec3, f32) {
+    let Sphere { centre, radius } = sphere;
+    let headroom = if is_last { crowd.radius } else { crowd.radius.min(HEADROOM_SHARE * radius) };
+    let within = |height: f32| (height - eye.y).max(centre.y - radius).min(centre.y + radius);
+    let below = if is_last { headroom } else { 0.25 * headroom };
+    let (bottom, top) = (within(crowd.min.y - below), within(crowd.max.y + headroom));
+    let (sine, cosine) = (to_sun.y.abs(), to_sun.x.hypot(to_sun.z));
+    let share = sine + 0.5 * (top - bottom) * cosine / radius;
+    if share < 1.0 {
+        (
+            centre.with_y(bottom.midpoint(top)),
+            rounded_up(share.max(MAX_STRETCH.recip()), 2.0).recip(),
+        )
+    } else {
+        (centre, 1.0)
+    }
 }
 
 fn half_diagonal(size: [u32; 2]) -> f32 {
@@ -128,6 +177,13 @@ fn perspective_splits(frame: &FrameUniforms, bounds: CrowdBounds) -> [f32; CASCA
     let mut far = farthest_origin + bounds.radius;
     if frame.fog_rate > 0.0 {
         far = far.min(frame.fog_start + frame.fog_rate.recip()).max(1e-3);
+    }
+    if frame.shadow_distance < far {
+        // The cascades then end exactly there, so that no texel is spent on what lies beyond.
+        let far = frame.shadow_distance;
+        let first = rounded_up((2.0 * near).max(SET_FIRST_SPLIT_SHARE * far), 2.0).min(0.5 * far);
+        let ratio = (far / first).cbrt();
+        return std::array::from_fn(|index| first * ratio.powi(index as i32));
     }
     // A wide ground makes `far` large, but cannot push the first split past a few small figures.
     let limit = (FIRST_SPLIT_SHARE * farthest_origin).max(4.0 * bounds.smallest.max(1e-3));

@@ -1,19 +1,17 @@
-//! Creates the render targets besides the user's own: depth, MSAA colour, the shadow map and the
-//! targets of order-independent transparency (OIT).
+//! Creates the render targets besides the user's own: depth, MSAA colour, the shadow map, and the
+//! targets of high dynamic range (HDR) and of order-independent transparency (OIT).
 
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use crate::render::device::binding;
 use crate::render::error::RenderError;
-use crate::render::layout::CASCADE_TEXELS;
 use crate::render::settings::Settings;
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-/// The first OIT target holds the weighted sum of translucent colours, and the second their
-/// coverage.
-pub(crate) const OIT_FORMATS: [TextureFormat; 2] =
-    [TextureFormat::Rgba16Float, TextureFormat::R16Float];
-const READABLE: TextureUsages =
+/// The first HDR target holds the scene's light, and the second the `Shares` of `output.wgsl`.
+pub(crate) const HDR_FORMATS: [TextureFormat; 2] =
+    [TextureFormat::Rgba16Float, TextureFormat::Rg16Float];
+pub(crate) const READABLE: TextureUsages =
     TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 
 /// What a pass draws into. Its depth is `Depth32Float`, with reversed Z.
@@ -53,9 +51,16 @@ pub(crate) fn needs_srgb_encoding(format: TextureFormat) -> bool {
     )
 }
 
-/// Makes the shadow map. With no shadows it is a single texel, bound only to fill the layout.
-pub(crate) fn shadow_map(device: &wgpu::Device, shadows: bool) -> TextureView {
-    let side = if shadows { 2 * CASCADE_TEXELS } else { 1 };
+/// The first OIT target holds the weighted sum of translucent colours, and the second their
+/// coverage. With HDR, it also holds the coverage of those whose colours are exact.
+pub(crate) fn oit_formats(is_hdr: bool) -> [TextureFormat; 2] {
+    let coverage = if is_hdr { TextureFormat::Rg16Float } else { TextureFormat::R16Float };
+    [TextureFormat::Rgba16Float, coverage]
+}
+
+/// Makes the shadow map, which holds two by two cascades. With no shadows it is a single texel, bound
+/// only to fill the layout.
+pub(crate) fn shadow_map(device: &wgpu::Device, side: u32) -> TextureView {
     binding::view(device, &binding::describe_texture("shadows", [side; 2], DEPTH_FORMAT, READABLE))
 }
 
@@ -70,6 +75,10 @@ pub(crate) struct Attachments {
     pub target: Target,
     pub depth: TextureView,
     pub multisampled: Option<TextureView>,
+    /// With these, the scene is drawn into them, and post-processing writes the user's target.
+    pub hdr: Option<[TextureView; 2]>,
+    /// This second depth is made when a fade is first blended.
+    pub layer_depth: Option<TextureView>,
     /// These are made when a blended material is first drawn.
     pub oit: Option<OitTargets>,
 }
@@ -84,14 +93,31 @@ impl Attachments {
                 &wgpu::TextureDescriptor { sample_count: target.samples, ..depth },
             ),
             multisampled: multisampled(device, &target, target.format),
+            hdr: None,
+            layer_depth: None,
             oit: None,
             target,
         }
     }
 
+    /// Makes or drops the HDR targets. The depth stays the same texture.
+    pub fn set_hdr(&mut self, device: &wgpu::Device, is_hdr: bool) {
+        if is_hdr != self.hdr.is_some() {
+            let target = |format| with_samples(device, &self.target, format, READABLE);
+            (self.hdr, self.oit) = (is_hdr.then(|| HDR_FORMATS.map(target)), None);
+        }
+    }
+
+    pub fn ensure_layer_depth(&mut self, device: &wgpu::Device) {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_DST;
+        self.layer_depth
+            .get_or_insert_with(|| with_samples(device, &self.target, DEPTH_FORMAT, usage));
+    }
+
     pub fn ensure_oit(&mut self, device: &wgpu::Device, layout: &wgpu::BindGroupLayout) {
+        let formats = oit_formats(self.hdr.is_some());
         self.oit.get_or_insert_with(|| {
-            let resolved = OIT_FORMATS.map(|format| {
+            let resolved = formats.map(|format| {
                 binding::view(
                     device,
                     &binding::describe_texture("oit", self.target.size, format, READABLE),
@@ -103,7 +129,7 @@ impl Attachments {
                     layout,
                     resolved.iter().map(wgpu::BindingResource::TextureView),
                 ),
-                multisampled: OIT_FORMATS.map(|format| multisampled(device, &self.target, format)),
+                multisampled: formats.map(|format| multisampled(device, &self.target, format)),
                 resolved,
             }
         });
@@ -115,8 +141,17 @@ fn multisampled(
     target: &Target,
     format: TextureFormat,
 ) -> Option<TextureView> {
-    let plain =
-        binding::describe_texture("samples", target.size, format, TextureUsages::RENDER_ATTACHMENT);
-    let descriptor = wgpu::TextureDescriptor { sample_count: target.samples, ..plain };
-    (target.samples > 1).then(|| binding::view(device, &descriptor))
+    (target.samples > 1)
+        .then(|| with_samples(device, target, format, TextureUsages::RENDER_ATTACHMENT))
+}
+
+/// Makes a texture with the target's size and samples.
+fn with_samples(
+    device: &wgpu::Device,
+    target: &Target,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> TextureView {
+    let plain = binding::describe_texture("samples", target.size, format, usage);
+    binding::view(device, &wgpu::TextureDescriptor { sample_count: target.samples, ..plain })
 }

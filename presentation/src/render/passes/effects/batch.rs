@@ -4,6 +4,8 @@
 use bytemuck::Pod;
 use throng_shaders::effects::Program;
 
+use crate::render::resources::targets::HDR_FORMATS;
+
 /// One binding holds at most this many bytes within WebGPU's default limits.
 const MAX_BINDING_BYTES: usize = 128 << 20;
 
@@ -13,12 +15,14 @@ pub(super) struct Context<'a> {
     pub uniforms: &'a wgpu::Buffer,
     pub format: wgpu::TextureFormat,
     pub samples: u32,
+    /// Particles are then drawn into the scene's HDR targets, and not into one of `format`.
+    pub is_hdr: bool,
 }
 
 pub(super) struct QuadBatch {
     program: Program,
-    /// The pipeline is kept with the format and the sample count that it was made for.
-    pipeline: Option<(wgpu::RenderPipeline, (wgpu::TextureFormat, u32))>,
+    /// The pipeline is kept with the format, the sample count and the range that it was made for.
+    pipeline: Option<(wgpu::RenderPipeline, (wgpu::TextureFormat, u32, bool))>,
     buffers: Vec<wgpu::Buffer>,
     group: Option<wgpu::BindGroup>,
     quads: u32,
@@ -67,11 +71,15 @@ impl QuadBatch {
 
     /// Returns the pipeline for the context's target, which it compiles unless it has it already.
     pub fn compile(&mut self, context: &Context<'_>) -> wgpu::RenderPipeline {
-        let kind = (context.format, context.samples);
+        let kind =
+            (context.format, context.samples, self.program == Program::Particles && context.is_hdr);
         if self.pipeline.take_if(|(_, made_for)| *made_for != kind).is_some() {
             self.group = None;
         }
-        self.pipeline.get_or_insert_with(|| (pipeline(context, self.program), kind)).0.clone()
+        self.pipeline
+            .get_or_insert_with(|| (pipeline(context, self.program, kind.2), kind))
+            .0
+            .clone()
     }
 
     /// Returns the number of draw calls.
@@ -113,7 +121,12 @@ fn bind(
     })
 }
 
-fn pipeline(context: &Context<'_>, program: Program) -> wgpu::RenderPipeline {
+fn pipeline(context: &Context<'_>, program: Program, is_hdr: bool) -> wgpu::RenderPipeline {
+    let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let formats = if is_hdr { &HDR_FORMATS[..] } else { &[context.format] };
+    let blended =
+        |&format: &wgpu::TextureFormat| Some(wgpu::ColorTargetState { blend, ..format.into() });
+    let targets: Vec<_> = formats.iter().map(blended).collect();
     let label = format!("{program:?}");
     let module = context.device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: Some(&label),
@@ -143,13 +156,9 @@ fn pipeline(context: &Context<'_>, program: Program) -> wgpu::RenderPipeline {
         multisample: wgpu::MultisampleState { count: context.samples, ..Default::default() },
         fragment: Some(wgpu::FragmentState {
             module: &module,
-            entry_point: Some("fragment"),
+            entry_point: Some(if is_hdr { "fragment_hdr" } else { "fragment" }),
             compilation_options: Default::default(),
-            targets: &[Some(wgpu::ColorTargetState {
-                format: context.format,
-                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                write_mask: wgpu::ColorWrites::ALL,
-            })],
+            targets: &targets,
         }),
         multiview_mask: None,
         cache: None,

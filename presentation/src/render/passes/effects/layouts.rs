@@ -39,7 +39,7 @@ macro_rules! check {
 #[test]
 fn every_program_is_valid_and_agrees_with_our_structs() {
     check!(Bars, "EffectsFrame", EffectsFrame: clip_from_offset right pixel_width up pixel_spread forward near
-        daylight encodes_srgb size fog_start fog_rate);
+        daylight encodes_srgb size fog_start fog_rate exposure);
     check!(Bars, "BarQuad", BarQuad: offset fill size empty full background);
     check!(Rings, "RingQuad", RingQuad: offset radius width color inside opacity);
     check!(Lines, "LineQuad", LineQuad: start width end color);

@@ -23,6 +23,8 @@ pub(super) struct EffectsFrame {
     pub size: Vec2,
     pub fog_start: f32,
     pub fog_rate: f32,
+    pub exposure: f32,
+    pub end_padding: [u32; 3],
 }
 
 pub(super) struct CameraView {
@@ -94,8 +96,14 @@ impl CameraView {
         inside.then_some(ViewPosition { depth: local.z, pixel })
     }
 
-    pub fn uniforms(&self, scene: &Scene, format: wgpu::TextureFormat) -> EffectsFrame {
-        let (camera, environment) = (scene.camera(), scene.environment());
+    /// There is an `exposure` if the scene is drawn in HDR.
+    pub fn uniforms(
+        &self,
+        scene: &Scene,
+        format: wgpu::TextureFormat,
+        exposure: Option<f32>,
+    ) -> EffectsFrame {
+        let (camera, environment) = (scene.camera(), scene.environment_with_map());
         let daylight = environment.sky_light.to_linear() + 0.7 * environment.sun.to_linear();
         EffectsFrame {
             clip_from_offset: camera.clip_from_offset(self.size.x / self.size.y).to_cols_array(),
@@ -110,6 +118,8 @@ impl CameraView {
             size: self.size,
             fog_start: environment.fog.map_or(0.0, |fog| fog.start),
             fog_rate: environment.fog.map_or(0.0, |fog| (fog.end - fog.start).max(1e-3).recip()),
+            exposure: exposure.unwrap_or(0.0),
+            end_padding: [0; 3],
         }
     }
 }

@@ -1,5 +1,8 @@
 //! The light and the background of a whole scene: the sun, the sky and fog.
 
+pub(crate) mod map;
+pub(crate) mod prefilter;
+
 use glam::Vec3;
 
 use crate::color::Color;
@@ -23,6 +26,9 @@ pub struct Environment {
     pub horizon: Color,
     /// Haze that grows with distance. There is none by default.
     pub fog: Option<Fog>,
+    /// How brightly the sun's disc and its halo show in the sky. The default is 0, which shows
+    /// neither, and 1 is the usual brightness.
+    pub sun_glow: f32,
 }
 
 /// Haze that takes things to the horizon's colour with distance.
@@ -53,6 +59,32 @@ impl Environment {
             zenith: Color::hex(0x4f86cf),
             horizon: Color::hex(0xc7d9e8),
             fog: None,
+            sun_glow: 0.0,
+        }
+    }
+
+    /// A low orange sun with its glow in the sky, and long blue shadows.
+    pub fn dusk() -> Self {
+        Self {
+            sun_direction: Vec3::new(-1.0, -0.24, -0.6),
+            sun: Color::linear(1.9, 0.95, 0.42),
+            sky_light: Color::linear(0.24, 0.25, 0.38),
+            ground_light: Color::linear(0.12, 0.09, 0.08),
+            zenith: Color::hex(0x40528f),
+            horizon: Color::hex(0xe3a880),
+            fog: None,
+            sun_glow: 1.0,
+        }
+    }
+
+    /// White light before a flat grey background, for judging a model's colours and materials.
+    pub fn studio() -> Self {
+        Self {
+            sun_direction: Vec3::new(-0.64, -0.75, -0.6),
+            sun: Color::linear(0.6, 0.6, 0.6),
+            sky_light: Color::linear(0.7, 0.7, 0.7),
+            ground_light: Color::linear(0.35, 0.35, 0.35),
+            ..Self::day().with_background(Color::hex(0xb4b4b4))
         }
     }
 
@@ -71,7 +103,7 @@ impl Environment {
     /// The same light before one flat background. [`Color::CLEAR`] makes it transparent.
     #[must_use]
     pub fn with_background(self, color: Color) -> Self {
-        Self { zenith: color, horizon: color, ..self }
+        Self { zenith: color, horizon: color, sun_glow: 0.0, ..self }
     }
 
     /// The same light with fog.
