@@ -217,8 +217,14 @@ impl App {
             Turn { bridge, simulation, orbit: &mut self.orbit, input, elapsed, size, quit: false };
         self.before.iter_mut().for_each(|hook| hook(&mut turn));
         if let Some(orbit) = turn.orbit {
-            orbit.steer(input, size, elapsed);
-            *turn.bridge.scene_mut().camera_mut() = orbit.camera();
+            let scene = turn.bridge.scene_mut();
+            *scene.camera_mut() = if let Some(terrain) = scene.terrain() {
+                orbit.steer_above(terrain, input, size, elapsed);
+                orbit.camera_above(terrain)
+            } else {
+                orbit.steer(input, size, elapsed);
+                orbit.camera()
+            };
         }
         match &mut turn.simulation {
             Some(simulation) => simulation.advance(turn.bridge, elapsed),

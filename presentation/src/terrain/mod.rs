@@ -3,6 +3,7 @@
 pub(crate) mod footing;
 pub(crate) mod height_field;
 pub(crate) mod mesh;
+mod orbit;
 mod ray_cast;
 
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-// Draws an antialiased ring on a horizontal quad, by each pixel's distance from the centre.
+// Draws an antialiased ring by each pixel's distance from the centre. It lies on one horizontal quad,
+// or on several that follow the terrain.
 
 struct RingQuad {
     offset: vec3f,
@@ -7,6 +8,10 @@ struct RingQuad {
     color: u32,
     inside: u32,
     opacity: f32,
+    // On the terrain, these are the x and z of the quad's first and last corners, and the height of
+    // each of its four, all relative to the centre. A horizontal quad has zeroes.
+    area: vec4f,
+    rises: vec4f,
 }
 
 @group(0) @binding(1) var<storage> rings: array<RingQuad>;
@@ -25,8 +30,14 @@ struct Fragment {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let ring = rings[index / 6u];
-    let local = quad_corner(index) * (ring.radius + 4.0 * metres_per_pixel(ring.offset));
-    let offset = ring.offset + vec3f(local.x, 0.0, local.y);
+    let corner = quad_corner(index);
+    let is_last = corner > vec2f(0.0);
+    var local = select(ring.area.xy, ring.area.zw, is_last);
+    if all(ring.area.xy == ring.area.zw) {
+        local = corner * (ring.radius + 4.0 * metres_per_pixel(ring.offset));
+    }
+    let rises = select(ring.rises.xy, ring.rises.zw, is_last.y);
+    let offset = ring.offset + vec3f(local.x, select(rises.x, rises.y, is_last.x), local.y);
     let width = min(ring.width, ring.radius);
     let color = target_from_srgb(unpack4x8unorm(ring.color)) * ring.opacity;
     let inside = target_from_srgb(unpack4x8unorm(ring.inside)) * ring.opacity;

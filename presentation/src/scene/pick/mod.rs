@@ -1,6 +1,7 @@
 //! Picking on the CPU: finding the figures under a pixel or within a rectangle. Bounding spheres
 //! choose the candidates, and their posed triangles decide.
 
+mod occlusion;
 mod ray_space;
 mod spheres;
 
@@ -23,20 +24,34 @@ impl Scene {
     /// The figure at a pixel, counted from the top left of a picture of `size`.
     ///
     /// It tests posed triangles, attachments included. With no direct hit it gives the figure that
-    /// comes nearest within four pixels. Hidden and leaving figures are skipped. It walks every
-    /// node once and skins at most 64, so call it for a click or once a frame.
+    /// comes nearest within four pixels. Hidden and leaving figures are skipped, and so are those
+    /// behind the terrain. It walks every node once and skins at most 64,
+    /// so call it for a click or once a frame.
     #[doc(alias = "raycast")]
     pub fn pick(&self, pixel: Vec2, size: [u32; 2]) -> Option<NodeId> {
-        self.pick_where(pixel, size, |_| true)
+        let hit = self.nearest_hit(pixel, size, self.terrain_depth(pixel, size), |_| true);
+        hit.map(|(_, row)| self.id(row))
     }
 
-    /// [`pick`](Self::pick) among the figures that `wanted` accepts. The others hide nothing.
+    /// [`pick`](Self::pick) among the figures that `wanted` accepts. The others hide nothing, nor
+    /// does the terrain; see [`pick_visible`](Self::pick_visible).
     pub fn pick_where(
         &self,
         pixel: Vec2,
         size: [u32; 2],
-        mut wanted: impl FnMut(Node<'_>) -> bool,
+        wanted: impl FnMut(Node<'_>) -> bool,
     ) -> Option<NodeId> {
+        self.nearest_hit(pixel, size, f32::INFINITY, wanted).map(|(_, row)| self.id(row))
+    }
+
+    /// Finds the best hit among the figures that `wanted` accepts, no deeper than `cover`.
+    fn nearest_hit(
+        &self,
+        pixel: Vec2,
+        size: [u32; 2],
+        cover: f32,
+        mut wanted: impl FnMut(Node<'_>) -> bool,
+    ) -> Option<(Hit, u32)> {
         let ray = RaySpace::new(self.camera(), pixel, size);
         let slant = (ray.pixel.length() * ray.spread).hypot(1.0);
         let within_reach = |sphere: &BoundingSphere| {
@@ -48,7 +63,10 @@ impl Scene {
         let (mut candidates, mut bones) = (Vec::new(), Vec::new());
         self.for_each_pickable(|candidate| {
             let row = candidate.row;
-            if within_reach(&candidate.loose).is_none() || !wanted(Node::new(self, row)) {
+            if within_reach(&candidate.loose).is_none()
+                || self.is_terrain_tile(row)
+                || !wanted(Node::new(self, row))
+            {
                 return;
             }
             let sphere = self.tight_sphere(&candidate, &mut bones);
@@ -80,11 +98,12 @@ impl Scene {
             } else {
                 None
             };
+            let hit = hit.filter(|hit| hit.is_before(cover, &ray));
             if let Some(hit) = hit.filter(|hit| best.is_none_or(|(best, _)| *hit < best)) {
                 best = Some((hit, row));
             }
         }
-        best.map(|(_, row)| self.id(row))
+        best
     }
 
     /// The figures whose middles are seen between two opposite corners, in pixels, whether or not
@@ -108,7 +127,7 @@ impl Scene {
             if inside.abs() <= candidate.loose.radius * slant {
                 inside = margin(self.tight_sphere(&candidate, &mut bones).centre);
             }
-            if inside >= 0.0 {
+            if inside >= 0.0 && !self.is_terrain_tile(candidate.row) {
                 picked.push(self.id(candidate.row));
             }
         });

@@ -41,7 +41,7 @@ fn every_program_is_valid_and_agrees_with_our_structs() {
     check!(Bars, "EffectsFrame", EffectsFrame: clip_from_offset right pixel_width up pixel_spread forward near
         daylight encodes_srgb size fog_start fog_rate exposure);
     check!(Bars, "BarQuad", BarQuad: offset fill size empty full background);
-    check!(Rings, "RingQuad", RingQuad: offset radius width color inside opacity);
+    check!(Rings, "RingQuad", RingQuad: offset radius width color inside opacity area rises);
     check!(Lines, "LineQuad", LineQuad: start width end color);
     check!(Hud, "HudQuad", HudQuad: corner extent texel size color dilation);
     check!(Labels, "GlyphQuad", GlyphQuad: offset pixels_per_texel corner texel size color dilation padding);

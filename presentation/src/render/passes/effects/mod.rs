@@ -5,6 +5,7 @@
 mod atlas;
 mod batch;
 mod distance_field;
+mod draped_rings;
 mod fade;
 mod hud;
 mod labels;

@@ -1,8 +1,9 @@
 //! Culls bars, rings and lines, and lists a quad for each one that is in view.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
+use super::draped_rings::{centre_on_terrain, drape};
 use super::fade::{apply_fade, visible_fade};
 use super::view::CameraView;
 use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
@@ -33,6 +34,8 @@ pub(super) struct RingQuad {
     pub color: [u8; 4],
     pub inside: [u8; 4],
     pub opacity: f32,
+    pub area: [Vec2; 2],
+    pub rises: [f32; 4],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -60,9 +63,9 @@ impl Shapes {
         self.lines.clear();
         self.gather_bars(scene, view);
         let (rows, rings) = scene.store();
-        self.rings.extend(
-            rows.iter().zip(rings).filter_map(|(&row, ring)| ring_quad(scene, view, row, ring)),
-        );
+        for (&row, ring) in rows.iter().zip(rings) {
+            add_ring(scene, view, row, ring, &mut self.rings);
+        }
         let (rows, lines) = scene.store();
         self.lines.extend(
             rows.iter().zip(lines).filter_map(|(&row, line)| line_quad(scene, view, row, line)),
@@ -115,12 +118,23 @@ impl Shapes {
 }
 
 #[inline]
-fn ring_quad(scene: &Scene, view: &CameraView, row: u32, ring: &Ring) -> Option<RingQuad> {
+fn add_ring(scene: &Scene, view: &CameraView, row: u32, ring: &Ring, quads: &mut Vec<RingQuad>) {
     let Ring { radius, width, above, color, inside } = *ring;
-    let offset = scene.instances.placement(row).translation - view.eye + Vec3::Y * above;
-    view.cull_sphere(offset, radius).filter(|seen| radius > 0.5 * seen.pixel)?;
-    let opacity = f32::from(visible_fade(scene, row)?) / 255.0;
-    Some(RingQuad { offset, radius, width, color, inside, opacity })
+    let position = scene.instances.placement(row).translation;
+    let on_terrain = centre_on_terrain(scene, row, position);
+    let offset = on_terrain.unwrap_or(position) - view.eye + Vec3::Y * above;
+    // On a slope of up to 60 degrees, a ring reaches twice its radius from its centre.
+    let reach = if on_terrain.is_some() { 2.0 * radius } else { radius };
+    let seen = view.cull_sphere(offset, reach).filter(|seen| radius > 0.5 * seen.pixel);
+    let Some((seen, fade)) = seen.and_then(|it| Some((it, visible_fade(scene, row)?))) else {
+        return;
+    };
+    let (opacity, area, rises) = (f32::from(fade) / 255.0, [Vec2::ZERO; 2], [0.0; 4]);
+    let quad = RingQuad { offset, radius, width, color, inside, opacity, area, rises };
+    match scene.terrain().zip(on_terrain) {
+        Some((terrain, centre)) => drape(terrain, centre, quad, 4.0 * seen.pixel, quads),
+        None => quads.push(quad),
+    }
 }
 
 fn line_quad(scene: &Scene, view: &CameraView, row: u32, line: &Line) -> Option<LineQuad> {

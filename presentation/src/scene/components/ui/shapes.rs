@@ -5,7 +5,8 @@ use glam::Vec3;
 use crate::color::Color;
 
 /// A node component: a level ring around the node's feet. Its lengths are metres whatever the
-/// node's scale.
+/// node's scale. It lies on the scene's terrain if the node is within half a metre of that, flies, or is
+/// carried by a parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ring {
     pub(crate) radius: f32,
