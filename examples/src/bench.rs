@@ -14,6 +14,7 @@ use throng::{
 
 use crate::error::CommandResult;
 use crate::flags::{GpuFlag, positive};
+use crate::lighting::{EffectFlags, EnvironmentFlag};
 use crate::models::{find_clip, load_or_soldier};
 use crate::offscreen::OffscreenRenderer;
 use crate::output;
@@ -51,11 +52,18 @@ pub struct Flags {
     /// No levels of detail
     #[arg(long)]
     full_detail: bool,
+    /// One character in this many is half faded
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    fade_every: Option<u32>,
     /// Saves a frame after the timed ones
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
     #[command(flatten)]
     gpu: GpuFlag,
+    #[command(flatten)]
+    effects: EffectFlags,
+    #[command(flatten)]
+    environment: EnvironmentFlag,
 }
 
 /// Says which cell of the field a character runs in.
@@ -87,6 +95,7 @@ struct Crowd {
     members: Vec<Entity>,
     oldest: usize,
     churn: u32,
+    fade_every: Option<u32>,
     side: u32,
     scale: f32,
     clip: usize,
@@ -96,7 +105,10 @@ struct Crowd {
 impl Crowd {
     fn new(flags: &Flags) -> CommandResult<Self> {
         let model = load_or_soldier(flags.model.as_deref())?;
-        check_outputs(model.files(), &[("--screenshot", flags.screenshot.as_deref())])?;
+        check_outputs(
+            model.files().chain(flags.environment.file()),
+            &[("--screenshot", flags.screenshot.as_deref())],
+        )?;
         let clip = find_clip(&model, &flags.clip)?;
         let scale = flags.scale.unwrap_or(if flags.model.is_some() { 0.01 } else { 1.0 }) as f32;
         let side = f64::from(flags.count).sqrt().ceil() as u32;
@@ -110,6 +122,7 @@ impl Crowd {
         )?;
         *scene.environment_mut() = Environment::day().with_background(Color::hex(0x2b2c2f));
         scene.environment_mut().sun_direction = Vec3::new(-1.0, -2.0, -1.0);
+        flags.environment.apply(scene)?;
         *scene.camera_mut() = Camera::looking_at(
             Vec3::new(0.0, 2.0 + 0.1 * half, half + 4.0),
             Vec3::new(0.0, 0.0, 0.5 * half),
@@ -125,6 +138,7 @@ impl Crowd {
             members,
             oldest: 0,
             churn: flags.churn,
+            fade_every: flags.fade_every,
             side,
             scale,
             clip,
@@ -149,12 +163,13 @@ impl Crowd {
     fn start_clips(&mut self) -> CommandResult {
         for index in 0..self.bridge.births().len() {
             let birth = self.bridge.births()[index];
-            let phase = birth
-                .entity()
-                .and_then(|entity| self.world.get::<Cell>(entity))
-                .map_or(0.0, |cell| cell.phase());
+            let cell = birth.entity().and_then(|entity| self.world.get::<Cell>(entity)).copied();
+            let phase = cell.map_or(0.0, Cell::phase);
             if let Some(mut companion) = self.bridge.scene_mut().node_mut(birth.node) {
                 companion.play(Play::index(self.clip).from_phase(phase))?;
+                if cell.zip(self.fade_every).is_some_and(|(cell, every)| cell.0 % every == 0) {
+                    companion.set_opacity(0.5);
+                }
             }
         }
         Ok(())
@@ -185,7 +200,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     }
     let mut crowd = Crowd::new(flags)?;
     let gpu = if flags.no_gpu { Gpu::noop()? } else { flags.gpu.open()? };
-    let settings = Settings::default().with_shadows(flags.shadows);
+    let settings = flags.effects.apply(Settings::default().with_shadows(flags.shadows));
     let mut renderer = OffscreenRenderer::new(
         &gpu,
         if flags.full_detail { settings.with_detail(0.0) } else { settings },
@@ -202,7 +217,14 @@ pub fn run(flags: &Flags) -> CommandResult {
     }
     let frame: Duration = started.elapsed() / flags.frames;
     let gpu_ms = stats.gpu.filter(|_| !flags.no_gpu).map(|times| {
-        json!({"cull_and_pose": milliseconds(times.cull_and_pose), "shadows": milliseconds(times.shadows), "draw": milliseconds(times.draw)})
+        json!({
+            "cull_and_pose": milliseconds(times.cull_and_pose),
+            "shadows": milliseconds(times.shadows),
+            "draw": milliseconds(times.draw),
+            "ambient_occlusion": milliseconds(times.ambient_occlusion),
+            "bloom": milliseconds(times.bloom),
+            "tone_mapping": milliseconds(times.tone_mapping),
+        })
     });
     let printed = output::line(json!({
         "engine": concat!("throng ", env!("CARGO_PKG_VERSION")),

@@ -6,6 +6,7 @@ use throng::glam::Vec3;
 use throng::{Gpu, Settings};
 
 use crate::error::CommandResult;
+use crate::lighting::EffectFlags;
 use crate::output;
 
 /// Much beyond this, the square of the distance between two points overflows.
@@ -29,11 +30,13 @@ pub struct PictureFlags {
     /// The pixels of error allowed to levels of detail; 0 is full detail
     #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = not_negative)]
     pub detail: f64,
-    /// Turns shadows and multisampling off, as a window on a software adapter does
+    /// Turns shadows, multisampling and all effects off, as a window on a software adapter does
     #[arg(long)]
     pub plain: bool,
     #[command(flatten)]
     pub gpu: GpuFlag,
+    #[command(flatten)]
+    pub effects: EffectFlags,
 }
 
 impl PictureFlags {
@@ -42,9 +45,15 @@ impl PictureFlags {
         self.screenshot.as_deref().unwrap_or(Path::new(fallback))
     }
 
+    /// Returns the best picture, less what the flags turn off.
     pub fn settings(&self) -> Settings {
-        let settings = Settings::default().with_detail(self.detail as f32);
-        if self.plain { settings } else { settings.with_shadows(true).with_samples(4) }
+        self.settings_from(Settings::high_quality())
+    }
+
+    /// Returns a command's `usual` picture with the changes that the flags ask for.
+    pub fn settings_from(&self, usual: Settings) -> Settings {
+        let start = if self.plain { Settings::default() } else { usual };
+        self.effects.apply(start.with_detail(self.detail as f32))
     }
 }
 

@@ -10,6 +10,7 @@ mod bone_maps;
 mod error;
 mod flags;
 mod inspect;
+mod lighting;
 mod log;
 mod models;
 mod offscreen;

@@ -145,6 +145,7 @@ pub fn run(flags: &Flags) -> CommandResult {
         flags.characters.night,
         picture,
     )?;
+    flags.characters.environment.apply(bridge.scene_mut())?;
     let mut player = ReplayPlayer { replay, bridge, prefabs, selection: Selection::default() };
     player.seek(flags.at)?;
 

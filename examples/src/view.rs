@@ -11,6 +11,7 @@ use throng::{
 use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
 use crate::flags::{PictureFlags, not_negative};
+use crate::lighting::EnvironmentFlag;
 use crate::models::{find_clip, load_or_soldier, load_with_clip_files};
 use crate::offscreen::OffscreenRenderer;
 use crate::overwrite::check_outputs;
@@ -34,11 +35,13 @@ pub struct Flags {
     clips: Vec<PathBuf>,
     #[command(flatten)]
     bone_maps: BoneMapFlags,
-    /// Draws the model alone on a transparent background
+    /// Draws the model alone on a transparent background, with no effect that is not asked for
     #[arg(long)]
     bare: bool,
     #[command(flatten)]
     picture: PictureFlags,
+    #[command(flatten)]
+    environment: EnvironmentFlag,
 }
 
 struct ModelView {
@@ -112,6 +115,12 @@ impl Content for ModelView {
         &self.scene
     }
 
+    fn adjust_settings(&self, settings: &mut Settings) {
+        // Models come in any unit, so the occlusion's reach goes by the model's size.
+        let (min, max) = self.model.bounds();
+        settings.occlusion_radius = 0.15 * min.distance(max);
+    }
+
     fn title(&self) -> String {
         format!("{}, {}", self.model.name(), self.clip_name(self.clip))
     }
@@ -163,7 +172,10 @@ impl Content for ModelView {
     }
 
     fn load(&mut self, path: &Path) -> CommandResult {
-        *self = Self { reframe: true, ..Self::new(load_or_soldier(Some(path))?, self.bare)? };
+        let mut new = Self::new(load_or_soldier(Some(path))?, self.bare)?;
+        *new.scene.environment_mut() = *self.scene.environment();
+        new.scene.set_environment_map(self.scene.environment_map().cloned());
+        *self = Self { reframe: true, ..new };
         Ok(())
     }
 }
@@ -176,6 +188,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     let (model, _) = load_with_clip_files(flags.file.as_deref(), &flags.clips, &flags.bone_maps)?;
     let clip = flags.clip.as_deref().map(|clip| find_clip(&model, clip)).transpose()?;
     let (mut model_view, time) = (ModelView::new(model, flags.bare)?, flags.time as f32);
+    flags.environment.apply(&mut model_view.scene)?;
     model_view.clip = clip;
     let (eye, target) = model_view.framing(time);
     let (eye, target) = (picture.eye.unwrap_or(eye), picture.target.unwrap_or(target));
@@ -192,18 +205,17 @@ pub fn run(flags: &Flags) -> CommandResult {
             return Ok(());
         }
     }
-    let inputs = model_view.model.files().chain(flags.bone_maps.files());
+    let inputs =
+        model_view.model.files().chain(flags.bone_maps.files()).chain(flags.environment.file());
     check_outputs(inputs, &[("--screenshot", Some(picture.still_path(STILL)))])?;
     model_view.play(clip, |play| {
         play.once().speed(0.0).from_time(time).fade(std::time::Duration::ZERO)
     })?;
     *model_view.scene.camera_mut() =
         with_near_plane(Camera::looking_at(eye, target), eye.distance(target));
-    let settings = if flags.bare {
-        Settings::default().with_detail(picture.detail as f32)
-    } else {
-        picture.settings()
-    };
+    let mut settings =
+        if flags.bare { picture.settings_from(Settings::default()) } else { picture.settings() };
+    model_view.adjust_settings(&mut settings);
     let mut renderer = OffscreenRenderer::new(&picture.gpu.open()?, settings, picture.size)?;
     renderer.draw(&model_view.scene)?;
     viewer::save_still(&renderer, picture, STILL)

@@ -13,6 +13,7 @@ use super::character::{Character, HEIGHT, ModelFlags};
 use super::torches::{TorchCandidate, Torches};
 use super::{gear, model_matching, sounds};
 use crate::error::CommandResult;
+use crate::lighting::EnvironmentFlag;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Characters")]
@@ -22,6 +23,8 @@ pub struct CharacterFlags {
     /// Fights by torchlight
     #[arg(long)]
     pub night: bool,
+    #[command(flatten)]
+    pub environment: EnvironmentFlag,
 }
 
 impl CharacterFlags {
@@ -32,7 +35,8 @@ impl CharacterFlags {
             Err(_) => vec![path.clone()],
         };
         let models = self.model.model.iter().chain(&self.model.clips).flat_map(files_of);
-        models.chain(self.model.bone_maps.files().map(Path::to_owned)).collect()
+        let others = self.model.bone_maps.files().chain(self.environment.file());
+        models.chain(others.map(Path::to_owned)).collect()
     }
 }
 
@@ -65,6 +69,7 @@ impl BattlePrefabs {
             .additive();
         bridge.effect("pickup", Effect::new().burst(glitter).sound(sounds::chime()))?;
         let files = character.model.files().chain(flags.model.bone_maps.files());
+        let files = files.chain(flags.environment.file());
         Ok(Self {
             torches: flags.night.then(|| Torches::new(character.is_built_in)),
             files: files.map(Path::to_owned).collect(),

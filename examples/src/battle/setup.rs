@@ -46,6 +46,7 @@ impl Watcher {
             flags.characters.night,
             &flags.picture,
         )?;
+        flags.characters.environment.apply(bridge.scene_mut())?;
         Ok(Self { bridge, prefabs, orbit })
     }
 }

@@ -155,7 +155,10 @@ impl Flags {
     /// `middle` is the middle of the data, at which `--eye` looks if there is no target.
     pub fn options(&self, model: Option<Model>, middle: [f64; 3]) -> Options {
         let PictureFlags { size: [width, height], eye, target, .. } = self.picture;
-        let mut options = Options::new().size(width, height).settings(self.picture.settings());
+        // Colours carry data here, so they are not tone mapped or darkened unless that is asked for.
+        let usual = throng::Settings::default().with_shadows(true).with_samples(4);
+        let mut options =
+            Options::new().size(width, height).settings(self.picture.settings_from(usual));
         options = with(options, self.geometry.as_ref(), Options::geometry_file);
         options = with(self.look.apply(options), model, Options::model);
         let center = self.camera.center.or(target.map(|target| target.as_dvec3().into()));

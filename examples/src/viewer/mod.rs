@@ -21,6 +21,8 @@ use egui_layer::EguiLayer;
 pub trait Content {
     fn scene(&self) -> &Scene;
     fn title(&self) -> String;
+    /// Changes the settings that depend on what is shown.
+    fn adjust_settings(&self, _settings: &mut Settings) {}
     /// Takes the frame's input, places the camera and moves time on. An error closes the window.
     fn advance(&mut self, frame: &Frame<'_>, orbit: &mut Orbit) -> CommandResult;
     /// Draws the content's own part of the panel. An error is shown there.
@@ -90,11 +92,7 @@ pub fn open(
 }
 
 fn window_settings(flags: &PictureFlags, gpu: &Gpu) -> Settings {
-    if gpu.is_software() {
-        flags.settings().with_shadows(false).with_samples(1)
-    } else {
-        flags.settings()
-    }
+    if gpu.is_software() { flags.settings_from(Settings::default()) } else { flags.settings() }
 }
 
 /// Runs any host in the window that the flags describe, until it is closed.
@@ -147,6 +145,7 @@ impl Host for Viewer<'_> {
         #[cfg(feature = "sound-device")]
         self.speakers.iter_mut().for_each(|speakers| speakers.update(self.content.scene()));
 
+        self.content.adjust_settings(&mut self.settings);
         *frame.settings_mut() = self.settings;
         self.stats = *frame.stats();
         let elapsed = frame.elapsed().as_secs_f32();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use egui::Ui;
-use throng::{Node, Orbit, Settings, Stats};
+use throng::{Node, Orbit, Settings, Stats, ToneMapping};
 
 /// Draws a table with names on the left and values on the right.
 pub fn table<'a>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
@@ -45,6 +45,7 @@ pub fn render_stats(ui: &mut Ui, frame_seconds: f32, stats: &Stats, adapter: &st
                 ("GPU posing", gpu.cull_and_pose),
                 ("GPU shadows", gpu.shadows),
                 ("GPU picture", gpu.draw),
+                ("GPU effects", gpu.ambient_occlusion + gpu.bloom + gpu.tone_mapping),
             ]
         });
         let times = cpu
@@ -76,6 +77,7 @@ pub fn settings(ui: &mut Ui, settings: &mut Settings, orbit: &mut Orbit) {
                 .clamping(egui::SliderClamping::Edits)
                 .text("pixels of error"),
         );
+        effects(ui, settings);
         settings.samples = if smooth { 4 } else { 1 };
     });
 }
@@ -93,4 +95,23 @@ pub fn playback_controls(ui: &mut Ui, paused: &mut bool, speed: &mut f64) -> boo
             .text("speed"),
     );
     step.inner
+}
+
+fn effects(ui: &mut Ui, settings: &mut Settings) {
+    ui.checkbox(&mut settings.soft_shadows, "Soft shadows");
+    ui.checkbox(&mut settings.reflections, "Reflections");
+    ui.checkbox(&mut settings.smooth_fades, "Smooth fades");
+    ui.horizontal(|ui| {
+        ui.label("Tone mapping");
+        ui.selectable_value(&mut settings.tone_mapping, None, "Off");
+        ui.selectable_value(&mut settings.tone_mapping, Some(ToneMapping::Neutral), "Neutral");
+        ui.selectable_value(&mut settings.tone_mapping, Some(ToneMapping::Agx), "AgX");
+    });
+    for (value, range, name) in [
+        (&mut settings.exposure, -4.0..=4.0, "exposure"),
+        (&mut settings.bloom, 0.0..=4.0, "bloom"),
+        (&mut settings.ambient_occlusion, 0.0..=4.0, "occlusion"),
+    ] {
+        ui.add(egui::Slider::new(value, range).clamping(egui::SliderClamping::Edits).text(name));
+    }
 }

@@ -70,7 +70,7 @@ fn ambient(surface: Surface, view: vec3f) -> vec3f {
     let missing = saturate(1.0 - brdf.x - brdf.y) * min(f0 + (1.0 - f0) / 21.0, vec3f(1.0));
     let multiple = single * missing / (1.0 - missing);
     let diffuse = surface.color * (1.0 - surface.metallic) * saturate(1.0 - single - multiple);
-    return surface.occlusion * (single * prefiltered_light(direction, roughness) + (multiple + diffuse) * irradiance(surface.normal));
+    return surface.occlusion * ((single + multiple) * prefiltered_light(direction, roughness) + diffuse * irradiance(surface.normal));
 }
 
 // Returns a roughness that also covers the spread of the normals within a pixel, which keeps small

@@ -83,7 +83,9 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         let coverage = clamp(max(color.a, peak_of(light)), 1e-6, 1.0);
         let mapped = coverage * tone_map(light / coverage);
         let exact = min(color.rgb + shown_glow * saturate(1.0 - color.rgb), vec3f(post.ceiling));
-        let shown = mix(mapped, exact, saturate(shares.x));
+        // What has been blended past white is no longer exact, and clipping would change its hue.
+        let exact_share = saturate(shares.x / max(color.a, 1e-4)) * saturate(3.0 - 2.0 * peak_of(color.rgb));
+        let shown = mix(mapped, exact, exact_share);
         // Light over a transparent background needs some opacity, or a PNG would lose it.
         sum += vec4f(shown, saturate(max(color.a, peak_of(shown))));
     }
