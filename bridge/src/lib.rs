@@ -46,6 +46,7 @@ pub use throng_sim as sim;
 
 #[cfg(feature = "sound")]
 pub use throng_presentation::Mixer;
+pub use throng_presentation::{Aim, ClipEnd, Feet};
 pub use throng_presentation::{
     Alpha, Animator, Attachment, Bar, BoneInfo, Camera, Clip, ClipBuilder, Color, ColorRamp,
     Counts, Emitter, Environment, Fog, Gear, Keys, Label, Light, Line, Look, LookId, MarkerEvent,

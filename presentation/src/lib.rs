@@ -41,7 +41,11 @@ pub use wgpu;
 #[cfg(feature = "window")]
 pub use winit;
 
-pub use animation::animator::{Animator, Motion, OneShot};
+pub use animation::aim::Aim;
+pub use animation::animator::Animator;
+pub use animation::feet::Feet;
+pub use animation::motion::Motion;
+pub use animation::one_shot::OneShot;
 pub use animation::play::{Play, Playing};
 pub use camera::{Camera, Projection, Ray};
 pub use color::Color;
@@ -84,7 +88,7 @@ pub use render::renderer::Renderer;
 pub use render::settings::{Settings, ToneMapping};
 #[cfg(feature = "render")]
 pub use render::stats::{CpuTimes, GpuTimes, Stats};
-pub use scene::advance::MarkerEvent;
+pub use scene::advance::{ClipEnd, MarkerEvent};
 pub use scene::components::audio::file::SoundError;
 pub use scene::components::audio::sound::Sound;
 pub use scene::components::light::Light;

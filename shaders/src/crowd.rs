@@ -27,7 +27,8 @@ pub enum Program {
     /// frame that has too many poses.
     #[doc(alias("frustum culling", "LOD selection"))]
     Cull,
-    /// Computes matrix palettes from clips. Its entry point is `pose`.
+    /// Computes matrix palettes from clips. Its entry point is `pose`. With the option
+    /// `CONSTRAINTS` it also aims, plants feet and adds additive clips.
     #[doc(alias("skeletal animation", "matrix palette"))]
     Pose,
     /// Draws the near LODs. Its entry points are `vertex` and `fragment`.
@@ -65,10 +66,19 @@ impl Program {
                 include_str!("crowd/pose_sharing.wgsl"),
                 include_str!("crowd/draw_sort.wgsl"),
             ],
-            Self::Update => {
-                &[PAGE, include_str!("crowd/scatter.wgsl"), include_str!("crowd/playback.wgsl")]
-            }
-            Self::Pose => &[PAGE, INSTANCES, TERRAIN, include_str!("crowd/pose.wgsl")],
+            Self::Update => &[
+                PAGE,
+                include_str!("crowd/scatter.wgsl"),
+                include_str!("crowd/playback.wgsl"),
+                include_str!("crowd/blend_2d.wgsl"),
+            ],
+            Self::Pose => &[
+                PAGE,
+                INSTANCES,
+                TERRAIN,
+                include_str!("crowd/constraints.wgsl"),
+                include_str!("crowd/pose.wgsl"),
+            ],
             Self::Figure => {
                 &[SKINNING, MATERIAL, SKY, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]
             }

@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use glam::Vec3;
 use throng_sim::{Cleanups, Component, Entity, Name, Remains, Transform, Visual, World};
 
 use super::contents::Contents;
@@ -50,7 +51,8 @@ impl<T: Component + Clone, F: Fn(&T) -> Transform + Send> TransformSource
     }
 }
 
-type ReadValues = dyn Fn(&World, &Cleanups<Link>, &mut [f32]) + Send;
+/// It fills the columns at the given positions: one for a number, and three for a vector.
+type ReadValues = dyn Fn(&World, &Cleanups<Link>, &mut [(Name, Vec<f32>)], &[usize]) + Send;
 
 /// A user's function need not be `Sync`, so capturers on two threads share it through a mutex.
 type Shared<T> = Arc<Mutex<T>>;
@@ -61,8 +63,8 @@ fn lock<T: ?Sized>(shared: &Shared<T>) -> MutexGuard<'_, T> {
 
 #[derive(Clone)]
 struct ValueBinding {
-    /// The index of its name.
-    column: usize,
+    /// The indices of its names.
+    columns: Vec<usize>,
     component: TypeId,
     read: Shared<ReadValues>,
 }
@@ -93,14 +95,38 @@ impl Bindings {
         name: Name,
         value: impl Fn(&T) -> f32 + Send + 'static,
     ) {
-        let read = move |world: &World, links: &Cleanups<Link>, column: &mut [f32]| {
+        let read = move |world: &World,
+                         links: &Cleanups<Link>,
+                         columns: &mut [(Name, Vec<f32>)],
+                         at: &[usize]| {
+            let column = &mut columns[at[0]].1[..];
             world.query::<(Entity, &T)>().for_each(|(entity, own)| {
                 if let Some(link) = links.get(entity) {
                     column[link.slot().index()] = value(own);
                 }
             });
         };
-        self.set_value(name, TypeId::of::<T>(), Arc::new(Mutex::new(read)));
+        self.set_value(&[name], TypeId::of::<T>(), Arc::new(Mutex::new(read)));
+    }
+
+    /// Does the same for the three components of a vector, which are read in one pass.
+    pub(super) fn bind_vector<T: Component>(
+        &mut self,
+        names: [Name; 3],
+        vector: impl Fn(&T) -> Vec3 + Send + 'static,
+    ) {
+        let read = move |world: &World,
+                         links: &Cleanups<Link>,
+                         columns: &mut [(Name, Vec<f32>)],
+                         at: &[usize]| {
+            let Ok([x, y, z]) = columns.get_disjoint_mut([at[0], at[1], at[2]]) else { return };
+            world.query::<(Entity, &T)>().for_each(|(entity, own)| {
+                if let Some(slot) = links.get(entity).map(|link| link.slot().index()) {
+                    [x.1[slot], y.1[slot], z.1[slot]] = vector(own).to_array();
+                }
+            });
+        };
+        self.set_value(&names, TypeId::of::<T>(), Arc::new(Mutex::new(read)));
     }
 
     /// Adds a source of transforms, in place of any of the same component.
@@ -117,8 +143,9 @@ impl Bindings {
         for (component, source) in other.transforms {
             self.set_transform(component, source);
         }
-        for ValueBinding { column, component, read } in other.values {
-            self.set_value(other.names[column], component, read);
+        for ValueBinding { columns, component, read } in other.values {
+            let names: Vec<Name> = columns.iter().map(|&column| other.names[column]).collect();
+            self.set_value(&names, component, read);
         }
     }
 
@@ -165,17 +192,20 @@ impl Bindings {
     ) {
         contents.reset_values(self.names.iter().copied());
         for binding in &self.values {
-            lock(&binding.read)(world, links, &mut contents.values[binding.column].1);
+            lock(&binding.read)(world, links, &mut contents.values, &binding.columns);
         }
     }
 
-    fn set_value(&mut self, name: Name, component: TypeId, read: Shared<ReadValues>) {
-        let column = self.names.iter().take_while(|&&known| known != name).count();
-        if column == self.names.len() {
-            self.names.push(name);
-        }
-        self.values.retain(|old| (old.column, old.component) != (column, component));
-        self.values.push(ValueBinding { column, component, read });
+    fn set_value(&mut self, names: &[Name], component: TypeId, read: Shared<ReadValues>) {
+        let column_of = |&name: &Name| {
+            self.names.iter().position(|&known| known == name).unwrap_or_else(|| {
+                self.names.push(name);
+                self.names.len() - 1
+            })
+        };
+        let columns: Vec<usize> = names.iter().map(column_of).collect();
+        self.values.retain(|old| (&old.columns, old.component) != (&columns, component));
+        self.values.push(ValueBinding { columns, component, read });
         self.revision += 1;
     }
 

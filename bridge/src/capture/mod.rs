@@ -19,6 +19,7 @@ mod roots;
 mod shared_vec;
 pub(crate) mod stamp;
 mod unplaced;
+pub(crate) mod vectors;
 pub(crate) mod world;
 mod world_clock;
 

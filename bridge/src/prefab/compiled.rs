@@ -10,6 +10,7 @@ use super::exit::CompiledExit;
 use super::surface::PrefabSurface;
 use super::variety::pick;
 use super::{Prefab, ValueCallback};
+use crate::capture::vectors::component_names;
 
 pub(crate) struct CompiledPrefab {
     pub source: Prefab,
@@ -19,6 +20,8 @@ pub(crate) struct CompiledPrefab {
     pub looks: Vec<LookId>,
     /// Its animator's parameters, each as a hashed name and as text.
     pub parameters: Vec<(Name, String)>,
+    /// Each of its animator's vectors comes with the names of the three bound values that set it.
+    pub vectors: Vec<([Name; 3], String)>,
     /// Its animator's cues, each as a hashed name and as text.
     pub animator_cues: Vec<(Name, String)>,
     /// This holds the name and the index of each of its value callbacks, sorted.
@@ -80,7 +83,7 @@ impl CompiledPrefab {
                     .map(|(cause, exit)| Ok((*cause, exit.compile(scene, model, capped, looks)?)));
                 Ok((variants, children, cues, exits.collect::<Result<_, SceneError>>()?))
             })?;
-        let AnimatorNames { parameters, cues: animator_cues } =
+        let AnimatorNames { parameters, vectors, cues: animator_cues } =
             variants.first().map(|&look| AnimatorNames::of(scene, look)).unwrap_or_default();
         let named =
             |texts: Vec<String>| texts.into_iter().map(|text| (Name::new(&text), text)).collect();
@@ -93,6 +96,7 @@ impl CompiledPrefab {
             variants,
             looks,
             parameters: named(parameters),
+            vectors: vectors.into_iter().map(|vector| (component_names(&vector), vector)).collect(),
             animator_cues: named(animator_cues),
             children,
             cue_effects: cues,
@@ -135,7 +139,11 @@ impl CompiledPrefab {
     /// The names of the bound values that it reads.
     pub fn value_names(&self) -> impl Iterator<Item = Name> {
         let callbacks = self.value_callbacks().iter().map(|&(name, _)| name);
-        self.parameters.iter().map(|&(name, _)| name).chain(callbacks)
+        self.parameters
+            .iter()
+            .map(|&(name, _)| name)
+            .chain(callbacks)
+            .chain(self.vectors.iter().flat_map(|it| it.0))
     }
 
     /// The names of the cues that it responds to.

@@ -129,6 +129,7 @@ impl Bridge {
             let table = companions.table();
             let used = table.slots().filter_map(|slot| Some(table.get(slot)?.prefab));
             prefabs.check_missing(time, used, &mut events.warnings);
+            companions.interpolate_values(writer, interval, prefabs);
             companions.place(writer, interval);
         }
         exits.advance(writer, prefabs, &mut events.warnings);

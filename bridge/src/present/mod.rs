@@ -180,6 +180,15 @@ impl Bridge {
         self.capturer.bind(name, value);
     }
 
+    /// Copies a vector out of each entity's `T` at every tick, as [`Capturer::bind_vector`] does.
+    pub fn bind_vector<T: Component>(
+        &mut self,
+        name: &str,
+        vector: impl Fn(&T) -> glam::Vec3 + Send + 'static,
+    ) {
+        self.capturer.bind_vector(name, vector);
+    }
+
     /// Places entities by a component of your own, as [`Capturer::bind_transform`] does.
     pub fn bind_transform<T: Component + Clone>(
         &mut self,

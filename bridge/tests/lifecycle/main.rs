@@ -6,6 +6,8 @@ mod animation;
 mod app;
 mod birth_and_death;
 mod composition;
+#[cfg(feature = "render")]
+mod constraints;
 mod exits;
 mod feed_adapter;
 #[cfg(feature = "render")]

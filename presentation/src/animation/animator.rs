@@ -2,129 +2,10 @@
 
 use std::time::Duration;
 
-/// Something that a figure can keep playing: a clip, or a blend of clips along a parameter.
-#[derive(Clone, Debug)]
-#[must_use]
-#[doc(alias = "AnimationState", alias = "BlendTree")]
-pub struct Motion {
-    pub(super) source: Source,
-    pub(super) speed: f32,
-    /// Whether the values of a blend's stops are still to be measured from their clips.
-    pub(super) needs_measuring: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Source {
-    Clip { name: String, looping: bool },
-    Blend { parameter: String, stops: Vec<(f32, String)>, match_speed: bool },
-}
-
-impl Motion {
-    /// Loops a clip.
-    pub fn clip(name: impl Into<String>) -> Self {
-        Self::of(Source::Clip { name: name.into(), looping: true })
-    }
-
-    /// Plays a clip from its start and holds its last pose.
-    pub fn once(name: impl Into<String>) -> Self {
-        Self::of(Source::Clip { name: name.into(), looping: false })
-    }
-
-    /// Loops the two clips whose values lie on either side of a parameter, mixed and with their phases in step.
-    #[doc(alias = "blend_tree", alias = "blend_space")]
-    pub fn blend(
-        parameter: impl Into<String>,
-        stops: impl IntoIterator<Item = (f32, impl Into<String>)>,
-    ) -> Self {
-        let stops = stops.into_iter().map(|(value, clip)| (value, clip.into())).collect();
-        Self::of(Source::Blend { parameter: parameter.into(), stops, match_speed: false })
-    }
-
-    /// Blends gaits by ground speed, as [`match_speed`](Self::match_speed) does, with no numbers to
-    /// give. Each clip's stop is its [measured speed](crate::Model::root_motion), at the size that
-    /// the look shows the model. The clips must play in place.
-    #[doc(alias = "locomotion")]
-    pub fn gaits(
-        parameter: impl Into<String>,
-        clips: impl IntoIterator<Item = impl Into<String>>,
-    ) -> Self {
-        let stops = clips.into_iter().map(|clip| (0.0, clip));
-        Self { needs_measuring: true, ..Self::blend(parameter, stops).match_speed() }
-    }
-
-    fn of(source: Source) -> Self {
-        Self { source, speed: 1.0, needs_measuring: false }
-    }
-
-    /// Takes a blend's parameter as ground speed, and each stop's value as the speed that its clip
-    /// was made for. Playback then follows the parameter, past the last stop too, so that feet do
-    /// not slide. A clip at 0 keeps its own pace. It does nothing to a single clip.
-    ///
-    /// The stops are for a node of scale 1. One of scale 2 reaches each at twice the speed.
-    pub fn match_speed(mut self) -> Self {
-        if let Source::Blend { match_speed, .. } = &mut self.source {
-            *match_speed = true;
-        }
-        self
-    }
-
-    /// Plays this many times as fast.
-    pub fn speed(self, speed: f32) -> Self {
-        Self { speed, ..self }
-    }
-}
-
-impl From<&str> for Motion {
-    fn from(clip: &str) -> Self {
-        Self::clip(clip)
-    }
-}
-
-/// A clip that plays once over whatever is held, and then gives way to it again.
-#[derive(Clone, Debug)]
-#[must_use]
-#[doc(alias = "Montage")]
-pub struct OneShot {
-    pub(super) clip: String,
-    pub(super) fit: Option<Duration>,
-    pub(super) fade: Duration,
-    pub(super) layered: bool,
-}
-
-impl OneShot {
-    /// Plays a clip on the whole body at its own speed, fading in and out over 0.1 s.
-    pub fn new(clip: impl Into<String>) -> Self {
-        Self { clip: clip.into(), fit: None, fade: Duration::from_millis(100), layered: false }
-    }
-
-    /// Speeds it up or slows it down to last this long.
-    pub fn fit(self, duration: Duration) -> Self {
-        Self { fit: Some(duration), ..self }
-    }
-
-    /// How long it takes to fade in, and to fade out. At most half its length is used for each.
-    #[doc(alias = "crossfade", alias = "transition")]
-    pub fn fade(self, fade: Duration) -> Self {
-        Self { fade, ..self }
-    }
-
-    /// Plays it on the second layer, which moves only the bones of [`Animator::layer`].
-    pub fn layered(self) -> Self {
-        Self { layered: true, ..self }
-    }
-}
-
-impl From<&str> for OneShot {
-    fn from(clip: &str) -> Self {
-        Self::new(clip)
-    }
-}
-
-impl From<String> for OneShot {
-    fn from(clip: String) -> Self {
-        Self::new(clip)
-    }
-}
+use super::aim::Aim;
+use super::feet::Feet;
+use super::motion::Motion;
+use super::one_shot::OneShot;
 
 /// Held motions chosen by a parameter. `None` leaves the layer empty.
 #[derive(Clone, Debug, Default)]
@@ -149,12 +30,20 @@ pub struct Animator {
     pub(super) fade: Duration,
     pub(super) smoothing: Duration,
     pub(super) in_step: bool,
+    pub(super) layer_in_model_space: bool,
+    pub(super) aims: Vec<Aim>,
+    pub(super) feet: Option<Feet>,
 }
 
 impl Animator {
     /// Holds one motion.
     pub fn new(motion: impl Into<Motion>) -> Self {
         Self::holding(States { parameter: None, motions: vec![Some(motion.into())] })
+    }
+
+    /// Holds the rest pose, for a model that only plays one-shots or aims, such as a turret.
+    pub fn at_rest() -> Self {
+        Self::holding(States { parameter: None, motions: vec![None] })
     }
 
     /// Loops one clip.
@@ -201,6 +90,9 @@ impl Animator {
             fade: Duration::from_millis(200),
             smoothing: Duration::from_millis(150),
             in_step: false,
+            layer_in_model_space: false,
+            aims: Vec::new(),
+            feet: None,
         }
     }
 
@@ -244,6 +136,27 @@ impl Animator {
             },
             ..self
         }
+    }
+
+    /// Blends the second layer's rotations in the model's space, so that an upper body faces as the
+    /// layer's clip has it however the hips turn below it.
+    #[doc(alias = "mesh_space")]
+    pub fn layer_in_model_space(self) -> Self {
+        Self { layer_in_model_space: true, ..self }
+    }
+
+    /// Turns bones towards a target, after the clips are blended. Up to four aims act in the order
+    /// in which they are given, so give the trunk's before the head's.
+    #[doc(alias = "look_at")]
+    pub fn aim(mut self, aim: Aim) -> Self {
+        self.aims.push(aim);
+        self
+    }
+
+    /// Plants feet on the scene's terrain.
+    #[doc(alias = "foot_ik")]
+    pub fn plant_feet(self, feet: Feet) -> Self {
+        Self { feet: Some(feet), ..self }
     }
 
     /// Raises an event called `name` whenever `clip` passes `time`. In a blend, markers of one name

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use super::compiled::{Blend, CompiledAnimator};
+use super::blend::Blend;
+use super::compiled::CompiledAnimator;
+use super::ends::EndedClip;
 use super::state::{
     AnimationRecord, Crossfade, END_OF_LIST, LayerPriority, Playhead, SmoothedParameter,
 };
@@ -50,6 +52,9 @@ pub(super) struct AnimationChunk {
     /// This is the head of the pool's free list.
     first_free: u32,
     pub raised: Vec<RaisedMarker>,
+    pub ended: Vec<EndedClip>,
+    /// Whether any figure here has played an additive clip.
+    pub has_had_additive: bool,
 }
 
 impl AnimationChunk {
@@ -67,6 +72,8 @@ impl AnimationChunk {
             crossfades: Vec::new(),
             first_free: END_OF_LIST,
             raised: Vec::new(),
+            ended: Vec::new(),
+            has_had_additive: false,
         }
     }
 
@@ -90,8 +97,9 @@ impl AnimationChunk {
     }
 
     /// Gives the value at which a figure's blend is heading.
-    pub fn blend_value(&self, index: usize, blend: &Blend) -> f32 {
-        blend.value(self.parameter(index, blend.parameter), self.inverse_scale(index))
+    #[inline]
+    pub fn blend_value(&self, index: usize, blend: &Blend) -> Vec2 {
+        blend.value(|parameter| self.parameter(index, parameter), self.inverse_scale(index))
     }
 
     pub fn set_scale(&mut self, index: usize, scale: Vec3) {
@@ -141,7 +149,8 @@ impl AnimationChunk {
         if !animator.markers.is_empty() {
             set_growing(&mut self.markers_raised_until, index, time, 0.0);
         }
-        if !animator.morphs.is_empty() {
+        self.clear_targets(index, animator);
+        if animator.is_always_mixed() {
             self.mark_mixed(index);
         }
         self.mark_base_changed(index);
@@ -187,6 +196,7 @@ impl AnimationChunk {
         let animator = self.animator(index)?;
         self.remove_crossfades(index, |_| true);
         self.raised.retain(|raised| raised.index as usize != index);
+        self.ended.retain(|ended| ended.index as usize != index);
         self.records[index] = AnimationRecord::VACANT;
         self.mark_base_changed(index);
         self.mixed[index / BLOCK] &= !(1 << (index % BLOCK));
@@ -268,6 +278,21 @@ impl AnimationChunk {
         newest.map_or(self.records[index].base, |crossfade| crossfade.playhead)
     }
 
+    /// Changes the playhead that [`held`](Self::held) gives.
+    pub fn change_held(&mut self, index: usize, change: impl FnOnce(&mut Playhead)) {
+        let mut change = Some(change);
+        self.change_crossfades(index, |crossfade| {
+            if let Some(change) = change.take_if(|_| crossfade.priority == LayerPriority::Held) {
+                change(&mut crossfade.playhead);
+            }
+        });
+        if let Some(change) = change {
+            change(&mut self.records[index].base);
+        }
+        self.mark_base_changed(index);
+        self.timers.wake(index);
+    }
+
     #[inline]
     pub fn change_crossfades(&mut self, index: usize, mut change: impl FnMut(&mut Crossfade)) {
         let mut at = self.records[index].first_crossfade;
@@ -279,6 +304,7 @@ impl AnimationChunk {
 
     /// Puts a crossfade on top of the others of its priority.
     pub fn add_crossfade(&mut self, index: usize, mut crossfade: Crossfade) {
+        self.has_had_additive |= crossfade.priority.is_additive();
         self.mark_mixed(index);
         self.timers.wake(index);
         if crossfade.priority != LayerPriority::Morph {

@@ -2,24 +2,31 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::animator::{Animator, Motion, OneShot, Source, States};
-use super::state::{FIRST_BLEND, MotionId, saturate};
+use super::animator::{Animator, States};
+use super::blend::Blend;
+use super::motion::{Input2d, Motion, Source};
+use super::one_shot::OneShot;
+use super::state::{FIRST_BLEND, LayerPriority, MotionId, saturate};
+use super::vectors::{ConstraintInputs, Target, VectorKind, VectorParameter};
 use crate::error::SceneError;
 use crate::model::Model;
 use crate::names::UnknownName;
 
 /// A one-shot of a single pose still shows for this many seconds.
 const MIN_ONE_SHOT_SECONDS: f32 = 0.1;
-/// A blend makes at most this many loops a second. One wild parameter would otherwise push the phase so far
-/// that it lost its fraction for good.
-const MAX_BLEND_RATE: f32 = 1000.0;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct CompiledAnimator {
     /// This holds the length of each of the model's clips.
     pub(super) seconds: Vec<f32>,
+    pub(super) clip_names: Vec<Arc<str>>,
+    /// A parameter whose name is empty is part of a vector or of a constraint.
     pub parameters: Vec<String>,
+    pub vectors: Vec<VectorParameter>,
+    /// The aims come first, and then the feet.
+    pub(super) constraints: Vec<ConstraintInputs>,
     /// This gives the position of each name in `parameters`.
     pub(super) parameter_positions: BTreeMap<String, usize>,
     pub(super) blends: Vec<Blend>,
@@ -51,36 +58,15 @@ pub(super) struct State {
     pub speed: f32,
 }
 
-/// A one-dimensional blend space, whose clips share one phase.
-#[derive(Debug, PartialEq)]
-pub(super) struct Blend {
-    pub parameter: usize,
-    /// There is at least one stop, and their values rise.
-    pub stops: Vec<Stop>,
-    pub match_speed: bool,
-    pub speed: f32,
-    /// This is the rate of the stops that keep their own pace, or 0 if none does.
-    pub own_rate: f32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stop {
-    pub value: f32,
-    pub clip: u16,
-    pub seconds: f32,
-    /// A clip that keeps its own pace instead of the blend's phase makes this many loops a second.
-    pub own_rate: Option<f32>,
-    /// This is one over the distance to the next stop, or 0 for the last one.
-    pub inverse_gap: f32,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CompiledOneShot {
     pub(super) clip: u16,
     /// This is one over the time that it takes.
     pub(super) rate: f32,
     pub(super) fade: f32,
-    pub(super) layered: bool,
+    pub(super) priority: LayerPriority,
+    pub(super) strength: u16,
+    pub(super) restarts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -99,41 +85,6 @@ impl Layer {
     }
 }
 
-impl Blend {
-    /// Gives the value to look up for a figure's parameter. A matched speed counts in the figure's
-    /// own lengths, since its stride grows with it.
-    #[inline]
-    pub fn value(&self, parameter: f32, inverse_scale: f32) -> f32 {
-        if self.match_speed { parameter * inverse_scale } else { parameter }
-    }
-
-    /// Gives the stops on either side of `value`, and the second one's share.
-    #[inline]
-    pub fn around(&self, value: f32) -> (&Stop, &Stop, f32) {
-        let inner = self.stops.get(1..self.stops.len() - 1).unwrap_or_default();
-        let below = inner.iter().filter(|stop| stop.value <= value).count();
-        let (low, high) = (&self.stops[below], &self.stops[(below + 1).min(self.stops.len() - 1)]);
-        (low, high, saturate((value - low.value) * low.inverse_gap))
-    }
-
-    /// Gives the loops a second while the parameter is `value`.
-    #[inline]
-    pub fn rate(&self, value: f32) -> f32 {
-        let (low, high, share) = self.around(value);
-        let mix = |low: f32, high: f32| low + (high - low) * share;
-        let rate = if self.match_speed {
-            value / mix(low.value * low.seconds, high.value * high.seconds)
-        } else {
-            mix(low.seconds, high.seconds).recip()
-        };
-        if rate.is_finite() {
-            (rate * self.speed).clamp(-MAX_BLEND_RATE, MAX_BLEND_RATE)
-        } else {
-            0.0
-        }
-    }
-}
-
 /// Gives the loops a second of a clip at its own speed. A single pose has none.
 pub(super) fn rate_of(seconds: f32) -> f32 {
     if seconds > 1e-6 { seconds.recip() } else { 0.0 }
@@ -148,7 +99,8 @@ impl CompiledAnimator {
                 &format!("a figure can play from at most {} clips", FIRST_BLEND - 1),
             ));
         }
-        let mut compiled = Self { seconds, ..Self::default() };
+        let clip_names = model.0.clips.iter().map(|clip| clip.name.as_str().into()).collect();
+        let mut compiled = Self { seconds, clip_names, ..Self::default() };
         let Some(animator) = animator else { return Ok(compiled) };
         if animator.base.motions.is_empty() {
             return Err(invalid(model, "the animator needs at least one state"));
@@ -162,7 +114,7 @@ impl CompiledAnimator {
             ));
         }
         compiled.fade = animator.fade.as_secs_f32();
-        compiled.smoothing_rate = animator.smoothing.as_secs_f32().max(1e-6).recip();
+        compiled.smoothing_rate = rate_over(animator.smoothing);
         compiled.in_step = animator.in_step;
         compiled.layers =
             [compiled.layer(model, &animator.base)?, compiled.layer(model, &animator.layer)?];
@@ -179,12 +131,36 @@ impl CompiledAnimator {
             let named = (0..).zip(&model.0.morphs).filter(|(_, morph)| morph.name == *target);
             compiled.morphs.extend(named.map(|(morph, _)| (morph, parameter)));
         }
+        compiled.add_constraints(animator);
         compiled.place_markers(model, animator)?;
         Ok(compiled)
     }
 
+    /// Whether each of its figures has tracks besides those of its clips.
+    #[inline]
+    pub(super) fn is_always_mixed(&self) -> bool {
+        !(self.morphs.is_empty() && self.constraints.is_empty())
+    }
+
+    /// Lists each parameter that users can set, with its index.
+    pub fn named_parameters(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        self.parameters.iter().map(String::as_str).enumerate().filter(|(_, name)| !name.is_empty())
+    }
+
+    /// Lists the vectors of a name, of which there is at least one.
+    pub fn vectors_named<'a>(
+        &'a self,
+        name: &'a str,
+    ) -> Result<impl Iterator<Item = &'a VectorParameter>, UnknownName> {
+        let names = self.vectors.iter().map(|vector| vector.name.as_str());
+        if names.clone().all(|known| known != name) {
+            return Err(UnknownName::new("the animator", "vector parameter", name, names));
+        }
+        Ok(self.vectors.iter().filter(move |vector| vector.name == name))
+    }
+
     pub fn parameter_index(&self, name: &str) -> Result<usize, UnknownName> {
-        let names = self.parameters.iter().map(String::as_str);
+        let names = self.named_parameters().map(|(_, name)| name);
         let position = self.parameter_positions.get(name).copied();
         position.ok_or_else(|| UnknownName::new("the animator", "parameter", name, names))
     }
@@ -233,57 +209,71 @@ impl CompiledAnimator {
         if !speed.is_finite() {
             return Err(invalid(model, "a motion's speed must be finite"));
         }
-        match &motion.source {
+        let blend = match &motion.source {
             Source::Clip { name, looping } => {
-                Ok(State { motion: model.clip_index(name)? as u16, looping: *looping, speed })
+                let motion = model.clip_index(name)? as u16;
+                return Ok(State { motion, looping: *looping, speed });
             }
-            Source::Blend { parameter, stops, match_speed } => {
-                if stops.is_empty() || stops.iter().any(|(value, _)| !value.is_finite()) {
-                    return Err(invalid(
-                        model,
-                        &format!("the blend on {parameter:?} needs stops with finite values"),
-                    ));
-                }
-                let stop = |(value, name): &(f32, String)| {
-                    let clip = model.clip_index(name)?;
-                    let seconds = self.seconds[clip];
-                    let own_rate =
-                        (*match_speed && *value == 0.0).then(|| rate_of(seconds) * speed);
-                    Ok(Stop {
-                        value: *value,
-                        clip: clip as u16,
-                        seconds,
-                        own_rate,
-                        inverse_gap: 0.0,
-                    })
+            Source::Blend { parameter, stops, match_speed } => Blend::along_line(
+                model,
+                (parameter, self.parameter(parameter)),
+                stops,
+                *match_speed,
+                speed,
+            )?,
+            Source::Blend2d { input, points, match_speed } => {
+                let (name, parameters) = match input {
+                    Input2d::Parameters([x, y]) => (x, [self.parameter(x), self.parameter(y)]),
+                    Input2d::Velocity(name) => (name, self.velocity(name)),
                 };
-                let mut stops =
-                    stops.iter().map(stop).collect::<Result<Vec<Stop>, UnknownName>>()?;
-                stops.sort_by(|a, b| a.value.total_cmp(&b.value));
-                for next in 1..stops.len() {
-                    let inverse_gap = (stops[next].value - stops[next - 1].value).recip();
-                    stops[next - 1].inverse_gap =
-                        if inverse_gap.is_finite() { inverse_gap } else { 0.0 };
-                }
-                let parameter = self.parameter(parameter);
-                self.matches_speed |= match_speed;
-                // Of several stops at 0, the last is the one that shows while the figure stands.
-                let own_rate = stops.iter().rev().find_map(|stop| stop.own_rate).unwrap_or(0.0);
-                stops.iter_mut().for_each(|stop| stop.own_rate = stop.own_rate.and(Some(own_rate)));
-                self.blends.push(Blend {
-                    parameter,
-                    stops,
-                    match_speed: *match_speed,
-                    speed,
-                    own_rate,
-                });
-                Ok(State {
-                    motion: FIRST_BLEND + (self.blends.len() - 1) as u16,
-                    looping: true,
-                    speed,
-                })
+                Blend::in_plane(model, (name, parameters), points, *match_speed, speed)?
             }
+        };
+        self.matches_speed |= blend.match_speed;
+        self.blends.push(blend);
+        Ok(State { motion: FIRST_BLEND + (self.blends.len() - 1) as u16, looping: true, speed })
+    }
+
+    /// Gives the two parameters that hold a velocity's level components.
+    fn velocity(&mut self, name: &str) -> [usize; 2] {
+        let kind = VectorKind::Velocity;
+        let known = self.vectors.iter().find(|it| (it.name.as_str(), it.kind) == (name, kind));
+        let first = known.map(|known| known.first).unwrap_or_else(|| {
+            let first = self.unnamed_parameters(2);
+            self.vectors.push(VectorParameter { name: name.to_owned(), kind, first });
+            first
+        });
+        [first, first + 1]
+    }
+
+    /// Adds parameters that only the animator itself sets, and returns the first.
+    fn unnamed_parameters(&mut self, count: usize) -> usize {
+        self.parameters.resize(self.parameters.len() + count, String::new());
+        self.parameters.len() - count
+    }
+
+    /// Gives the aims their parameters, in order, and then the feet.
+    fn add_constraints(&mut self, animator: &Animator) {
+        for aim in &animator.aims {
+            let (first, kind) =
+                (self.unnamed_parameters(3), VectorKind::Target(self.constraints.len()));
+            self.vectors.push(VectorParameter { name: aim.target.clone(), kind, first });
+            let target = Target { first, is_point: aim.is_point };
+            self.add_constraint(Some(target), aim.weight.as_deref(), aim.smoothing);
         }
+        if let Some(feet) = &animator.feet {
+            self.add_constraint(None, feet.weight.as_deref(), animator.fade);
+        }
+    }
+
+    fn add_constraint(&mut self, target: Option<Target>, scale: Option<&str>, smoothing: Duration) {
+        let (weight, scale) = (self.unnamed_parameters(1), scale.map(|name| self.parameter(name)));
+        self.constraints.push(ConstraintInputs {
+            weight,
+            scale,
+            target,
+            rate: rate_over(smoothing),
+        });
     }
 
     fn place_markers(&mut self, model: &Model, animator: &Animator) -> Result<(), SceneError> {
@@ -301,13 +291,21 @@ impl CompiledAnimator {
             let phase = (time * rate_of(seconds)).min(1.0);
             self.markers.push(Marker { motion: index as u16, phase, name: name.as_str().into() });
         }
-        for (motion, blend) in (FIRST_BLEND..).zip(&self.blends) {
+        for (motion, blend) in (FIRST_BLEND..).zip(&mut self.blends) {
+            blend.align_markers(|clip| {
+                self.markers
+                    .iter()
+                    .filter(move |it| it.motion == clip)
+                    .map(|it| (&*it.name, it.phase))
+            });
             let mut own: Vec<Marker> = Vec::new();
             for stop in blend.stops.iter().filter(|stop| stop.own_rate.is_none()) {
                 let taken = own.len();
                 for marker in self.markers.iter().filter(|marker| marker.motion == stop.clip) {
                     if own[..taken].iter().all(|earlier| earlier.name != marker.name) {
-                        own.push(Marker { motion, ..marker.clone() });
+                        let shifted = (marker.phase - stop.offset).rem_euclid(1.0);
+                        let phase = if stop.offset == 0.0 { marker.phase } else { shifted };
+                        own.push(Marker { motion, phase, name: marker.name.clone() });
                     }
                 }
             }
@@ -324,10 +322,22 @@ impl CompiledOneShot {
         let seconds = shot.fit.map_or(own, |fit| fit.as_secs_f32());
         let seconds = if seconds > 1e-3 { seconds } else { MIN_ONE_SHOT_SECONDS };
         let fade = shot.fade.as_secs_f32().min(0.5 * seconds);
-        Ok(Self { clip: clip as u16, rate: seconds.recip(), fade, layered: shot.layered })
+        let priority = match (shot.additive.is_some(), shot.layered) {
+            (false, false) => LayerPriority::OneShot,
+            (false, true) => LayerPriority::LayerOneShot,
+            (true, false) => LayerPriority::Additive,
+            (true, true) => LayerPriority::LayerAdditive,
+        };
+        let strength = (saturate(shot.additive.unwrap_or(1.0)) * 65_535.0).round() as u16;
+        let restarts = shot.restarts;
+        Ok(Self { clip: clip as u16, rate: seconds.recip(), fade, priority, strength, restarts })
     }
 }
 
-fn invalid(model: &Model, problem: &str) -> SceneError {
+fn rate_over(smoothing: Duration) -> f32 {
+    smoothing.as_secs_f32().max(1e-6).recip()
+}
+
+pub(super) fn invalid(model: &Model, problem: &str) -> SceneError {
     SceneError::Invalid(format!("{}: {problem}", model.name()))
 }

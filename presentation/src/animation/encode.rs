@@ -3,8 +3,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::blend::Blend;
+use super::blend_2d::Triangulation;
 use super::chunk::AnimationChunk;
-use super::compiled::{Blend, CompiledAnimator};
+use super::compiled::CompiledAnimator;
 use super::state::{
     AnimationRecord, Crossfade, LayerPriority, Playhead, SmoothedParameter, fraction,
 };
@@ -45,7 +47,8 @@ impl GpuPlayhead {
 }
 
 /// One step in working out a mixed pose. A figure's steps are its crossfades from the top, each a
-/// `FADE` and then a playhead, its base playhead, and its morphs. A step makes at most two tracks.
+/// `FADE` and then a playhead, its base playhead, its additive clips, its morphs and its constraints.
+/// They make at most twice as many tracks as there are steps.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct GpuMixStep {
@@ -61,8 +64,12 @@ impl GpuMixStep {
     const BLEND: u32 = 2;
     const FADE: u32 = 3;
     const MORPH: u32 = 4;
-    /// A blend's stops belong to no figure. Each blend that uses them says how far back they are.
+    /// This is data for other steps. A blend's stops belong to no figure, and each blend that uses
+    /// them says how far back they are.
     const STOP: u32 = 5;
+    /// This and the next are followed by a step that holds the rest of their values.
+    const BLEND_2D: u32 = 6;
+    const TARGET: u32 = 7;
     const FIRST: u32 = 8;
     const LAST: u32 = 16;
     const ROW_SHIFT: u32 = 5;
@@ -111,7 +118,8 @@ impl Animations {
     ) {
         steps.clear();
         let Some(chunk) = self.chunks.get(chunk) else { return };
-        let mut encoder = MixEncoder { chunk, epoch, steps, stops: [None; REMEMBERED_BLENDS] };
+        let mut encoder =
+            MixEncoder { chunk, epoch, now: self.time, steps, stops: [None; REMEMBERED_BLENDS] };
         for (first, &mixed) in (0..).step_by(BLOCK).zip(&chunk.mixed) {
             for index in bits(mixed).map(|bit| first + bit) {
                 let animator = self.animators.get(chunk.records[index].animator);
@@ -142,6 +150,8 @@ fn encode_clip(
 struct MixEncoder<'a> {
     chunk: &'a AnimationChunk,
     epoch: f64,
+    /// Steps are encoded again if the clock goes back from this time.
+    now: f64,
     steps: &'a mut Vec<GpuMixStep>,
     /// This hash table holds some of the blends whose stops are in `steps`, with their positions.
     stops: [Option<(&'a Blend, usize)>; REMEMBERED_BLENDS],
@@ -152,18 +162,28 @@ impl<'a> MixEncoder<'a> {
     fn push_figure(&mut self, index: usize, row: u32, animator: &'a CompiledAnimator) {
         let (chunk, first) = (self.chunk, self.steps.len());
         let record = &chunk.records[index];
-        let mut has_morphs = !animator.morphs.is_empty();
+        let (mut has_morphs, mut has_additives) = (!animator.morphs.is_empty(), false);
         for crossfade in chunk.crossfades_of(index) {
             if crossfade.priority == LayerPriority::Morph {
                 has_morphs = true;
                 break;
             }
+            if crossfade.priority.is_additive() {
+                has_additives = true;
+                continue;
+            }
             self.push_fade(crossfade, record);
             self.push_playhead(index, &crossfade.playhead, animator);
         }
         self.push_playhead(index, &record.base, animator);
+        if has_additives {
+            self.push_additives(index, animator);
+        }
         if has_morphs {
             self.push_morphs(index, animator);
+        }
+        if !animator.constraints.is_empty() {
+            self.push_constraints(index, animator);
         }
         self.steps[first].header |= GpuMixStep::FIRST | row << GpuMixStep::ROW_SHIFT;
         let last = self.steps.len() - 1;
@@ -178,8 +198,40 @@ impl<'a> MixEncoder<'a> {
             true => (1.0 - playhead.phase(record.clock(self.epoch))) as f32 / playhead.rate,
             false => NEVER,
         };
-        let values = [(began - self.epoch) as f32, *fade, ends.min(NEVER), left, record.speed];
-        self.steps.push(GpuMixStep::new(GpuMixStep::FADE, priority.is_masked().into(), values));
+        let strength = f32::from(crossfade.strength) / 65_535.0;
+        let values =
+            [(began - self.epoch) as f32, *fade, ends.min(NEVER), left, record.speed, strength];
+        let flags = u32::from(priority.is_masked()) | u32::from(priority.is_additive()) << 1;
+        self.steps.push(GpuMixStep::new(GpuMixStep::FADE, flags, values));
+    }
+
+    #[inline(never)]
+    fn push_additives(&mut self, index: usize, animator: &'a CompiledAnimator) {
+        for crossfade in self.chunk.crossfades_of(index).take_while(|it| it.priority.is_additive())
+        {
+            self.push_fade(crossfade, &self.chunk.records[index]);
+            self.push_playhead(index, &crossfade.playhead, animator);
+        }
+    }
+
+    /// Adds the constraints that have any weight.
+    #[inline(never)]
+    fn push_constraints(&mut self, index: usize, animator: &CompiledAnimator) {
+        for (aim, inputs) in (0..).zip(&animator.constraints) {
+            let SmoothedParameter { from, to, since } = self.chunk.parameters[inputs.weight][index];
+            if to == 0.0 && (from == 0.0 || (self.now - since) as f32 * inputs.rate > 1.0) {
+                continue;
+            }
+            let weight = [from, to, (since - self.epoch) as f32, inputs.rate];
+            let Some(target) = inputs.target else {
+                self.steps.push(GpuMixStep::new(GpuMixStep::MORPH, Track::FEET, weight));
+                continue;
+            };
+            let [x, y, z] = self.chunk.components(index, target.first);
+            let ends = [x.from, y.from, z.from, x.to, y.to, z.to, (x.since - self.epoch) as f32];
+            self.steps.push(GpuMixStep::new(GpuMixStep::TARGET, Track::AIM + aim, ends));
+            self.steps.push(GpuMixStep::new(GpuMixStep::STOP, target.is_point.into(), weight));
+        }
     }
 
     #[inline(always)]
@@ -195,30 +247,43 @@ impl<'a> MixEncoder<'a> {
             ));
         };
         let stops = self.stops_of(blend, record.animator as usize, animator);
-        let SmoothedParameter { from, to, since } = self.chunk.parameters[blend.parameter][index];
-        let (clock, inverse_scale) = (record.clock(self.epoch), self.chunk.inverse_scale(index));
+        let SmoothedParameter { from, to, since } =
+            self.chunk.parameters[blend.parameters[0]][index];
+        let (clock, scale) =
+            (record.clock(self.epoch), blend.scale_factor(self.chunk.inverse_scale(index)));
         let values = [
             fraction(playhead.phase(clock)),
             playhead.rate * record.speed,
-            blend.value(from, inverse_scale),
-            blend.value(to, inverse_scale),
+            from * scale,
+            to * scale,
             (since - self.epoch) as f32,
             fraction(clock * f64::from(blend.own_rate)),
             blend.own_rate * record.speed,
         ];
         let distance = (self.steps.len() - stops) as u32;
-        self.steps.push(GpuMixStep::new(GpuMixStep::BLEND, distance, values));
+        if blend.plane.is_none() {
+            return self.steps.push(GpuMixStep::new(GpuMixStep::BLEND, distance, values));
+        }
+        let SmoothedParameter { from, to, since } =
+            self.chunk.parameters[blend.parameters[1]][index];
+        let second = [from * scale, to * scale, (since - self.epoch) as f32];
+        self.steps.push(GpuMixStep::new(GpuMixStep::BLEND_2D, distance, values));
+        self.steps.push(GpuMixStep::new(GpuMixStep::STOP, 0, second));
     }
 
     /// Gives the position of a blend's first stop, and adds its stops if they are not known to be there.
     #[inline]
     fn stops_of(&mut self, blend: &'a Blend, hash: usize, animator: &CompiledAnimator) -> usize {
-        let entry = &mut self.stops[(hash + 5 * blend.parameter) % REMEMBERED_BLENDS];
+        let entry = &mut self.stops[(hash + 5 * blend.parameters[0]) % REMEMBERED_BLENDS];
         if let Some((_, position)) = entry.filter(|&(known, _)| std::ptr::eq(known, blend)) {
             return position;
         }
         let (position, count) = (self.steps.len(), blend.stops.len() as f32);
         *entry = Some((blend, position));
+        if let Some(plane) = &blend.plane {
+            self.push_plane(blend, plane, animator.smoothing_rate);
+            return position;
+        }
         self.steps.extend(blend.stops.iter().map(|stop| {
             let has_own_rate = f32::from(u8::from(stop.own_rate.is_some()));
             let values = [
@@ -232,6 +297,25 @@ impl<'a> MixEncoder<'a> {
             GpuMixStep::new(GpuMixStep::STOP, stop.clip.into(), values)
         }));
         position
+    }
+
+    /// Adds a header, and then the points, the triangles and the hull of a blend in two dimensions.
+    #[inline(never)]
+    fn push_plane(&mut self, blend: &Blend, plane: &Triangulation, smoothing_rate: f32) {
+        let data = |source, values: [f32; 6]| GpuMixStep::new(GpuMixStep::STOP, source, values);
+        let [points, triangles, edges] =
+            [plane.points.len(), plane.triangles.len(), plane.hull.len()].map(|it| it as f32);
+        self.steps.push(data(0, [points, triangles, edges, smoothing_rate, 0.0, 0.0]));
+        self.steps.extend(blend.stops.iter().map(|stop| {
+            let has_own_rate = f32::from(u8::from(stop.own_rate.is_some()));
+            data(stop.clip.into(), [0.0, 0.0, stop.seconds, has_own_rate, stop.offset, 0.0])
+        }));
+        self.steps.extend(plane.triangles.iter().map(|&[a, b, c]| {
+            let corners = [a, b, c].map(|corner| plane.points[usize::from(corner)]);
+            data(u32::from_le_bytes([a, b, c, 0]), bytemuck::cast(corners))
+        }));
+        self.steps
+            .extend(plane.hull.iter().map(|edge| data(0, [edge.x, edge.y, 0.0, 0.0, 0.0, 0.0])));
     }
 
     fn push_morphs(&mut self, index: usize, animator: &CompiledAnimator) {

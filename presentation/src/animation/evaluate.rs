@@ -4,11 +4,12 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::chunk::AnimationChunk;
-use super::compiled::{CompiledAnimator, Stop};
+use super::compiled::CompiledAnimator;
+use super::constraints::Goals;
 use super::state::{LayerPriority, Playhead, fraction};
 use crate::instances::layout::Track;
 
-/// The tracks of one pose, with clips before morphs. Few poses have so many that they allocate.
+/// The tracks of one pose, with the blended clips first. Few poses have so many that they allocate.
 pub(crate) type Tracks = SmallVec<[Track; 16]>;
 
 /// Gives the tracks of a figure that plays nothing.
@@ -30,8 +31,10 @@ impl AnimationChunk {
         let clock = record.clock(time);
         // This much weight is still unassigned, outside the second layer's mask and inside it.
         let mut remaining = [1.0; 2];
-        for crossfade in
-            self.crossfades_of(index).take_while(|it| it.priority != LayerPriority::Morph)
+        for crossfade in self
+            .crossfades_of(index)
+            .skip_while(|it| it.priority.is_additive())
+            .take_while(|it| it.priority != LayerPriority::Morph)
         {
             let weight = crossfade.weight(time, clock).unwrap_or(0.0);
             let outside = if crossfade.priority.is_masked() { 0.0 } else { weight };
@@ -42,6 +45,15 @@ impl AnimationChunk {
         self.push_playhead(index, animator, &record.base, remaining, time, &mut tracks);
         if let [only] = &mut tracks[..] {
             only.weights = [u16::MAX; 2];
+        }
+        for crossfade in self.crossfades_of(index).take_while(|it| it.priority.is_additive()) {
+            let weight = crossfade.weight(time, clock).unwrap_or(0.0)
+                * f32::from(crossfade.strength)
+                / 65_535.0;
+            let weights = [if crossfade.priority.is_masked() { 0.0 } else { weight }, weight];
+            let first = tracks.len();
+            self.push_playhead(index, animator, &crossfade.playhead, weights, time, &mut tracks);
+            tracks[first..].iter_mut().for_each(|track| track.source |= Track::ADDITIVE);
         }
 
         let bound = animator.morphs.iter().map(|&(morph, parameter)| {
@@ -56,13 +68,28 @@ impl AnimationChunk {
         tracks
     }
 
+    /// Gives what a figure's constraints are to do at `time`.
+    pub fn goals(&self, index: usize, animator: &CompiledAnimator, time: f64) -> Goals {
+        let mut goals = Goals::default();
+        for (aim, inputs) in animator.constraints.iter().enumerate() {
+            let weight = self.parameters[inputs.weight][index].value(time, inputs.rate);
+            match inputs.target {
+                Some(target) => {
+                    goals.aims[aim] = (weight, self.target(index, target, inputs.rate, time))
+                }
+                None => goals.feet_weight = weight,
+            }
+        }
+        goals
+    }
+
     /// Lists each morph whose weight the program has set, with that weight.
     pub(super) fn morphs_set_from_code(&self, index: usize) -> impl Iterator<Item = (u32, f32)> {
         let set = self.crossfades_of(index).filter(|it| it.priority == LayerPriority::Morph);
         set.map(|crossfade| (crossfade.playhead.motion.into(), crossfade.playhead.rate))
     }
 
-    /// Adds the one or two clips that a playhead plays, unless they have no weight.
+    /// Adds the clips that a playhead plays, unless they have no weight.
     fn push_playhead(
         &self,
         index: usize,
@@ -80,17 +107,14 @@ impl AnimationChunk {
         };
         let clock = self.records[index].clock(time);
         if let Some(blend) = animator.blend(playhead.motion) {
-            let parameter =
-                self.parameters[blend.parameter][index].value(time, animator.smoothing_rate);
-            let (low, high, share) =
-                blend.around(blend.value(parameter, self.inverse_scale(index)));
-            let seconds = |stop: &Stop| {
-                let phase =
-                    stop.own_rate.map_or(playhead.phase(clock), |own| clock * f64::from(own));
-                fraction(phase) * stop.seconds
+            let read = |parameter: usize| {
+                self.parameters[parameter][index].value(time, animator.smoothing_rate)
             };
-            push(low.clip.into(), seconds(low), 1.0 - share);
-            push(high.clip.into(), seconds(high), share);
+            for (stop, share) in blend.mix(blend.value(read, self.inverse_scale(index))) {
+                let shared = playhead.phase(clock) + f64::from(stop.offset);
+                let phase = stop.own_rate.map_or(shared, |own| clock * f64::from(own));
+                push(stop.clip.into(), fraction(phase) * stop.seconds, share);
+            }
         } else if let Some(seconds) = animator.seconds.get(usize::from(playhead.motion)) {
             push(playhead.motion.into(), playhead.progress(clock) * seconds, 1.0);
         } else {

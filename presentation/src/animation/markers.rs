@@ -1,13 +1,14 @@
 //! Animation events: raising one each time that a playing clip passes a marker.
 
+use super::blend::Stop;
 use super::chunk::{AnimationChunk, RaisedMarker};
-use super::compiled::{CompiledAnimator, Marker, Stop};
+use super::compiled::{CompiledAnimator, Marker};
 use super::state::{LayerPriority, Playhead};
 
 /// After a longer step than this many seconds, only the markers of its last part are raised.
 const MAX_LOOK_BACK: f64 = 10.0;
 /// One marker is raised at most this many times in one step, however fast its clip runs.
-const MAX_REPEATS: i64 = 256;
+pub(super) const MAX_REPEATS: i64 = 256;
 /// This much phase keeps a marker that falls exactly on a step's edge on one side, despite rounding.
 const PHASE_EPSILON: f64 = 1e-7;
 /// Within this much phase of a marker, on either side, a figure is swept in every step.
@@ -56,11 +57,13 @@ impl AnimationChunk {
             }
         }
         let mut held = self.held(index);
-        held.is_starting &= held_from == from;
+        if held_from != from {
+            held.leave_start();
+        }
         sweep(&held, held_from);
         self.raised = raised;
-        self.records[index].base.is_starting = false;
-        self.change_crossfades(index, |crossfade| crossfade.playhead.is_starting = false);
+        self.records[index].base.leave_start();
+        self.change_crossfades(index, |crossfade| crossfade.playhead.leave_start());
     }
 
     /// Gives the scene time after which a figure's markers are still to be raised. A figure whose
@@ -80,7 +83,7 @@ impl AnimationChunk {
         let over = self.crossfades_of(index).filter(|it| it.priority > LayerPriority::Held);
         let mut next = f64::INFINITY;
         for playhead in over.map(|crossfade| &crossfade.playhead).chain([&held]) {
-            if playhead.is_starting {
+            if playhead.is_starting() {
                 return time;
             }
             let playhead = swept_playhead(playhead, self.heaviest_stop(index, animator, playhead));
@@ -104,18 +107,16 @@ impl AnimationChunk {
         playhead: &Playhead,
     ) -> Option<&'a Stop> {
         let blend = animator.blend(playhead.motion)?;
-        let (low, high, share) = blend.around(self.blend_value(index, blend));
-        Some(if share < 0.5 { low } else { high })
+        Some(blend.heaviest(self.blend_value(index, blend)))
     }
 }
 
 /// Gives the playhead whose markers count: that of a blend's heaviest clip if the clip keeps its own pace.
 fn swept_playhead(playhead: &Playhead, heaviest: Option<&Stop>) -> Playhead {
     match heaviest {
-        Some(&Stop { clip, own_rate: Some(rate), .. }) => Playhead {
-            is_starting: playhead.is_starting,
-            ..Playhead::at_phase(clip, true, rate, 0.0, 0.0)
-        },
+        Some(&Stop { clip, own_rate: Some(rate), .. }) => {
+            Playhead { stage: playhead.stage, ..Playhead::at_phase(clip, true, rate, 0.0, 0.0) }
+        }
         _ => *playhead,
     }
 }
@@ -128,7 +129,7 @@ fn crossings(playhead: &Playhead, phase: f32, from: f64, to: f64) -> impl Iterat
         if playhead.looping { f64::from(phase) } else { f64::from(phase).max(2.0 * PHASE_EPSILON) };
     let lap = |clock: f64, nudge: f64| (playhead.phase(clock) - phase + nudge).floor() as i64;
     // A loop's end has the phase of its start, but has not been reached then.
-    let counts_start = playhead.is_starting && playhead.rate > 0.0 && phase < 1.0 - PHASE_EPSILON;
+    let counts_start = playhead.is_starting() && playhead.rate > 0.0 && phase < 1.0 - PHASE_EPSILON;
     let a = lap(from, if counts_start { -PHASE_EPSILON } else { PHASE_EPSILON });
     let b = lap(to, PHASE_EPSILON);
     let (first, last) = (a.min(b).saturating_add(1), a.max(b));

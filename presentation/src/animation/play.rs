@@ -15,6 +15,7 @@ pub struct Play<'a> {
     pub(super) start: Start,
     pub(super) fade: f32,
     pub(super) alone: bool,
+    pub(super) restarts: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +45,7 @@ impl<'a> Play<'a> {
             start: Start::Phase(0.0),
             fade: 0.2,
             alone: false,
+            restarts: true,
         }
     }
 
@@ -73,7 +75,13 @@ impl<'a> Play<'a> {
         Self { fade: fade.as_secs_f32(), ..self }
     }
 
-    /// Also fades out one-shots and the second layer, as a death should.
+    /// If the figure holds this clip already, only sets its speed, so it can be asked for in every
+    /// frame. A clip that played once and keeps its last pose is still held.
+    pub fn unless_playing(self) -> Self {
+        Self { restarts: false, ..self }
+    }
+
+    /// Also fades out one-shots, the second layer, aims and foot planting, as a death should.
     pub fn alone(self) -> Self {
         Self { alone: true, ..self }
     }
@@ -110,4 +118,6 @@ pub struct Playing<'a> {
     pub weight: f32,
     /// Its share of the bones inside the second layer.
     pub layer_weight: f32,
+    /// Whether it is added to the others. Its weights are then strengths and not shares.
+    pub is_additive: bool,
 }

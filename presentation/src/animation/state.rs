@@ -18,17 +18,44 @@ pub(super) struct Playhead {
     pub rate: f32,
     pub motion: MotionId,
     pub looping: bool,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
     /// No step has swept it for markers yet, so one at its very start is still to be raised.
-    pub is_starting: bool,
+    Starting,
+    Playing,
+    /// Its end has been reported.
+    Ended,
 }
 
 impl Playhead {
     pub const REST: Self =
-        Self { offset: 0.0, rate: 0.0, motion: REST, looping: true, is_starting: false };
+        Self { offset: 0.0, rate: 0.0, motion: REST, looping: true, stage: Stage::Playing };
 
     /// Makes a playhead that is at `phase` when the figure's clock reads `clock`.
     pub fn at_phase(motion: MotionId, looping: bool, rate: f32, phase: f64, clock: f64) -> Self {
-        Self { offset: phase - f64::from(rate) * clock, rate, motion, looping, is_starting: true }
+        Self {
+            offset: phase - f64::from(rate) * clock,
+            rate,
+            motion,
+            looping,
+            stage: Stage::Starting,
+        }
+    }
+
+    #[inline]
+    pub fn is_starting(&self) -> bool {
+        self.stage == Stage::Starting
+    }
+
+    /// Records that the markers at its start have been raised.
+    #[inline]
+    pub fn leave_start(&mut self) {
+        if self.is_starting() {
+            self.stage = Stage::Playing;
+        }
     }
 
     #[inline]
@@ -73,6 +100,8 @@ pub(super) struct AnimationRecord {
     pub animator: u32,
     /// No frame has shown it yet, so its parameters may jump to their first values.
     pub is_new: bool,
+    /// It holds a clip that plays alone, so its aims and its foot planting are off.
+    pub has_suspended_constraints: bool,
 }
 
 impl AnimationRecord {
@@ -84,6 +113,7 @@ impl AnimationRecord {
         first_crossfade: END_OF_LIST,
         animator: Self::NO_ANIMATOR,
         is_new: false,
+        has_suspended_constraints: false,
     };
 
     #[inline]
@@ -101,16 +131,23 @@ pub(super) enum LayerPriority {
     OneShot,
     LayerHeld,
     LayerOneShot,
+    /// These two add to the others, and cover nothing.
+    Additive,
+    LayerAdditive,
 }
 
 impl LayerPriority {
     pub fn is_one_shot(self) -> bool {
-        matches!(self, Self::OneShot | Self::LayerOneShot)
+        self == Self::OneShot || self >= Self::LayerOneShot
+    }
+
+    pub fn is_additive(self) -> bool {
+        self >= Self::Additive
     }
 
     /// Says whether it moves only the bones of the second layer.
     pub fn is_masked(self) -> bool {
-        self >= Self::LayerHeld
+        self >= Self::LayerHeld && self != Self::Additive
     }
 }
 
@@ -125,10 +162,17 @@ pub(super) struct Crossfade {
     /// It has faded out this many seconds after `began`. That is infinite until something replaces it.
     pub ends: f32,
     pub priority: LayerPriority,
+    /// This scales an additive one, out of 65,535.
+    pub strength: u16,
     pub next: u32,
 }
 
 impl Crossfade {
+    pub fn new(priority: LayerPriority, playhead: Playhead, began: f64, fade: f32) -> Self {
+        let (ends, strength, next) = (f32::INFINITY, u16::MAX, END_OF_LIST);
+        Self { playhead, began, fade, ends, priority, strength, next }
+    }
+
     /// Gives its weight over what lies beneath, or `None` once it is over.
     #[inline]
     pub fn weight(&self, time: f64, clock: f64) -> Option<f32> {
@@ -174,7 +218,7 @@ pub(super) fn saturate(share: f32) -> f32 {
 }
 
 #[inline]
-fn smoothstep(share: f32) -> f32 {
+pub(super) fn smoothstep(share: f32) -> f32 {
     let share = saturate(share);
     share * share * (3.0 - 2.0 * share)
 }

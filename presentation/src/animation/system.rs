@@ -3,20 +3,23 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::animators::Animators;
-use super::chunk::{AnimationChunk, inverse_scale_of};
+use super::chunk::AnimationChunk;
 use super::commands::FigureCommands;
 use super::compiled::CompiledAnimator;
+use super::constraints::Goals;
+use super::ends::EndedClip;
 use super::evaluate::{Tracks, rest_tracks};
-use crate::instances::blocks::{BLOCK, CHUNK, bits, chunk_and_index, for_each_chunk, mask_of};
-use crate::instances::indices::Slot;
+use crate::instances::blocks::{CHUNK, chunk_and_index, for_each_chunk};
 
 /// A figure's speed, and the names and values of its parameters.
 pub(crate) struct Controls {
     pub speed: f32,
     pub parameters: Vec<(String, f32)>,
+
+    pub vectors: Vec<(String, Vec3)>,
 }
 
 /// Owns every animator and every figure's record.
@@ -28,11 +31,13 @@ pub(crate) struct Animations {
     /// This counts the revisions that have ended.
     revisions: AtomicU64,
     /// This is the scene time of the last step.
-    time: f64,
+    pub(super) time: f64,
     /// This scratch list holds the position of one parameter in each animator.
-    parameter_of_animator: Vec<Option<usize>>,
+    pub(super) parameter_of_animator: Vec<Option<usize>>,
     /// This scratch list holds each of those positions once.
-    distinct_positions: Vec<usize>,
+    pub(super) distinct_positions: Vec<usize>,
+    /// Whether any animator has had an additive clip for a cue.
+    has_additive_cues: bool,
 }
 
 impl Animations {
@@ -60,14 +65,20 @@ impl Animations {
     }
 
     /// Makes every chunk ready to be changed.
-    fn stamp_chunks(&mut self) {
+    pub(super) fn stamp_chunks(&mut self) {
         let revision = self.revision();
         self.chunks.iter_mut().for_each(|chunk| chunk.revision = revision);
     }
 
     /// Adds an animator with one user, and returns its index.
     pub fn add_animator(&mut self, animator: CompiledAnimator) -> u32 {
+        let mut shots = animator.cues.iter().flat_map(|(_, shots)| shots);
+        self.has_additive_cues |= shots.any(|shot| shot.priority.is_additive());
         self.animators.intern(animator)
+    }
+
+    pub fn may_have_additive_clips(&self) -> bool {
+        self.has_additive_cues || self.chunks.iter().any(|chunk| chunk.has_had_additive)
     }
 
     /// Drops one user of an animator, and the animator with its last user.
@@ -137,85 +148,18 @@ impl Animations {
         Some(chunk.parameter(index, *animator.parameter_positions.get(name)?))
     }
 
-    /// Sets the parameter `name` on every figure that has it, to the element of `values` at its slot.
-    pub fn set_parameter_of_all(
-        &mut self,
-        name: &str,
-        slot_of_row: &[Slot],
-        values: &[f32],
-        time: f64,
-    ) {
-        self.stamp_chunks();
-        let Self {
-            animators, chunks, parameter_of_animator: positions, distinct_positions, ..
-        } = self;
-        positions.clear();
-        positions.resize(animators.extent(), None);
-        for (index, animator, _) in animators.iter() {
-            positions[index as usize] = animator.parameter_positions.get(name).copied();
-        }
-        // The name may be at a different position in each animator, but there are few positions.
-        distinct_positions.clear();
-        distinct_positions.extend(positions.iter().flatten());
-        distinct_positions.sort_unstable();
-        distinct_positions.dedup();
-        for &parameter in distinct_positions.iter() {
-            let animator_with_parameter = |animator: u32| {
-                (positions.get(animator as usize) == Some(&Some(parameter)))
-                    .then(|| animators.get(animator))
-            };
-            let work = chunks.iter_mut().zip(slot_of_row.chunks(CHUNK));
-            for_each_chunk(slot_of_row.len(), work, |(chunk, slots)| {
-                set_parameter_in_chunk(
-                    chunk,
-                    parameter,
-                    animator_with_parameter,
-                    slots,
-                    values,
-                    time,
-                );
-            });
-        }
-    }
-
-    /// Gives every figure that matches speed the scale of its slot. While no figure has had a scale
-    /// and `is_any_scaled` denies that a slot has one, it visits none.
-    pub fn set_scale_of_all(
-        &mut self,
-        slot_of_row: &[Slot],
-        is_any_scaled: impl FnOnce() -> bool,
-        scale: impl Fn(Slot) -> Option<Vec3> + Sync + Send,
-        time: f64,
-    ) {
-        self.stamp_chunks();
-        let Self { animators, chunks, .. } = self;
-        if !(animators.iter().any(|(_, animator, _)| animator.matches_speed)
-            && (chunks.iter().any(AnimationChunk::has_scales) || is_any_scaled()))
-        {
-            return;
-        }
-        let work = chunks.iter_mut().zip(slot_of_row.chunks(CHUNK));
-        for_each_chunk(slot_of_row.len(), work, |(chunk, slots)| {
-            for (index, &slot) in slots.iter().enumerate() {
-                if slot != Slot::NONE
-                    && let Some(scale) = scale(slot)
-                    && inverse_scale_of(scale) != chunk.inverse_scale(index)
-                    && let Some(animator) = chunk.animator(index)
-                {
-                    let animator = animators.get(animator);
-                    FigureCommands { chunk, index, animator, time }.set_scale(scale);
-                }
-            }
-        });
-    }
-
     /// Copies what a row's animation has been told, for another animator to take over.
-    pub fn controls(&self, row: u32) -> Option<Controls> {
+    pub fn controls(&self, row: u32, rotation: Quat) -> Option<Controls> {
         let (chunk, index) = chunk_and_index(row);
         let chunk = self.chunks.get(chunk)?;
-        let names = self.animators.get(chunk.animator(index)?).parameters.iter().cloned();
-        let parameters = names.zip((0..).map(|parameter| chunk.parameter(index, parameter)));
-        Some(Controls { speed: chunk.records[index].speed, parameters: parameters.collect() })
+        let animator = self.animators.get(chunk.animator(index)?);
+        let named = animator.named_parameters();
+        let parameters =
+            named.map(|(at, name)| (name.to_owned(), chunk.parameter(index, at))).collect();
+        let vectors = animator.vectors.iter().filter_map(|vector| {
+            Some((vector.name.clone(), chunk.last_vector(index, animator, vector, rotation)?))
+        });
+        Some(Controls { speed: chunk.records[index].speed, parameters, vectors: vectors.collect() })
     }
 
     /// Does [`AnimationChunk::shift_times`] for every figure.
@@ -246,38 +190,34 @@ impl Animations {
         tracks.unwrap_or_else(rest_tracks)
     }
 
+    /// Works out what a row's constraints are to do at the time of the last step.
+    pub fn goals(&self, row: u32) -> Goals {
+        let (chunk, index) = chunk_and_index(row);
+        let goals = self.chunks.get(chunk).and_then(|chunk| {
+            Some(chunk.goals(index, self.animators.get(chunk.animator(index)?), self.time))
+        });
+        goals.unwrap_or_default()
+    }
+
+    /// Reports each clip that has ended since the last call, with its row and its name.
+    pub fn drain_ends(&mut self, mut report: impl FnMut(u32, EndedClip, &Arc<str>)) {
+        for (first_row, chunk) in (0..).step_by(CHUNK).zip(&mut self.chunks) {
+            for ended in chunk.ended.drain(..) {
+                let animator = self.animators.get(chunk.records[ended.index as usize].animator);
+                report(
+                    first_row + ended.index,
+                    ended,
+                    &animator.clip_names[usize::from(ended.clip)],
+                );
+            }
+        }
+    }
+
     /// Reports the row, time and name of each marker that was raised since the last call.
     pub fn drain_markers(&mut self, mut report: impl FnMut(u32, f64, Arc<str>)) {
         for (first_row, chunk) in (0..).step_by(CHUNK).zip(&mut self.chunks) {
             for marker in chunk.raised.drain(..) {
                 report(first_row + marker.index, marker.time, marker.name);
-            }
-        }
-    }
-}
-
-/// Sets one parameter of each figure whose animator has it. A block is first reduced to a mask of
-/// the figures whose value changed, since most do not.
-fn set_parameter_in_chunk<'a>(
-    chunk: &mut AnimationChunk,
-    parameter: usize,
-    animator_with_parameter: impl Fn(u32) -> Option<&'a CompiledAnimator>,
-    slots: &[Slot],
-    values: &[f32],
-    time: f64,
-) {
-    let count = chunk.parameters.get(parameter).map_or(0, Vec::len).min(slots.len());
-    let Some(last) = values.len().checked_sub(1) else { return };
-    for (first, slots) in (0..).step_by(BLOCK).zip(slots[..count].chunks(BLOCK)) {
-        let figures = chunk.parameters[parameter][first..].iter().zip(slots);
-        let changed = mask_of(figures.map(|(current, slot)| {
-            (slot.index() <= last) & (values[last.min(slot.index())] != current.to)
-        }));
-        for bit in bits(changed) {
-            let index = first + bit;
-            if let Some(animator) = animator_with_parameter(chunk.records[index].animator) {
-                FigureCommands { chunk, index, animator, time }
-                    .set_parameter(parameter, values[slots[bit].index()]);
             }
         }
     }

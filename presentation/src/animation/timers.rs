@@ -3,7 +3,7 @@
 
 use super::chunk::{AnimationChunk, set_growing};
 use super::compiled::CompiledAnimator;
-use super::state::{END_OF_LIST, LayerPriority};
+use super::state::{END_OF_LIST, LayerPriority, Playhead};
 use crate::instances::blocks::{BLOCK, CHUNK, bits};
 use crate::slab::RefCountedSlab;
 
@@ -102,12 +102,13 @@ impl AnimationChunk {
             self.raise_markers(index, animator, time);
         }
         self.records[index].is_new = false;
+        self.report_ends(index, time, |_| false);
         if self.records[index].first_crossfade != END_OF_LIST {
             self.drop_finished(index, time);
         }
         let record = &self.records[index];
         if record.first_crossfade == END_OF_LIST
-            && animator.morphs.is_empty()
+            && !animator.is_always_mixed()
             && animator.blend(record.base.motion).is_none()
             && self.mixed[index / BLOCK] & 1 << (index % BLOCK) != 0
         {
@@ -116,15 +117,20 @@ impl AnimationChunk {
         }
         let marker =
             if has_markers { self.next_marker(index, animator, time) } else { f64::INFINITY };
-        let changes =
-            self.crossfades_of(index).map(|it| it.next_change(time, &self.records[index]));
-        changes.fold(marker, f64::min)
+        let record = &self.records[index];
+        let end_of = |playhead: &Playhead| playhead.end_time(record).unwrap_or(f64::INFINITY);
+        let changes = self.crossfades_of(index).map(|it| match it.priority.is_one_shot() {
+            true => it.next_change(time, record),
+            false => it.next_change(time, record).min(end_of(&it.playhead)),
+        });
+        changes.fold(marker.min(end_of(&record.base)), f64::min)
     }
 
     /// Drops crossfades that are over. A held one that has faded in becomes the base. This changes
     /// no pose from `time` on, so it does not count as a change.
     fn drop_finished(&mut self, index: usize, time: f64) {
-        let (mut base, clock) = (None, self.records[index].clock(time));
+        let record = self.records[index];
+        let (mut base, clock) = (None, record.clock(time));
         self.remove_crossfades(index, |crossfade| match crossfade.priority {
             LayerPriority::Morph => false,
             LayerPriority::Held => {
@@ -132,7 +138,11 @@ impl AnimationChunk {
                     .or((crossfade.weight(time, clock) == Some(1.0)).then_some(crossfade.playhead));
                 base.is_some()
             }
-            _ => crossfade.weight(time, clock).is_none(),
+            // Rounding can take the weight to nothing a moment before the end is reported.
+            _ => {
+                crossfade.weight(time, clock).is_none()
+                    && crossfade.playhead.end_time(&record).is_none()
+            }
         });
         if let Some(base) = base {
             self.records[index].base = base;

@@ -85,7 +85,7 @@ impl Style {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Track {
-    /// A clip's index, `REST`, or `MORPH` plus a morph's index.
+    /// A clip's index, `REST`, `MORPH` plus a morph's index, or `ADDITIVE` plus a clip's.
     pub source: u32,
     /// The clip's time in seconds, within its length, or the morph's weight.
     pub value: f32,
@@ -98,4 +98,15 @@ impl Track {
     /// This source is the rest pose.
     pub const REST: u32 = 0x7fff_ffff;
     pub const MORPH: u32 = 0x8000_0000;
+    /// This plus a clip's index adds that clip's change from its first pose to the blend of the others.
+    pub const ADDITIVE: u32 = 0xa000_0000;
+    /// Only the GPU has tracks for constraints. `page.wgsl` describes them.
+    pub const FEET: u32 = 0xc000_0000;
+    pub const AIM: u32 = 0xc000_0001;
+
+    /// Gives its clip's index if it is additive.
+    #[inline]
+    pub fn additive_clip(&self) -> Option<u32> {
+        (Self::ADDITIVE..Self::FEET).contains(&self.source).then(|| self.source - Self::ADDITIVE)
+    }
 }

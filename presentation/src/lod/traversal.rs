@@ -31,7 +31,8 @@ pub(crate) struct TraversalStep {
     /// The position in the stack to which this bone's matrix is written.
     pub stack_index: u32,
     pub joint: u32,
-    pub unused: u32,
+    /// The probe by which the outfit's constraints move the bone.
+    pub probe: u32,
 }
 
 impl TraversalStep {
@@ -46,6 +47,7 @@ impl TraversalStep {
             parent,
             stack_index,
             joint: NONE,
+            probe: NONE,
             ..Self::zeroed()
         }
     }
@@ -84,7 +86,8 @@ pub(crate) fn traversal_steps(outfit: &Outfit, joints: &[Joint]) -> Vec<Traversa
     while let Some((bone, parent, stack_index)) = pending.pop() {
         if bone != root {
             let step = TraversalStep::new(bone as u32, bones[bone].rest, parent, stack_index);
-            let step = TraversalStep { mask: outfit.mask[bone], ..step };
+            let probe = outfit.constraints.probe_of(bone as u32).map_or(NONE, |probe| probe as u32);
+            let step = TraversalStep { mask: outfit.mask[bone], probe, ..step };
             let same_bone = TraversalStep::new(NONE, Placement::IDENTITY, stack_index, stack_index);
             let mut joints = own_joints[bone].iter();
             steps.push(joints.next().map_or(step, |&(joint, bind)| step.with_joint(joint, bind)));

@@ -15,6 +15,7 @@ use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::animation::animator::Animator;
 use crate::animation::compiled::CompiledAnimator;
+use crate::animation::constraints::Constraints;
 use crate::color::Color;
 use crate::error::SceneError;
 use crate::model::Model;
@@ -169,8 +170,8 @@ impl Look {
             .map(|lod| self.resolve_custom_lod(lod))
             .collect::<Result<Vec<_>, _>>()?;
         custom_lods.sort_by(|a, b| b.below_pixels.total_cmp(&a.below_pixels));
-        let scale = base.transform_vector3(Vec3::Z).length();
-        let measured = self.animator.clone().map(|it| it.with_gaits_measured(model, scale));
+
+        let measured = self.animator.clone().map(|it| it.with_gaits_measured(model, &base));
         let animator = CompiledAnimator::compile(model, measured.transpose()?.as_ref())?;
         let top = BoundingBox::at_rest(&model.0).transformed(&base).max.y;
         if !(base.is_finite() && size.is_finite()) {
@@ -189,6 +190,7 @@ impl Look {
                 model,
                 self.animator.as_ref().map_or(&[], |animator| &animator.mask),
             )?,
+            constraints: Constraints::default(),
             attachments: self
                 .attachments
                 .iter()
@@ -198,6 +200,10 @@ impl Look {
             casts_shadow: self.casts_shadow,
             shaders: self.surface.shaders.clone(),
         };
+        if let Some(animator) = &self.animator {
+            outfit.constraints =
+                Constraints::resolve(model, animator, outfit.orientation, &outfit.mask)?;
+        }
         outfit.attachments.sort_by_key(|attachment| attachment.bone);
         Ok((outfit, animator))
     }

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use glam::{Affine3A, Mat3A, Vec3};
 
 use super::shader::ShaderSet;
+use crate::animation::constraints::Constraints;
 use crate::model::Model;
 
 /// A model, the parts it shows and what it carries. Figures that look alike share one.
@@ -26,6 +27,7 @@ pub(crate) struct Outfit {
     pub tinted: Vec<bool>,
     /// This says for each bone how far the second layer moves it, from 0 to 1.
     pub mask: Vec<f32>,
+    pub constraints: Constraints,
     /// These are sorted by bone, so that equal sets compare as equal.
     pub attachments: Vec<ResolvedAttachment>,
     /// These are the user's own coarser models, finest first. With none, LODs are made automatically.
@@ -54,6 +56,7 @@ impl Outfit {
                 other.custom_lods.len(),
             )
             && self.shaders == other.shaders
+            && self.constraints == other.constraints
             && lods.all(|(own, other)| own.draws_like(other))
     }
 

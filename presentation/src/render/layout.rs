@@ -108,7 +108,8 @@ pub(super) struct GpuOutfit {
     pub casts_shadow: u32,
     pub has_custom_lods: u32,
     pub is_floor: u32,
-    pub padding: [u32; 3],
+    pub constraints: u32,
+    pub padding: [u32; 2],
     pub morphs: u32,
     pub channels: u32,
     pub bones: u32,
@@ -182,10 +183,11 @@ mod tests {
     use crate::lod::traversal::TraversalStep;
     use crate::lod::vertex::MorphDelta;
     use crate::render::resources::column_upload::Patch;
+    use crate::render::resources::constraints::{GpuAim, GpuConstraints, GpuProbe};
 
     /// Returns the size of a WGSL struct, and the name and offset of each field.
     fn wgsl(program: Program, name: &str) -> (usize, Vec<(String, usize)>) {
-        let module = naga::front::wgsl::parse_str(&program.source(&[])).unwrap();
+        let module = naga::front::wgsl::parse_str(&program.source(&["CONSTRAINTS"])).unwrap();
         let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
         let naga::TypeInner::Struct { members, span } = &ty.inner else { panic!("not a struct") };
         let fields =
@@ -224,10 +226,13 @@ mod tests {
         agree!(Cull, Track: source value weights);
         agree!(Cull, GpuLod: error first_draw joints first_step steps);
         agree!(Cull, GpuOutfit: centre radius rest_centre rest_radius translation batch size visibility
-            lod_count casts_shadow has_custom_lods is_floor morphs channels bones rest_weights clips lods);
+            lod_count casts_shadow has_custom_lods is_floor constraints morphs channels bones rest_weights clips lods);
         agree!(Cull, Draw: index_count instance_count first_index base_vertex first_instance
             first_visible view figures submesh_count indices_per_copy);
-        agree!(Pose, TraversalStep: bind rotation translation bone scale mask parent stack_index joint);
+        agree!(Pose, TraversalStep: bind rotation translation bone scale mask parent stack_index joint probe);
+        agree!(Pose, GpuProbe: subtree parent layer_share);
+        agree!(Pose, GpuAim: links pointer is_point limits probes shares);
+        agree!(Pose, GpuConstraints: first_step steps layer_probes body leg_count legs aims probes);
         agree!(Figure, MorphDelta: position morph normal);
         agree!(Figure, GpuMaterial: emissive cutoff normal_scale occlusion_strength transforms);
         agree!(Figure, GpuLight: offset falloff color cone_scale direction cone_offset);

@@ -1,4 +1,4 @@
-//! One step of the scene's clock, and the marker events that it raises.
+//! One step of the scene's clock, and the animation events that it raises.
 
 use std::sync::Arc;
 
@@ -27,6 +27,46 @@ impl MarkerEvent {
     }
 }
 
+/// A one-shot, or a held clip that plays once, has ended. Each that starts ends exactly once, unless
+/// its figure is destroyed or changes its look first.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[doc(alias("AnimationFinished", "on_complete"))]
+pub struct ClipEnd {
+    /// This is the figure that played the clip.
+    pub node: NodeId,
+    /// The id of the entity that the figure shows, if it is a companion.
+    pub owner: Option<u64>,
+    /// When it ended, on the presentation clock.
+    pub time: f64,
+    /// Whether it was a one-shot, and not a held clip.
+    pub is_one_shot: bool,
+    /// Whether another clip took its place before it had finished.
+    pub is_interrupted: bool,
+    clip: Arc<str>,
+}
+
+impl ClipEnd {
+    /// Returns the clip's name.
+    pub fn clip(&self) -> &str {
+        &self.clip
+    }
+}
+
+/// What the last step raised.
+#[derive(Default)]
+pub(super) struct AnimationEvents {
+    markers: Vec<MarkerEvent>,
+    ends: Vec<ClipEnd>,
+}
+
+impl AnimationEvents {
+    pub fn shrink(&mut self) {
+        self.markers.shrink_to_fit();
+        self.ends.shrink_to_fit();
+    }
+}
+
 impl Scene {
     /// Sets the clock: poses figures, destroys what was marked for that, places children and ages
     /// effects. A bridge calls it for you. A time that is not finite is ignored.
@@ -34,7 +74,7 @@ impl Scene {
         let seconds = if seconds.is_finite() { seconds } else { self.time };
         self.time = seconds;
         self.animations.advance(seconds);
-        self.collect_marker_events();
+        self.collect_animation_events();
         self.destroy_pending();
         self.propagate_all();
         self.flashes.fade(&mut self.instances, seconds);
@@ -48,16 +88,34 @@ impl Scene {
 
     /// The markers passed in the last step, in order of time. They are raised whether a figure is seen or not.
     pub fn marker_events(&self) -> &[MarkerEvent] {
-        &self.marker_events
+        &self.animation_events.markers
     }
 
-    fn collect_marker_events(&mut self) {
-        let Self { animations, graph, instances, marker_events: events, .. } = self;
-        events.clear();
+    /// The clips that ended in the last step, in order of time, whether their figures are seen or not.
+    pub fn clip_ends(&self) -> &[ClipEnd] {
+        &self.animation_events.ends
+    }
+
+    fn collect_animation_events(&mut self) {
+        let Self { animations, graph, instances, animation_events, .. } = self;
+        let AnimationEvents { markers, ends } = animation_events;
+        let owner = |row| graph.owner(row).filter(|_| instances.has_flag(row, Style::COMPANION));
+        markers.clear();
         animations.drain_markers(|row, time, name| {
-            let owner = graph.owner(row).filter(|_| instances.has_flag(row, Style::COMPANION));
-            events.push(MarkerEvent { node: graph.id(row), owner, time, name });
+            markers.push(MarkerEvent { node: graph.id(row), owner: owner(row), time, name });
         });
-        events.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.node.cmp(&b.node)));
+        markers.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.node.cmp(&b.node)));
+        ends.clear();
+        animations.drain_ends(|row, ended, clip| {
+            ends.push(ClipEnd {
+                node: graph.id(row),
+                owner: owner(row),
+                time: ended.time,
+                is_one_shot: ended.is_one_shot,
+                is_interrupted: ended.is_interrupted,
+                clip: clip.clone(),
+            });
+        });
+        ends.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.node.cmp(&b.node)));
     }
 }

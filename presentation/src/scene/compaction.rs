@@ -37,7 +37,7 @@ impl Scene {
         self.flashes.shrink();
         self.animations.shrink();
         self.destroy_queue.shrink();
-        self.marker_events.shrink_to_fit();
+        self.animation_events.shrink();
         // Each child remembers the row of its companion, which this sets again.
         self.propagate_all();
     }

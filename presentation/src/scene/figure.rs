@@ -1,9 +1,11 @@
 //! What can be asked of a node that shows a model: clips, parts, attachments and bones.
 
+use glam::Vec3;
+
 use super::node::{Node, NodeMut};
-use crate::animation::animator::OneShot;
 use crate::animation::commands::FigureCommands;
 use crate::animation::compiled::CompiledOneShot;
+use crate::animation::one_shot::OneShot;
 use crate::animation::play::{Play, Playing};
 use crate::animation::state::FIRST_BLEND;
 use crate::animation::system::Controls;
@@ -24,7 +26,7 @@ impl<'a> Node<'a> {
 
     /// The clips that make up its pose. There are none in the rest pose.
     pub fn playing(&self) -> impl Iterator<Item = Playing<'a>> + use<'a> {
-        self.scene.posed(self.row).into_iter().flat_map(|posed| posed.playing())
+        self.scene.clips_of(self.row).into_iter().flat_map(|posed| posed.playing())
     }
 
     /// The value that an animator's parameter was last given.
@@ -43,7 +45,7 @@ impl<'a> Node<'a> {
     /// A morph target's weight in this frame's pose.
     pub fn morph(&self, name: &str) -> Result<f32, SceneError> {
         let morph = self.scene.require_outfit(self.row)?.model.morph_index(name)?;
-        Ok(self.scene.posed(self.row).map_or(0.0, |posed| posed.morph(morph as u32)))
+        Ok(self.scene.clips_of(self.row).map_or(0.0, |posed| posed.morph(morph as u32)))
     }
 }
 
@@ -55,8 +57,11 @@ impl NodeMut<'_> {
             return Err(SceneError::Gone);
         }
         let seed = self.read().owner().unwrap_or(self.row.into());
-        let (old, controls) =
-            (*self.scene.instances.style(self.row), self.scene.animations.controls(self.row));
+        let rotation = self.read().world_placement().rotation;
+        let (old, controls) = (
+            *self.scene.instances.style(self.row),
+            self.scene.animations.controls(self.row, rotation),
+        );
         self.scene.clear_look(self.row);
         self.scene.assign_look(self.row, look, seed, self.time);
 
@@ -67,10 +72,12 @@ impl NodeMut<'_> {
         if old.flags & Style::OWN_OPACITY != 0 {
             tint[3] = old.tint[3];
         }
-        if let Some(Controls { speed, parameters }) = controls
+        if let Some(Controls { speed, parameters, vectors }) = controls
             && let Some(mut figure) = self.scene.animations.commands(self.row, self.time)
         {
             figure.set_parameters(|name| Some(parameters.iter().find(|(own, _)| own == name)?.1));
+            figure
+                .set_vectors(|name| Some(vectors.iter().find(|(own, _)| own == name)?.1), rotation);
             figure.set_speed(speed);
         }
         if old.is_live_companion() {
@@ -86,6 +93,27 @@ impl NodeMut<'_> {
         let clip = play.clip_in(&self.scene.require_outfit(self.row)?.model)?;
         self.change_animation(|figure| {
             figure.play(clip, &play);
+            Ok(())
+        })
+    }
+
+    /// Holds a clip still at a time in seconds, and starts it first if the figure does not hold it.
+    /// [`Play::unless_playing`] lets it run on from there. NaN and infinity are ignored.
+    ///
+    /// The markers that the time moves forwards over are raised, once each. A loop's time may run on
+    /// past its length, or wrap round to its start.
+    #[doc(alias("seek", "scrub"))]
+    pub fn set_clip_time<'p>(
+        &mut self,
+        play: impl Into<Play<'p>>,
+        seconds: f32,
+    ) -> Result<(), SceneError> {
+        let play = play.into();
+        let clip = play.clip_in(&self.scene.require_outfit(self.row)?.model)?;
+        self.change_animation(|figure| {
+            if seconds.is_finite() {
+                figure.set_clip_time(clip, &play, seconds);
+            }
             Ok(())
         })
     }
@@ -113,6 +141,19 @@ impl NodeMut<'_> {
     pub fn set_parameter(&mut self, name: &str, value: f32) -> Result<(), SceneError> {
         self.change_animation(|figure| {
             figure.set_parameter(figure.animator.parameter_index(name)?, value);
+            Ok(())
+        })
+    }
+
+    /// Sets one of its animator's vector parameters, in the world's axes: the target of an
+    /// [`Aim`](crate::Aim), or the velocity of a [directional blend](crate::Motion::directional).
+    /// NaN, infinity and a direction of zero are ignored. Set a velocity again when the node turns.
+    pub fn set_vector(&mut self, name: &str, value: impl Into<Vec3>) -> Result<(), SceneError> {
+        let (value, rotation) = (value.into(), self.read().world_placement().rotation);
+        self.change_animation(|figure| {
+            for vector in figure.animator.vectors_named(name)? {
+                figure.set_vector(vector, value, || rotation);
+            }
             Ok(())
         })
     }

@@ -5,7 +5,7 @@ use throng_geometry::Trs;
 
 use super::Scene;
 use super::graph::NodeId;
-use crate::animation::skeleton::Posed;
+
 use crate::error::SceneError;
 use crate::instances::layout::Style;
 use crate::look::Look;
@@ -19,7 +19,9 @@ impl Scene {
         let look = look.into();
         let (outfit, animator) = look.resolve()?;
         let surface = look.resolve_surface()?;
-        let moves = !outfit.model.0.clips.is_empty() || !outfit.model.0.morphs.is_empty();
+        let model = &outfit.model.0;
+        let moves =
+            !(model.clips.is_empty() && model.morphs.is_empty() && outfit.constraints.is_empty());
         let animator = moves.then(|| self.animations.add_animator(animator));
         Ok(self.looks.insert(outfit, animator, look.tint.to_bytes(), look.footing, surface))
     }
@@ -96,11 +98,6 @@ impl Scene {
 
     pub(super) fn require_outfit(&self, row: u32) -> Result<&Outfit, SceneError> {
         self.outfit(row).ok_or_else(|| SceneError::NoLook(self.graph.describe(row)))
-    }
-
-    pub(super) fn posed(&self, row: u32) -> Option<Posed<'_>> {
-        let outfit = self.outfit(row)?;
-        Some(Posed::new(&outfit.model, &outfit.mask, self.animations.tracks(row)))
     }
 
     /// Replaces `matrices` with one for each bone of the row's model, from the bone's space to the model's.

@@ -2,6 +2,7 @@
 //! operations that span more than one of those parts.
 
 pub(crate) mod advance;
+mod bound_values;
 mod compaction;
 pub(crate) mod components;
 mod destroy;
@@ -15,6 +16,7 @@ pub(crate) mod looks;
 pub(crate) mod node;
 mod parenting;
 mod pick;
+mod posing;
 mod surface;
 mod terrain;
 pub mod writer;
@@ -26,7 +28,7 @@ use crate::environment::map::EnvironmentMap;
 use crate::instances::table::InstanceTable;
 use crate::look::registry::LookRegistry;
 use crate::placement::Placement;
-use advance::MarkerEvent;
+use advance::AnimationEvents;
 use components::audio::voices::Voices;
 use components::particles::pool::Particles;
 use components::store::Components;
@@ -47,7 +49,7 @@ pub struct Scene {
     /// These live companions have had their looks changed, and wait for their bound values.
     changed_looks: Vec<NodeId>,
     destroy_queue: DestroyQueue,
-    marker_events: Vec<MarkerEvent>,
+    animation_events: AnimationEvents,
     pub(crate) particles: Particles,
     pub(crate) voices: Voices,
     camera: Camera,
@@ -90,7 +92,7 @@ impl Scene {
             flashes: Flashes::default(),
             changed_looks: Vec::new(),
             destroy_queue: DestroyQueue::default(),
-            marker_events: Vec::new(),
+            animation_events: AnimationEvents::default(),
             particles: Particles::default(),
             voices: Voices::default(),
             camera: Camera::default(),

@@ -5,8 +5,6 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use glam::Vec3;
-
 use super::Scene;
 use super::graph::NodeId;
 use super::node::NodeMut;
@@ -63,6 +61,8 @@ impl Row {
 pub struct AnimatorNames {
     /// The names of its parameters.
     pub parameters: Vec<String>,
+    /// The names of its vector parameters.
+    pub vectors: Vec<String>,
     /// The names of its cues.
     pub cues: Vec<String>,
 }
@@ -75,7 +75,8 @@ impl AnimatorNames {
         };
         let animator = scene.animations.animator(animator);
         Self {
-            parameters: animator.parameters.clone(),
+            parameters: animator.named_parameters().map(|(_, name)| name.to_owned()).collect(),
+            vectors: animator.vectors.iter().map(|vector| vector.name.clone()).collect(),
             cues: animator.cues.iter().map(|(cue, _)| cue.clone()).collect(),
         }
     }
@@ -94,8 +95,8 @@ pub struct Socket {
 /// time. It also gives access to the scene's public methods.
 #[derive(Debug)]
 pub struct SceneWriter<'a> {
-    scene: &'a mut Scene,
-    time: f64,
+    pub(super) scene: &'a mut Scene,
+    pub(super) time: f64,
 }
 
 impl<'a> SceneWriter<'a> {
@@ -233,35 +234,6 @@ impl<'a> SceneWriter<'a> {
     pub fn place_all(&mut self, placement: impl Fn(Slot) -> Option<Placement> + Sync + Send) {
         let revision = self.scene.instances.revision();
         self.scene.instances.transforms.place_all(placement, revision);
-    }
-
-    /// Sets the parameter `name` on every figure that has it, to the element of `values` at the
-    /// figure's slot. NaN changes nothing.
-    pub fn set_parameter_of_all(&mut self, name: &str, slot_of_row: &[Slot], values: &[f32]) {
-        self.scene.animations.set_parameter_of_all(name, slot_of_row, values, self.time);
-    }
-
-    /// Sets the parameters of each companion whose look has changed since the last call, to what
-    /// `value` gives for its row and their names.
-    pub fn set_parameters_of_new_looks(&mut self, value: impl Fn(Row, &str) -> Option<f32>) {
-        while let Some(node) = self.scene.changed_looks.pop() {
-            if let Some(row) = self.scene.row(node)
-                && let Some(mut figure) = self.scene.animations.commands(row, self.time)
-            {
-                figure.set_parameters(|name| value(Row(row), name));
-            }
-        }
-    }
-
-    /// Fits each figure's stride to the scale of its slot. `is_any_scaled` says whether any slot
-    /// may have a scale other than 1.
-    pub fn set_scale_of_all(
-        &mut self,
-        slot_of_row: &[Slot],
-        is_any_scaled: impl FnOnce() -> bool,
-        scale: impl Fn(Slot) -> Option<Vec3> + Sync + Send,
-    ) {
-        self.scene.animations.set_scale_of_all(slot_of_row, is_any_scaled, scale, self.time);
     }
 
     /// Plays what a row's animator has for a cue, if it has anything. The next advance shows it.

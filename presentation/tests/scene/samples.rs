@@ -7,7 +7,7 @@ use throng_presentation::{Animator, Attachment, Color, Look, Mesh, Model, OneSho
 
 use crate::harness::{Harness, assert_at};
 
-fn character(path: &str) -> Model {
+pub fn character(path: &str) -> Model {
     let samples =
         std::env::var_os("THRONG_SAMPLES").expect("THRONG_SAMPLES names the samples' folder");
     Model::load(PathBuf::from(samples).join("assets/characters").join(path)).unwrap()

@@ -38,7 +38,9 @@ struct GpuOutfit {
     has_custom_lods: u32,
     // This is 1 for a level, opaque surface that never moves.
     is_floor: u32,
-    padding: array<u32, 3>,
+    // This is 1 more than the index of its constraints, or 0 if it has none.
+    constraints: u32,
+    padding: array<u32, 2>,
     morphs: u32,
     // `channels` and `rest_weights` are the indices in `keyframes` of the clips' table of channels
     // and of the morphs' rest weights. A row of that table has `bones + morphs` elements.
@@ -147,7 +149,11 @@ fn track_of(blend: Blend, index: u32) -> Track {
     if blend.first != NONE {
         track = tracks[blend.first + index];
     }
-    if blend.time_step < EXACT_STEP {
+    if track.source >= FEET {
+        // A constraint depends on where its figure is, so one that shows makes the pose the figure's own.
+        let shows = track.value > 0.0 && blend.time_step >= track.weights && (track.source != FEET || has_terrain());
+        track.weights = select(0u, blend.first + 1u, shows);
+    } else if blend.time_step < EXACT_STEP {
         let rate = f32(1u << blend.time_step);
         let steps = max(0.25 * rate, 4.0);
         track.value = ceil(track.value * rate) / rate;

@@ -7,6 +7,12 @@ const REST = 0x7fffffffu;
 const MIXED = 0x80000000u;
 // A track whose source is `MORPH` plus an index sets that morph's weight.
 const MORPH = 0x80000000u;
+// A track whose source is `ADDITIVE` plus a clip's index adds that clip's change from its first pose.
+const ADDITIVE = 0xa0000000u;
+// A constraint's track has its weight for a value, and for weights the coarsest time step at which
+// it shows. That of an aim is `AIM` plus its index, and three more follow with its target's coordinates.
+const FEET = 0xc0000000u;
+const AIM = 0xc0000001u;
 
 struct Page {
     first_row: u32,

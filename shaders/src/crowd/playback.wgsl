@@ -11,9 +11,15 @@ const CLIP_STEP = 1u;
 const BLEND_STEP = 2u;
 const FADE_STEP = 3u;
 const STOP_STEP = 5u;
+const BLEND_2D_STEP = 6u;
+const TARGET_STEP = 7u;
 const FIRST_STEP = 8u;
 const LAST_STEP = 16u;
 const ROW_SHIFT = 5u;
+// An aim shows on a figure whose radius is over 2 pixels, and planted feet on one of over 4. On a
+// smaller one they would move nothing by more than about a pixel.
+const AIM_TIME_STEP = 5u;
+const FEET_TIME_STEP = 6u;
 
 struct GpuPlayhead {
     source: u32,
@@ -28,8 +34,11 @@ struct GpuPlayhead {
 // | clip  | a playhead's source          | phase, rate, length
 // | blend | the steps back to its stops  | phase, rate, a smoothed value's from, to and since, and the
 // |       |                              | phase and rate of the stops that keep their own pace
-// | fade  | 1 if it is masked            | start, fade time, age at its end, a one-shot's time left, speed
-// | morph | a track's source             | a smoothed value's from, to, since and rate
+// | fade  | 1 if masked, 2 if additive   | start, fade time, age at its end, a one-shot's time left, speed,
+// |       |                              | and an additive clip's strength
+// | morph | a morph's source, or `FEET`  | a smoothed value's from, to, since and rate
+// | target | the aim's source            | the target's from, to and since. The next step says whether it is
+// |       |                              | a point, and holds the weight's from, to, since and rate
 // | stop  | its clip                     | value, 1 over the gap to the next, length, 1 if it keeps its
 // |       |                              | own pace, and the blend's number of stops and smoothing rate
 struct GpuMixStep {
@@ -73,8 +82,8 @@ fn push_clip(next: u32, clip: u32, seconds: f32, weights: vec2f) -> u32 {
     return next + u32(packed != 0u);
 }
 
-fn push_stop(next: u32, blend: GpuMixStep, stop: GpuMixStep, weights: vec2f) -> u32 {
-    let shared_pace = vec2f(blend.values[0], blend.values[1]);
+fn push_stop(next: u32, blend: GpuMixStep, stop: GpuMixStep, offset: f32, weights: vec2f) -> u32 {
+    let shared_pace = vec2f(blend.values[0] + offset, blend.values[1]);
     let pace = select(shared_pace, vec2f(blend.values[5], blend.values[6]), stop.values[3] != 0.0);
     return push_clip(next, stop.source, loop_progress(pace.x, pace.y) * stop.values[2], weights);
 }
@@ -90,8 +99,33 @@ fn push_blend(next: u32, index: u32, weights: vec2f) -> u32 {
     }
     let low = mix_steps[below];
     let share = select(saturate((value - low.values[0]) * low.values[1]), 0.0, low.values[1] == 0.0);
-    let after_low = push_stop(next, blend, low, weights * (1.0 - share));
-    return push_stop(after_low, blend, mix_steps[min(below + 1u, last)], weights * share);
+    let after_low = push_stop(next, blend, low, 0.0, weights * (1.0 - share));
+    return push_stop(after_low, blend, mix_steps[min(below + 1u, last)], 0.0, weights * share);
+}
+
+// Interpolates an aim's target, as `between_targets` in `vectors.rs` does.
+fn between_targets(start: vec3f, end: vec3f, share: f32, is_point: bool) -> vec3f {
+    if is_point || share <= 0.0 || dot(start.xz, end.xz) >= 0.0 {
+        return end - (end - start) * (1.0 - share);
+    }
+    let chord = normalize(end.xz) - normalize(start.xz);
+    let side = select(-1.0, 1.0, perp_dot(normalize(start.xz), normalize(end.xz)) < -1e-4);
+    let level = normalize(vec2f(-chord.y, chord.x)) * side * 0.5 * (length(start.xz) + length(end.xz));
+    let middle = vec3f(level.x, 0.5 * (start.y + end.y), level.y);
+    return select(mix(middle, end, 2.0 * share - 1.0), mix(start, middle, 2.0 * share), share < 0.5);
+}
+
+// Writes the four tracks of an aim.
+fn push_aim(next: u32, step: GpuMixStep, second: GpuMixStep) -> u32 {
+    let ends = step.values;
+    let weight = second.values;
+    let share = saturate((page.seconds - ends[6]) * weight[3]);
+    let goal = between_targets(vec3f(ends[0], ends[1], ends[2]), vec3f(ends[3], ends[4], ends[5]), share, second.source != 0u);
+    tracks[next] = Track(step.source, smoothed(weight[0], weight[1], weight[2], weight[3]), AIM_TIME_STEP);
+    for (var axis = 0u; axis < 3u; axis++) {
+        tracks[next + 1u + axis] = Track(step.source, goal[axis], NONE);
+    }
+    return next + 4u;
 }
 
 // Poses each row by its one clip.
@@ -114,12 +148,13 @@ fn play_mixes(@builtin(global_invocation_id) id: vec3u) {
     // layer's mask and inside it.
     var remaining = vec2f(1.0);
     var weights = remaining;
+    var added = 0u;
     for (var index = id.x; index < page.mix_steps; index++) {
         let step = mix_steps[index];
         switch step.header & KIND_MASK {
             case CLIP_STEP: {
                 let playhead = GpuPlayhead(step.source, step.values[0], step.values[1], step.values[2]);
-                next = push_clip(next, step.source & ~ONCE, clip_time(playhead), weights);
+                next = push_clip(next, (step.source & ~ONCE) | added, clip_time(playhead), weights);
                 weights = remaining;
             }
             case BLEND_STEP: {
@@ -127,13 +162,23 @@ fn play_mixes(@builtin(global_invocation_id) id: vec3u) {
                 weights = remaining;
             }
             case FADE_STEP: {
-                weights = remaining * fade_weight(step) * vec2f(f32(step.source == 0u), 1.0);
+                // Additive clips come after all the others, and take no weight from them.
+                added = select(0u, ADDITIVE, step.source > 1u);
+                weights = select(remaining, vec2f(step.values[5]), step.source > 1u);
+                weights = weights * fade_weight(step) * vec2f(f32(step.source % 2u == 0u), 1.0);
                 remaining -= weights;
+            }
+            case BLEND_2D_STEP: {
+                next = push_blend_2d(next, index, weights);
+                weights = remaining;
+            }
+            case TARGET_STEP: {
+                next = push_aim(next, step, mix_steps[index + 1u]);
             }
             case STOP_STEP: {}
             default: {
                 let weight = smoothed(step.values[0], step.values[1], step.values[2], step.values[3]);
-                tracks[next] = Track(step.source, weight, 0u);
+                tracks[next] = Track(step.source, weight, select(0u, FEET_TIME_STEP, step.source == FEET));
                 next++;
             }
         }

@@ -4,6 +4,11 @@
 const STEP = 0u;
 const CUBIC_SPLINE = 2u;
 const STACK_DEPTH = 12u;
+// A figure with constraints is composed up to three times: for its probes in the second layer's own
+// pose, for its probes as the clips leave them, and for its palette.
+const LAYER_ROUND = 0u;
+const PROBE_ROUND = 1u;
+const LAST_ROUND = 2u;
 
 // A step is one bone of a depth-first traversal of the skeleton, or one more joint on the bone
 // before it.
@@ -20,7 +25,8 @@ struct TraversalStep {
     parent: u32,
     stack_index: u32,
     joint: u32,
-    padding: u32,
+    // This is the probe by which constraints move the bone, or `NONE`.
+    probe: u32,
 }
 
 // A channel's header is one element of `keyframes`, and its values follow it.
@@ -36,7 +42,7 @@ struct Channel {
 
 @group(0) @binding(7) var<storage> steps: array<TraversalStep>;
 @group(0) @binding(8) var<storage> keyframes: array<vec4u>;
-@group(0) @binding(9) var palettes: texture_storage_2d<rgba32float, write>;
+@group(0) @binding(10) var palettes: texture_storage_2d<rgba32float, write>;
 
 fn channel_at(at: u32) -> Channel {
     let header = keyframes[at];
@@ -117,7 +123,7 @@ fn channels_of(outfit: u32, clip: u32, column: u32) -> vec4u {
     return keyframes[outfits[outfit].channels + clip * width + column];
 }
 
-fn local_matrix(outfit: u32, blend: Blend, bone: TraversalStep) -> mat3x4f {
+fn local_matrix(outfit: u32, blend: Blend, bone: TraversalStep, round: u32) -> mat3x4f {
     var translation = vec3f(0.0);
     var rotation = vec4f(0.0);
     var scale = vec3f(0.0);
@@ -125,7 +131,7 @@ fn local_matrix(outfit: u32, blend: Blend, bone: TraversalStep) -> mat3x4f {
     for (var index = 0u; index < blend.count; index++) {
         let track = track_of(blend, index);
         let weights = unpack2x16unorm(track.weights);
-        let weight = mix(weights.x, weights.y, bone.mask);
+        let weight = mix(weights.x, weights.y, select(bone.mask, 1.0, round == LAYER_ROUND));
         if track.source >= MORPH || weight == 0.0 {
             continue;
         }
@@ -139,6 +145,26 @@ fn local_matrix(outfit: u32, blend: Blend, bone: TraversalStep) -> mat3x4f {
     translation = select(bone.translation, translation / total, total > 0.0);
     rotation = normalize_rotation(select(bone.rotation, rotation, total > 0.0));
     scale = select(bone.scale, scale / total, total > 0.0);
+#if CONSTRAINTS
+    for (var index = 1u; round == LAST_ROUND && index < blend.count; index++) {
+        let track = track_of(blend, index);
+        let weights = unpack2x16unorm(track.weights);
+        let weight = mix(weights.x, weights.y, bone.mask);
+        if track.source >= ADDITIVE && track.source < FEET && weight != 0.0 {
+            // The clip's first pose is taken away, and its present one is added.
+            let channels = channels_of(outfit, track.source - ADDITIVE, bone.bone);
+            var change = NO_TURN;
+            for (var end = 0u; end < 2u; end++) {
+                let time = f32(end) * track.value;
+                let signed = select(-weight, weight, end == 1u);
+                translation += signed * sample(channels.x, time, vec4f(0.0), false).xyz;
+                change = product(conjugate(change), normalize_rotation(sample(channels.y, time, NO_TURN, true)));
+                scale += signed * sample(channels.z, time, vec4f(0.0), false).xyz;
+            }
+            rotation = product(rotation, scaled(change, weight));
+        }
+    }
+#endif
     return transpose(mat4x3f(
         rotate(rotation, vec3f(scale.x, 0.0, 0.0)),
         rotate(rotation, vec3f(0.0, scale.y, 0.0)),
@@ -170,6 +196,32 @@ fn morph_weight(outfit: u32, blend: Blend, morph: u32) -> f32 {
     return select(rest.x, sum / total, total > 0.0);
 }
 
+// Composes the bones of a traversal, and stores its joints in the palette or as probes.
+fn traverse(outfit: u32, blend: Blend, first_step: u32, count: u32, palette: u32, round: u32, is_corrected: bool) {
+    var stack: array<mat3x4f, STACK_DEPTH>;
+    stack[0] = steps[first_step].bind;
+    for (var index = 1u; index < count; index++) {
+        let bone = steps[first_step + index];
+        var matrix = compose(stack[bone.parent], local_matrix(outfit, blend, bone, round));
+#if CONSTRAINTS
+        if is_corrected && bone.probe != NONE {
+            matrix = corrected(bone.probe, matrix);
+        }
+        if round != LAST_ROUND && bone.joint != NONE {
+            store_probe(bone.joint, compose(matrix, bone.bind), round == LAYER_ROUND);
+        }
+#endif
+        stack[bone.stack_index] = matrix;
+        if round == LAST_ROUND && bone.joint != NONE {
+            let skin = compose(matrix, bone.bind);
+            let texel = joint_texel(palette + bone.joint);
+            textureStore(palettes, texel, skin[0]);
+            textureStore(palettes, texel + vec2u(1u, 0u), skin[1]);
+            textureStore(palettes, texel + vec2u(2u, 0u), skin[2]);
+        }
+    }
+}
+
 @compute @workgroup_size(64)
 fn pose(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= min(atomicLoad(&scratch.jobs), frame.pose_capacity.x) {
@@ -186,20 +238,26 @@ fn pose(@builtin(global_invocation_id) id: vec3u) {
     let lod = outfits[outfit].lods[key.lod];
     let blend = reduced_blend_of(row, key.time_step);
 
-    var stack: array<mat3x4f, STACK_DEPTH>;
-    stack[0] = steps[lod.first_step].bind;
-    for (var index = 1u; index < lod.steps; index++) {
-        let bone = steps[lod.first_step + index];
-        let matrix = compose(stack[bone.parent], local_matrix(outfit, blend, bone));
-        stack[bone.stack_index] = matrix;
-        if bone.joint != NONE {
-            let skin = compose(matrix, bone.bind);
-            let texel = joint_texel(palette + bone.joint);
-            textureStore(palettes, texel, skin[0]);
-            textureStore(palettes, texel + vec2u(1u, 0u), skin[1]);
-            textureStore(palettes, texel + vec2u(2u, 0u), skin[2]);
+#if CONSTRAINTS
+    rig = max(outfits[outfit].constraints, 1u) - 1u;
+    let needs = needs_of(blend);
+    let is_constrained = outfits[outfit].constraints != 0u && any(needs);
+    let first_round = select(LAST_ROUND, select(PROBE_ROUND, LAYER_ROUND, needs.x), is_constrained);
+    // The rounds share one call, so that a compiler which inlines everything makes one copy.
+    for (var round = first_round; round <= LAST_ROUND; round++) {
+        let is_last = round == LAST_ROUND;
+        let range = select(vec2u(constraints[rig].first_step, constraints[rig].steps), vec2u(lod.first_step, lod.steps), is_last);
+        traverse(outfit, blend, range.x, range.y, palette, round, is_last && is_constrained);
+        if round == PROBE_ROUND && needs.x {
+            align_layer();
+        }
+        if round == PROBE_ROUND && needs.y {
+            solve_constraints(row, outfit, blend);
         }
     }
+#else
+    traverse(outfit, blend, lod.first_step, lod.steps, palette, LAST_ROUND, false);
+#endif
     for (var morph = 0u; morph < outfits[outfit].morphs; morph++) {
         let weight = morph_weight(outfit, blend, morph);
         textureStore(palettes, joint_texel(palette - 1u - morph), vec4f(weight));

@@ -21,7 +21,7 @@ fn hash_word(hash: vec2u, word: u32) -> vec2u {
 
 // A clip whose weights were rounded to nothing is no part of a pose.
 fn has_effect(track: Track) -> bool {
-    return track.source >= MORPH || track.weights != 0u;
+    return (track.source >= MORPH && track.source < ADDITIVE) || track.weights != 0u;
 }
 
 fn hash_pose(first_step: u32, blend: Blend) -> vec2u {
@@ -167,7 +167,7 @@ fn sum_pose_costs(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_
         }
         let outfit = styles[row].outfit;
         let size_class = size_class_of(lod_mask);
-        let is_animated = outfits[outfit].clips + outfits[outfit].morphs != 0u;
+        let is_animated = outfits[outfit].clips + outfits[outfit].morphs + outfits[outfit].constraints != 0u;
         if is_animated && atomicLoad(&scratch.class_costs[size_class]) < MAX_CLASS_COST {
             atomicAdd(&scratch.class_costs[size_class], max(palette_size(outfit, finest_lod(lod_mask)), least));
         }

@@ -7,6 +7,7 @@ use throng_sim::Name;
 use super::Companions;
 use super::motion::HIDDEN;
 use crate::capture::contents::{BirthRecord, Contents};
+use crate::capture::vectors::VectorColumns;
 use crate::prefab::effect::TimedNode;
 use crate::present::events::{Birth, Events};
 use crate::present::prefabs::PrefabRegistry;
@@ -126,6 +127,10 @@ impl Companions {
         let mut companion = writer.bound_row_mut(row);
         for (name, parameter) in &prefab.parameters {
             value(*name).map(|value| companion.set_parameter(parameter, value));
+        }
+        for (names, vector) in &prefab.vectors {
+            let value = VectorColumns::find(contents, *names).and_then(|columns| columns.get(slot));
+            value.map(|value| companion.set_vector(vector, value));
         }
         for (name, callback) in prefab.value_callbacks() {
             value(*name).inspect(|&value| callback(&mut companion, value));

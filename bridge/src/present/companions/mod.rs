@@ -8,6 +8,7 @@ mod children;
 mod cues;
 mod deaths;
 pub(super) mod ground;
+mod interpolated;
 mod motion;
 mod renumbering;
 mod spawn_queue;
@@ -27,6 +28,7 @@ use table::CompanionTable;
 
 #[derive(Default)]
 pub(super) struct Companions {
+    interpolated: Vec<interpolated::Interpolated>,
     table: CompanionTable,
     queue: SpawnQueue,
     /// These cues, with their times, were sent to each slot while its companion was pending.

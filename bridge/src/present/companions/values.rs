@@ -6,6 +6,7 @@ use throng_sim::Name;
 
 use super::Companions;
 use crate::capture::contents::Contents;
+use crate::capture::vectors::{VectorColumns, component_names, vector_of_first};
 use crate::present::prefabs::PrefabRegistry;
 
 impl Companions {
@@ -31,6 +32,9 @@ impl Companions {
             // A look that the user has given to a companion may have parameters that no prefab has.
             if let Some(parameter) = name.text() {
                 writer.set_parameter_of_all(parameter, self.table.slot_of_row(), values);
+                if let Some(vector) = vector_of_first(parameter) {
+                    self.apply_vector(writer, contents, vector);
+                }
             }
             if !prefabs.has_value_callback(name) {
                 continue;
@@ -47,16 +51,34 @@ impl Companions {
         self.apply_values_to_new_looks(writer, contents);
     }
 
+    fn apply_vector(&self, writer: &mut SceneWriter<'_>, contents: &Contents, name: &str) {
+        if let Some(columns) = VectorColumns::find(contents, component_names(name)) {
+            let rotation = |slot| contents.placement(slot).unwrap_or_default().rotation;
+            writer.set_vector_of_all(
+                name,
+                self.table.slot_of_row(),
+                |slot| columns.get(slot),
+                rotation,
+            );
+        }
+    }
+
     /// Gives their parameters to the companions whose looks have just been changed.
     pub(super) fn apply_values_to_new_looks(
         &self,
         writer: &mut SceneWriter<'_>,
         contents: &Contents,
     ) {
-        writer.set_parameters_of_new_looks(|row, parameter| {
-            let slot = self.table.slot_of_row().get(row.index())?;
-            contents.column(Name::new(parameter))?.get(slot.index()).copied()
-        });
+        writer.set_parameters_of_new_looks(
+            |row, parameter| {
+                let slot = self.table.slot_of_row().get(row.index())?;
+                contents.column(Name::new(parameter))?.get(slot.index()).copied()
+            },
+            |row, vector| {
+                let slot = self.table.slot_of_row().get(row.index())?;
+                VectorColumns::find(contents, component_names(vector))?.get(*slot)
+            },
+        );
     }
 }
 

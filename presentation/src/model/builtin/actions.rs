@@ -1,4 +1,4 @@
-//! Defines the clips that the soldier plays on the spot: idle, attack, shoot, hit and jump.
+//! Defines the clips that the soldier plays on the spot: idle, attack, archery, hit and jump.
 
 use std::f32::consts::TAU;
 
@@ -59,7 +59,8 @@ pub(super) fn attack() -> ClipBuilder {
     keyframed_clip("Attack", &keys)
 }
 
-pub(super) fn shoot() -> ClipBuilder {
+/// Returns the poses with an arrow nocked, with the bow drawn, and with the arrow just loosed.
+fn archery_poses() -> [IkPose; 3] {
     let nocked = GUARD_POSE
         .trunk([3.0, -38.0, 0.0], [4.0, -6.0, 0.0])
         .hand(LEFT, [0.04, 1.36, 0.58], [4.0, -6.0, 14.0])
@@ -77,6 +78,31 @@ pub(super) fn shoot() -> ClipBuilder {
         [-0.3, 1.5, -0.13],
         [-20.0, 5.0, 0.0],
     );
+    [nocked, drawn, loosed]
+}
+
+pub(super) fn aim() -> ClipBuilder {
+    let [_, drawn, _] = archery_poses();
+    sampled_clip("Aim", 2.4, 15.0, |phase| {
+        let mut pose = drawn;
+        pose.hands[RIGHT].position.z += 0.01 * (TAU * phase).sin();
+        pose.head_angles.x += (TAU * phase).cos();
+        pose
+    })
+}
+
+pub(super) fn loose() -> ClipBuilder {
+    let [nocked, drawn, loosed] = archery_poses();
+    let fetching =
+        drawn.hand(RIGHT, nocked.hands[RIGHT].position.with_y(1.46).into(), [0.0, 30.0, 0.0]);
+    keyframed_clip(
+        "Loose",
+        &[(0.0, drawn), (0.06, loosed), (0.2, loosed), (0.42, fetching), (0.7, drawn)],
+    )
+}
+
+pub(super) fn shoot() -> ClipBuilder {
+    let [nocked, drawn, loosed] = archery_poses();
     let keys = [
         (0.0, GUARD_POSE),
         (0.22, nocked),

@@ -1,4 +1,4 @@
-//! Generates the soldier's walk and run cycles. A planted foot rolls from heel to toe, and moves
+//! Generates the soldier's walk and run cycles, in every direction. A planted foot rolls from heel to toe, and moves
 //! back at exactly the gait's speed.
 
 use std::f32::consts::{PI, TAU};
@@ -72,6 +72,28 @@ pub(super) const RUN: Gait = Gait {
 impl Gait {
     pub fn clip(&self) -> ClipBuilder {
         sampled_clip(self.name, self.seconds, 60.0, |phase| self.pose(phase))
+    }
+
+    /// Makes the cycle for moving `heading` degrees to the left while facing ahead. The legs and most
+    /// of the hips turn that way, and the trunk turns back.
+    pub fn sideways(&self, name: &str, heading: f32) -> ClipBuilder {
+        sampled_clip(name, self.seconds, 60.0, |phase| {
+            let (mut pose, turn) = (self.pose(phase), euler_rotation(heading * Vec3::Y));
+            pose.hips = turn * pose.hips;
+            pose.hips_angles.y += 0.75 * heading;
+            pose.chest_angles.y -= 0.35 * heading;
+            pose.head_angles.y -= 0.7 * heading;
+            for foot in &mut pose.feet {
+                (foot.position, foot.pole) = (turn * foot.position, turn * foot.pole);
+                foot.angles.y += heading;
+            }
+            pose
+        })
+    }
+
+    /// Makes the cycle played in reverse, so that the left foot still lands at the start.
+    pub fn backwards(&self, name: &str) -> ClipBuilder {
+        sampled_clip(name, self.seconds, 60.0, |phase| self.pose(1.0 + self.duty_factor - phase))
     }
 
     fn pose(&self, phase: f32) -> IkPose {

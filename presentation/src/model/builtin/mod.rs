@@ -49,7 +49,22 @@ impl Model {
     /// | `Death2` | 1.4 | Falls on his face. |
     /// | `Jump` | 0.9 | On the spot, in the air from 0.22 s to 0.64 s. |
     pub fn soldier() -> Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(soldier);
+        static MODEL: LazyLock<Model> =
+            LazyLock::new(|| soldier("soldier").build().expect("the built-in soldier is valid"));
+        MODEL.clone()
+    }
+
+    /// The [`soldier`](Self::soldier), with more clips for aiming a bow on the move. The gaits are in
+    /// step with his own.
+    ///
+    /// | Clip | Seconds | |
+    /// |---|---|---|
+    /// | `Aim` | 2.4 | Loops, with the bow in the left hand drawn. |
+    /// | `Loose` | 0.7 | Looses an arrow and draws again. Add it to `Aim`. |
+    /// | `WalkLeft`, `WalkRight`, `WalkBack` | 0.9 | Loop at 1.5 m/s. |
+    /// | `RunLeft`, `RunRight` | 0.6 | Loop at 4 m/s. |
+    pub fn archer() -> Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(archer);
         MODEL.clone()
     }
 
@@ -85,8 +100,8 @@ impl Model {
     }
 }
 
-fn soldier() -> Model {
-    let mut builder = ModelBuilder::new("soldier");
+fn soldier(name: &str) -> ModelBuilder {
+    let mut builder = ModelBuilder::new(name);
     skeleton::add_bones(&mut builder);
     let mut loft = LoftBuilder::default();
     body::add_geometry(&mut loft);
@@ -97,7 +112,18 @@ fn soldier() -> Model {
     builder.clip(actions::idle()).clip(gait::WALK.clip()).clip(gait::RUN.clip());
     builder.clip(actions::attack()).clip(actions::shoot()).clip(actions::hit());
     builder.clip(deaths::backwards()).clip(deaths::forwards()).clip(actions::jump());
-    builder.build().expect("the built-in soldier is valid")
+    builder
+}
+
+fn archer() -> Model {
+    let mut builder = soldier("archer");
+    builder.clip(actions::aim()).clip(actions::loose());
+    builder
+        .clip(gait::WALK.sideways("WalkLeft", 90.0))
+        .clip(gait::WALK.sideways("WalkRight", -90.0));
+    builder.clip(gait::WALK.backwards("WalkBack"));
+    builder.clip(gait::RUN.sideways("RunLeft", 90.0)).clip(gait::RUN.sideways("RunRight", -90.0));
+    builder.build().expect("the built-in archer is valid")
 }
 
 fn prop(name: &str, shape: fn(&mut LoftBuilder)) -> Model {

@@ -11,18 +11,20 @@ pub struct RootMotion {
     /// There are at least two points, evenly spaced in time. The first is at time 0 and at 0.
     path: Vec<(f32, Vec3)>,
     ground_speed: f32,
+    heading: Vec3,
 }
 
 impl RootMotion {
-    pub(super) fn in_place(seconds: f32, ground_speed: f32) -> Self {
-        Self { path: vec![(0.0, Vec3::ZERO), (seconds, Vec3::ZERO)], ground_speed }
+    pub(super) fn in_place(seconds: f32, (ground_speed, heading): (f32, Vec3)) -> Self {
+        Self { path: vec![(0.0, Vec3::ZERO), (seconds, Vec3::ZERO)], ground_speed, heading }
     }
 
     pub(super) fn along(path: Vec<(f32, Vec3)>) -> Self {
         // The sway of the hips is no part of the speed, so the path is measured in long steps.
         let corners = || path.iter().step_by((path.len() / 8).max(1)).chain(path.last());
         let length: f32 = corners().zip(corners().skip(1)).map(|(a, b)| a.1.distance(b.1)).sum();
-        Self { ground_speed: length / path[path.len() - 1].0, path }
+        let (seconds, end) = path[path.len() - 1];
+        Self { ground_speed: length / seconds, heading: end.normalize_or_zero(), path }
     }
 
     /// Whether the clip, as it was made, carries the character away from where it starts.
@@ -35,6 +37,12 @@ impl RootMotion {
     /// is 0 if they stand still.
     pub fn ground_speed(&self) -> f32 {
         self.ground_speed
+    }
+
+    /// The [ground speed](Self::ground_speed) with its direction, in the model's space. A strafe's is
+    /// to the side.
+    pub fn ground_velocity(&self) -> Vec3 {
+        self.ground_speed * self.heading
     }
 
     /// Times in seconds from 0 to the clip's length, each with the level offset from the start.

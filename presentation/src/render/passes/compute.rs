@@ -44,7 +44,17 @@ impl ComputeLayout {
         program: Program,
         entry_points: [&str; N],
     ) -> [wgpu::ComputePipeline; N] {
-        let module = binding::module(device, program.source(&[]));
+        self.pipelines_of(device, program.source(&[]), entry_points)
+    }
+
+    /// Does the same for a program's source with options on.
+    pub fn pipelines_of<const N: usize>(
+        &self,
+        device: &wgpu::Device,
+        source: String,
+        entry_points: [&str; N],
+    ) -> [wgpu::ComputePipeline; N] {
+        let module = binding::module(device, source);
         let layout = binding::pipeline_layout(device, &[Some(&self.0)]);
         entry_points.map(|entry| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

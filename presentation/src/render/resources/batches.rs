@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
+use super::constraints::GpuConstraints;
 use super::keyframes::{KeyframeBuffer, KeyframeOffsets};
 use super::meshes::{BatchMeshes, MeshUploader};
 use super::outfit_table::OutfitTable;
@@ -77,6 +78,9 @@ pub(crate) struct GpuBatches {
     pub outfits: OutfitTable,
     pub steps: wgpu::Buffer,
     pub keyframes: wgpu::Buffer,
+    pub constraints: wgpu::Buffer,
+    /// Whether any batch has constraints.
+    pub has_constraints: bool,
     pub draws: wgpu::Buffer,
     /// `draws` has a list of this length for each lane of each view.
     pub draws_per_list: usize,
@@ -104,6 +108,13 @@ impl GpuBatches {
             outfits: OutfitTable::new(gpu),
             steps: empty(),
             keyframes: empty(),
+            constraints: binding::buffer_with(
+                gpu,
+                "empty",
+                &[GpuConstraints::zeroed()],
+                BufferUsages::STORAGE,
+            ),
+            has_constraints: false,
             draws: empty(),
             draws_per_list: 0,
             revision: 0,
@@ -182,7 +193,7 @@ impl GpuBatches {
     pub fn pose_demand(&self, pages: usize) -> PoseDemand {
         self.iter().fold(PoseDemand::default(), |sum, (entry, _)| {
             let record = &entry.record;
-            let is_static = record.clips == 0 && record.morphs == 0;
+            let is_static = record.clips == 0 && record.morphs == 0 && record.constraints == 0;
             let most = if is_static { record.lod_count * pages as u32 } else { u32::MAX };
             let poses = entry.figure_count.min(most) as usize;
             let each = (record.lods[0].joints + record.morphs) as usize;
@@ -308,6 +319,7 @@ impl GpuBatches {
         // Ground and scenery go last, where the crowd already hides much of them.
         self.order.sort_by_cached_key(|&index| record_of(index).is_some_and(|it| it.clips == 0));
 
+        let mut constraints = Vec::new();
         let (mut steps, mut list) = (Vec::<TraversalStep>::new(), Vec::new());
         for &index in &self.order {
             let Some(entry) = &mut self.entries[index] else { continue };
@@ -321,8 +333,13 @@ impl GpuBatches {
                 lod.first_draw += list.len() as u32;
                 lod.first_step += steps.len() as u32;
             }
-            (entry.record, entry.first_draw) = (record, list.len());
             steps.extend(&meshes.steps);
+            if !meshes.batch.common.constraints.is_empty() {
+                constraints.push(GpuConstraints::pack(&meshes.batch.common, &mut steps));
+                record.constraints = constraints.len() as u32;
+                record.radius += meshes.batch.common.constraints.sink_margin;
+            }
+            (entry.record, entry.first_draw) = (record, list.len());
             list.extend(meshes.submeshes.iter().map(|submesh| layout::Draw {
                 index_count: submesh.indices.len() as u32,
                 first_index: submesh.indices.start,
@@ -343,6 +360,10 @@ impl GpuBatches {
         self.steps = binding::buffer_with(gpu, "steps", &steps, BufferUsages::STORAGE);
         self.draws = binding::buffer_with(gpu, "draws", &draws, indirect);
         self.draws_per_list = list.len();
+        self.has_constraints = !constraints.is_empty();
+        constraints.resize(constraints.len().max(1), GpuConstraints::zeroed());
+        self.constraints =
+            binding::buffer_with(gpu, "constraints", &constraints, BufferUsages::STORAGE);
         self.outfits.invalidate();
         self.revision += 1;
         Ok(())

@@ -140,6 +140,8 @@ struct Seen {
 pub(crate) struct InstancePages {
     pub pages: Vec<InstancePage>,
     pub summary: BlockSummary,
+    /// Whether any figure may play an additive clip.
+    pub has_additive_clips: bool,
     /// Each page has its mix steps, and the epoch that they are relative to.
     mixes: Vec<(MixSteps, f64)>,
     patches: Vec<Patch>,
@@ -163,6 +165,7 @@ impl InstancePages {
     pub fn encode_mixes(&mut self, scene: &Scene, extent: usize) -> usize {
         let (serial, animations) = (scene.instances.serial, scene.animations.end_revision());
         let old = std::mem::replace(&mut self.encoded, Seen { serial, instances: 0, animations });
+        self.has_additive_clips = scene.animations.may_have_additive_clips();
         self.mixes.resize_with(extent.div_ceil(PAGE_ROWS), Default::default);
         for (index, ((mixes, epoch), rows)) in
             self.mixes.iter_mut().zip(page_rows(extent)).enumerate()

@@ -3,6 +3,7 @@
 pub(crate) mod batches;
 pub(crate) mod block_summary;
 pub(super) mod column_upload;
+pub(crate) mod constraints;
 mod environment_map;
 pub(crate) mod fade_layers;
 pub(crate) mod gpu_scene;

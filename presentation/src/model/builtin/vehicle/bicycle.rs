@@ -8,7 +8,8 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::bodywork::{PAINT, PLASTIC};
 use super::wheel::{ALLOY, TYRE};
-use crate::animation::animator::{Animator, Motion};
+use crate::animation::animator::Animator;
+use crate::animation::motion::Motion;
 use crate::model::Model;
 use crate::model::build::ModelBuilder;
 use crate::model::builtin::civilian;
