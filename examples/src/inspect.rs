@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde_json::json;
 use throng::glam::Vec3;
-use throng::{Humanoid, Model};
+use throng::{Humanoid, MainColor, Model};
 
 use crate::bone_maps::BoneFlag;
 use crate::error::CommandResult;
@@ -54,6 +54,10 @@ fn as_json(model: &Model, load_ms: f64) -> String {
     let bones = model.bones().map(
         |bone| json!({"name": bone.name(), "parent": bone.parent(), "node": bone.gltf_node()}),
     );
+    let colors = model.main_colors().into_iter().map(|color| {
+        let parts = color.parts().map(|(name, share)| json!({"name": name, "share": share}));
+        json!({"color": color.hex(), "share": color.share(), "parts": parts.collect::<Vec<_>>()})
+    });
     let report = json!({
         "name": model.name(),
         "size": (max - min).to_array(),
@@ -67,6 +71,7 @@ fn as_json(model: &Model, load_ms: f64) -> String {
         "humanoid_error": humanoid.as_ref().err().map(ToString::to_string),
         "parts": model.parts().collect::<Vec<_>>(),
         "materials": model.materials().map(|material| material.name()).collect::<Vec<_>>(),
+        "colors": colors.collect::<Vec<_>>(),
         "morphs": model.morphs().collect::<Vec<_>>(),
         "warnings": model.warnings().collect::<Vec<_>>(),
         "load_ms": load_ms,
@@ -98,12 +103,13 @@ fn as_text(model: &Model, load_ms: f64) -> String {
     let humanoid = model.humanoid();
     let roles = humanoid.iter().flat_map(Humanoid::bones);
     let roles = roles.map(|(role, bone)| format!("{role:<23} = {}", bone_label(model, bone)));
-    let sections: [(&str, Vec<String>); 7] = [
+    let sections: [(&str, Vec<String>); 8] = [
         ("Clips", clips.collect()),
         ("Bones", bones.collect()),
         ("Humanoid bone map", roles.collect()),
         ("Parts", model.parts().map(named).collect()),
         ("Materials", model.materials().map(|material| named(material.name())).collect()),
+        ("Main colours", model.main_colors().iter().map(describe_color).collect()),
         ("Morph targets", model.morphs().map(named).collect()),
         ("Warnings", model.warnings().map(str::to_owned).collect()),
     ];
@@ -123,6 +129,17 @@ fn as_text(model: &Model, load_ms: f64) -> String {
         text += &format!("\n\n{title} ({})\n  {}", lines.len(), lines.join("\n  "));
     }
     text
+}
+
+/// Gives a colour with its share of the surface, and the parts that have the most of it.
+fn describe_color(color: &MainColor) -> String {
+    const MAX_PARTS: usize = 4;
+    let parts: Vec<&str> = color.parts().take(MAX_PARTS).map(|(name, _)| name).collect();
+    let more = match color.parts().len() - parts.len() {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    format!("{}  {:>5.1}%  {}{more}", color.hex(), 100.0 * color.share(), parts.join(", "))
 }
 
 /// Returns what a bone map calls a bone: its name, or its index if the name is empty or another's.

@@ -15,6 +15,9 @@ const LIGHTING: &str = concat!(
     include_str!("crowd/shadows.wgsl"),
     include_str!("crowd/fade.wgsl"),
 );
+const FIGURE_COLORS: &str =
+    concat!(include_str!("crowd/figure_table.wgsl"), include_str!("crowd/regions.wgsl"));
+const LOD_FADE: &str = include_str!("crowd/lod_fade.wgsl");
 const OUTPUT: &str = include_str!("crowd/output.wgsl");
 
 /// One WGSL module of the crowd renderer.
@@ -31,7 +34,8 @@ pub enum Program {
     /// `CONSTRAINTS` it also aims, plants feet and adds additive clips.
     #[doc(alias("skeletal animation", "matrix palette"))]
     Pose,
-    /// Draws the near LODs. Its entry points are `vertex` and `fragment`.
+    /// Draws the near LODs, and anything that has a surface shader or an outline. Its entry points
+    /// are `vertex` and `fragment`.
     #[doc(alias("PBR", "near LOD"))]
     Figure,
     /// Draws the far LODs. Its entry points are `vertex` and `fragment`.
@@ -48,6 +52,8 @@ pub enum Program {
     /// Writes changed rows into the instance table, and advances animation. Its entry points are
     /// `scatter`, `play_clips` and `play_mixes`.
     Update,
+    /// Draws outlines around the figures in a mask. It has `vertex`, `search_rows` and `outline`.
+    Outline,
 }
 
 impl Program {
@@ -79,11 +85,28 @@ impl Program {
                 include_str!("crowd/constraints.wgsl"),
                 include_str!("crowd/pose.wgsl"),
             ],
-            Self::Figure => {
-                &[SKINNING, MATERIAL, SKY, LIGHTING, OUTPUT, include_str!("crowd/near_lod.wgsl")]
-            }
-            Self::Painted => &[SKINNING, SKY, LIGHTING, OUTPUT, include_str!("crowd/far_lod.wgsl")],
+            Self::Figure => &[
+                SKINNING,
+                MATERIAL,
+                FIGURE_COLORS,
+                LOD_FADE,
+                SKY,
+                LIGHTING,
+                OUTPUT,
+                include_str!("crowd/surface_shader.wgsl"),
+                include_str!("crowd/near_lod.wgsl"),
+            ],
+            Self::Painted => &[
+                SKINNING,
+                FIGURE_COLORS,
+                LOD_FADE,
+                SKY,
+                LIGHTING,
+                OUTPUT,
+                include_str!("crowd/far_lod.wgsl"),
+            ],
             Self::Caster => &[SKINNING, MATERIAL, include_str!("crowd/shadow_caster.wgsl")],
+            Self::Outline => &[OUTPUT, include_str!("crowd/outline.wgsl")],
             Self::Backdrop => &[SKY, OUTPUT, include_str!("crowd/fullscreen.wgsl")],
         };
         let files = [FRAME, CAMERA, COLOR].iter().chain(files);

@@ -3,9 +3,11 @@
 
 use egui::Ui;
 use throng::glam::Vec3;
-use throng::{Bridge, Color, Entity, Frame, KeyCode, MouseButton, Orbit, Ring};
+use throng::{Bridge, Color, Entity, Frame, KeyCode, MouseButton, Orbit};
 
 use super::panel;
+
+const OUTLINE: u32 = 0xffe27a;
 
 #[derive(Default)]
 pub struct Selection {
@@ -25,23 +27,25 @@ impl Selection {
     }
 
     pub fn select(&mut self, bridge: &mut Bridge, id: Option<u64>) {
-        if let Some(old) = self.selected.and_then(|old| bridge.companion(old)) {
-            bridge.scene_mut().remove::<Ring>(old);
+        if let Some(mut old) = self.selected.and_then(|old| bridge.companion_mut(old)) {
+            old.set_outline(None);
         }
         self.selected = id;
     }
 
-    /// Marks the selected character and places the camera. Call it after presenting, so that the
+    /// Outlines the selected character and places the camera. Call it after presenting, so that the
     /// camera and the character are at the same instant.
     pub fn update_camera(&mut self, bridge: &mut Bridge, orbit: &mut Orbit) {
         for index in 0..bridge.deaths().len() {
             let death = bridge.deaths()[index];
-            if self.selected == Some(death.id) {
-                bridge.scene_mut().remove::<Ring>(death.node);
+            if self.selected == Some(death.id)
+                && let Some(mut body) = bridge.scene_mut().node_mut(death.node)
+            {
+                body.set_outline(None);
             }
         }
         if let Some(mut companion) = self.selected.and_then(|id| bridge.companion_mut(id)) {
-            companion.add(Ring::new(0.7, Color::hex(0xffe27a)));
+            companion.set_outline(Color::hex(OUTLINE));
             if self.following {
                 orbit.target = companion.read().world_placement().translation + Vec3::Y;
             }

@@ -13,11 +13,6 @@ use crate::model::material::{Alpha, Material, Texture};
 /// A blended surface with at least this alpha is drawn as an opaque one.
 pub(crate) const OPAQUE_ALPHA: f32 = 0.98;
 
-/// Returns the maps that the shaders read.
-pub(crate) fn texture_maps(material: &Material) -> [Option<&Texture>; 5] {
-    std::array::from_fn(|index| material.maps()[index])
-}
-
 /// Returns the shading of each of a model's primitives.
 pub(super) fn shadings(model: &ModelData) -> Vec<Shading> {
     // Exporters often ask for blending where nothing is see-through.

@@ -10,6 +10,9 @@ use super::settings::{Settings, within};
 use crate::color::Color;
 use crate::scene::Scene;
 
+/// `outline.wgsl` searches this far at most, in pixels.
+const MAX_OUTLINE_WIDTH: f32 = 16.0;
+
 impl FrameUniforms {
     /// Makes the uniforms of a frame with no shadows or lights. The layout of the scratch memory is
     /// filled in later.
@@ -66,8 +69,20 @@ impl FrameUniforms {
         }
     }
 
+    /// Numbers the views that follow the camera's and the cascades', once those are known.
+    pub fn add_views(&mut self, settings: &Settings, has_outlines: bool) {
+        self.all_views = self.views;
+        if has_outlines && settings.outline_width > 0.0 {
+            self.outline_width = settings.outline_width.min(MAX_OUTLINE_WIDTH);
+            (self.outline_view, self.all_views) = (self.all_views, self.all_views + 1);
+        }
+        if settings.lod_fade && self.detail > 0.0 {
+            (self.cross_fade_view, self.all_views) = (self.all_views, self.all_views + 2);
+        }
+    }
+
     /// Returns the number of indirect draws in all views, and lanes.
     pub fn draw_count(&self) -> u32 {
-        LANES as u32 * self.views * self.draws_per_list
+        LANES as u32 * self.all_views * self.draws_per_list
     }
 }

@@ -4,10 +4,13 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::instances::blocks::CHUNK;
 use crate::lod::thresholds::MAX_LODS;
+use crate::model::material::MAPS;
 
 pub(super) const CASCADES: usize = 4;
 /// A frame has the camera's view, and one view for each cascade.
 pub(super) const VIEWS: usize = 1 + CASCADES;
+/// After those can come a view for outlines, and two for the LODs that are cross-faded.
+pub(super) const MAX_VIEWS: usize = VIEWS + 3;
 /// Each view has this many lists of draws: figures are solid or faded, and mirrored or not.
 pub(super) const LANES: usize = 4;
 /// A repeated mesh has this many copies, so that one instance draws as many figures.
@@ -59,7 +62,12 @@ pub(super) struct FrameUniforms {
     pub pose_capacity: [u32; 2],
     pub pose_budget: [u32; 2],
     pub job_list: u32,
-    pub end_padding: [u32; 3],
+    pub all_views: u32,
+    pub outline_view: u32,
+    pub cross_fade_view: u32,
+    pub outline_width: f32,
+    pub time: f32,
+    pub end_padding: [u32; 2],
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -156,7 +164,7 @@ pub(super) struct GpuMaterial {
     pub normal_scale: f32,
     pub occlusion_strength: f32,
     pub padding: [u32; 2],
-    pub transforms: [[[f32; 4]; 2]; 5],
+    pub transforms: [[[f32; 4]; 2]; MAPS],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -215,7 +223,8 @@ mod tests {
             eye detail forward
             pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
             ground_light batches zenith horizon cluster_slices lowest_origin largest_radius tile_rows tiles
-            pose_table pose_buckets pose_capacity pose_budget job_list);
+            pose_table pose_buckets pose_capacity pose_budget job_list all_views outline_view
+            cross_fade_view outline_width time);
         agree!(Cull, CullResult: lod_mask bucket ranks);
         agree!(Cull, Page: first_row rows second_half from_half to_half fraction seconds mix_steps);
         agree!(Update, GpuPlayhead: source phase rate seconds);

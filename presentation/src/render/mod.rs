@@ -8,6 +8,7 @@ pub(crate) mod device;
 pub(crate) mod error;
 mod frame;
 mod layout;
+mod linked_shader;
 pub(crate) mod offscreen;
 mod passes;
 mod pipelines;

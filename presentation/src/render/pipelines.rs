@@ -11,13 +11,15 @@ use super::device::binding;
 use super::device::binding::{READ_ONLY_STORAGE, UNIFORM, sampled_texture};
 use super::device::gpu::Gpu;
 use super::error::RenderError;
+use super::linked_shader::LinkedShader;
+use super::resources::batches::GpuBatches;
 use super::resources::fade_layers::FRONT_FORMAT;
 use super::resources::meshes::MeshUploader;
 use super::resources::targets::{
-    DEPTH_FORMAT, HDR_FORMATS, Target, needs_srgb_encoding, oit_formats,
+    DEPTH_FORMAT, HDR_FORMATS, OUTLINE_FORMAT, Target, needs_srgb_encoding, oit_formats,
 };
 use super::variant::Variant;
-use crate::lod::vertex::{ExtraVertex, Vertex};
+use crate::lod::vertex::{ExtraVertex, RegionVertex, Vertex};
 use crate::workers;
 
 const DRAW_ATTRIBUTES: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![0 => Uint32x3];
@@ -28,12 +30,22 @@ const VERTEX_ATTRIBUTES: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
 const EXTRA_STREAM: [wgpu::VertexAttribute; 5] = wgpu::vertex_attr_array![
     8 => Snorm16x4, 9 => Float32x2, 10 => Uint16x4, 11 => Unorm16x4, 12 => Uint32x2,
 ];
+const REGION_STREAM: [wgpu::VertexAttribute; 2] =
+    wgpu::vertex_attr_array![4 => Uint32x4, 5 => Unorm8x4];
+const REST_STREAM: [wgpu::VertexAttribute; 1] = wgpu::vertex_attr_array![13 => Float32x4];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum PipelineKind {
-    Figure(Variant),
+    Figure(Variant, Option<Arc<LinkedShader>>),
     Sky(Variant),
     OitComposite(Variant),
+}
+
+impl PipelineKind {
+    /// `shader` is that of the figures' lane. It is left out if the variant does not run it.
+    pub fn figure(variant: Variant, shader: Option<&Arc<LinkedShader>>) -> Self {
+        Self::Figure(variant, shader.filter(|_| variant.contains(Variant::SURFACE_SHADER)).cloned())
+    }
 }
 
 /// A pipeline is compiled by the first thread that needs it, and any other waits for that one.
@@ -43,6 +55,8 @@ pub(super) struct PipelineCache {
     pub compiler: Arc<PipelineCompiler>,
     slots: HashMap<(PipelineKind, TextureFormat, u32), Slot>,
     background: Arc<Background>,
+    /// Unused shaders were last freed at this revision of the batches.
+    swept_at: u64,
 }
 
 /// Holds what other threads compile with. Each keeps a read lock while it works.
@@ -61,12 +75,22 @@ impl PipelineCache {
     pub fn new(gpu: &Gpu, uploader: &MeshUploader) -> Self {
         let compiler = Arc::new(PipelineCompiler::new(gpu.device(), uploader));
         let background = Arc::new(RwLock::new(Some((gpu.clone(), Arc::clone(&compiler)))));
-        Self { compiler, slots: HashMap::new(), background }
+        Self { compiler, slots: HashMap::new(), background, swept_at: 0 }
     }
 
     pub fn get(&mut self, kind: PipelineKind, target: &Target) -> &wgpu::RenderPipeline {
-        let slot = self.slots.entry((kind, target.format, target.samples)).or_default();
-        slot.get_or_init(|| self.compiler.compile(kind, target))
+        let slot = self.slots.entry((kind.clone(), target.format, target.samples)).or_default();
+        slot.get_or_init(|| self.compiler.compile(&kind, target))
+    }
+
+    /// Frees the pipelines of the surface shaders that no batch has any more.
+    pub fn free_unused_shaders(&mut self, batches: &GpuBatches) {
+        if std::mem::replace(&mut self.swept_at, batches.revision) != batches.revision {
+            self.slots.retain(|(kind, ..), _| match kind {
+                PipelineKind::Figure(_, Some(shader)) => batches.shaders().any(|it| it == shader),
+                _ => true,
+            });
+        }
     }
 
     /// Counts the pipelines that are compiled or on their way.
@@ -81,26 +105,27 @@ impl PipelineCache {
         kinds: impl IntoIterator<Item = PipelineKind>,
         target: &Target,
     ) -> Result<(), RenderError> {
-        let with_slot = |kind| {
-            (kind, Arc::clone(self.slots.entry((kind, target.format, target.samples)).or_default()))
+        let with_slot = |kind: PipelineKind| {
+            let slot = self.slots.entry((kind.clone(), target.format, target.samples)).or_default();
+            (kind, Arc::clone(slot))
         };
         let slots: Vec<_> = kinds.into_iter().map(with_slot).collect();
         let fill =
-            |(kind, slot): &(PipelineKind, Slot)| self.compiler.fill(gpu, slot, *kind, target);
+            |(kind, slot): &(PipelineKind, Slot)| self.compiler.fill(gpu, slot, kind, target);
         workers::LOADING.run(|| slots.par_iter().try_for_each(fill))
     }
 
     /// Has other threads compile those of these pipelines that are new.
     pub fn compile_ahead(&mut self, kinds: impl IntoIterator<Item = PipelineKind>, target: Target) {
         for kind in kinds {
-            self.slots.entry((kind, target.format, target.samples)).or_insert_with(|| {
+            self.slots.entry((kind.clone(), target.format, target.samples)).or_insert_with(|| {
                 let slot = Slot::default();
                 let (background, wanted) = (Arc::clone(&self.background), Arc::downgrade(&slot));
                 // A pipeline that fails is invalid, so the frame that draws with it is refused.
                 workers::LOADING.spawn(move || {
                     let tools = background.read().unwrap_or_else(PoisonError::into_inner);
                     if let Some(((gpu, compiler), slot)) = tools.as_ref().zip(wanted.upgrade()) {
-                        _ = compiler.fill(gpu, &slot, kind, &target);
+                        _ = compiler.fill(gpu, &slot, &kind, &target);
                     }
                 });
                 slot
@@ -136,6 +161,7 @@ impl PipelineCompiler {
             wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             floats,
             UNIFORM,
+            integers,
         ];
         Self {
             device: device.clone(),
@@ -151,7 +177,7 @@ impl PipelineCompiler {
         &self,
         gpu: &Gpu,
         slot: &Slot,
-        kind: PipelineKind,
+        kind: &PipelineKind,
         target: &Target,
     ) -> Result<(), RenderError> {
         gpu.catch_errors(|| {
@@ -160,27 +186,32 @@ impl PipelineCompiler {
         })
     }
 
-    fn compile(&self, kind: PipelineKind, target: &Target) -> wgpu::RenderPipeline {
+    fn compile(&self, kind: &PipelineKind, target: &Target) -> wgpu::RenderPipeline {
         let encoded = |variant: Variant| {
             let is_linear = variant.intersects(Variant::HDR | Variant::FRONT_FADES);
             variant | Variant::ENCODE_SRGB.when(!is_linear && needs_srgb_encoding(target.format))
         };
-        match kind {
-            PipelineKind::Figure(variant) => self.figure(encoded(variant), target),
+        match *kind {
+            PipelineKind::Figure(variant, ref shader) => {
+                let samples = Variant::MULTISAMPLED
+                    .when(target.samples > 1 && !variant.contains(Variant::FRONT_FADES));
+                self.figure(encoded(variant) | samples, shader.as_deref(), target)
+            }
             PipelineKind::Sky(variant) => self.fullscreen(true, encoded(variant), target),
             PipelineKind::OitComposite(variant) => self.fullscreen(false, encoded(variant), target),
         }
     }
 
-    fn figure(&self, variant: Variant, target: &Target) -> wgpu::RenderPipeline {
+    fn figure(
+        &self,
+        variant: Variant,
+        shader: Option<&LinkedShader>,
+        target: &Target,
+    ) -> wgpu::RenderPipeline {
         let (is_caster, baked) =
             (variant.intersects(Variant::CASTER), variant.intersects(Variant::BAKED));
-        let program = match (is_caster, baked) {
-            (true, _) => Program::Caster,
-            (false, true) => Program::Painted,
-            (false, false) => Program::Figure,
-        };
-        let module = binding::module(&self.device, program.source(&variant.names()));
+        let source = variant.program().source(&variant.names());
+        let module = binding::module(&self.device, source + shader.map_or("", |it| &it.source));
         let material = (!baked).then_some(&self.material_layout);
         let morphs = variant.intersects(Variant::MORPHS).then_some(&self.morph_layout);
         let groups = [Some(&self.scene_layout), material, morphs];
@@ -195,14 +226,22 @@ impl PipelineCompiler {
         let streams = [
             stream(0, wgpu::VertexStepMode::Instance, &DRAW_ATTRIBUTES[..]),
             stream(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &attributes),
-            stream(size_of::<ExtraVertex>(), wgpu::VertexStepMode::Vertex, &EXTRA_STREAM),
+            stream(size_of::<ExtraVertex>(), wgpu::VertexStepMode::Vertex, &EXTRA_STREAM)
+                .filter(|_| variant.contains(Variant::EXTRA_ATTRIBUTES)),
+            stream(size_of::<RegionVertex>(), wgpu::VertexStepMode::Vertex, &REGION_STREAM)
+                .filter(|_| variant.intersects(Variant::REGIONS | Variant::BAKED_REGIONS)),
+            stream(size_of::<[f32; 4]>(), wgpu::VertexStepMode::Vertex, &REST_STREAM)
+                .filter(|_| variant.contains(Variant::SURFACE_SHADER)),
         ];
-        let is_translucent = variant.intersects(Variant::TRANSLUCENT) && !is_caster;
+        let last_stream = streams.iter().rposition(Option::is_some).unwrap_or(0);
+        let is_outline = variant.contains(Variant::OUTLINE);
+        let is_translucent = variant.intersects(Variant::TRANSLUCENT) && !is_caster && !is_outline;
         let is_front = variant.intersects(Variant::FRONT_FADES);
         let blends = variant.intersects(Variant::BLENDED)
             && !variant.intersects(Variant::DEPTH_ONLY | Variant::FRONT_FADES);
         let oit_formats = oit_formats(variant.intersects(Variant::HDR));
         let colors = match (is_caster, is_translucent) {
+            _ if is_outline => vec![Some(OUTLINE_FORMAT.into())],
             (true, _) => vec![],
             (false, true) => vec![
                 blended(oit_formats[0], BlendFactor::One, BlendFactor::One),
@@ -214,15 +253,13 @@ impl PipelineCompiler {
             }
         };
         let has_fragment_stage = !is_caster
+            || shader.is_some()
             || variant.intersects(Variant::CUTOUT | Variant::DITHER | Variant::POSED_WINDING);
         let keeps_back_faces = variant.intersects(Variant::TWO_SIDED | Variant::POSED_WINDING);
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("figure"),
             layout: Some(&binding::pipeline_layout(&self.device, &groups)),
-            vertex: vertex(
-                &module,
-                &streams[..if variant.intersects(Variant::EXTRA_ATTRIBUTES) { 3 } else { 2 }],
-            ),
+            vertex: vertex(&module, &streams[..=last_stream]),
             primitive: wgpu::PrimitiveState {
                 front_face: if variant.intersects(Variant::MIRRORED) {
                     wgpu::FrontFace::Cw

@@ -10,6 +10,7 @@ use super::error::RenderError;
 use super::layout::FrameUniforms;
 use super::passes::cull::CullPass;
 use super::passes::effects::Effects;
+use super::passes::outline::OutlinePass;
 use super::passes::picture::PicturePasses;
 use super::passes::pose::PosePass;
 use super::passes::post::PostProcessing;
@@ -60,6 +61,7 @@ pub struct Renderer {
     update: UpdatePass,
     cull: CullPass,
     pose: PosePass,
+    outlines: OutlinePass,
     effects: Effects,
     post: PostProcessing,
     pipelines: PipelineCache,
@@ -88,6 +90,7 @@ impl Renderer {
                 update: UpdatePass::new(device),
                 cull: CullPass::new(device),
                 pose: PosePass::new(device),
+                outlines: OutlinePass::default(),
                 effects: Effects::new(device),
                 post: PostProcessing::default(),
                 pipelines: PipelineCache::new(gpu, &gpu_scene.batches.uploader),
@@ -258,6 +261,7 @@ impl Renderer {
             return Err(RenderError::TooManyNodes { nodes: extent, most });
         }
         self.gpu_scene.prepare(&self.gpu, scene, !self.loads_in_background)?;
+        self.pipelines.free_unused_shaders(&self.gpu_scene.batches);
         Ok((target, extent))
     }
 
@@ -312,6 +316,7 @@ impl Renderer {
             let projection = scene.camera().projection;
             post.upload(&self.gpu, frame, projection, &self.settings, attachments, blends_fades);
         }
+        self.outlines.prepare(device, &self.pipelines.compiler.scene_layout, frame, target);
 
         gpu_scene.scratch.clear(encoder, frame);
         let timestamp_writes = self.queries.compute_timestamps();
@@ -326,6 +331,7 @@ impl Renderer {
 
         let mut recorder = PassRecorder {
             pipelines: &mut self.pipelines,
+            frame,
             batches: &gpu_scene.batches,
             groups,
             attachments,
@@ -338,7 +344,8 @@ impl Renderer {
             shadow::record(&mut recorder, encoder, shadow_map);
         }
         let (effects, post) = (&self.effects, post.as_deref());
-        PicturePasses { scene, frame, effects, front_fades, post }.record(&mut recorder, encoder);
+        PicturePasses { scene, frame, outlines: &self.outlines, effects, front_fades, post }
+            .record(&mut recorder, encoder);
         let draw_calls = recorder.draw_calls;
 
         let counters = &gpu_scene.scratch.buffer;

@@ -75,11 +75,17 @@ pub struct Settings {
     /// The default is off.
     #[doc(alias("transparency", "dither", "alpha blending"))]
     pub smooth_fades: bool,
+    /// A figure near a change of LOD is drawn at both if this is true, and passes from one to the
+    /// other over about a quarter of its distance. The default is off.
+    #[doc(alias("cross-fade", "LOD popping", "LOD transition"))]
+    pub lod_fade: bool,
+    /// The outlines of figures are this many pixels wide, up to 16. The default is 2.
+    pub outline_width: f32,
 }
 
 impl Settings {
     /// Returns the best picture: soft shadows, four samples, tone mapping, bloom, ambient
-    /// occlusion, reflections and smooth fades.
+    /// occlusion, reflections, smooth fades and cross-faded LODs.
     #[doc(alias("HDR", "cinematic", "post-processing"))]
     pub fn high_quality() -> Self {
         Self {
@@ -91,6 +97,7 @@ impl Settings {
             reflections: true,
             soft_shadows: true,
             smooth_fades: true,
+            lod_fade: true,
             ..Self::default()
         }
     }
@@ -173,6 +180,18 @@ impl Settings {
         Self { smooth_fades: is_on, ..self }
     }
 
+    /// Returns the same settings with [`lod_fade`](Self::lod_fade) on or off.
+    #[must_use]
+    pub fn with_lod_fade(self, is_on: bool) -> Self {
+        Self { lod_fade: is_on, ..self }
+    }
+
+    /// Returns the same settings with another [`outline_width`](Self::outline_width).
+    #[must_use]
+    pub fn with_outline_width(self, pixels: f32) -> Self {
+        Self { outline_width: pixels, ..self }
+    }
+
     /// Returns whether the scene is drawn in high dynamic range, and then post-processed.
     pub(super) fn is_hdr(&self) -> bool {
         self.tone_mapping.is_some()
@@ -218,6 +237,8 @@ impl Default for Settings {
             shadow_distance: f32::INFINITY,
             shadow_resolution: 2048,
             smooth_fades: false,
+            lod_fade: false,
+            outline_width: 2.0,
         }
     }
 }

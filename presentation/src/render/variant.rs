@@ -2,9 +2,10 @@
 //! material stays cheap.
 
 use bitflags::bitflags;
+use throng_shaders::crowd::Program;
 
 use crate::lod::mesh::{Shading, Submesh};
-use crate::lod::shading;
+use crate::lod::vertex::RegionVertex;
 use crate::model::material::Alpha;
 
 bitflags! {
@@ -28,7 +29,7 @@ bitflags! {
         const CUTOUT = 1 << 10;
         /// The shader draws the translucent pixels of a blended material.
         const TRANSLUCENT = 1 << 11;
-        /// The material has at least one of the five maps below.
+        /// The material has at least one of the five maps below, or a region map.
         const MAPS = 1 << 12;
         const COLOR_MAP = 1 << 13;
         const METALLIC_ROUGHNESS_MAP = 1 << 14;
@@ -50,6 +51,21 @@ bitflags! {
         const POSED_WINDING = 1 << 24;
         /// The mesh holds several copies of itself, and each instance draws a figure with each.
         const REPEATED = 1 << 25;
+        /// Some of a near LOD's submesh takes the figure's own colours.
+        const REGIONS = 1 << 32;
+        const REGION_MAP = 1 << 33;
+        /// Some of a far LOD's submesh takes the figure's own colours.
+        const BAKED_REGIONS = 1 << 34;
+        /// The look's own WGSL is appended to the program, and runs for each pixel.
+        const SURFACE_SHADER = 1 << 35;
+        /// That WGSL can change which pixels are covered, so it runs in shadows and outlines too.
+        const SHADER_CUTS = 1 << 36;
+        /// The shader draws one of the two LODs of a figure that is between them.
+        const CROSS_FADE = 1 << 37;
+        /// The target has four samples, which a cross-fade shares out.
+        const MULTISAMPLED = 1 << 38;
+        /// The shader draws into the mask of outlines.
+        const OUTLINE = 1 << 39;
         /// The shader writes the two targets that post-processing reads.
         const HDR = 1 << 48;
         /// Surfaces reflect the sky.
@@ -89,9 +105,13 @@ impl Variant {
             | Self::FOUR_JOINTS.when(influences > 2)
             | (Self::EIGHT_JOINTS | Self::EXTRA_ATTRIBUTES).when(influences > 4)
             | (Self::MORPHS | Self::EXTRA_ATTRIBUTES).when(submesh.has_morphs());
+        let has_regions = submesh.vertices.iter().any(|it| it.regions != RegionVertex::default());
         match &submesh.shading {
             Shading::Baked { translucent } => {
-                variant | Self::BAKED | Self::DITHER.when(*translucent)
+                variant
+                    | Self::BAKED
+                    | Self::DITHER.when(*translucent)
+                    | Self::BAKED_REGIONS.when(has_regions)
             }
             Shading::Material { material, flat, tangents, .. } => {
                 let kinds = [
@@ -100,13 +120,15 @@ impl Variant {
                     Self::NORMAL_MAP,
                     Self::OCCLUSION_MAP,
                     Self::EMISSIVE_MAP,
+                    Self::REGION_MAP,
                 ];
-                for (kind, map) in kinds.into_iter().zip(shading::texture_maps(material)) {
+                for (kind, map) in kinds.into_iter().zip(material.maps()) {
                     if let Some(map) = map {
                         variant |= kind | Self::MAPS | Self::EXTRA_ATTRIBUTES.when(map.uv_set != 0);
                     }
                 }
                 variant
+                    | Self::REGIONS.when(has_regions)
                     | Self::FLAT.when(*flat)
                     | (Self::TANGENTS | Self::EXTRA_ATTRIBUTES).when(*tangents)
                     | Self::TWO_SIDED.when(material.double_sided)
@@ -150,6 +172,30 @@ impl Variant {
 
     /// Returns the variant that draws the same submesh's shadow, for which only its shape matters.
     pub fn as_caster(self) -> Self {
+        self.coverage_only() | Self::CASTER
+    }
+
+    /// Returns the variant that draws the same submesh into the mask of outlines.
+    pub fn as_outline(self) -> Self {
+        let covered = self.coverage_only() - Self::DITHER - Self::SOFT_SHADOWS;
+        covered | Self::MAPS.when(covered.contains(Self::COLOR_MAP)) | Self::OUTLINE
+    }
+
+    /// Returns the program that has this variant.
+    pub fn program(self) -> Program {
+        match self {
+            _ if self.intersects(Self::SURFACE_SHADER | Self::OUTLINE) => Program::Figure,
+            _ if self.contains(Self::CASTER) => Program::Caster,
+            _ if self.contains(Self::BAKED) => Program::Painted,
+            _ => Program::Figure,
+        }
+    }
+
+    /// Keeps the options that decide which pixels are covered. A surface shader can go by any.
+    fn coverage_only(self) -> Self {
+        if self.contains(Self::SHADER_CUTS) {
+            return self - (Self::LIGHTING - Self::SOFT_SHADOWS);
+        }
         let shape = Self::TWO_JOINTS | Self::FOUR_JOINTS | Self::EIGHT_JOINTS | Self::MORPHS;
         let layout = Self::EXTRA_ATTRIBUTES | Self::BAKED | Self::REPEATED;
         let sides = Self::TWO_SIDED | Self::MIRRORED | Self::POSED_WINDING;
@@ -158,7 +204,7 @@ impl Variant {
             | Self::TRANSLUCENT
             | Self::SOFT_SHADOWS.when(self.intersects(Self::DITHER | Self::CUTOUT))
             | Self::COLOR_MAP.when(self.intersects(Self::CUTOUT));
-        self & (shape | sides | alpha_test | layout) | Self::CASTER
+        self & (shape | sides | alpha_test | layout)
     }
 
     /// Returns these options if `on` is true, and none otherwise.
@@ -177,9 +223,14 @@ mod tests {
     use throng_shaders::crowd::Program;
 
     use super::Variant;
+    use crate::look::shader::SurfaceShader;
+    use crate::look::shader::link::link;
 
     fn validate(program: Program, variant: Variant) {
-        let source = program.source(&variant.names());
+        let mut source = program.source(&variant.names());
+        if variant.contains(Variant::SURFACE_SHADER) {
+            source += &link(Some(&SurfaceShader::burn()), &[SurfaceShader::burn()]);
+        }
         let checked = naga::front::wgsl::parse_str(&source)
             .map_err(|error| error.emit_to_string(&source))
             .and_then(|module| {
@@ -193,7 +244,9 @@ mod tests {
 
     #[test]
     fn every_program_is_valid_with_each_option_alone_missing_and_in_mixes() {
-        for program in [Program::Update, Program::Cull, Program::Pose, Program::Backdrop] {
+        for program in
+            [Program::Update, Program::Cull, Program::Pose, Program::Backdrop, Program::Outline]
+        {
             validate(program, Variant::ENCODE_SRGB);
         }
         validate(Program::Backdrop, Variant::HDR | Variant::ENVIRONMENT_MAP | Variant::SUN_GLOW);
@@ -202,13 +255,24 @@ mod tests {
             .map(|seed| Variant::from_bits_truncate(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 6));
         for mut variant in singles.chain(mixes) {
             let maps = Variant::COLOR_MAP | Variant::METALLIC_ROUGHNESS_MAP | Variant::NORMAL_MAP;
-            let maps = maps | Variant::OCCLUSION_MAP | Variant::EMISSIVE_MAP;
+            let maps = maps | Variant::OCCLUSION_MAP | Variant::EMISSIVE_MAP | Variant::REGION_MAP;
             let extras = Variant::EIGHT_JOINTS | Variant::MORPHS | Variant::TANGENTS;
             variant |= Variant::MAPS.when(variant.intersects(maps))
                 | Variant::EXTRA_ATTRIBUTES.when(variant.intersects(extras));
-            validate(Program::Figure, variant.difference(Variant::BAKED));
-            validate(Program::Painted, variant | Variant::BAKED);
-            validate(Program::Caster, variant.as_caster());
+            let of_materials =
+                Variant::FLAT | Variant::TWO_SIDED | Variant::UNLIT | Variant::TANGENTS;
+            let of_materials =
+                of_materials | Variant::CUTOUT | Variant::TRANSLUCENT | Variant::REGIONS;
+            let in_view = variant - Variant::CASTER - Variant::OUTLINE;
+            let near = in_view - Variant::BAKED - Variant::BAKED_REGIONS;
+            let far = (in_view - of_materials - maps - Variant::MAPS) | Variant::BAKED;
+            let without_shader =
+                |it: Variant| [it, it - Variant::SURFACE_SHADER - Variant::SHADER_CUTS];
+            for own in [near, far].into_iter().flat_map(without_shader) {
+                for own in [own, own.as_caster(), own.as_outline()] {
+                    validate(own.program(), own);
+                }
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 //! will do.
 #![cfg(feature = "render")]
 
+mod colors;
 mod crowd;
 mod errors;
 mod gear;
@@ -12,6 +13,9 @@ mod independence;
 mod lighting;
 mod loading;
 mod lod;
+mod lod_fade;
 mod materials;
+mod outlines;
 mod posing;
+mod surface_shaders;
 mod test_models;

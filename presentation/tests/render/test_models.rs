@@ -11,6 +11,12 @@ pub const RED: Color = Color::linear(1.0, 0.0, 0.0);
 pub const GREEN: Color = Color::linear(0.0, 1.0, 0.0);
 pub const BLUE: Color = Color::linear(0.0, 0.0, 1.0);
 
+/// Loads a real model from `THRONG_SAMPLES`.
+pub fn sample(path: &str) -> Model {
+    let samples = std::env::var_os("THRONG_SAMPLES").expect("THRONG_SAMPLES is set");
+    Model::load(std::path::Path::new(&samples).join("assets").join(path)).unwrap()
+}
+
 pub fn rotation_about_z(degrees: f32) -> Quat {
     Quat::from_rotation_z(degrees.to_radians())
 }

@@ -5,6 +5,10 @@
 const INVISIBLE = 0x2700u;
 const LOD_BITS = 5u;
 const LOD_MASK = 31u;
+// This is added to the camera's LOD of a figure that is cross-fading from that LOD to the next.
+const CROSS_FADING = 16u;
+// A cross-fade reaches this many doublings of the distance to each side of a change of LOD.
+const CROSS_FADE_OCTAVES = 0.17;
 const MIRRORED = 0x80000000u;
 const FADED = 0x40000000u;
 const SIZE_CLASS_SHIFT = 25u;
@@ -40,6 +44,7 @@ struct CullResult {
     // This is the bucket of the figure's pose.
     bucket: u32,
     // For each view, 16 bits count the earlier rows of the figure's tile that are in the same draw.
+    // The last 16 do that for the view of outlines.
     ranks: array<u32, 3>,
 }
 
@@ -62,6 +67,38 @@ fn select_lod(outfit: u32, error: f32) -> u32 {
     return lod;
 }
 
+// Returns the LOD as a number that rises steadily through a band around each change of LOD. The
+// bands never overlap: where changes lie close together, they meet halfway.
+fn fractional_lod(outfit: u32, error: f32) -> f32 {
+    let lod = select_lod(outfit, error);
+    let at = log2(max(error, 1e-30));
+    let is_last = lod + 1u == outfits[outfit].lod_count;
+    let past = select(at - log2(max(outfits[outfit].lods[lod].error, 1e-30)), 1e3, lod == 0u);
+    let ahead = select(log2(max(outfits[outfit].lods[min(lod + 1u, 15u)].error, 1e-30)) - at, 1e3, is_last);
+    let reach = clamp(0.5 * (past + ahead), 1e-6, CROSS_FADE_OCTAVES);
+    return f32(lod) + 0.5 * (saturate(past / reach) - saturate(ahead / reach));
+}
+
+fn largest_scale(placement: Placement) -> f32 {
+    return max(abs(placement.scale.x), max(abs(placement.scale.y), abs(placement.scale.z)));
+}
+
+// Returns the width of a pixel at a figure. The bounds of all poses are loose, so this goes by the
+// distance to the rest pose, unless a clip could bring some part much nearer than that.
+fn pixel_at_figure(outfit: u32, placement: Placement) -> f32 {
+    let size = largest_scale(placement);
+    let centre = placement.offset + rotate(placement.rotation, placement.scale * outfits[outfit].centre);
+    let rest_centre = placement.offset + rotate(placement.rotation, placement.scale * outfits[outfit].rest_centre);
+    let radius = size * outfits[outfit].radius;
+    let rest_radius = size * outfits[outfit].rest_radius;
+    return pixel_size_at(clamp(length(rest_centre) - rest_radius, 0.0, 2.0 * (max(length(centre) - radius, 0.0) + rest_radius)));
+}
+
+// Returns how many pixels a LOD of this outfit may be off by.
+fn allowed_pixels(outfit: u32) -> f32 {
+    return select(frame.detail, sign(frame.detail), outfits[outfit].has_custom_lods != 0u);
+}
+
 // Faded figures have draws of their own, so that the shaders of the others need not discard pixels.
 fn lane_of(lod_mask: u32) -> u32 {
     return lod_mask / FADED;
@@ -69,8 +106,8 @@ fn lane_of(lod_mask: u32) -> u32 {
 
 // Returns the index in `draws` of a LOD's first draw in one view.
 fn draw_of(outfit: u32, lod: u32, view: u32, lod_mask: u32) -> u32 {
-    let list = LANES * view + lane_of(lod_mask);
-    return list * frame.draws_per_list + outfits[outfit].lods[lod].first_draw;
+    let list = LANES * select(view, frame.cross_fade_view, lod >= CROSS_FADING) + lane_of(lod_mask);
+    return list * frame.draws_per_list + outfits[outfit].lods[lod % CROSS_FADING].first_draw;
 }
 
 // Returns a figure's LOD in one view, plus 1, or 0 if that view does not have the figure.
@@ -97,7 +134,7 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let placement = placement_of(row);
-    let size = max(abs(placement.scale.x), max(abs(placement.scale.y), abs(placement.scale.z)));
+    let size = largest_scale(placement);
     if size == 0.0 || outfits[outfit].lod_count == 0u {
         return;
     }
@@ -117,17 +154,19 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
     }
 
     let rest_centre = placement.offset + rotate(placement.rotation, placement.scale * outfits[outfit].rest_centre);
-    // The bounds of all poses are loose, so the LOD is chosen by the distance to the rest pose,
-    // unless a clip could bring some part much nearer than that.
     let rest_radius = size * outfits[outfit].rest_radius;
-    let nearest = clamp(length(rest_centre) - rest_radius, 0.0, 2.0 * (max(length(centre) - radius, 0.0) + rest_radius));
-    let pixel = pixel_size_at(nearest);
-    let pixels = select(frame.detail, sign(frame.detail), outfits[outfit].has_custom_lods != 0u);
+    let pixel = pixel_at_figure(outfit, placement);
+    let pixels = allowed_pixels(outfit);
     let signs = bitcast<vec3u>(placement.scale);
     var lod_mask = (signs.x ^ signs.y ^ signs.z) & MIRRORED;
     lod_mask |= select(FADED, 0u, ((style.tint >> 24u) & style.fade & 255u) == 255u);
     var finest = NONE;
-    if in_view {
+    // A faded figure is blended over what lies behind it, which two LODs at once would do twice.
+    if in_view && frame.cross_fade_view != 0u && (lod_mask & FADED) == 0u {
+        let level = fractional_lod(outfit, pixels * pixel / size);
+        finest = u32(level);
+        lod_mask |= finest + 1u + select(0u, CROSS_FADING, level > f32(finest));
+    } else if in_view {
         finest = select_lod(outfit, pixels * pixel / size);
         lod_mask |= finest + 1u;
     }

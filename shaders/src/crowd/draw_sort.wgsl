@@ -36,7 +36,16 @@ fn count_lanes(lanes: vec2u) -> u32 {
 }
 
 fn draw_count() -> u32 {
-    return LANES * frame.views * frame.draws_per_list;
+    return LANES * frame.all_views * frame.draws_per_list;
+}
+
+// Returns the draw that lists a figure a second time for its outline, or `NONE`.
+fn outline_draw(row: u32, lod_mask: u32) -> u32 {
+    let lod = lod_field(lod_mask, 0u);
+    if frame.outline_view == 0u || lod == 0u || (styles[row].fade >> 24u) == 0u {
+        return NONE;
+    }
+    return draw_of(styles[row].outfit, (lod - 1u) % CROSS_FADING, frame.outline_view, lod_mask);
 }
 
 // Returns the index in `scratch.words` of the first of the counts that belong to a row's tile.
@@ -86,6 +95,13 @@ fn rank(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lan
             }
         }
 
+        // The order of a mask's figures does not show, so they need no stable rank.
+        let outlined = outline_draw(row, lod_mask);
+        if outlined != NONE {
+            let own_rank = atomicAdd(&scratch.words[counts + outlined], 1u);
+            cull_results[row].ranks[2] = (cull_results[row].ranks[2] & 0xffffu) | (own_rank << 16u);
+        }
+
         for (var digit = 0u; digit < own_digits; digit++) {
             atomicStore(&lane_sets[lane_set_of(digit, lod_mask, kind) + word], 0u);
         }
@@ -95,21 +111,8 @@ fn rank(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lan
     }
 }
 
-@compute @workgroup_size(64)
-fn allocate(@builtin(global_invocation_id) id: vec3u) {
-    let first = id.x;
-    if first >= draw_count() || draws[first].submesh_count == 0u {
-        return;
-    }
-    var count = 0u;
-    for (var tile = 0u; tile < frame.tiles; tile++) {
-        let at = tile * draw_count() + first;
-        let in_tile = atomicLoad(&scratch.words[at]);
-        atomicStore(&scratch.words[at], count);
-        count += in_tile;
-    }
-    // Where a draw's range lies does not show in the picture, so the ranges come in any order.
-    let start = atomicAdd(&scratch.visible_count, count);
+// Gives the draws of one LOD their range of `visible_rows`, and returns the triangles of one figure.
+fn fill_draws(first: u32, start: u32, count: u32) -> u32 {
     var triangles_each = 0u;
     for (var draw = first; draw < first + draws[first].submesh_count; draw++) {
         var indices = draws[draw].indices_per_copy;
@@ -124,7 +127,35 @@ fn allocate(@builtin(global_invocation_id) id: vec3u) {
         }
         triangles_each += indices / 3u;
     }
-    if draws[first].view == 0u {
+    return triangles_each;
+}
+
+@compute @workgroup_size(64)
+fn allocate(@builtin(global_invocation_id) id: vec3u) {
+    let first = id.x;
+    if first >= draw_count() || draws[first].submesh_count == 0u {
+        return;
+    }
+    // The coarser LOD of a cross-fade draws the finer one's figures, and is filled in with that.
+    let is_cross_fade = frame.cross_fade_view != 0u && draws[first].view >= frame.cross_fade_view;
+    if is_cross_fade && draws[first].view != frame.cross_fade_view {
+        return;
+    }
+    var count = 0u;
+    for (var tile = 0u; tile < frame.tiles; tile++) {
+        let at = tile * draw_count() + first;
+        let in_tile = atomicLoad(&scratch.words[at]);
+        atomicStore(&scratch.words[at], count);
+        count += in_tile;
+    }
+    // Where a draw's range lies does not show in the picture, so the ranges come in any order.
+    let start = atomicAdd(&scratch.visible_count, count);
+    var triangles_each = fill_draws(first, start, count);
+    let coarser = first + draws[first].submesh_count + LANES * frame.draws_per_list;
+    if is_cross_fade && coarser < draw_count() {
+        triangles_each += fill_draws(coarser, start, count);
+    }
+    if draws[first].view == 0u || is_cross_fade {
         atomicAdd(&scratch.figures, count);
     }
     let low = count * triangles_each;
@@ -160,6 +191,11 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
             textureStore(visible_rows, visible_row_texel(index), vec4u(page.first_row + row));
         }
     }
+    let outlined = outline_draw(row, lod_mask);
+    if outlined != NONE {
+        let index = draws[outlined].first_visible + atomicLoad(&scratch.words[offsets + outlined]) + (cull_results[row].ranks[2] >> 16u);
+        textureStore(visible_rows, visible_row_texel(index), vec4u(page.first_row + row));
+    }
 
     var palette = cull_results[row].bucket;
     if palette != NONE {
@@ -172,7 +208,12 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     let scale = placement.scale * outfits[style.outfit].size;
     let visibility = select(0u, outfits[style.outfit].visibility, posed);
     let opacity = u32(round(opacity_of(style) * FULL_OPACITY)) << PALETTE_BITS;
-    let colors = vec4u(pack_unorm16(unpack_srgb(style.tint)), pack_unorm16(unpack_srgb(style.flash)));
+    var tint = unpack_srgb(style.tint);
+    if lod_field(lod_mask, 0u) > CROSS_FADING {
+        let error = allowed_pixels(style.outfit) * pixel_at_figure(style.outfit, placement) / largest_scale(placement);
+        tint.a = fractional_lod(style.outfit, error) - f32(lod_field(lod_mask, 0u) - 1u - CROSS_FADING);
+    }
+    let colors = vec4u(pack_unorm16(tint), pack_unorm16(unpack_srgb(style.flash)));
     let texel = record_texel(page.first_row + row);
     textureStore(records, texel, vec4u(bitcast<vec3u>(offset), select(0u, palette, posed) | opacity));
     textureStore(records, texel + vec2u(1u, 0u), bitcast<vec4u>(placement.rotation));

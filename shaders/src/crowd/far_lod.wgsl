@@ -27,6 +27,9 @@ struct Fragment {
 #if POSED_WINDING
     @location(7) @interpolate(flat) is_flipped: u32,
 #endif
+#if CROSS_FADE
+    @location(8) @interpolate(flat) cross_fade: f32,
+#endif
 #if HDR
     // These are the fields of `Shares`, but for the sunlight that shadows may yet take away.
     @location(13) @interpolate(flat) shares: vec2f,
@@ -41,7 +44,8 @@ fn hemisphere_gradient() -> vec3f {
 fn vertex(vertex: Vertex) -> Fragment {
     let skinned = skin(vertex);
     let colors = figure_colors(skinned, vertex.metallic_roughness.z);
-    let color = vertex_color(vertex).rgb * colors.tint;
+    let albedo = baked_albedo(vertex, skinned.row);
+    let color = albedo.color * colors.tint;
     let normal = skinned.face_normal;
     let lit = 1.0 - vertex.metallic_roughness.w;
     let metallic_roughness = vertex.metallic_roughness;
@@ -59,7 +63,7 @@ fn vertex(vertex: Vertex) -> Fragment {
     light.unshadowed += punctual.reflected;
     occludable += OCCLUDED_DIRECT_SHARE * punctual.reflected;
 #endif
-    light.unshadowed = mix(color, light.unshadowed, lit) + vertex.emissive.rgb;
+    light.unshadowed = mix(color, light.unshadowed, lit) + albedo.emissive;
     light.sun *= lit;
     light = apply_flash_and_fog(light, colors.flash, skinned.offset);
     let roundness = unpack4x8snorm(vertex.surface.x).w * lit * (1.0 - 0.8 * vertex.metallic_roughness.x);
@@ -91,6 +95,9 @@ fn vertex(vertex: Vertex) -> Fragment {
 #if POSED_WINDING
     out.is_flipped = skinned.is_flipped;
 #endif
+#if CROSS_FADE
+    out.cross_fade = cross_fade_of(vertex, skinned);
+#endif
     return out;
 }
 
@@ -119,5 +126,9 @@ fn fragment(
 #if HDR
     shares = Shares(in.shares.x, max(in.shares.y + OCCLUDED_DIRECT_SHARE * luminance(sun), 0.0));
 #endif
-    return figure_output(max(color, vec3f(0.0)), shares, in.color.a, in.pixel.z);
+    var out = figure_output(max(color, vec3f(0.0)), shares, in.color.a, in.pixel.z);
+#if CROSS_FADE
+    out.samples = cross_fade_samples(in.pixel.xy, in.cross_fade);
+#endif
+    return out;
 }

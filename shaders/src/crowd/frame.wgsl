@@ -79,6 +79,17 @@ struct FrameUniforms {
     pose_budget: vec2u,
     // The list of posing jobs starts at this index of `scratch.words`.
     job_list: u32,
+    // More views follow those of the camera and the cascades, and this counts them all. Each is the
+    // camera's again, with lists of draws of its own.
+    all_views: u32,
+    // This view has the outlined figures a second time. It is 0 if there are none.
+    outline_view: u32,
+    // This view has the finer LOD of the figures that are between two, and the next view has the
+    // coarser. It is 0 if LODs are not cross-faded.
+    cross_fade_view: u32,
+    outline_width: f32,
+    // This is the time that surface shaders see. It stays 0 while no look has one.
+    time: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: FrameUniforms;
@@ -91,7 +102,8 @@ fn visible_row_texel(index: u32) -> vec2u {
 }
 
 // Returns the first of a figure's four texels. They hold its offset with its palette and opacity,
-// its rotation, its scale and visibility bits, and its tint and flash.
+// its rotation, its scale and visibility bits, and its tint and flash. In place of the tint's alpha
+// is the share of the coarser LOD in a cross-fade.
 fn record_texel(row: u32) -> vec2u {
     return vec2u((row & 511u) * 4u, row >> 9u);
 }

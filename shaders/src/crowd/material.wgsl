@@ -7,7 +7,7 @@ struct GpuMaterial {
     normal_scale: f32,
     occlusion_strength: f32,
     // Each map's UV transform takes two rows. The first row's w is the UV set that the map reads.
-    @align(16) transforms: array<vec4f, 10>,
+    @align(16) transforms: array<vec4f, 12>,
 }
 
 @group(1) @binding(0) var<uniform> material: GpuMaterial;
@@ -21,6 +21,8 @@ struct GpuMaterial {
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(11) var region_map: texture_2d<f32>;
+@group(1) @binding(12) var region_sampler: sampler;
 
 fn map_uv(map: u32, uvs: vec4f) -> vec2f {
     let first = material.transforms[2u * map];

@@ -139,7 +139,8 @@ fn finest_lod(lod_mask: u32) -> u32 {
     var finest = NONE;
     for (var view = 0u; view < frame.views; view++) {
         // A view that lacks the figure wraps round to `NONE`.
-        finest = min(finest, lod_field(lod_mask, view) - 1u);
+        let lod = lod_field(lod_mask, view) - 1u;
+        finest = min(finest, select(lod % CROSS_FADING, NONE, lod == NONE));
     }
     return finest;
 }

@@ -15,11 +15,8 @@ struct Fragment {
 @vertex
 fn vertex(vertex: Vertex) -> Fragment {
     let skinned = skin(vertex);
-    let cascade = frame.cascades[vertex.draw.y - 1u];
-    let at = vec4f(skinned.offset, 1.0) * frame.sun_from_offset;
     var out: Fragment;
-    out.pixel = vec4f((at.xy - cascade.xy) * cascade.z, at.z, 1.0);
-    out.pixel.y *= frame.cascade_stretch[vertex.draw.y - 1u];
+    out.pixel = project_in_view(vertex, skinned.offset);
 #if CUTOUT DITHER
     out.alphas = vec2f(vertex_color(vertex).a, skinned.opacity);
     out.uvs = vertex_uvs(vertex);
@@ -51,13 +48,7 @@ fn fragment(
     opacity *= step(material.cutoff, alpha);
 #endif
 #endif
-#if SOFT_SHADOWS
-    // The soft filter cancels this pattern exactly, so the shadow is evenly pale.
-    let threshold = (f32(bayer_rank(vec2u(in.pixel.xy))) + 0.5) / 16.0;
-#else
-    let threshold = dither(in.pixel.xy);
-#endif
-    if opacity < threshold {
+    if opacity < shadow_dither(in.pixel.xy) {
         discard;
     }
 #endif

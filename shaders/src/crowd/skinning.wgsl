@@ -26,6 +26,15 @@ struct Vertex {
     // x is the index of the vertex's first morph delta, and y is how many it has.
     @location(12) morph_deltas: vec2u,
 #endif
+#if REGIONS BAKED_REGIONS
+    // These are the two fields of a `RegionVertex`.
+    @location(4) region_slots: vec4u,
+    @location(5) region_weights: vec4f,
+#endif
+#if SURFACE_SHADER
+    // xyz is the vertex's place in the rest pose, and w is the longest side of that pose.
+    @location(13) rest: vec4f,
+#endif
 }
 
 // A morph delta is what one morph target adds to one vertex.
@@ -54,6 +63,8 @@ struct Skinned {
     face_normal: vec3f,
     tangent: vec4f,
     opacity: f32,
+    row: u32,
+    scale: vec3f,
     record: vec2u,
     // This is 1 where the pose has mirrored the mesh, so that its front faces wind the other way.
     is_flipped: u32,
@@ -164,8 +175,33 @@ fn skin(vertex: Vertex) -> Skinned {
     skinned.is_flipped = u32((dot(joint[0].xyz, cross(joint[1].xyz, joint[2].xyz)) < 0.0) != mirrored_at_rest);
 #endif
     skinned.opacity = f32(header.w >> PALETTE_BITS) / FULL_OPACITY;
+    skinned.row = row;
+    skinned.scale = scale;
     skinned.record = record;
     return skinned;
+}
+
+// Projects a point into the draw's view, which is the camera's or a shadow cascade's.
+fn project_in_view(vertex: Vertex, offset: vec3f) -> vec4f {
+#if CASTER
+    let cascade = frame.cascades[vertex.draw.y - 1u];
+    let at = vec4f(offset, 1.0) * frame.sun_from_offset;
+    var clip = vec4f((at.xy - cascade.xy) * cascade.z, at.z, 1.0);
+    clip.y *= frame.cascade_stretch[vertex.draw.y - 1u];
+    return clip;
+#else
+    return project(offset);
+#endif
+}
+
+// Returns the opacity below which a texel of the shadow map is left out.
+fn shadow_dither(texel: vec2f) -> f32 {
+#if SOFT_SHADOWS
+    // The soft filter cancels this pattern exactly, so the shadow is evenly pale.
+    return (f32(bayer_rank(vec2u(texel))) + 0.5) / 16.0;
+#else
+    return dither(texel);
+#endif
 }
 
 // Returns a pixel's threshold for screen-door transparency. The R2 sequence spreads the kept pixels

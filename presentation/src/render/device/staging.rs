@@ -106,6 +106,19 @@ impl Upload<'_> {
         row_length: usize,
         values: &[T],
     ) {
+        self.write_texture_area(target, [0, 0], target.width(), values, row_length);
+    }
+
+    /// Writes rows that are `width` texels wide, from the texel `[x, y]` down. Each takes
+    /// `row_length` of the values.
+    pub fn write_texture_area<T: Pod>(
+        &mut self,
+        target: &wgpu::Texture,
+        [x, y]: [u32; 2],
+        width: u32,
+        values: &[T],
+        row_length: usize,
+    ) {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         self.bytes += bytes.len() as u64;
         self.record_copy();
@@ -123,8 +136,11 @@ impl Upload<'_> {
         };
         self.encoder.copy_buffer_to_texture(
             wgpu::TexelCopyBufferInfo { buffer: &self.staging.buffers[*staged].buffer, layout },
-            target.as_image_copy(),
-            wgpu::Extent3d { height: (values.len() / row_length) as u32, ..target.size() },
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x, y, z: 0 },
+                ..target.as_image_copy()
+            },
+            wgpu::Extent3d { width, height: (values.len() / row_length) as u32, ..target.size() },
         );
         self.cursor += bytes.len();
     }

@@ -3,6 +3,7 @@
 use wgpu::LoadOp;
 
 use super::effects::Effects;
+use super::outline::OutlinePass;
 use super::post::PostPasses;
 use super::recorder::{PassRecorder, begin_pass, color_attachment};
 use super::{fades, opaque, sky, transparent};
@@ -17,6 +18,7 @@ use crate::scene::Scene;
 pub(crate) struct PicturePasses<'a> {
     pub scene: &'a Scene,
     pub frame: &'a FrameUniforms,
+    pub outlines: &'a OutlinePass,
     pub effects: &'a Effects,
     pub front_fades: Option<&'a FrontFades>,
     /// These are there if the scene is drawn in HDR.
@@ -28,6 +30,7 @@ impl PicturePasses<'_> {
         let Attachments { layer_depth, depth, multisampled, .. } = recorder.attachments;
         let blends_fades = recorder.scene_variant.contains(Variant::BLENDED);
         let fades = self.front_fades.zip(layer_depth.as_ref()).filter(|_| blends_fades);
+        self.outlines.record(recorder, encoder);
         let mut pass = opaque::record(recorder, encoder, self.scene.environment().horizon);
         // A sky of one colour takes no draw, since the target was cleared to the horizon's colour.
         if self.frame.flat_background == 0.0 {
@@ -45,6 +48,7 @@ impl PicturePasses<'_> {
             pass = transparent::record(recorder, encoder, oit);
         }
         let Some(post) = self.post else {
+            self.outlines.composite(recorder, &mut pass);
             recorder.draw_calls += self.effects.draw(&mut pass);
             return;
         };
@@ -55,7 +59,7 @@ impl PicturePasses<'_> {
         }
 
         // Overlays are tested against the depth, so the picture under them needs as many samples.
-        let has_overlays = self.effects.has_overlays();
+        let has_overlays = self.effects.has_overlays() || self.frame.outline_view != 0;
         let mapped = multisampled.as_ref().filter(|_| has_overlays).unwrap_or(recorder.view);
         recorder.draw_calls += post.record_picture(encoder, recorder.queries, mapped);
         if has_overlays {
@@ -63,6 +67,7 @@ impl PicturePasses<'_> {
             let timestamps = recorder.queries.render_timestamps(TimedPass::Draw);
             let group = &recorder.groups.color;
             let mut pass = begin_pass(encoder, &colors, depth, LoadOp::Load, timestamps, group);
+            self.outlines.composite(recorder, &mut pass);
             recorder.draw_calls += self.effects.draw_overlays(&mut pass);
         }
     }

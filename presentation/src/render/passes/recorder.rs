@@ -1,11 +1,13 @@
 //! Holds what the render passes share: how a pass begins, and the indirect draws of the figures.
 
 use std::mem::offset_of;
+use std::ops::Range;
+use std::sync::Arc;
 
 use wgpu::{LoadOp, RenderPass, StoreOp, TextureView};
 
 use crate::render::device::queries::{GpuQueries, TimedPass};
-use crate::render::layout::{Draw, LANES};
+use crate::render::layout::{Draw, FrameUniforms, LANES};
 use crate::render::pipelines::{PipelineCache, PipelineKind};
 use crate::render::resources::batches::GpuBatches;
 use crate::render::resources::gpu_scene::SceneGroups;
@@ -18,6 +20,7 @@ pub(super) const CAMERA_VIEW: usize = 0;
 /// The state that one frame's render passes are recorded with.
 pub(crate) struct PassRecorder<'a> {
     pub pipelines: &'a mut PipelineCache,
+    pub frame: &'a FrameUniforms,
     pub batches: &'a GpuBatches,
     pub groups: &'a SceneGroups,
     pub attachments: &'a Attachments,
@@ -76,27 +79,39 @@ impl<'a> PassRecorder<'a> {
         pass_variant: impl Fn(Variant) -> Option<Variant>,
     ) {
         let GpuBatches { draws, draws_per_list, .. } = self.batches;
-        let scene_variant = self.scene_variant;
+        let (scene_variant, frame) = (self.scene_variant, self.frame);
         let mut bound = None;
         for (entry, meshes) in self.batches.iter().filter(|(entry, _)| entry.figure_count > 0) {
-            if view != CAMERA_VIEW && !entry.casts_shadow {
+            let is_in_view = match view {
+                CAMERA_VIEW => true,
+                _ if view == frame.outline_view as usize => entry.has_outlined,
+                _ => entry.casts_shadow,
+            };
+            if !is_in_view {
                 continue;
             }
             pass.set_vertex_buffer(1, meshes.vertices.slice(..));
             pass.set_index_buffer(meshes.indices.slice(..), wgpu::IndexFormat::Uint32);
-            if let Some(extras) = &meshes.extras {
-                pass.set_vertex_buffer(2, extras.slice(..));
+            for (slot, stream) in
+                (2..).zip([&meshes.extras, &meshes.regions, &meshes.rest_positions])
+            {
+                stream.iter().for_each(|stream| pass.set_vertex_buffer(slot, stream.slice(..)));
             }
             let in_use = scene_variant | Variant::DITHER.when(entry.has_faded);
-            for lane in (0..LANES).filter(|&lane| in_use.contains(Variant::of_lane(lane))) {
-                let first = (LANES * view + lane) * draws_per_list + entry.first_draw;
-                for (draw, submesh) in (first..).zip(&meshes.submeshes) {
+            for list in lists_of(frame, view, in_use, entry.record.lod_count) {
+                let first = list.index * draws_per_list + entry.first_draw;
+                let is_faded = list.variant.contains(Variant::DITHER);
+                let shader = meshes.shaders.of_lane(is_faded);
+                let submeshes = (first..).zip(&meshes.submeshes);
+                for (draw, submesh) in submeshes.filter(|(_, it)| list.lods.contains(&it.lod)) {
                     let variant = submesh.variant
                         | scene_variant & Variant::LIGHTING
-                        | Variant::of_lane(lane);
+                        | list.variant
+                        | meshes.shaders.variant(is_faded);
                     let Some(variant) = pass_variant(variant) else { continue };
-                    if bound.replace(variant) != Some(variant) {
-                        let kind = PipelineKind::Figure(variant);
+                    let pipeline = (variant, shader.map(Arc::as_ptr));
+                    if bound.replace(pipeline) != Some(pipeline) {
+                        let kind = PipelineKind::figure(variant, shader);
                         pass.set_pipeline(self.pipelines.get(kind, &self.attachments.target));
                     }
                     let groups =
@@ -113,6 +128,39 @@ impl<'a> PassRecorder<'a> {
             }
         }
     }
+}
+
+/// One list of indirect draws, the options of its figures, and the LODs that can have any.
+struct DrawList {
+    index: usize,
+    variant: Variant,
+    lods: Range<u32>,
+}
+
+/// Lists a batch's draws in one view, for the lanes that are `in_use`. The camera's view also has
+/// the finer and the coarser LOD of the solid figures that are cross-fading.
+fn lists_of(
+    frame: &FrameUniforms,
+    view: usize,
+    in_use: Variant,
+    lod_count: u32,
+) -> impl Iterator<Item = DrawList> {
+    let finer = frame.cross_fade_view as usize;
+    let views = [
+        (view, Variant::empty(), 0..lod_count),
+        (finer, Variant::CROSS_FADE, 0..lod_count.saturating_sub(1)),
+        (finer + 1, Variant::CROSS_FADE, 1..lod_count),
+    ];
+    let count = if view == CAMERA_VIEW && finer != 0 { views.len() } else { 1 };
+    views.into_iter().take(count).flat_map(move |(view, option, lods)| {
+        let in_use = in_use - Variant::DITHER.when(!option.is_empty());
+        let lanes = (0..LANES).filter(move |&lane| in_use.contains(Variant::of_lane(lane)));
+        lanes.map(move |lane| DrawList {
+            index: LANES * view + lane,
+            variant: Variant::of_lane(lane) | option,
+            lods: lods.clone(),
+        })
+    })
 }
 
 /// Attaches `multisampled` if there is one, which the last pass resolves into `view`, and otherwise

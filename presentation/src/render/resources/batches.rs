@@ -21,11 +21,12 @@ use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 use crate::render::error::RenderError;
 use crate::render::layout;
-use crate::render::layout::{LANES, VIEWS};
+use crate::render::layout::{LANES, MAX_VIEWS};
+use crate::render::linked_shader::LinkedShader;
 use crate::render::variant::Variant;
 use crate::scene::Scene;
 
-/// With more faded nodes than this, every batch is taken to have some.
+/// With more faded or outlined nodes than this, every batch is taken to have some.
 const MAX_FADED_SEARCHED: usize = 1 << 14;
 
 /// How much of what a batch should show is in its meshes.
@@ -48,6 +49,8 @@ pub(crate) struct GpuBatch {
     pub casts_shadow: bool,
     /// Whether any of its figures may be faded.
     pub has_faded: bool,
+    /// Whether any of its figures may have an outline.
+    pub has_outlined: bool,
     serial: u64,
     /// This is the batch as the scene has it now, and `pieces` are what that needs.
     wanted: Arc<Batch>,
@@ -158,15 +161,37 @@ impl GpuBatches {
 
     /// Notes which batches need the draws for faded figures in this frame. `faded` lists the outfit
     /// of each faded node.
-    pub fn mark_faded(&mut self, outfits: &OutfitCache, mut faded: impl Iterator<Item = u32>) {
-        for outfit in faded.by_ref().take(MAX_FADED_SEARCHED).filter(|&it| it != Style::NO_OUTFIT) {
-            if let Some(entry) = &mut self.entries[outfits.batch_of(outfit) as usize] {
-                entry.has_faded = true;
-            }
+    pub fn mark_faded(&mut self, outfits: &OutfitCache, faded: impl Iterator<Item = u32>) {
+        self.mark(outfits, faded, |entry| entry.has_faded = true);
+    }
+
+    /// Does the same for outlines, and returns whether any batch has one.
+    pub fn mark_outlined(
+        &mut self,
+        outfits: &OutfitCache,
+        nodes: impl Iterator<Item = u32>,
+    ) -> bool {
+        self.mark(outfits, nodes, |entry| entry.has_outlined = true);
+        self.iter().any(|(entry, _)| entry.has_outlined)
+    }
+
+    fn mark(
+        &mut self,
+        outfits: &OutfitCache,
+        mut nodes: impl Iterator<Item = u32>,
+        mark: fn(&mut GpuBatch),
+    ) {
+        for outfit in nodes.by_ref().take(MAX_FADED_SEARCHED).filter(|&it| it != Style::NO_OUTFIT) {
+            self.entries[outfits.batch_of(outfit) as usize].iter_mut().for_each(mark);
         }
-        if faded.next().is_some() {
-            self.entries.iter_mut().flatten().for_each(|entry| entry.has_faded = true);
+        if nodes.next().is_some() {
+            self.entries.iter_mut().flatten().for_each(mark);
         }
+    }
+
+    /// Lists the surface shaders of all the batches.
+    pub fn shaders(&self) -> impl Iterator<Item = &Arc<LinkedShader>> {
+        self.iter().flat_map(|(_, meshes)| meshes.shaders.iter())
     }
 
     /// Lists the batches that have meshes, in the order of drawing.
@@ -216,6 +241,7 @@ impl GpuBatches {
     fn count_figures(&mut self, outfits: &OutfitCache) {
         for entry in self.entries.iter_mut().flatten() {
             (entry.figure_count, entry.casts_shadow, entry.has_faded) = (0, false, false);
+            entry.has_outlined = false;
         }
         for (_, cached, figures) in outfits.iter().filter(|&(.., figures)| figures > 0) {
             if let Some(entry) = &mut self.entries[cached.batch as usize] {
@@ -245,6 +271,7 @@ impl GpuBatches {
                         figure_count: 0,
                         casts_shadow: false,
                         has_faded: false,
+                        has_outlined: false,
                         serial,
                         wanted: Arc::clone(batch),
                         progress: Progress::Outdated,
@@ -348,7 +375,7 @@ impl GpuBatches {
                 ..Zeroable::zeroed()
             }));
         }
-        let lists = (0..(LANES * VIEWS) as u32).flat_map(|index| {
+        let lists = (0..(LANES * MAX_VIEWS) as u32).flat_map(|index| {
             list.iter().map(move |draw| layout::Draw { view: index / LANES as u32, ..*draw })
         });
         let draws: Vec<layout::Draw> = lists.collect();

@@ -54,6 +54,8 @@ pub(super) struct Block {
     mirrored: [u64; 2],
     /// This has a bit for each row that is not opaque.
     faded: u64,
+    /// This has a bit for each row that has an outline.
+    outlined: u64,
     /// This is false until its bounds are asked for after a change.
     has_bounds: bool,
 }
@@ -91,6 +93,7 @@ impl BlockSummary {
         let (block, bit) = (&mut self.blocks[row / BLOCK], row % BLOCK);
         let is_faded = style.fade & style.tint[3] != u8::MAX;
         block.faded = block.faded & !(1 << bit) | u64::from(is_faded) << bit;
+        block.outlined = block.outlined & !(1 << bit) | u64::from(style.is_outlined) << bit;
         block.has_bounds = false;
     }
 
@@ -102,6 +105,12 @@ impl BlockSummary {
     /// winding.
     pub fn any_mirrored(&self) -> bool {
         self.blocks.iter().any(|block| block.mirrored != [0; 2])
+    }
+
+    /// Lists the rows that have outlines.
+    pub fn outlined_rows(&self) -> impl Iterator<Item = usize> + '_ {
+        let blocks = (0..).step_by(BLOCK).zip(&self.blocks);
+        blocks.flat_map(|(first, block)| bits(block.outlined).map(move |bit| first + bit))
     }
 
     /// Lists the rows that are faded.

@@ -5,6 +5,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use super::batches::GpuBatches;
 use super::environment_map::GpuEnvironmentMap;
 use super::fade_layers::FadeLayers;
+use super::figure_table::FigureTable;
 use super::instance_pages::InstancePages;
 use super::lights::GpuLights;
 use super::scratch::Scratch;
@@ -22,6 +23,8 @@ use crate::scene::Scene;
 
 /// One dispatch can play this many bytes of mix steps, and every device can bind them.
 const MAX_MIX_BYTES: u64 = 128 << 20;
+/// The time that surface shaders see wraps at this many seconds, where an `f32` still has steps of 0.25 ms.
+const SHADER_TIME_PERIOD: f64 = 3600.0;
 
 /// Bind group 0 of the render passes.
 pub(crate) struct SceneGroups {
@@ -42,6 +45,7 @@ pub(crate) struct GpuScene {
     pub frame_buffer: wgpu::Buffer,
     pub fade_layers: FadeLayers,
     environment_map: GpuEnvironmentMap,
+    figure_table: FigureTable,
     lights: GpuLights,
     shadow_map: Option<wgpu::TextureView>,
     uploaded_frame: Option<FrameUniforms>,
@@ -65,6 +69,7 @@ impl GpuScene {
             ),
             fade_layers: FadeLayers::new(gpu),
             environment_map: GpuEnvironmentMap::new(device),
+            figure_table: FigureTable::new(device),
             lights: GpuLights::new(device),
             shadow_map: None,
             uploaded_frame: None,
@@ -122,6 +127,12 @@ impl GpuScene {
                 );
             }
         }
+        let outlined = self.instances.summary.outlined_rows().map(|row| styles[row].outfit);
+        frame.add_views(settings, self.batches.mark_outlined(&scene.looks.outfits, outlined));
+        if self.batches.shaders().next().is_some() {
+            frame.time = scene.time().rem_euclid(SHADER_TIME_PERIOD) as f32;
+        }
+        replaced |= self.figure_table.update(upload, &scene.instances);
         let aspect = size[0] as f32 / size[1] as f32;
         replaced |= self.lights.update(upload, scene, &mut frame, aspect);
         let demand = self.batches.pose_demand(self.instances.pages.len());
@@ -150,10 +161,12 @@ impl GpuScene {
         self.shadow_map.as_ref().filter(|_| frame.views > 1)
     }
 
-    /// Returns the options of `Variant::LIGHTING` that do not depend on what is in view.
+    /// Returns the options of `Variant::LIGHTING` that do not depend on what is in view, and
+    /// `CROSS_FADE` if some figures may have that.
     pub fn lighting(&self, frame: &FrameUniforms, settings: &Settings) -> Variant {
         let has_map = self.environment_map.is_present();
         Variant::SHADOWS.when(settings.shadows)
+            | Variant::CROSS_FADE.when(settings.lod_fade)
             | Variant::SOFT_SHADOWS.when(settings.has_soft_shadows())
             | Variant::SHADOW_DISTANCE.when(settings.shadows && frame.shadow_distance.is_finite())
             | Variant::HDR.when(settings.is_hdr())
@@ -201,6 +214,7 @@ impl GpuScene {
                 Sampler(&self.environment_map.sampler),
                 TextureView(front_fades),
                 layer.as_entire_binding(),
+                TextureView(&self.figure_table.texture),
             ];
             binding::group(device, layout, resources)
         };

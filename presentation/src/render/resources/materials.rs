@@ -9,15 +9,14 @@ use image::RgbaImage;
 use wgpu::BindingResource;
 
 use super::mipmaps;
-use crate::lod::shading;
 use crate::lod::shading::OPAQUE_ALPHA;
-use crate::model::material::{Alpha, Filter, Material, Sampler, Wrap};
+use crate::model::material::{Alpha, Filter, MAPS, Material, Sampler, Wrap};
 use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 use crate::render::layout;
 
-/// This says which of a material's five maps hold sRGB colours.
-const SRGB: [bool; 5] = [true, false, false, false, true];
+/// This says which of a material's maps hold sRGB colours.
+const SRGB: [bool; MAPS] = [true, false, false, false, true, false];
 /// The smallest mipmap of an atlas that is read is this many texels across.
 const MIN_ATLAS_TEXELS: u32 = 64;
 
@@ -55,7 +54,7 @@ impl GpuMaterials {
         if let Some((_, group)) = self.groups.iter().find(|(known, _)| *known == key) {
             return Arc::clone(group);
         }
-        let maps = shading::texture_maps(material).into_iter().zip(SRGB).map(|(map, srgb)| {
+        let maps = material.maps().into_iter().zip(SRGB).map(|(map, srgb)| {
             let Some(map) = map else { return self.placeholder.clone() };
             let image = self.images.entry((Arc::as_ptr(&map.image).addr(), srgb));
             let side = map.image.width().max(map.image.height());
@@ -85,11 +84,7 @@ impl GpuMaterials {
     /// Frees the materials that no mesh has, but for those in `kept`.
     pub fn free_unused(&mut self, kept: &[&Material]) {
         self.groups.retain(|((it, _), group)| Arc::strong_count(group) > 1 || kept.contains(&it));
-        let maps = self
-            .groups
-            .iter()
-            .flat_map(|((material, _), _)| shading::texture_maps(material))
-            .flatten();
+        let maps = self.groups.iter().flat_map(|((material, _), _)| material.maps()).flatten();
         let used: HashSet<usize> = maps.map(|map| Arc::as_ptr(&map.image).addr()).collect();
         self.images.retain(|(address, _), _| used.contains(address));
     }
@@ -102,7 +97,7 @@ fn uniforms(material: &Material) -> layout::GpuMaterial {
         normal_scale: material.normal_scale,
         occlusion_strength: material.occlusion_strength,
         padding: [0; 2],
-        transforms: shading::texture_maps(material).map(|map| {
+        transforms: material.maps().map(|map| {
             let (transform, set) =
                 map.map_or((Affine2::IDENTITY, 0), |map| (map.transform, map.uv_set));
             let [u, v, translation] = transform.to_cols_array_2d();

@@ -11,7 +11,7 @@ use super::pieces::PieceSet;
 use crate::lod::chain::LodChain;
 use crate::lod::mesh::{Lod, Shading};
 use crate::lod::traversal::{STACK_DEPTH, TraversalStep, traversal_steps};
-use crate::lod::vertex::{ExtraVertex, Vertex};
+use crate::lod::vertex::{ExtraVertex, RegionVertex, Vertex};
 use crate::lod::visibility::VisibilityBits;
 use crate::look::batch::Batch;
 use crate::look::outfit::Outfit;
@@ -19,6 +19,7 @@ use crate::render::device::binding;
 use crate::render::device::gpu::Gpu;
 use crate::render::error::RenderError;
 use crate::render::layout;
+use crate::render::linked_shader::BatchShaders;
 use crate::render::variant::Variant;
 
 /// A last LOD with at most this many vertices is repeated, since an instance that small would leave
@@ -33,6 +34,8 @@ pub(crate) struct GpuSubmesh {
     pub indices: Range<u32>,
     /// A LOD's first submesh holds the number of submeshes that the LOD has. The others hold 0.
     pub submesh_count: u32,
+    /// This is the index of its LOD.
+    pub lod: u32,
 }
 
 impl GpuSubmesh {
@@ -49,6 +52,10 @@ pub(crate) struct BatchMeshes {
     pub bits: VisibilityBits,
     pub vertices: wgpu::Buffer,
     pub extras: Option<wgpu::Buffer>,
+    pub regions: Option<wgpu::Buffer>,
+    /// Only a batch with surface shaders has these.
+    pub rest_positions: Option<wgpu::Buffer>,
+    pub shaders: BatchShaders,
     pub indices: wgpu::Buffer,
     pub morph_deltas: Option<wgpu::BindGroup>,
     pub submeshes: Vec<GpuSubmesh>,
@@ -96,15 +103,21 @@ impl MeshUploader {
 
         let (mut vertices, mut extras) = (Vec::<Vertex>::new(), Vec::<ExtraVertex>::new());
         let (mut indices, mut submeshes) = (Vec::<u32>::new(), Vec::new());
+        let (mut regions, mut rest_positions) =
+            (Vec::<RegionVertex>::new(), Vec::<[f32; 4]>::new());
+        let mut later_rest = &chain.rest_positions[..];
         for (level, lod) in chain.lods.iter().enumerate() {
             let is_repeated = level + 1 == chain.lods.len() && can_repeat(lod);
             for (index, submesh) in lod.submeshes.iter().enumerate() {
                 let first = indices.len() as u32;
+                let own_rest = later_rest.split_off(..submesh.vertices.len()).unwrap_or_default();
                 for copy in 0..if is_repeated { layout::COPIES } else { 1 } {
                     let start = vertices.len();
                     indices.extend(submesh.indices.iter().map(|index| index + start as u32));
                     vertices.extend(submesh.vertices.iter().map(|vertex| vertex.base));
                     extras.extend(submesh.vertices.iter().map(|vertex| vertex.extra));
+                    regions.extend(submesh.vertices.iter().map(|vertex| vertex.regions));
+                    rest_positions.extend(own_rest);
                     // The place of the fourth joint, which such a mesh lacks, numbers the copy.
                     vertices[start..].iter_mut().for_each(|it| it.joints[3] |= copy as u16);
                 }
@@ -123,6 +136,7 @@ impl MeshUploader {
                     material,
                     indices,
                     submesh_count,
+                    lod: level as u32,
                 });
             }
         }
@@ -159,6 +173,11 @@ impl MeshUploader {
             vertices: binding::buffer_with(gpu, "vertices", &vertices, BufferUsages::VERTEX),
             extras: needs(Variant::EXTRA_ATTRIBUTES)
                 .then(|| binding::buffer_with(gpu, "extras", &extras, BufferUsages::VERTEX)),
+            regions: needs(Variant::REGIONS | Variant::BAKED_REGIONS)
+                .then(|| binding::buffer_with(gpu, "regions", &regions, BufferUsages::VERTEX)),
+            rest_positions: (!batch.common.shaders.is_empty())
+                .then(|| binding::buffer_with(gpu, "rest", &rest_positions, BufferUsages::VERTEX)),
+            shaders: BatchShaders::new(&batch.common.shaders),
             indices: binding::buffer_with(gpu, "indices", &indices, BufferUsages::INDEX),
             morph_deltas,
             submeshes,

@@ -6,6 +6,7 @@ pub(super) mod column_upload;
 pub(crate) mod constraints;
 mod environment_map;
 pub(crate) mod fade_layers;
+mod figure_table;
 pub(crate) mod gpu_scene;
 mod instance_columns;
 pub(crate) mod instance_pages;

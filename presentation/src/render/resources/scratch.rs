@@ -73,11 +73,12 @@ impl Scratch {
         if needs_resize {
             self.buffer = scratch_buffer(device, words + words / 8);
         }
+        let lists = frame.views as usize + usize::from(frame.outline_view != 0);
         needs_resize
             | resize_to_fit(
                 device,
                 &mut self.visible_rows,
-                (frame.views as usize * rows).div_ceil(VISIBLE_PER_LINE),
+                (lists * rows).div_ceil(VISIBLE_PER_LINE),
                 4,
             )
             | resize_to_fit(device, &mut self.records, rows.div_ceil(RECORDS_PER_LINE), 4)

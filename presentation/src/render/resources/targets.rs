@@ -11,6 +11,8 @@ pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// The first HDR target holds the scene's light, and the second the `Shares` of `output.wgsl`.
 pub(crate) const HDR_FORMATS: [TextureFormat; 2] =
     [TextureFormat::Rgba16Float, TextureFormat::Rg16Float];
+/// Half floats keep an outline's colour exact after it is multiplied by a pixel's coverage.
+pub(crate) const OUTLINE_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 pub(crate) const READABLE: TextureUsages =
     TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 
