@@ -138,7 +138,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     }
     replay.set_speed(flags.speed);
     let mut bridge = Bridge::new();
-    let prefabs = BattlePrefabs::new(&mut bridge, &flags.characters)?;
+    let prefabs = BattlePrefabs::new(&mut bridge, &flags.characters, &picture.settings())?;
     let orbit = scenery::spawn(
         bridge.scene_mut(),
         metadata::decode(replay.note()),

@@ -3,6 +3,7 @@
 mod character;
 pub mod flags;
 mod gear;
+mod light;
 pub mod metadata;
 mod model_matching;
 pub mod prefabs;
@@ -47,7 +48,7 @@ pub fn run(flags: &Flags) -> CommandResult {
         );
     }
     let mut bridge = Bridge::new();
-    let prefabs = BattlePrefabs::new(&mut bridge, &flags.characters)?;
+    let prefabs = BattlePrefabs::new(&mut bridge, &flags.characters, &flags.picture.settings())?;
     flags.check_outputs(prefabs.files(), flags.picture.screenshot.as_deref())?;
     let gpu = if flags.no_gpu { throng::Gpu::noop()? } else { flags.picture.gpu.open()? };
     // With --ticks the crowd stays the same as headless, so that the two can be compared.

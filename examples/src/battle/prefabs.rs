@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use throng::glam::{Quat, Vec3};
 use throng::{
     Animator, Attachment, Bar, Bridge, Color, Effect, Emitter, Exit, Label, Material, Mesh, Model,
-    ModelBuilder, OneShot, Placement, Prefab, Ring, secs,
+    ModelBuilder, OneShot, Placement, Prefab, Ring, Settings, secs,
 };
 
 use super::character::{Character, HEIGHT, ModelFlags};
 use super::torches::{TorchCandidate, Torches};
-use super::{gear, model_matching, sounds};
+use super::{gear, light, model_matching, sounds};
 use crate::error::CommandResult;
 use crate::lighting::EnvironmentFlag;
 
@@ -44,14 +44,23 @@ impl CharacterFlags {
 pub struct BattlePrefabs {
     /// There are torches only at night.
     torches: Option<Torches>,
+    hit_flash: Color,
     /// The flags' character was read from these files.
     files: Vec<PathBuf>,
 }
 
 impl BattlePrefabs {
-    pub fn new(bridge: &mut Bridge, flags: &CharacterFlags) -> CommandResult<Self> {
-        let character = Character::new(&flags.model)?;
-        register_fighters(bridge, &character)?;
+    pub fn new(
+        bridge: &mut Bridge,
+        flags: &CharacterFlags,
+        settings: &Settings,
+    ) -> CommandResult<Self> {
+        let mut character = Character::new(&flags.model)?;
+        if character.is_built_in {
+            character.model = light::polished(character.model, settings)?;
+        }
+        let hit_flash = light::hit_flash(flags.night, settings);
+        register_fighters(bridge, &character, hit_flash)?;
         bridge.prefab(
             "arrow",
             Prefab::new(Model::arrow()).exit(Exit::new().hold(secs(0.1)).fade(secs(0.3))),
@@ -71,7 +80,8 @@ impl BattlePrefabs {
         let files = character.model.files().chain(flags.model.bone_maps.files());
         let files = files.chain(flags.environment.file());
         Ok(Self {
-            torches: flags.night.then(|| Torches::new(character.is_built_in)),
+            torches: flags.night.then(|| Torches::new(character.is_built_in, settings)),
+            hit_flash,
             files: files.map(Path::to_owned).collect(),
         })
     }
@@ -83,7 +93,7 @@ impl BattlePrefabs {
 
     /// Puts every fighter in another model.
     pub fn replace_model(&mut self, bridge: &mut Bridge, path: &Path) -> CommandResult {
-        register_fighters(bridge, &Character::load(path, &ModelFlags::default())?)?;
+        register_fighters(bridge, &Character::load(path, &ModelFlags::default())?, self.hit_flash)?;
         if let Some(torches) = &mut self.torches {
             torches.built_in = false;
         }
@@ -97,16 +107,15 @@ impl BattlePrefabs {
 }
 
 /// Registers the prefab of every fighter.
-fn register_fighters(bridge: &mut Bridge, character: &Character) -> CommandResult {
+fn register_fighters(
+    bridge: &mut Bridge,
+    character: &Character,
+    hit_flash: Color,
+) -> CommandResult {
     let Character { model, roles, is_built_in } = character;
     let mut fighter = Prefab::new(model.clone())
         .bar("health", Bar::new().hidden_when_full().size(0.7, 0.08))
-        .on_cue(
-            "hit",
-            Effect::new()
-                .flash(Color::hex(0xffe9d0).with_alpha(0.45), secs(0.18))
-                .sound(sounds::thud()),
-        )
+        .on_cue("hit", Effect::new().flash(hit_flash, secs(0.18)).sound(sounds::thud()))
         .on_cue("shoot", Effect::new().sound(sounds::twang()));
     if let Some(animator) = animator(character) {
         fighter = fighter.animator(animator);

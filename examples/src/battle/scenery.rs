@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 
 use throng::glam::{Affine2, Quat, Vec2, Vec3};
 use throng::{
-    Color, Environment, Fog, Look, Material, Mesh, Model, ModelBuilder, Orbit, Placement, Scene,
-    Texture,
+    Color, Fog, Look, Material, Mesh, Model, ModelBuilder, Orbit, Placement, Scene, Texture,
 };
 
+use super::light;
 use crate::error::CommandResult;
 use crate::flags::PictureFlags;
 
@@ -32,10 +32,8 @@ pub fn spawn(
     );
     let view_distance =
         1.5 * half_extent.length() + 2.0 * eye.length().min(MAX_EYE_DISTANCE) + 250.0;
-    let mut environment = if night { Environment::night() } else { Environment::day() }
+    *scene.environment_mut() = light::environment(night, &flags.settings())
         .with_fog(Fog::between(0.1 * view_distance, view_distance));
-    environment.sun_direction = Vec3::new(-0.55, -0.9, -0.75);
-    *scene.environment_mut() = environment;
 
     let side = 2.0 * (half_extent.length() + 2.0 * view_distance);
     let grass = grass()?.with_transform(Affine2::from_scale(Vec2::splat(side / TILE_METRES)));

@@ -1,7 +1,7 @@
 //! Gives some fighters a torch in a night battle, and puts it out when they die.
 
 use throng::glam::Vec3;
-use throng::{Attachment, Bridge, Color, Emitter, Light, Model, NodeId, Scene};
+use throng::{Attachment, Bridge, Color, Emitter, Light, Model, NodeId, Scene, Settings};
 
 use crate::error::CommandResult;
 
@@ -23,9 +23,13 @@ pub struct Torches {
 }
 
 impl Torches {
-    pub fn new(built_in: bool) -> Self {
-        let light = Light::point(Color::hex(0xffa24d), 2.6, 8.0).flicker(0.25);
-        Self { built_in, light, emitter: Emitter::torch() }
+    pub fn new(built_in: bool, settings: &Settings) -> Self {
+        let (color, emitter) = (Color::hex(0xffa24d), Emitter::torch());
+        let (light, emitter) = match settings.tone_mapping {
+            None => (Light::point(color, 2.6, 8.0), emitter),
+            Some(_) => (Light::point(color, 4.0, 9.0).radius(1.0), emitter.brightness(3.0)),
+        };
+        Self { built_in, light: light.flicker(0.25), emitter }
     }
 
     /// Gives torches to the fighters born in the last frame, and puts out those of the dead.

@@ -67,11 +67,11 @@ impl Environment {
     pub fn dusk() -> Self {
         Self {
             sun_direction: Vec3::new(-1.0, -0.24, -0.6),
-            sun: Color::linear(1.9, 0.95, 0.42),
-            sky_light: Color::linear(0.24, 0.25, 0.38),
-            ground_light: Color::linear(0.12, 0.09, 0.08),
-            zenith: Color::hex(0x40528f),
-            horizon: Color::hex(0xe3a880),
+            sun: Color::linear(2.3, 1.3, 0.5),
+            sky_light: Color::linear(0.27, 0.29, 0.44),
+            ground_light: Color::linear(0.16, 0.12, 0.09),
+            zenith: Color::hex(0x3a5a9c),
+            horizon: Color::hex(0xe8b584),
             fog: None,
             sun_glow: 1.0,
         }

@@ -26,7 +26,12 @@ fn sky(in: Fragment) -> Output {
 #if SUN_GLOW
     // The disc is about three times as wide as the real sun's, as painters make it.
     let disc = 1.0 - smoothstep(0.011, 0.016, distance(ray, frame.to_sun));
-    color += vec4f(sun_halo(ray) * (1.0 + 12.0 * disc), 0.0);
+    color += vec4f(sun_halo(ray) * (1.0 + 24.0 * disc), 0.0);
+#endif
+#if HDR
+    // Half a step of eight bits either way hides the bands in a dark gradient.
+    let noise = (f32(bayer_rank(vec2u(in.pixel.xy))) - 7.5) / 16.0;
+    color = vec4f(max(color.rgb + noise * 0.008 * sqrt(color.rgb / frame.exposure), vec3f(0.0)), color.a);
 #endif
     return scene_output(vec4f(color.rgb * color.a, color.a), Shares(0.0, 0.0));
 }

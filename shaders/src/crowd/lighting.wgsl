@@ -13,6 +13,7 @@ struct GpuLight {
     falloff: f32,
     color: vec3f,
     // A direction's share of the light is `saturate(cosine * cone_scale + cone_offset)` squared.
+    // A point light's scale is 0, and its offset is 1 plus the square of its radius.
     cone_scale: f32,
     direction: vec3f,
     cone_offset: f32,
@@ -118,7 +119,8 @@ fn punctual_lighting(surface: Surface) -> PunctualLighting {
         let range_share = squared * light.falloff;
         let window = saturate(1.0 - range_share * range_share);
         let cone = saturate(dot(light.direction, -to_light) * light.cone_scale + light.cone_offset);
-        let incoming = light.color * (window * window * cone * cone / squared);
+        let radius_squared = select(0.0, light.cone_offset - 1.0, light.cone_scale == 0.0);
+        let incoming = light.color * (window * window * cone * cone / (squared + radius_squared));
         sum.reflected += incoming * reflected_light(surface, view, to_light);
         sum.on_face += incoming * saturate(dot(surface.normal, to_light));
         sum.on_vertex += incoming * saturate(dot(surface.vertex_normal, to_light));

@@ -43,6 +43,8 @@ struct GpuEmitterParams {
 const TAU = 6.2831853;
 // A particle is drawn no smaller than this many pixels across, and fainter to make up for it.
 const MIN_PIXELS = 2.2;
+// With HDR, glowing particles pile up to this brightness, or to twice their own if that is more.
+const PILE_BRIGHTNESS = 4.0;
 
 struct Fragment {
     @builtin(position) position: vec4f,
@@ -124,7 +126,11 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let light = color.rgb * select(frame.daylight, vec3f(1.0), glows);
     let lit = select(target_from_linear(light), max(light, vec3f(0.0)) * frame.exposure, frame.exposure > 0.0);
     let position = vec4f(clip.xy, front.z / front.w * clip.w, clip.w);
-    return Fragment(position, corner, vec4f(lit, params.coverage) * opacity);
+    // Real fire absorbs its own light, so a deep one is not much brighter than a thin one. Without
+    // that, a pile of particles in HDR would add up to a white disc.
+    let peak = max(color.r, max(color.g, color.b));
+    let absorbed = select(0.0, peak / max(PILE_BRIGHTNESS, 2.0 * peak), frame.exposure > 0.0);
+    return Fragment(position, corner, vec4f(lit, max(params.coverage, absorbed)) * opacity);
 }
 
 fn particle_color(in: Fragment) -> vec4f {

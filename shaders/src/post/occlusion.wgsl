@@ -12,7 +12,7 @@ const ANGLE_BIAS = 0.12;
 // The taps reach at most this share of the picture's height.
 const MAX_REACH = 0.14;
 // At a strength of 1, the light that is left falls by a factor of e for each 1 / GAIN of obscurance.
-const GAIN = 4.5;
+const GAIN = 9.0;
 
 // For the nearest faded surface, this holds its opacity and its depth.
 @group(0) @binding(6) var front_fades: texture_2d<f32>;

@@ -57,6 +57,18 @@ impl Light {
         Self { offset, ..self }
     }
 
+    /// Makes a point light a glowing ball of this radius, so that it does not burn out what is next
+    /// to it. It then falls with the sum of the squares of the distance and the radius. The default
+    /// is 0, and a spot light has no radius.
+    #[must_use]
+    #[doc(alias("source size", "soft"))]
+    pub fn radius(mut self, metres: f32) -> Self {
+        if self.cone[0] == 0.0 {
+            self.cone[1] = 1.0 + if metres > 0.0 { metres.min(1e6).powi(2) } else { 0.0 };
+        }
+        self
+    }
+
     /// Dims it at random like a flame, by up to this share of its intensity, from 0 to 1.
     #[must_use]
     pub fn flicker(self, share: f32) -> Self {
@@ -106,7 +118,8 @@ pub(crate) struct WorldLight {
     pub color: Vec3,
     /// A spot light shines along this unit vector.
     pub direction: Vec3,
-    /// The factor is `saturate(cosine * cone[0] + cone[1])^2`, which is 1 for a point light.
+    /// The factor is `saturate(cosine * cone[0] + cone[1])^2`, which is 1 for a point light. Its
+    /// `cone[0]` is 0, and its `cone[1]` is 1 plus the square of its radius, which is added to `d^2`.
     pub cone: [f32; 2],
 }
 

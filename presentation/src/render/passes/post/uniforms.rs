@@ -1,6 +1,7 @@
 //! Fills the uniforms of the post-processing shaders.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 use wgpu::TextureFormat;
 
 use crate::camera::Projection;
@@ -38,10 +39,11 @@ impl PostUniforms {
         target: &Target,
         has_fades: bool,
     ) -> Self {
-        // The Khronos curve takes off what surfaces reflect of white surroundings. A night has far
-        // less to reflect, and taking off as much would turn it black.
-        let brightest = (0..3).map(|at| frame.sun[at] + frame.sky_light[at]).fold(0.0, f32::max);
-        let daylight = within(brightest * frame.exposure, 1e-3, 1.0);
+        // The Khronos curve takes off what surfaces reflect of white surroundings. Dimmer ones give
+        // less to reflect, and taking off as much would make shadows garish and a night black.
+        let [sun, sky, ground] = [frame.sun, frame.sky_light, frame.ground_light].map(Vec3::from);
+        let mean_light = (0.25 * sun + 0.5 * (sky + ground)).min_element();
+        let surroundings = within(mean_light * frame.exposure, 1e-6, 1.0);
         let is_float = matches!(
             target.format,
             TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat
@@ -57,7 +59,7 @@ impl PostUniforms {
             occlusion_radius: within(settings.occlusion_radius, 0.0, 1e12),
             occlusion_strength: within(settings.ambient_occlusion, 0.0, 16.0),
             bloom_strength: BLOOM_SHARE * within(settings.bloom, 0.0, 16.0),
-            glare: FRESNEL_REFLECTANCE * daylight * daylight,
+            glare: FRESNEL_REFLECTANCE * surroundings,
             ceiling: if is_float { 65_504.0 } else { 1.0 },
             has_fades: has_fades.into(),
             padding: 0,

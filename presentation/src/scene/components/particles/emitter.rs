@@ -160,6 +160,21 @@ impl Emitter {
         self.edit(|params| (params.glows, params.cover) = (true, clamp_or_least(cover, 0.0, 1.0)))
     }
 
+    /// Multiplies the colours of glowing particles, so that they can be brighter than white and
+    /// bloom. It applies to every kind joined by [`and`](Self::and) so far.
+    #[must_use]
+    pub fn brightness(mut self, factor: f32) -> Self {
+        let factor = clamp_or_least(factor, 0.0, 1e4);
+        for layer in Arc::make_mut(&mut self.layers).iter_mut().filter(|layer| layer.glows) {
+            for color in &mut Arc::make_mut(layer).colors {
+                let [red, green, blue, alpha] = color.to_linear().to_array();
+                *color =
+                    Color::linear(factor * red, factor * green, factor * blue).with_alpha(alpha);
+            }
+        }
+        self
+    }
+
     /// A stream is in full flow from its first frame, as if it had always been running.
     #[must_use]
     pub fn warm(self) -> Self {

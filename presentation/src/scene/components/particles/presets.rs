@@ -50,6 +50,35 @@ impl Emitter {
             .warm()
     }
 
+    /// A burst of fire about 3 m across, with sparks and then smoke. It is brighter than white, so it
+    /// is made for a picture with tone mapping.
+    #[doc(alias = "explosion")]
+    pub fn fireball() -> Self {
+        let soot = Color::linear(0.05, 0.045, 0.04);
+        let billow = Self::new().radius(0.3).gravity(Vec3::Y * 3.0).drag(4.0);
+        let smoke = billow
+            .clone()
+            .count(40)
+            .life(1.2, 2.0)
+            .speed(2.0, 5.5)
+            .sizes([0.5, 1.3, 1.7])
+            .colors([0.0, 0.6, 0.45, 0.2, 0.0].map(|alpha| soot.with_alpha(alpha)));
+        let fire = billow
+            .count(140)
+            .life(0.35, 1.0)
+            .speed(1.5, 6.0)
+            .sizes([0.5, 0.85, 0.8, 0.5])
+            .colors([
+                Color::linear(5.0, 3.6, 0.7),
+                Color::linear(3.6, 1.6, 0.1),
+                Color::linear(1.8, 0.4, 0.01),
+                Color::linear(0.5, 0.05, 0.0).with_alpha(0.7),
+                Color::linear(0.05, 0.01, 0.0).with_alpha(0.0),
+            ])
+            .glowing(0.9);
+        smoke.and(fire).and(Self::sparks().count(50).speed(4.0, 11.0).life(0.4, 1.0))
+    }
+
     /// A thin plume that rises about 1.5 m.
     pub fn smoke() -> Self {
         let grey = Color::linear(0.16, 0.15, 0.145);
