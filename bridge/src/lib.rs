@@ -119,6 +119,7 @@ mod manual {
         companions: "docs/companions.md",
         effects: "docs/effects.md",
         integration: "docs/integration.md",
+        materials: "docs/materials.md",
         models: "docs/models.md",
         playing: "docs/playing.md",
         rendering: "docs/rendering.md",

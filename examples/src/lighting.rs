@@ -55,6 +55,9 @@ pub struct EffectFlags {
     /// Fading figures are blended, not dithered
     #[arg(long, value_name = "SWITCH")]
     smooth_fades: Option<Switch>,
+    /// Changes of detail level are cross-faded
+    #[arg(long, value_name = "SWITCH")]
+    lod_fade: Option<Switch>,
     /// Each pixel takes four samples
     #[arg(long, value_name = "SWITCH")]
     multisampling: Option<Switch>,
@@ -83,6 +86,7 @@ impl EffectFlags {
         settings.shadow_distance = number(self.shadow_distance, settings.shadow_distance);
         settings.shadow_resolution = self.shadow_resolution.unwrap_or(settings.shadow_resolution);
         settings.smooth_fades = is_on(self.smooth_fades, settings.smooth_fades);
+        settings.lod_fade = is_on(self.lod_fade, settings.lod_fade);
         settings.samples = if is_on(self.multisampling, settings.samples > 1) { 4 } else { 1 };
         settings
     }
