@@ -96,6 +96,13 @@ impl Contents {
         find(&self.throws, slot)
     }
 
+    /// A slot's bound value. The dead may have none, so it is then taken from the capture before.
+    pub fn last_value(&self, previous: Option<&Self>, slot: Slot, name: Name) -> Option<f32> {
+        let value =
+            |of: &Self| of.column(name)?.get(slot.index()).copied().filter(|it| !it.is_nan());
+        value(self).or_else(|| value(previous?))
+    }
+
     /// The values of the binding with this name, by slot.
     pub fn column(&self, name: Name) -> Option<&[f32]> {
         let first = self.columns_by_name.partition_point(|&(known, _)| known < name);

@@ -10,7 +10,7 @@ use glam::Vec3;
 use throng_geometry::Chain;
 use throng_presentation::level_file::{LevelFile, LevelLight, LevelLightKind, LevelNode};
 use throng_presentation::writer::ModelId;
-use throng_presentation::{Color, Light, LookId, ModelLoader, NodeId, Placement};
+use throng_presentation::{Color, Footing, Light, LookId, ModelLoader, NodeId, Placement};
 use throng_sim::{Entity, Name, Template, Visual, World};
 
 use crate::conversion::ToTransform;
@@ -153,7 +153,10 @@ impl Level {
 
         for (node, light) in self.file.nodes.iter().filter_map(|node| Some((node, node.light?))) {
             if let Some(component) = light_component(light) {
-                bridge.prefab(self.light_name(node), Prefab::empty().with(component))?;
+                bridge.prefab(
+                    self.light_name(node),
+                    Prefab::empty().with(component).footing(Footing::Free),
+                )?;
             } else {
                 let sun = light.color.to_linear() * Light::intensity_from_candela(light.intensity);
                 let environment = bridge.scene_mut().environment_mut();

@@ -1,6 +1,7 @@
 //! A prefab that a scene has checked, ready to make companions with no look-up by text.
 
-use throng_presentation::{Color, Look, LookId, Scene, SceneError, writer::AnimatorNames};
+use throng_presentation::writer::{AnimatorNames, BoneSocket};
+use throng_presentation::{Color, Footing, Look, LookId, Scene, SceneError};
 use throng_sim::Name;
 
 use super::child::CompiledChild;
@@ -27,6 +28,7 @@ pub(crate) struct CompiledPrefab {
     /// This holds the name and the index of each of its value callbacks, sorted.
     callbacks_by_name: Vec<(Name, usize)>,
     pub children: Vec<CompiledChild>,
+    pub seats: Vec<(Name, BoneSocket)>,
     /// The effects that cues start.
     pub cue_effects: Vec<(Name, CompiledEffect)>,
     /// Each exit has the cause of death that it is for, or `None` if it is a default.
@@ -56,7 +58,7 @@ impl CompiledPrefab {
             )));
         }
         let model = prefab.look.as_ref().map(Look::model);
-        let ((variants, children, cues, exits), looks) =
+        let ((variants, children, seats, cues, exits), looks) =
             register_atomically(scene, |scene, looks| {
                 if let Some(base) = &prefab.look {
                     let exits = prefab.exits.iter();
@@ -81,7 +83,16 @@ impl CompiledPrefab {
                     .exits
                     .iter()
                     .map(|(cause, exit)| Ok((*cause, exit.compile(scene, model, capped, looks)?)));
-                Ok((variants, children, cues, exits.collect::<Result<_, SceneError>>()?))
+                let mut exits: Vec<_> = exits.collect::<Result<_, SceneError>>()?;
+                for drops in exits.iter_mut().filter_map(|(_, exit)| exit.fall.drops.as_mut()) {
+                    variants.iter().for_each(|&look| drops.prepare(scene, look, looks));
+                }
+                let seats = prefab
+                    .seats
+                    .iter()
+                    .filter_map(|it| Some(it.compile(scene, *variants.first()?)));
+                let seats = seats.collect::<Result<_, _>>()?;
+                Ok((variants, children, seats, cues, exits))
             })?;
         let AnimatorNames { parameters, vectors, cues: animator_cues } =
             variants.first().map(|&look| AnimatorNames::of(scene, look)).unwrap_or_default();
@@ -99,6 +110,7 @@ impl CompiledPrefab {
             vectors: vectors.into_iter().map(|vector| (component_names(&vector), vector)).collect(),
             animator_cues: named(animator_cues),
             children,
+            seats,
             cue_effects: cues,
             exits,
         })
@@ -118,6 +130,25 @@ impl CompiledPrefab {
 
     pub fn surface(&self) -> &PrefabSurface {
         &self.source.surface
+    }
+
+    /// The footing that it has in place of its look's.
+    #[inline]
+    pub fn footing(&self) -> Option<Footing> {
+        self.source.footing
+    }
+
+    /// The name of the seat that it rides on.
+    #[inline]
+    pub fn rides(&self) -> Option<Name> {
+        self.source.rides
+    }
+
+    /// Its seat that a rider of this prefab takes.
+    #[inline]
+    pub fn seat_for(&self, rider: &Self) -> Option<&BoneSocket> {
+        let name = rider.rides()?;
+        self.seats.iter().find(|(own, _)| *own == name).map(|(_, seat)| seat)
     }
 
     pub fn components(&self) -> &ComponentSet {

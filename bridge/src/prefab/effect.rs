@@ -98,7 +98,7 @@ impl CompiledEffect {
         &self,
         writer: &mut SceneWriter<'_>,
         companion: Option<Row>,
-        origin: impl FnOnce() -> Option<Placement>,
+        origin: impl FnOnce(&Scene) -> Option<Placement>,
         timed_nodes: &mut Vec<TimedNode>,
     ) {
         let Effect { offset, bursts, sounds, flash, .. } = &self.effect;
@@ -106,7 +106,7 @@ impl CompiledEffect {
             writer.row_mut(row).flash(*color, *duration);
         }
         let needs_origin = !(bursts.is_empty() && sounds.is_empty() && self.nodes.is_empty());
-        let Some(origin) = needs_origin.then(origin).flatten() else { return };
+        let Some(origin) = needs_origin.then(|| origin(writer)).flatten() else { return };
         let origin =
             Placement { translation: origin.transform_point(*offset), scale: Vec3::ONE, ..origin };
         let time = writer.effective_time();

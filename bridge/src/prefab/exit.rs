@@ -5,6 +5,7 @@ use std::time::Duration;
 use throng_presentation::{LookId, Model, Play, Scene, SceneError};
 
 use super::effect::{CompiledEffect, Effect};
+use super::exit_fall::{CompiledFall, ExitFall};
 use super::exit_shader::ExitShading;
 
 const CLIP_CROSSFADE: Duration = Duration::from_millis(100);
@@ -13,6 +14,9 @@ const CLIP_CROSSFADE: Duration = Duration::from_millis(100);
 ///
 /// Every stage is timed on the presentation clock from the tick of death, whatever the companion
 /// really plays, so nothing that is done to the body can keep it from ending.
+///
+/// The body also falls to the ground and lies along its slope if the scene has a
+/// [`Terrain`](crate::Terrain), and if it flew, rode or is [thrown](throng_sim::World::throw).
 #[derive(Clone, Debug)]
 #[must_use]
 #[doc(alias = "death animation", alias = "corpse", alias = "despawn")]
@@ -26,6 +30,7 @@ pub struct Exit {
     sink: Option<(f32, Duration)>,
     effect: Option<Effect>,
     pub(super) shading: ExitShading,
+    pub(super) fall: ExitFall,
 }
 
 impl Exit {
@@ -42,6 +47,7 @@ impl Exit {
             sink: None,
             effect: None,
             shading: ExitShading::default(),
+            fall: ExitFall::default(),
         }
     }
 
@@ -53,7 +59,7 @@ impl Exit {
     /// Leaves the body to you: find it in [`Bridge::deaths`](crate::Bridge::deaths), move and animate
     /// it, and destroy its node. If you have not after `limit`, the bridge does, with a warning.
     pub fn by_hand(limit: Duration) -> Self {
-        Self { hold: limit, by_hand: true, ..Self::new() }
+        Self { hold: limit, by_hand: true, ..Self::new() }.stay()
     }
 
     /// Plays the clip this many times as fast.
@@ -127,6 +133,7 @@ impl Exit {
         } else {
             0.0
         };
+        let clip = self.clip.as_ref().zip(model).and_then(|(name, it)| it.clip_index(name).ok());
         let (sink_depth, sink_duration) = self.sink.unwrap_or_default();
         Ok(CompiledExit {
             play,
@@ -136,6 +143,8 @@ impl Exit {
             sink_duration: sink_duration.as_secs_f64(),
             sink_depth,
             by_hand: self.by_hand,
+            speed: self.speed,
+            fall: self.fall.compile(model, clip.map(|clip| (clip, self.speed, clip_end as f32)))?,
             shading: self.shading.clone(),
             effect: self.effect.as_ref().map(|effect| effect.compile(scene, looks)).transpose()?,
         })
@@ -159,6 +168,27 @@ pub(crate) struct CompiledExit {
     pub sink_duration: f64,
     pub sink_depth: f32,
     pub by_hand: bool,
+    /// The clip plays this many times as fast.
+    pub speed: f32,
+    pub fall: CompiledFall,
     pub shading: ExitShading,
     pub effect: Option<CompiledEffect>,
+}
+
+impl CompiledExit {
+    /// The seconds that it takes after the hold.
+    #[inline]
+    pub fn last_stage(&self) -> f64 {
+        self.fade_duration.max(self.sink_duration).max(self.shading.duration())
+    }
+
+    /// Whether it holds its bodies until they are replaced.
+    pub fn is_endless(&self) -> bool {
+        self.hold_end >= Duration::MAX.as_secs_f64()
+    }
+
+    /// The seconds that it takes, apart from a hold that is endless.
+    pub fn timed_length(&self) -> f64 {
+        self.last_stage() + if self.is_endless() { self.clip_end } else { self.hold_end }
+    }
 }

@@ -5,15 +5,17 @@ pub(crate) mod compiled;
 mod component_set;
 pub(crate) mod effect;
 pub(crate) mod exit;
+pub(crate) mod exit_fall;
 mod exit_shader;
+mod seat;
 mod surface;
-mod variety;
+pub(crate) mod variety;
 
 use std::sync::Arc;
 
 use throng_presentation::glam::Vec3;
 use throng_presentation::{
-    Animator, Attachment, Bar, Color, ColorRamp, Gear, Look, Model, NodeMut, Placement,
+    Animator, Attachment, Bar, Color, ColorRamp, Footing, Gear, Look, Model, NodeMut, Placement,
 };
 use throng_sim::Name;
 
@@ -21,6 +23,7 @@ use child::Child;
 use component_set::ComponentSet;
 use effect::Effect;
 use exit::Exit;
+use seat::Seat;
 use surface::PrefabSurface;
 use variety::{Choice, Variety};
 
@@ -38,6 +41,10 @@ pub struct Prefab {
     needed_model: Option<&'static str>,
     variety: Variety,
     surface: PrefabSurface,
+    footing: Option<Footing>,
+    seats: Vec<Seat>,
+    /// It sits on its parent's seat of this name.
+    rides: Option<Name>,
     components: ComponentSet,
     children: Vec<Child>,
     value_callbacks: Vec<(Name, ValueCallback)>,
@@ -96,6 +103,12 @@ impl Prefab {
     /// Applies [`Look::tint_parts`] to the prefab's look.
     pub fn tint_parts(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.map_look("tint_parts", |look| look.tint_parts(parts))
+    }
+
+    /// Says how the companion meets the scene's [`Terrain`](crate::Terrain), in place of what its look
+    /// says. By default it stands on it. It needs no model.
+    pub fn footing(self, footing: Footing) -> Self {
+        Self { footing: Some(footing), ..self }
     }
 
     /// Gives each entity one entry of this list to wear. A part that the list names is hidden on the

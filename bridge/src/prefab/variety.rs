@@ -72,8 +72,17 @@ pub(super) fn pick<T>(list: &[T], id: u64, salt: u64) -> Option<&T> {
     if list.len() <= 1 {
         return list.first();
     }
+    list.get((((hash(id, salt) >> 32) * list.len() as u64) >> 32) as usize)
+}
+
+/// Gives a number from 0 to 1 by the same hash.
+pub(crate) fn hash_to_unit(id: u64, salt: u64) -> f32 {
+    (hash(id, salt) >> 40) as f32 / (1 << 24) as f32
+}
+
+#[inline]
+fn hash(id: u64, salt: u64) -> u64 {
     let mut hash = id.wrapping_add((salt + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     hash = (hash ^ (hash >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    hash = (hash ^ (hash >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    list.get((((hash >> 32) * list.len() as u64) >> 32) as usize)
+    (hash ^ (hash >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb)
 }

@@ -60,6 +60,12 @@ impl Bridge {
         self.id(self.scene.pick_where(pixel, size, |node| self.id(node.id()).is_some())?)
     }
 
+    /// Does what [`pick`](Self::pick) does, but gives nothing where the terrain or scenery hides the companion.
+    #[doc(alias = "occlusion")]
+    pub fn pick_visible(&self, pixel: Vec2, size: [u32; 2]) -> Option<u64> {
+        self.id(self.scene.pick_visible(pixel, size, |node| self.id(node.id()).is_some())?)
+    }
+
     /// The ids of the live companions within the rectangle between two pixels, in rising order.
     #[doc(alias = "box select", alias = "marquee")]
     pub fn pick_rectangle(&self, corner: Vec2, opposite: Vec2, size: [u32; 2]) -> Vec<u64> {

@@ -31,6 +31,8 @@ pub struct Death {
     pub time: f64,
     /// The entity's [`Cause`](throng_sim::Cause), if it had one.
     pub cause: Option<Name>,
+    /// The velocity at which it was [thrown](throng_sim::World::throw), by itself or with an ancestor.
+    pub throw: Option<Vec3>,
     /// It is false when the companion went with no exit: the entity left the area or changed its visual, or the world was cleared or restored.
     pub died: bool,
 }

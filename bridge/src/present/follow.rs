@@ -6,7 +6,7 @@ use throng_presentation::{NodeId, Scene};
 use super::companions::table::CompanionTable;
 
 /// Keeps the camera at a fixed offset from a companion, and then from its body. Both are placed
-/// at the same instant, so it never jitters.
+/// at the same instant, so it never jitters. It stays above the scene's terrain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 #[doc(alias = "chase camera", alias = "third person")]
@@ -59,8 +59,10 @@ impl FollowCamera {
         let Some(node) = self.node.and_then(|node| scene.node(node)) else { return };
         let target = node.world_placement();
         let rotation = if turning { target.rotation } else { Quat::IDENTITY };
-        let camera = scene.camera_mut();
+        let mut camera = *scene.camera();
         camera.eye = target.translation + rotation * offset;
+        scene.terrain().inspect(|terrain| _ = terrain.keep_above(&mut camera));
         camera.look_at(target.translation + rotation * aim);
+        *scene.camera_mut() = camera;
     }
 }

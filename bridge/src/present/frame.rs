@@ -71,7 +71,7 @@ impl Bridge {
         }
         self.update_nodes(frame.seconds);
         let presented = Instant::now();
-        self.scene.advance_to(frame.seconds);
+        self.advance_scene(frame.seconds);
         self.sync_with_scene();
         self.companions.compact_rows(&mut SceneWriter::now(&mut self.scene));
         self.events.end_frame();
@@ -86,6 +86,7 @@ impl Bridge {
         self.sync_with_scene();
         let Self { scene, timeline, companions, prefabs, events, .. } = self;
         companions.begin_frame(&mut SceneWriter::now(scene), timeline.shown(), prefabs, events);
+        self.show_loaded_bodies();
     }
 
     /// Makes one capture take effect, dated from its own stamp.
@@ -94,6 +95,7 @@ impl Bridge {
         let time = stamp.time.min(frame.seconds);
         if stamp.reset {
             self.reset(time);
+            self.return_bodies_after_reset(time);
         }
         let Self { scene, timeline, companions, prefabs, exits, events, .. } = self;
         let writer = &mut SceneWriter::new(scene, time);
@@ -108,6 +110,8 @@ impl Bridge {
         companions.apply_values(writer, contents, timeline.values_before(stamp), prefabs);
         companions.apply_teleports(writer, contents);
         companions.apply_births(writer, contents, prefabs, events);
+        companions.index_parents(contents);
+        companions.check_seats(contents, prefabs, &mut events.warnings);
         if frame.plays_cues_from(time) {
             companions.apply_cues(writer, contents, prefabs, &mut exits.timed_nodes, events);
         }
@@ -120,9 +124,9 @@ impl Bridge {
         companions.apply_moves(writer, contents, events);
     }
 
-    /// Brings companions, bodies and the camera to the frame's time, once its captures are applied.
+    /// Brings companions and bodies to the frame's time, once its captures are applied.
     fn update_nodes(&mut self, time: f64) {
-        let Self { scene, timeline, companions, prefabs, exits, camera, events, .. } = self;
+        let Self { scene, timeline, companions, prefabs, exits, events, .. } = self;
         let writer = &mut SceneWriter::new(scene, time);
         if let Some(interval) = timeline.interval(time) {
             companions.spawn_queued(writer, interval.from, prefabs, &mut exits.timed_nodes, events);
@@ -132,9 +136,20 @@ impl Bridge {
             companions.interpolate_values(writer, interval, prefabs);
             companions.place(writer, interval);
         }
-        exits.advance(writer, prefabs, &mut events.warnings);
+        exits.advance(writer, prefabs, companions.ground(), &mut events.warnings);
         exits.trim(companions.table().slots().len());
-        camera.update(writer, companions.table());
+    }
+
+    /// Sets the scene's clock. Children and the camera are placed on the way, since a rider needs
+    /// its mount's new pose.
+    fn advance_scene(&mut self, time: f64) {
+        let Self { scene, timeline, companions, prefabs, camera, .. } = self;
+        SceneWriter::new(scene, time).advance_with(|writer| {
+            if let Some(interval) = timeline.interval(time) {
+                companions.place_children(writer, &interval, prefabs);
+            }
+            camera.update(writer, companions.table());
+        });
     }
 
     /// Removes every companion, body and effect at once, after a clear, a restore or a seek.

@@ -9,6 +9,7 @@
 //! | [`companions`] | It makes and moves the nodes of living entities. |
 //! | [`prefabs`] | It knows how to make each visual's companion. |
 //! | [`exits`] | It runs the exits of dead entities, and frees their nodes. |
+//! | [`restore`] | It saves bodies, and puts them back after a load or a seek. |
 //! | [`playback`] | It sets the live source aside while a replay is shown. |
 //! | [`events`], [`warnings`] | They collect what a frame reports to the user. |
 
@@ -20,8 +21,9 @@ pub(crate) mod follow;
 mod frame;
 pub(crate) mod playback;
 mod precision;
-mod prefabs;
+pub(crate) mod prefabs;
 pub(crate) mod report;
+mod restore;
 mod timeline;
 mod warnings;
 
@@ -46,6 +48,7 @@ use follow::{Follow, FollowCamera};
 use playback::{Playback, PlaybackId};
 use precision::PrecisionCheck;
 use prefabs::PrefabRegistry;
+use restore::Returning;
 use timeline::Timeline;
 
 /// Gives each entity a companion in a scene, moves it every frame, and lets it die properly.
@@ -71,6 +74,7 @@ pub struct Bridge {
     companions: Companions,
     prefabs: PrefabRegistry,
     exits: Exits,
+    returning: Option<Returning>,
     camera: FollowCamera,
     events: Events,
 }
@@ -92,6 +96,7 @@ impl Bridge {
             companions: Companions::default(),
             prefabs: PrefabRegistry::default(),
             exits: Exits::default(),
+            returning: None,
             camera: FollowCamera::default(),
             events: Events::default(),
         }
@@ -199,6 +204,8 @@ impl Bridge {
 
     /// Raises every companion and effect by the terrain's height at its x and z, so that an
     /// entity's own y is its height above the ground. It is called for each one in each frame.
+    ///
+    /// For a crowd, prefer [`Scene::set_terrain`], which the GPU reads. With both, the heights add up.
     #[doc(alias = "terrain", alias = "heightmap")]
     pub fn set_ground(&mut self, height: impl Fn(f32, f32) -> f32 + Send + Sync + 'static) {
         self.companions.set_ground(Ground::new(height));

@@ -6,6 +6,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Bridge;
+use super::exits::saved::SavedBody;
+use super::restore::Returning;
 use super::timeline::Timeline;
 use crate::capture::Capture;
 use crate::capture::contents::BirthRecord;
@@ -22,6 +24,8 @@ pub(super) struct Playback {
     live_timeline: Timeline,
     /// The entities that were alive there.
     live_population: Vec<BirthRecord>,
+    /// The bodies that lay there, if the replay asked for bodies. Their times are the live clock's.
+    live_bodies: Vec<SavedBody>,
     /// The live inbox's activity when this run began.
     live_activity: u64,
     /// Whether the program presents once between the replay's frames, as an `App` does, and means nothing by it.
@@ -37,27 +41,43 @@ impl Bridge {
     }
 
     /// Starts a run of a replay, whose first capture must be full. `previous` is that replay's last run.
-    pub(crate) fn begin_playback(&mut self, previous: Option<PlaybackId>) -> PlaybackId {
+    /// If it `keeps_bodies`, those of the live source come back with that.
+    pub(crate) fn begin_playback(
+        &mut self,
+        previous: Option<PlaybackId>,
+        keeps_bodies: bool,
+    ) -> PlaybackId {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         // What the scene side has destroyed so far belongs to the source that is being left.
         self.sync_with_scene();
         let id = PlaybackId(NEXT.fetch_add(1, Ordering::Relaxed));
-        let (live_timeline, live_population, is_interleaved) = match self.playback.take() {
-            Some(old) => (
-                old.live_timeline,
-                old.live_population,
-                old.is_interleaved && Some(old.id) == previous,
-            ),
-            None => {
-                let was_just_displaced = previous.is_some() && self.just_displaced == previous;
-                (std::mem::take(&mut self.timeline), self.population(), was_just_displaced)
-            }
-        };
+        self.returning = None;
+        let (live_timeline, live_population, live_bodies, is_interleaved) =
+            match self.playback.take() {
+                Some(old) => (
+                    old.live_timeline,
+                    old.live_population,
+                    old.live_bodies,
+                    old.is_interleaved && Some(old.id) == previous,
+                ),
+                None => {
+                    let was_just_displaced = previous.is_some() && self.just_displaced == previous;
+                    let bodies =
+                        keeps_bodies.then(|| self.exits.save(&self.scene, &self.prefabs, 0.0));
+                    (
+                        std::mem::take(&mut self.timeline),
+                        self.population(),
+                        bodies.unwrap_or_default(),
+                        was_just_displaced,
+                    )
+                }
+            };
         self.playback = Some(Playback {
             id,
             inbox: Inbox::default(),
             live_timeline,
             live_population,
+            live_bodies,
             live_activity: self.inbox.backlog().activity(),
             is_interleaved,
             presented_last: true,
@@ -95,6 +115,9 @@ impl Bridge {
         self.just_displaced = resumed.map(|playback| {
             self.timeline = playback.live_timeline;
             self.timeline.resume(playback.live_population);
+            if self.returning.is_none() && !playback.live_bodies.is_empty() {
+                self.returning = Some(Returning::at_reset(playback.live_bodies));
+            }
             playback.id
         });
     }

@@ -51,6 +51,8 @@ pub(crate) struct PrefabRegistry {
     free: Vec<PrefabId>,
     /// This counts the prefabs' callbacks for each bound value that has any.
     callback_counts: BTreeMap<Name, usize>,
+    /// This counts the prefabs that ride on seats.
+    riders: usize,
     effects: BTreeMap<Name, EffectEntry>,
 }
 
@@ -100,6 +102,12 @@ impl PrefabRegistry {
         self.callback_counts.contains_key(&name)
     }
 
+    /// Whether any prefab rides on a seat.
+    #[inline]
+    pub fn has_riders(&self) -> bool {
+        self.riders > 0
+    }
+
     pub fn effect(&self, name: Name) -> Option<&CompiledEffect> {
         self.effects.get(&name).map(|entry| &entry.compiled)
     }
@@ -113,6 +121,7 @@ impl PrefabRegistry {
         for &(name, _) in prefab.value_callbacks() {
             *self.callback_counts.entry(name).or_default() += 1;
         }
+        self.riders += usize::from(prefab.rides().is_some());
         let entry = &mut self.entries[id.index()];
         (entry.bindings_checked, entry.is_removed) = (false, false);
         if let Some(replaced) = entry.compiled.replace(prefab) {
@@ -130,6 +139,7 @@ impl PrefabRegistry {
     }
 
     fn release(&mut self, scene: &mut Scene, prefab: CompiledPrefab) {
+        self.riders -= usize::from(prefab.rides().is_some());
         for &(name, _) in prefab.value_callbacks() {
             self.callback_counts.entry(name).and_modify(|count| *count -= 1);
             if self.callback_counts.get(&name) == Some(&0) {

@@ -1,10 +1,12 @@
 //! Playing a recording into a bridge.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Duration;
 
+use super::death_log::{DeathLog, Stretch};
 use super::layout;
 use super::layout::Index;
 use crate::capture::stamp::TIME_TOLERANCE;
@@ -39,6 +41,9 @@ pub struct Replay {
     position: f64,
     speed: f64,
     paused: bool,
+    shows_bodies: bool,
+    /// These are the deaths that the last seek needed, by the index of the full capture before them.
+    stretches: BTreeMap<usize, Stretch>,
 }
 
 impl Replay {
@@ -80,7 +85,20 @@ impl Replay {
             position: 0.0,
             speed: 1.0,
             paused: false,
+            shows_bodies: false,
+            stretches: BTreeMap::new(),
         })
+    }
+
+    /// Makes a [`seek`](Self::seek) show the bodies that would lie there, each at its own stage of its
+    /// exit. The bodies of a live source then come back with that source too.
+    ///
+    /// A seek reads back as far as the bridge's exits last. For one that holds bodies until they are
+    /// replaced, that is until its cap is full, which may be the start. Nearby seeks reuse what it read.
+    #[must_use]
+    #[doc(alias = "corpses")]
+    pub fn with_bodies(self) -> Self {
+        Self { shows_bodies: true, ..self }
     }
 
     /// The note that it was recorded with.
@@ -152,7 +170,7 @@ impl Replay {
         if self.next.is_none() {
             self.next = Some(self.index.keyframes[0].1);
             self.decoder.rewind();
-            self.playback = Some(bridge.begin_playback(self.playback));
+            self.playback = Some(bridge.begin_playback(self.playback, self.shows_bodies));
         }
         self.position = position;
         self.send_and_present(bridge).map_err(|error| error.in_file(&self.name))
@@ -160,13 +178,19 @@ impl Replay {
 
     /// Shows the living as they were at a position, with none of the cues, exits or bodies from
     /// before it. The picture is the same each time, and the cost does not grow with the recording.
+    /// [`with_bodies`](Self::with_bodies) adds the bodies.
     pub fn seek(&mut self, bridge: &mut Bridge, position: f64) -> Result<(), WireError> {
         let position = self.clamp(position);
-        if let Err(error) = self.skip_to(self.start_seconds() + position) {
+        let time = self.start_seconds() + position;
+        if let Err(error) = self.read_deaths(bridge, time).and_then(|()| self.skip_to(time)) {
             self.next = None;
             return Err(error.in_file(&self.name));
         }
-        self.playback = Some(bridge.begin_playback(self.playback));
+        self.playback = Some(bridge.begin_playback(self.playback, self.shows_bodies));
+        if self.shows_bodies {
+            let deaths = self.stretches.values().flat_map(|stretch| &stretch.deaths);
+            bridge.return_bodies_of(deaths.filter(|death| death.time <= time + TIME_TOLERANCE));
+        }
         bridge.receive_playback(self.decoder.reset_capture());
         self.position = position;
         self.send_and_present(bridge).map_err(|error| error.in_file(&self.name))
@@ -176,12 +200,51 @@ impl Replay {
         position.max(0.0).min(self.seconds())
     }
 
+    /// Returns the index of the last full capture up to a time, or else of the first.
+    fn keyframe_before(&self, time: f64) -> usize {
+        let is_before = |keyframe: &(f64, u64)| keyframe.0 <= time + TIME_TOLERANCE;
+        self.index.keyframes.partition_point(is_before).saturating_sub(1)
+    }
+
+    /// Leaves in `stretches` just those whose dead may still show as bodies at `time`.
+    fn read_deaths(&mut self, bridge: &Bridge, time: f64) -> Result<(), WireError> {
+        if !self.shows_bodies {
+            return Ok(());
+        }
+        let (mut known, last) = (std::mem::take(&mut self.stretches), self.keyframe_before(time));
+        let mut horizon = bridge.body_horizon(time);
+        for keyframe in (0..=last).rev() {
+            let stretch =
+                known.remove(&keyframe).map_or_else(|| self.read_stretch(keyframe), Ok)?;
+            if keyframe < last && stretch.ends_in_reset {
+                break;
+            }
+            stretch.deaths.iter().for_each(|death| horizon.add(death));
+            self.stretches.insert(keyframe, stretch);
+            if horizon.is_reached(self.index.keyframes[keyframe].0) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the deaths after a full capture, up to and with the next.
+    fn read_stretch(&mut self, keyframe: usize) -> Result<Stretch, WireError> {
+        let end = self.index.keyframes.get(keyframe + 1).map_or(u64::MAX, |next| next.1);
+        let mut log = DeathLog::default();
+        self.next = Some(self.index.keyframes[keyframe].1);
+        self.decoder.rewind();
+        while self.next.is_some_and(|next| next <= end)
+            && let Some(after) = self.read_packet()?
+        {
+            self.decoder.receive(&self.packet, |capture| log.add(capture))?;
+            self.step_past(after)?;
+        }
+        Ok(log.stretch)
+    }
+
     fn skip_to(&mut self, time: f64) -> Result<(), WireError> {
-        let keyframe = self
-            .index
-            .keyframes
-            .partition_point(|keyframe| keyframe.0 <= time + TIME_TOLERANCE)
-            .saturating_sub(1);
+        let keyframe = self.keyframe_before(time);
         self.next = Some(self.index.keyframes[keyframe].1);
         self.decoder.rewind();
         while let Some(after) = self.read_packet()? {

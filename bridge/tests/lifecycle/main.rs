@@ -5,6 +5,7 @@ mod animation;
 #[cfg(feature = "window")]
 mod app;
 mod birth_and_death;
+mod bodies;
 mod composition;
 #[cfg(feature = "render")]
 mod constraints;
@@ -22,8 +23,10 @@ mod random;
 mod random_operations;
 mod reference_model;
 mod removal;
+mod riders;
 mod scale;
 mod spikes;
+mod terrain;
 #[path = "../test_model/mod.rs"]
 mod test_model;
 mod time;

@@ -39,7 +39,7 @@ pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 /// Runs `work` on each chunk of a column with `rows` in use, on the frame's threads when that pays.
-pub(crate) fn for_each_chunk<I>(rows: usize, chunks: I, work: impl Fn(I::Item) + Sync + Send)
+pub fn for_each_chunk<I>(rows: usize, chunks: I, work: impl Fn(I::Item) + Sync + Send)
 where
     I: Iterator<Item: Send> + Send,
 {

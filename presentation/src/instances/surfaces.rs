@@ -95,7 +95,7 @@ impl Surfaces {
         self.marks.clear(row, revision);
     }
 
-    pub(super) fn copy_row(&mut self, from: u32, to: u32, revision: u64) {
+    pub fn copy_row(&mut self, from: u32, to: u32, revision: u64) {
         self.colors.copy_row(from, to, revision);
         self.values.copy_row(from, to, revision);
         self.marks.copy_row(from, to, revision);

@@ -71,10 +71,16 @@ impl Scene {
     /// Sets the clock: poses figures, destroys what was marked for that, places children and ages
     /// effects. A bridge calls it for you. A time that is not finite is ignored.
     pub fn advance_to(&mut self, seconds: f64) {
+        self.advance_with(seconds, |_| {});
+    }
+
+    /// Sets the clock, and calls `place` as soon as figures have their poses.
+    pub(super) fn advance_with(&mut self, seconds: f64, place: impl FnOnce(&mut Self)) {
         let seconds = if seconds.is_finite() { seconds } else { self.time };
         self.time = seconds;
         self.animations.advance(seconds);
         self.collect_animation_events();
+        place(self);
         self.destroy_pending();
         self.propagate_all();
         self.flashes.fade(&mut self.instances, seconds);

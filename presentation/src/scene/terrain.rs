@@ -4,9 +4,11 @@ use super::Scene;
 use super::graph::NodeId;
 use super::node::{Node, NodeMut};
 use crate::error::SceneError;
+use crate::instances::indices::Row;
+use crate::look::registry::LookId;
 use crate::placement::Placement;
 use crate::terrain::Terrain;
-use crate::terrain::footing::Footing;
+use crate::terrain::footing::{Footing, PackedFooting};
 
 impl Scene {
     /// Shows a terrain in place of any other, and stands companions on it. It returns the node whose
@@ -62,4 +64,31 @@ impl NodeMut<'_> {
         self.scene.instances.change_footing(self.row, |old| old.with_kind(footing));
         self.scene.propagate_from(self.row);
     }
+}
+
+/// Says what meets the terrain, for [`on_terrain`].
+#[derive(Clone, Copy, Debug)]
+pub enum Stander {
+    /// It is the node in this row, as if it had no parent.
+    Row(Row),
+    /// It is a new companion with this look, and with this footing in place of the look's.
+    New(Option<LookId>, Option<Footing>),
+}
+
+/// Returns where something that is put at `placement` is drawn, and the footing that decides that.
+pub fn on_terrain(scene: &Scene, stander: Stander, placement: Placement) -> (Placement, Footing) {
+    let footing = match stander {
+        Stander::Row(row) => scene.instances.style(row.0).footing.with_carried(false),
+        Stander::New(look, footing) => {
+            let look = look.and_then(|look| scene.looks.get(look));
+            let kind = footing.or(look.and_then(|look| look.footing)).unwrap_or(Footing::Stand);
+            look.map_or(PackedFooting::FREE, |look| look.footprint).with_kind(kind)
+        }
+    };
+    (scene.terrain().map_or(placement, |it| it.support(placement, footing)), footing.kind())
+}
+
+/// Returns a value that differs for each terrain that a scene has had.
+pub fn terrain_id(scene: &Scene) -> Option<NodeId> {
+    scene.terrain_node
 }

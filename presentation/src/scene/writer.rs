@@ -6,10 +6,15 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::Scene;
+pub use super::drops::{ClipTime, Dropped, Drops, posed_bounds};
 use super::graph::NodeId;
 use super::node::NodeMut;
+pub use super::socket::BoneSocket;
+pub use super::terrain::{Stander, on_terrain, terrain_id};
 use crate::color::unit_byte;
-pub use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_capture_chunk, mask_of};
+pub use crate::instances::blocks::{
+    BLOCK, CHUNK, bits, for_each_capture_chunk, for_each_chunk, mask_of,
+};
 pub use crate::instances::indices::{Row, Slot};
 use crate::instances::layout::Style;
 pub use crate::instances::packed_transform::{MAX_MAGNITUDE, PackedTransform, interpolate};
@@ -41,6 +46,12 @@ impl Row {
     #[inline]
     pub fn node(self, scene: &Scene) -> NodeId {
         scene.id(self.0)
+    }
+
+    /// Where the node in this row is drawn.
+    #[inline]
+    pub fn world_placement(self, scene: &Scene) -> Placement {
+        scene.instances.placement(self.0)
     }
 
     /// The companion that this row is, or else the nearest that it hangs from.
@@ -142,7 +153,7 @@ impl<'a> SceneWriter<'a> {
     }
 
     /// Adds the companion of the entity whose id is `owner`. It follows `slot` from the next
-    /// call of [`follow_ticks`](Self::follow_ticks) until it is leaving.
+    /// call of [`follow_ticks`](Self::follow_ticks) until it is leaving. With no slot, it stays put.
     pub fn spawn_companion(
         &mut self,
         look: Option<LookId>,
@@ -151,7 +162,9 @@ impl<'a> SceneWriter<'a> {
         slot: Slot,
     ) -> Row {
         let row = self.scene.spawn_row(placement);
-        self.scene.instances.transforms.set_slot(row, slot);
+        if slot != Slot::NONE {
+            self.scene.instances.transforms.set_slot(row, slot);
+        }
         self.scene.instances.set_flag(row, Style::COMPANION, true);
         self.scene.instances.change_footing(row, |footing| footing.with_kind(Footing::Stand));
         self.scene.graph.set_owner(row, owner);
@@ -165,7 +178,8 @@ impl<'a> SceneWriter<'a> {
         self.scene.instances.transforms.set_slot(row.0, slot);
     }
 
-    /// Adds a node that is not a companion. With a socket, `placement` is relative to it.
+    /// Adds a node that is not a companion. With a socket, `placement` is relative to it. The
+    /// terrain does not move it.
     pub fn spawn_node(
         &mut self,
         look: Option<LookId>,
@@ -173,10 +187,10 @@ impl<'a> SceneWriter<'a> {
         socket: Option<Socket>,
     ) -> NodeId {
         let row = self.scene.spawn_row(placement);
+        self.set_carried(Row(row), true);
         let mut seed = self.time.to_bits();
         if let Some(Socket { parent, bone }) = socket {
             self.scene.graph.hierarchy.attach(parent.0, row, bone, placement);
-            self.scene.instances.change_footing(row, |footing| footing.with_carried(true));
             self.scene.graph.hierarchy.set_inherited(row, None, self.scene.companion_of(parent.0));
             seed = self.scene.graph.owner(parent.0).unwrap_or(seed);
         }
@@ -220,6 +234,24 @@ impl<'a> SceneWriter<'a> {
     #[inline]
     pub fn place(&mut self, row: Row, placement: Placement) {
         self.scene.instances.place(row.0, placement);
+    }
+
+    /// Shows a row again that a placement which was not finite has hidden, where it is now.
+    pub fn unhide(&mut self, row: Row) {
+        let instances = &mut self.scene.instances;
+        instances.place(row.0, instances.transforms.placement(row.0));
+    }
+
+    /// Says whether a row's placements take in the terrain already, so that its footing must not.
+    #[inline]
+    pub fn set_carried(&mut self, row: Row, is_carried: bool) {
+        self.scene.instances.change_footing(row.0, |footing| footing.with_carried(is_carried));
+    }
+
+    /// Does what [`Scene::advance_to`] does for this writer's time. It calls `place` once figures
+    /// have that time's poses, and before children and effects follow their nodes.
+    pub fn advance_with(&mut self, place: impl FnOnce(&mut SceneWriter<'_>)) {
+        self.scene.advance_with(self.time, |scene| place(&mut SceneWriter::now(scene)));
     }
 
     /// Puts every live companion `fraction` of the way from its transform in one tick to that in

@@ -1,13 +1,14 @@
 //! Making companions: at once, or when their prefab and the frame's budget allow.
 
 use throng_presentation::Placement;
-use throng_presentation::writer::{SceneWriter, Slot};
+use throng_presentation::writer::{Row, SceneWriter, Slot};
 use throng_sim::Name;
 
 use super::Companions;
 use super::motion::HIDDEN;
 use crate::capture::contents::{BirthRecord, Contents};
 use crate::capture::vectors::VectorColumns;
+use crate::prefab::compiled::CompiledPrefab;
 use crate::prefab::effect::TimedNode;
 use crate::present::events::{Birth, Events};
 use crate::present::prefabs::PrefabRegistry;
@@ -111,32 +112,54 @@ impl Companions {
         // A thinned capture has lost the transform, which a later capture of this frame brings.
         let unknown = if contents.is_thinned() { Placement::IDENTITY } else { HIDDEN };
         let placement = contents.placement(slot).map_or(unknown, |found| self.ground.raise(found));
-        let row = writer.spawn_companion(prefab.look_of(entry.id), placement, entry.id, slot);
-        if let Some(tint) = prefab.tint_of(entry.id) {
-            writer.row_mut(row).set_tint(tint);
-        }
-        prefab.surface().apply(writer, row, entry.id);
-        let node = row.node(writer);
-        self.table.set_live(slot, row);
-        prefab.components().add_to(writer, node);
-        prefab.children.iter().for_each(|child| child.spawn_under(writer, row));
-
         let value = |name: Name| {
             contents.column(name)?.get(slot.index()).copied().filter(|value| !value.is_nan())
         };
-        let mut companion = writer.bound_row_mut(row);
-        for (name, parameter) in &prefab.parameters {
-            value(*name).map(|value| companion.set_parameter(parameter, value));
-        }
-        for (names, vector) in &prefab.vectors {
-            let value = VectorColumns::find(contents, *names).and_then(|columns| columns.get(slot));
-            value.map(|value| companion.set_vector(vector, value));
-        }
-        for (name, callback) in prefab.value_callbacks() {
-            value(*name).inspect(|&value| callback(&mut companion, value));
-        }
+        let row = instantiate(writer, prefab, entry.id, placement, Some((slot, contents)), value);
+        self.table.set_live(slot, row);
+        let node = row.node(writer);
         self.apply_values_to_new_looks(writer, contents);
         events.push_birth(Birth { id: entry.id, node });
         prefabs.check_bindings(entry.prefab, contents, &mut events.warnings);
     }
+}
+
+/// Makes the node of the entity `id` from its prefab. `value` gives its bound values. One that is
+/// `living` has a slot in a capture.
+#[inline]
+pub(crate) fn instantiate(
+    writer: &mut SceneWriter<'_>,
+    prefab: &CompiledPrefab,
+    id: u64,
+    placement: Placement,
+    living: Option<(Slot, &Contents)>,
+    value: impl Fn(Name) -> Option<f32>,
+) -> Row {
+    let (slot, contents) = (living.map_or(Slot::NONE, |it| it.0), living.map(|it| it.1));
+    let row = writer.spawn_companion(prefab.look_of(id), placement, id, slot);
+    if let Some(footing) = prefab.footing() {
+        writer.row_mut(row).set_footing(footing);
+    }
+    if let Some(tint) = prefab.tint_of(id) {
+        writer.row_mut(row).set_tint(tint);
+    }
+    prefab.surface().apply(writer, row, id);
+    let node = row.node(writer);
+    prefab.components().add_to(writer, node);
+    prefab.children.iter().for_each(|child| child.spawn_under(writer, row));
+
+    let mut companion = writer.bound_row_mut(row);
+    for (name, parameter) in &prefab.parameters {
+        value(*name).map(|value| companion.set_parameter(parameter, value));
+    }
+    for (names, vector) in &prefab.vectors {
+        let value = contents
+            .and_then(|it| VectorColumns::find(it, *names))
+            .and_then(|columns| columns.get(slot));
+        value.map(|value| companion.set_vector(vector, value));
+    }
+    for (name, callback) in prefab.value_callbacks() {
+        value(*name).inspect(|&value| callback(&mut companion, value));
+    }
+    row
 }

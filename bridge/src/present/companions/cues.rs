@@ -1,7 +1,7 @@
 //! Passing a capture's cues on to animators, and starting the effects that they call for.
 
-use throng_presentation::Placement;
-use throng_presentation::writer::{SceneWriter, Slot};
+use throng_presentation::writer::{SceneWriter, Slot, Stander, on_terrain};
+use throng_presentation::{Placement, Scene};
 use throng_sim::Name;
 
 use super::Companions;
@@ -38,8 +38,9 @@ impl Companions {
         }
         for &(position, name) in &contents.effects {
             let placement = self.ground.raise(Placement::from(position));
+            let (placement, _) = on_terrain(writer, Stander::New(None, None), placement);
             if let Some(effect) = prefabs.effect(name) {
-                effect.start(writer, None, || Some(placement), timed_nodes);
+                effect.start(writer, None, |_| Some(placement), timed_nodes);
             } else {
                 events.warnings.check_spelling(
                     "the bridge",
@@ -74,7 +75,9 @@ impl Companions {
             writer.cue(row, cue);
         }
         for (_, effect) in prefab.cue_effects.iter().filter(|(own, _)| *own == name) {
-            let placement = || Some(self.ground.raise(contents.placement(slot)?));
+            let placement = |scene: &Scene| {
+                self.stance(scene, slot, contents, None, None, prefabs).map(|it| it.placement)
+            };
             effect.start(writer, Some(row), placement, timed_nodes);
         }
         let (id, node) = (Some(entry.id), Some(row.node(writer)));

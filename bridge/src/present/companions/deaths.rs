@@ -9,8 +9,10 @@ use super::table::Entry;
 use crate::capture::contents::Contents;
 use crate::present::events::{Death, Events};
 use crate::present::exits::Exits;
+use crate::present::exits::body::Body;
 use crate::present::exits::free_dead_nodes::free_at_once;
 use crate::present::prefabs::{PrefabId, PrefabRegistry};
+use crate::recycle::trim;
 
 impl Companions {
     /// Moves each companion whose entity died to its final place, and starts its exit.
@@ -24,17 +26,34 @@ impl Companions {
         exits: &mut Exits,
         events: &mut Events,
     ) {
-        for &(slot, cause) in &contents.deaths {
+        // A rider's place depends on its mount's companion, which may die first.
+        let mut stances = std::mem::take(&mut self.stances);
+        let stance = |&(slot, _): &_| self.stance(writer, slot, contents, previous, None, prefabs);
+        stances.extend(contents.deaths.iter().map(stance));
+        for (&(slot, cause), stance) in contents.deaths.iter().zip(stances.drain(..)) {
             let Some(entry) = self.table.remove(slot) else { continue };
             let Some(row) = entry.row() else { continue };
-            let death = Death { cause, died: true, ..start_leaving(writer, row, entry.id) };
+            let throw = stance.and_then(|stance| stance.throw);
+            let death = Death { cause, throw, died: true, ..start_leaving(writer, row, entry.id) };
             events.push_death(death);
-            let last = contents.placement(slot).or_else(|| previous?.placement(slot));
-            let last = last.map(|last| self.ground.raise(last));
-            writer.place(row, last.unwrap_or(HIDDEN));
+            writer.place(row, stance.map_or(HIDDEN, |stance| stance.placement));
             prefabs.check_cause(entry.prefab, cause, &mut events.warnings);
-            exits.start(writer, row, &death, last, entry.prefab, prefabs);
+            let leaving = prefabs.compiled(entry.prefab).and_then(|prefab| {
+                let value = |name| contents.last_value(previous, slot, name);
+                Some((
+                    prefab,
+                    Body::new(writer, prefab, (entry.id, cause, death.time), stance, value)?,
+                ))
+            });
+            match leaving {
+                Some((prefab, body)) => {
+                    exits.start(writer, row, body, entry.prefab, prefab, &self.ground)
+                }
+                None => free_at_once(writer, row),
+            }
         }
+        trim(&mut stances, self.table.slots().len());
+        self.stances = stances;
         // An id that dies and is born in one capture has left its old slot by now, unless the stream is faulty.
         while let Some(slot) = self.table.pop_superseded() {
             self.remove_without_exit(writer, slot, events);
@@ -145,5 +164,6 @@ fn end_without_exit(writer: &mut SceneWriter<'_>, row: Row, id: u64, events: &mu
 /// Marks a node as having no entity, and describes that as a removal with no exit.
 fn start_leaving(writer: &mut SceneWriter<'_>, row: Row, id: u64) -> Death {
     writer.set_leaving(row);
-    Death { id, node: row.node(writer), time: writer.effective_time(), cause: None, died: false }
+    let (node, time) = (row.node(writer), writer.effective_time());
+    Death { id, node, time, cause: None, throw: None, died: false }
 }

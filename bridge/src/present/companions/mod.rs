@@ -3,13 +3,15 @@
 //! [`table`] holds their state. When an entity dies, [`deaths`] hands its node over to
 //! [`exits`](super::exits), which frees it.
 
-mod births;
+pub(super) mod births;
 mod children;
 mod cues;
 mod deaths;
 pub(super) mod ground;
 mod interpolated;
-mod motion;
+pub(crate) mod lineage;
+pub(super) mod motion;
+pub(crate) mod parent_map;
 mod renumbering;
 mod spawn_queue;
 pub(crate) mod table;
@@ -21,7 +23,7 @@ use throng_presentation::writer::Slot;
 use throng_sim::Name;
 
 use super::prefabs::PrefabId;
-use children::UnshownParents;
+use children::Children;
 use ground::Ground;
 use spawn_queue::SpawnQueue;
 use table::CompanionTable;
@@ -34,7 +36,9 @@ pub(super) struct Companions {
     /// These cues, with their times, were sent to each slot while its companion was pending.
     waiting_cues: BTreeMap<Slot, VecDeque<(Name, f64)>>,
     ground: Ground,
-    unshown_parents: UnshownParents,
+    children: Children,
+    /// This scratch list holds where each of a capture's dead was drawn.
+    stances: Vec<Option<lineage::Stance>>,
 }
 
 impl Companions {
@@ -46,6 +50,15 @@ impl Companions {
     /// Makes the next frame queue the entities that wait for this prefab.
     pub fn queue_entities_of(&mut self, prefab: PrefabId) {
         self.queue.add_prefab(prefab);
+    }
+
+    pub fn ground(&self) -> &Ground {
+        &self.ground
+    }
+
+    /// Counts bodies that have come back with no entity before them.
+    pub fn add_leaving(&mut self, bodies: usize) {
+        self.table.add_leaving(bodies);
     }
 
     pub fn set_ground(&mut self, ground: Ground) {

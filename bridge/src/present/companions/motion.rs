@@ -11,10 +11,11 @@ use crate::present::timeline::interpolation::Interval;
 use crate::present::warnings::{Warnings, describe_id};
 
 /// The scene hides a node that has this placement, because it is not finite.
-pub(super) const HIDDEN: Placement = Placement::at(f32::NAN, 0.0, 0.0);
+pub(crate) const HIDDEN: Placement = Placement::at(f32::NAN, 0.0, 0.0);
 
 impl Companions {
-    /// Hands the scene the two ticks around the clock, and then places the few special cases.
+    /// Hands the scene the two ticks around the clock, and then places the few special cases. Children
+    /// are left to [`place_children`](Self::place_children).
     pub fn place(&mut self, writer: &mut SceneWriter<'_>, interval: Interval<'_>) {
         let Interval { from, to, fraction, .. } = interval;
         let ground = &self.ground;
@@ -28,7 +29,6 @@ impl Companions {
         }
         self.hold_teleporting(writer, &interval);
         self.hide_misplaced(writer, &interval);
-        self.place_children(writer, &interval);
     }
 
     /// Tells the companions that jump in a capture, so that their emitters leave no trail on the way.
@@ -93,9 +93,10 @@ impl Companions {
     fn hide_misplaced(&self, writer: &mut SceneWriter<'_>, interval: &Interval<'_>) {
         for slot in self.table.misplaced() {
             let Some((row, _)) = self.table.live(slot) else { continue };
-            let drawable = interval.from.placement(slot).is_some();
-            let placement = if drawable { writer.row_mut(row).read().placement() } else { HIDDEN };
-            writer.place(row, placement);
+            match interval.from.placement(slot) {
+                Some(_) => writer.unhide(row),
+                None => writer.place(row, HIDDEN),
+            }
         }
     }
 }

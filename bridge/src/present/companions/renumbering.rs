@@ -44,7 +44,7 @@ impl Companions {
         }
         if !contents.is_thinned() && self.table.trim(contents.transforms.len()) {
             self.waiting_cues.retain(|&slot, _| self.table.get(slot).is_some());
-            self.unshown_parents = Default::default();
+            self.children.shrink();
             self.queue.shrink();
         }
     }

@@ -249,6 +249,10 @@ impl CompanionTable {
         self.misplaced.iter().copied()
     }
 
+    pub(super) fn add_leaving(&mut self, bodies: usize) {
+        self.census.leaving += bodies;
+    }
+
     /// Records that the scene has destroyed the node of a leaving companion.
     pub(super) fn finish_leaving(&mut self) {
         self.census.leaving = self.census.leaving.saturating_sub(1);

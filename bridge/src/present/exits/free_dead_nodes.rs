@@ -7,8 +7,11 @@ use std::collections::VecDeque;
 use throng_presentation::writer::{Row, SceneWriter};
 use throng_presentation::{NodeId, Scene};
 
+use super::body::Body;
+use super::falls::Falls;
 use crate::capture::stamp::TIME_TOLERANCE;
 use crate::prefab::compiled::CompiledPrefab;
+use crate::present::companions::ground::Ground;
 use crate::recycle::{is_oversized, trim};
 
 /// Frees the node of a companion that has no exit to play.
@@ -17,28 +20,32 @@ pub(crate) fn free_at_once(writer: &mut SceneWriter<'_>, row: Row) {
 }
 
 /// A body that is playing its clip, or is held after it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 struct HeldBody {
+    /// A body that is being restored has the default id, which resolves to nothing, until it is shown.
     node: NodeId,
-    death_time: f64,
+    body: Body,
     /// This counts the prefab's deaths, which breaks ties the same way in every run.
     sequence: u64,
 }
 
 /// A body that is fading or sinking, or that will as soon as its clip ends.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 struct FadingBody {
     node: NodeId,
-    /// The index of its exit in its prefab.
-    exit: usize,
+    body: Body,
     start_time: f64,
     /// Its height when it began to sink.
     start_height: Option<f32>,
 }
 
 impl FadingBody {
-    fn new(body: HeldBody, exit: usize, start_time: f64) -> Self {
-        Self { node: body.node, exit, start_time, start_height: None }
+    fn new(HeldBody { node, body, .. }: HeldBody, start_time: f64) -> Self {
+        Self { node, body, start_time, start_height: None }
+    }
+
+    fn has_ended(&self, prefab: &CompiledPrefab, time: f64) -> bool {
+        time - self.start_time + TIME_TOLERANCE >= prefab.exit(self.body.exit).last_stage()
     }
 }
 
@@ -48,6 +55,7 @@ pub(super) struct Bodies {
     /// Each exit has its bodies in order of death, which is also the order in which their holds end.
     held: Vec<VecDeque<HeldBody>>,
     fading: Vec<FadingBody>,
+    pub falls: Falls,
     /// How many bodies have been added.
     added: u64,
     /// Whether an exit that is run by hand has reached its time limit.
@@ -56,53 +64,107 @@ pub(super) struct Bodies {
 }
 
 impl Bodies {
-    /// Adds a body that died at `time`. Past the prefab's cap, the oldest body's hold ends early.
-    pub fn add(
-        &mut self,
-        scene: &Scene,
-        prefab: &CompiledPrefab,
-        exit: usize,
-        node: NodeId,
-        time: f64,
-    ) {
+    /// Adds the latest body. Past the prefab's cap, the oldest body's hold ends early.
+    pub fn add(&mut self, scene: &Scene, prefab: &CompiledPrefab, node: NodeId, body: Body) {
+        let time = body.time;
         self.held.resize_with(prefab.exits.len(), VecDeque::new);
         self.end_holds(scene, prefab, time);
         self.added += 1;
-        self.held[exit].push_back(HeldBody { node, death_time: time, sequence: self.added });
+        self.held[body.exit].push_back(HeldBody { node, body, sequence: self.added });
         if self.held.iter().map(VecDeque::len).sum::<usize>() > prefab.body_cap()
-            && let Some((exit, body)) = self.pop_oldest()
+            && let Some(oldest) = self.pop_oldest()
         {
-            let start_time = time.max(body.death_time + prefab.exit(exit).clip_end);
-            self.fading.push(FadingBody::new(body, exit, start_time));
+            let start_time = time.max(oldest.body.time + prefab.exit(oldest.body.exit).clip_end);
+            self.fading.push(FadingBody::new(oldest, start_time));
         }
     }
 
-    /// Fades and sinks the bodies whose holds have ended, and frees those that have finished.
-    pub fn advance(&mut self, writer: &mut SceneWriter<'_>, prefab: &CompiledPrefab) {
+    /// Adds a body with no node yet. `fades` is when its last stage starts, if its hold has ended.
+    pub fn add_unshown(
+        &mut self,
+        scene: &Scene,
+        prefab: &CompiledPrefab,
+        body: Body,
+        fades: Option<f64>,
+    ) {
+        let node = NodeId::default();
+        match fades {
+            Some(start_time) => {
+                self.fading.push(FadingBody { node, body, start_time, start_height: None })
+            }
+            None => self.add(scene, prefab, node, body),
+        }
+    }
+
+    /// Has `show` make the node of each body that lacks one and has not ended by the writer's time.
+    pub fn show_all(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        prefab: &CompiledPrefab,
+        ground: &Ground,
+        mut show: impl FnMut(&mut SceneWriter<'_>, &Body) -> NodeId,
+    ) {
         let time = writer.effective_time();
         self.end_holds(writer, prefab, time);
-        self.fading.retain_mut(|body| {
-            let (exit, age) = (prefab.exit(body.exit), time - body.start_time);
+        self.fading.retain(|it| it.node != NodeId::default() || !it.has_ended(prefab, time));
+        let held = self.held.iter_mut().flatten().map(|it| (&mut it.node, &it.body));
+        let fading = self.fading.iter_mut().map(|it| (&mut it.node, &it.body));
+        for (node, body) in fading.chain(held).filter(|(node, _)| **node == NodeId::default()) {
+            *node = show(writer, body);
+            self.falls.start(writer, *node, body, prefab, ground);
+        }
+    }
+
+    /// Lists each body with its node, and with the start of its last stage if its hold has ended.
+    /// Those that are held come in order of death.
+    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Body, Option<f64>)> {
+        let mut held: Vec<_> = self.held.iter().flatten().collect();
+        held.sort_unstable_by_key(|it| it.sequence);
+        let fading = self.fading.iter().map(|it| (it.node, &it.body, Some(it.start_time)));
+        fading.chain(held.into_iter().map(|it| (it.node, &it.body, None)))
+    }
+
+    /// Moves the bodies that fall, fades and sinks those whose holds have ended, and frees those
+    /// that have finished.
+    pub fn advance(
+        &mut self,
+        writer: &mut SceneWriter<'_>,
+        prefab: &CompiledPrefab,
+        ground: &Ground,
+    ) {
+        let time = writer.effective_time();
+        self.end_holds(writer, prefab, time);
+        self.falls.advance(writer, prefab, ground);
+        self.fading.retain_mut(|fading| {
+            let (exit, age) = (prefab.exit(fading.body.exit), time - fading.start_time);
             if age + TIME_TOLERANCE < 0.0 {
                 return true;
             }
-            let Some(row) = Row::of(writer, body.node) else { return false };
-            let duration = exit.fade_duration.max(exit.sink_duration).max(exit.shading.duration());
-            if age + TIME_TOLERANCE >= duration {
-                writer.destroy(body.node);
+            let row = Row::of(writer, fading.node).filter(|_| !fading.has_ended(prefab, time));
+            let Some(row) = row else {
+                writer.destroy(fading.node);
+                self.falls.remove(writer, fading.node);
                 return false;
-            }
-            exit.shading.apply(writer, row, age);
-            if exit.fade_duration > 0.0 {
-                writer.set_fade(row, 1.0 - (age / exit.fade_duration) as f32);
+            };
+            let fade = |writer: &mut SceneWriter<'_>, row| {
+                exit.shading.apply(writer, row, age);
+                if exit.fade_duration > 0.0 {
+                    writer.set_fade(row, 1.0 - (age / exit.fade_duration) as f32);
+                }
+            };
+            fade(writer, row);
+            for node in self.falls.dropped_by(fading.node) {
+                Row::of(writer, node).into_iter().for_each(|row| fade(writer, row));
             }
             if exit.sink_duration > 0.0 {
-                let mut node = writer.row_mut(row);
-                let mut placement = node.read().placement();
-                let start_height = *body.start_height.get_or_insert(placement.translation.y);
-                let progress = (age / exit.sink_duration).min(1.0) as f32;
-                placement.translation.y = start_height - exit.sink_depth * progress;
-                node.set_placement(placement);
+                let depth = exit.sink_depth * (age / exit.sink_duration).min(1.0) as f32;
+                if !self.falls.sink(writer, fading.node, prefab, ground, depth) {
+                    let mut node = writer.row_mut(row);
+                    let mut placement = node.read().placement();
+                    let start_height = *fading.start_height.get_or_insert(placement.translation.y);
+                    placement.translation.y = start_height - depth;
+                    node.set_placement(placement);
+                }
             }
             true
         });
@@ -115,12 +177,14 @@ impl Bodies {
             queue.shrink_to(needed);
         }
         trim(&mut self.fading, needed);
+        self.falls.trim(needed);
     }
 
     pub fn free_all(&mut self, scene: &mut Scene) {
         let held = self.held.iter_mut().flat_map(|queue| queue.drain(..)).map(|body| body.node);
         for node in held.chain(self.fading.drain(..).map(|body| body.node)) {
             scene.destroy(node);
+            self.falls.remove(scene, node);
         }
     }
 
@@ -132,9 +196,8 @@ impl Bodies {
     ) -> impl Iterator<Item = NodeId> {
         let queues = self.held.iter().zip(&prefab.exits).filter(|(_, (_, exit))| exit.by_hand);
         queues.flat_map(move |(queue, (_, exit))| {
-            let late =
-                queue.iter().filter(move |body| time - body.death_time > 0.5 * exit.hold_end);
-            late.map(|body| body.node)
+            let late = queue.iter().filter(move |held| time - held.body.time > 0.5 * exit.hold_end);
+            late.map(|held| held.node)
         })
     }
 
@@ -143,20 +206,21 @@ impl Bodies {
         self.overdue && !std::mem::replace(&mut self.warned, true)
     }
 
-    /// Takes the held body that died first, with the index of its exit.
-    fn pop_oldest(&mut self) -> Option<(usize, HeldBody)> {
-        let exit = (0..self.held.len())
-            .min_by_key(|&exit| self.held[exit].front().map_or(u64::MAX, |body| body.sequence))?;
-        Some((exit, self.held[exit].pop_front()?))
+    /// Takes the held body that died first.
+    fn pop_oldest(&mut self) -> Option<HeldBody> {
+        let age =
+            |queue: &&mut VecDeque<HeldBody>| queue.front().map_or(u64::MAX, |it| it.sequence);
+        self.held.iter_mut().min_by_key(age)?.pop_front()
     }
 
     fn end_holds(&mut self, scene: &Scene, prefab: &CompiledPrefab, time: f64) {
-        for (index, (queue, (_, exit))) in self.held.iter_mut().zip(&prefab.exits).enumerate() {
-            while let Some(body) =
-                queue.pop_front_if(|body| body.death_time + exit.hold_end <= time + TIME_TOLERANCE)
+        for (queue, (_, exit)) in self.held.iter_mut().zip(&prefab.exits) {
+            while let Some(held) =
+                queue.pop_front_if(|held| held.body.time + exit.hold_end <= time + TIME_TOLERANCE)
             {
-                self.overdue |= exit.by_hand && scene.contains(body.node);
-                self.fading.push(FadingBody::new(body, index, body.death_time + exit.hold_end));
+                self.overdue |= exit.by_hand && scene.contains(held.node);
+                let start_time = held.body.time + exit.hold_end;
+                self.fading.push(FadingBody::new(held, start_time));
             }
         }
     }

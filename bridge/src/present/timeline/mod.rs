@@ -109,6 +109,12 @@ impl Timeline {
         self.shown.as_ref().map(|shown| &shown.contents)
     }
 
+    /// The capture that the clock is heading for, if it directly follows the shown one.
+    pub fn next(&self) -> Option<&Contents> {
+        let next = self.ahead.front().map(|next| &next.contents);
+        next.filter(|next| next.stamp.follows(&self.applied))
+    }
+
     /// Drops the shown capture, whose slots mean nothing after a reset.
     pub fn forget_shown(&mut self) {
         self.shown = None;

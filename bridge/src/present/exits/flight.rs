@@ -1,0 +1,173 @@
+//! The path of a body, or of a thing that it drops, as a function of time. It flies ballistically,
+//! slides to a stop, and on the way turns to lie on the slope where it will rest.
+
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use throng_presentation::{Placement, Scene};
+
+use crate::present::companions::ground::Ground;
+
+/// Gravity is in metres a second squared.
+const GRAVITY: f32 = 9.81;
+/// After landing, it slows evenly to a stop in this many seconds.
+const SLIDE_SECONDS: f32 = 0.3;
+/// It keeps this share of its level speed when it lands.
+const SLIDE_SHARE: f32 = 0.6;
+/// A faster throw is slowed to this many metres a second.
+const MAX_SPEED: f32 = 1000.0;
+/// What has not landed after this many seconds is put on the ground.
+const MAX_FLIGHT_SECONDS: f32 = 1000.0;
+/// The slope is measured over at least this many metres each way.
+const MIN_HALF_EXTENT: f32 = 0.05;
+
+/// The ground that things land on.
+#[derive(Clone, Copy)]
+pub(super) struct Floor<'a> {
+    pub scene: &'a Scene,
+    pub ground: &'a Ground,
+    /// It is this many metres above the terrain, or above 0 where there is none.
+    pub base: f32,
+}
+
+impl Floor<'_> {
+    #[inline]
+    fn height(&self, at: Vec2) -> f32 {
+        let terrain = self.scene.terrain().map_or(0.0, |terrain| terrain.height(at.x, at.y));
+        self.ground.raise(Placement::at(at.x, self.base + terrain, at.y)).translation.y
+    }
+}
+
+/// How something lies on level ground. The lengths are in metres.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RestingPose {
+    pub rotation: Quat,
+    /// It turns about this point, which is on its own axes.
+    pub pivot: Vec3,
+    /// The pivot is this far above the ground.
+    pub clearance: f32,
+    /// The area that it covers has this centre relative to the pivot, and reaches this far each way
+    /// along `heading` (y) and across that (x).
+    pub centre: Vec2,
+    pub heading: Vec2,
+    pub half_extent: Vec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Flight {
+    /// Its translation is that of the pivot.
+    start: Placement,
+    velocity: Vec3,
+    level: RestingPose,
+    /// It lands, and has finished turning, this many seconds after the start.
+    landing: f32,
+    turning: f32,
+    /// It slides this far after landing.
+    slide: Vec2,
+    /// It lands this far from the floor, which is below it if it started there.
+    gap: f32,
+    /// On the slope it has this rotation, and its pivot is this far above the floor under that.
+    rest_rotation: Quat,
+    rest_height: f32,
+}
+
+impl Flight {
+    /// Plans a flight from `start`. It takes at least `turning` seconds to turn.
+    pub fn new(
+        start: Placement,
+        velocity: Vec3,
+        level: RestingPose,
+        turning: f32,
+        floor: Floor<'_>,
+    ) -> Self {
+        let translation = start.translation + start.rotation * level.pivot;
+        let mut flight = Self {
+            start: Placement { translation, ..start },
+            velocity: (velocity.as_dvec3().clamp_length_max(MAX_SPEED.into())).as_vec3(),
+            level,
+            landing: 0.0,
+            turning,
+            slide: Vec2::ZERO,
+            gap: (translation.y - floor.height(translation.xz()) - level.clearance).min(0.0),
+            rest_rotation: level.rotation,
+            rest_height: level.clearance,
+        };
+        flight.landing = flight.find_landing(floor);
+        flight.turning = turning.max(flight.landing);
+        let landed = flight.in_air(flight.landing).xz();
+        let slide = 0.5 * SLIDE_SECONDS * SLIDE_SHARE * flight.velocity.xz();
+        // It slides less uphill, and not at all up a wall.
+        let rise = (floor.height(landed + slide) - floor.height(landed)) / slide.length().max(1e-6);
+        flight.slide = slide * (1.0 - rise).clamp(0.0, 1.0);
+        flight.fit_to_slope(floor);
+        flight
+    }
+
+    /// Finds how it lies at the end of its slide, by fitting a plane to the ground under it.
+    pub fn fit_to_slope(&mut self, floor: Floor<'_>) {
+        let RestingPose { rotation, clearance, centre, heading, half_extent, .. } = self.level;
+        let end = self.in_air(self.landing).xz() + self.slide;
+        let (aside, half) = (-heading.perp(), half_extent.max(Vec2::splat(MIN_HALF_EXTENT)));
+        // This is a least squares fit to a grid of three by three points.
+        let (mut mean, mut rise) = (0.0, Vec2::ZERO);
+        for step in (0..9u8).map(|index| Vec2::new((index % 3).into(), (index / 3).into()) - 1.0) {
+            let offset = 0.8 * half * step;
+            let height = floor.height(end + centre + offset.x * aside + offset.y * heading);
+            let height = height - floor.height(end);
+            (mean, rise) = (mean + height / 9.0, rise + step * height / (6.0 * 0.8 * half));
+        }
+        let slope = rise.x * aside + rise.y * heading;
+        let normal = Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y);
+        self.rest_rotation = Quat::from_rotation_arc(Vec3::Y, normal) * rotation;
+        let height = mean - slope.dot(centre) + clearance / normal.y.max(0.1);
+        self.rest_height = if height.is_finite() { height } else { clearance };
+    }
+
+    /// It is at rest from this many seconds after the start.
+    pub fn duration(&self) -> f32 {
+        self.turning.max(self.landing + SLIDE_SECONDS)
+    }
+
+    /// Gives where it is, this many seconds after the start.
+    pub fn at(&self, age: f32, floor: Floor<'_>) -> Placement {
+        let turned = (age / self.turning).clamp(0.0, 1.0);
+        let turned = turned * turned * (3.0 - 2.0 * turned);
+        let mut pivot = self.in_air(age.clamp(0.0, self.landing));
+        if age >= self.landing {
+            let left = 1.0 - ((age - self.landing) / SLIDE_SECONDS).min(1.0);
+            let at = pivot.xz() + self.slide * (1.0 - left * left);
+            pivot =
+                Vec3::new(at.x, floor.height(at) + self.level.clearance + self.gap * left, at.y);
+        }
+        pivot.y += (self.rest_height - self.level.clearance) * turned;
+        let rotation = self.start.rotation.slerp(self.rest_rotation, turned);
+        Placement { translation: pivot - rotation * self.level.pivot, rotation, ..self.start }
+    }
+
+    /// Gives its velocity while it is in the air, and none once it has landed.
+    pub fn velocity_at(&self, age: f32) -> Vec3 {
+        if age < self.landing { self.velocity - Vec3::Y * GRAVITY * age } else { Vec3::ZERO }
+    }
+
+    fn in_air(&self, age: f32) -> Vec3 {
+        self.start.translation + (self.velocity - Vec3::Y * (0.5 * GRAVITY * age)) * age
+    }
+
+    /// Steps along the arc until it is under the floor, and then bisects that step.
+    fn find_landing(&self, floor: Floor<'_>) -> f32 {
+        let height = |age: f32| {
+            let at = self.in_air(age);
+            at.y - floor.height(at.xz()) - self.level.clearance - self.gap
+        };
+        if self.velocity == Vec3::ZERO && height(0.0) < 1e-4 {
+            return 0.0;
+        }
+        let (mut before, mut after) = (0.0, 0.03);
+        while height(after) > 0.0 && after < MAX_FLIGHT_SECONDS {
+            (before, after) = (after, 1.03 * after + 0.03);
+        }
+        for _ in 0..14 {
+            let middle = f32::midpoint(before, after);
+            *(if height(middle) > 0.0 { &mut before } else { &mut after }) = middle;
+        }
+        before
+    }
+}

@@ -1,0 +1,184 @@
+//! Saving bodies, and putting them back after a load or a seek.
+
+use std::collections::BTreeMap;
+
+use throng_presentation::writer::SceneWriter;
+use throng_sim::Name;
+
+use super::Bridge;
+use super::companions::lineage::Stance;
+use super::companions::parent_map::ParentMap;
+use super::exits::body::Body;
+use super::exits::saved::{self, SavedBody};
+use crate::recording::death_log::PastDeath;
+use crate::wire::WireError;
+
+/// Loaded bodies outlast the first reset that comes within this many seconds on the clock. A world
+/// that is restored with them takes some ticks to reach the picture.
+const RESET_WINDOW: f64 = 1.0;
+
+/// Bodies that wait to be put in the scene.
+#[derive(Debug)]
+pub(super) struct Returning {
+    bodies: Vec<SavedBody>,
+    /// Their times count from this time on the clock. With none, they count from when they return.
+    origin: Option<f64>,
+    /// They were first shown at this time on the clock.
+    shown_at: Option<f64>,
+    has_met_reset: bool,
+}
+
+impl Returning {
+    /// Makes bodies that return with the next reset. Their times are those of its clock.
+    pub fn at_reset(bodies: Vec<SavedBody>) -> Self {
+        Self { bodies, origin: Some(0.0), shown_at: None, has_met_reset: false }
+    }
+}
+
+/// Says whether the deaths before some moment can still show as bodies. Give it deaths from the
+/// latest to the earliest.
+pub(crate) struct BodyHorizon<'a> {
+    bridge: &'a Bridge,
+    now: f64,
+    /// No body lasts longer than this, unless it is held until it is replaced.
+    longest_exit: f64,
+    /// For each prefab that holds bodies so, this many more are needed to fill its cap.
+    vacancies: BTreeMap<Name, usize>,
+}
+
+impl BodyHorizon<'_> {
+    pub fn add(&mut self, death: &PastDeath) {
+        let (prefabs, own) = (&self.bridge.prefabs, &death.members[0]);
+        if let Some(vacancies) = self.vacancies.get_mut(&own.visual)
+            && let Some(prefab) = prefabs.find(own.visual).and_then(|id| prefabs.compiled(id))
+            && let Some(exit) = prefab.choose_exit(death.cause, own.id)
+            // The body that this one replaced may still be fading until then.
+            && prefab.exit(exit).is_endless() && death.time < self.now - self.longest_exit
+        {
+            *vacancies = vacancies.saturating_sub(1);
+        }
+    }
+
+    /// Whether no death before `time` matters, given that all later ones have been added.
+    pub fn is_reached(&self, time: f64) -> bool {
+        time < self.now - self.longest_exit && self.vacancies.values().all(|&left| left == 0)
+    }
+}
+
+impl Bridge {
+    /// Returns every body as versioned, checksummed bytes, to keep beside a [`Snapshot`](crate::Snapshot).
+    ///
+    /// It keeps the facts of each death and the entity's last bound values, from which the prefab
+    /// makes the same body again. It does not keep what your own code has done to a node, nor the
+    /// bodies of [`Exit::by_hand`](crate::Exit::by_hand).
+    #[doc(alias("corpses", "persist", "save game"))]
+    pub fn save_bodies(&self) -> Vec<u8> {
+        let now = self.scene.time();
+        let mut bodies = self.exits.save(&self.scene, &self.prefabs, now);
+        // The picture is a tick behind the world, whose snapshot already lacks that tick's dead.
+        if let Some(next) = self.timeline.next() {
+            let (previous, mut parents) = (self.timeline.shown(), ParentMap::default());
+            parents.update(next);
+            for &(slot, cause) in &next.deaths {
+                let Some(entry) = self.companions.table().get(slot) else { continue };
+                let Some(prefab) = self.prefabs.compiled(entry.prefab) else { continue };
+                let stance = self.companions.stance(
+                    &self.scene,
+                    slot,
+                    next,
+                    previous,
+                    Some(&parents),
+                    &self.prefabs,
+                );
+                let value = |name| next.last_value(previous, slot, name);
+                let body = Body::new(&self.scene, prefab, (entry.id, cause, now), stance, value);
+                let visual = self.prefabs.visual(entry.prefab);
+                bodies
+                    .extend(body.and_then(|body| SavedBody::new(&body, visual, prefab, None, now)));
+            }
+        }
+        saved::encode(&bodies)
+    }
+
+    /// Replaces all bodies, in the next frame, with those that [`save_bodies`](Self::save_bodies)
+    /// gave. Each goes on with its exit from where it was, and starts no effect again.
+    ///
+    /// Call it when you restore the world, just before or after: the bodies outlast the first
+    /// restore or clear of the next second. Their prefabs must be registered by the next frame.
+    /// Bytes that are damaged or of a later version are an error, and change nothing.
+    pub fn load_bodies(&mut self, bytes: &[u8]) -> Result<(), WireError> {
+        let bodies = saved::decode(bytes)?;
+        self.returning =
+            Some(Returning { bodies, origin: None, shown_at: None, has_met_reset: false });
+        Ok(())
+    }
+
+    /// Starts to ask how far back the deaths matter that show as bodies at the time `now`.
+    pub(crate) fn body_horizon(&self, now: f64) -> BodyHorizon<'_> {
+        let exits = self.prefabs.iter().flat_map(|(_, prefab)| &prefab.exits);
+        let capped =
+            self.prefabs.iter().filter(|(_, it)| it.exits.iter().any(|it| it.1.is_endless()));
+        BodyHorizon {
+            bridge: self,
+            now,
+            longest_exit: exits.map(|(_, exit)| exit.timed_length()).fold(0.0, f64::max),
+            vacancies: capped.map(|(id, it)| (self.prefabs.visual(id), it.body_cap())).collect(),
+        }
+    }
+
+    /// Has the next reset bring back the bodies of these deaths, which are in order of time.
+    pub(crate) fn return_bodies_of<'a>(&mut self, deaths: impl Iterator<Item = &'a PastDeath>) {
+        let Self { scene, prefabs, companions, .. } = &*self;
+        let saved = |death: &PastDeath| {
+            let own = death.members.first()?;
+            let prefab = prefabs.compiled(prefabs.find(own.visual)?)?;
+            let stance = Stance::of(&death.members, scene, prefabs, companions.ground());
+            let value = |name| death.values.iter().find(|it| it.0 == name).map(|it| it.1);
+            let body = Body::new(scene, prefab, (own.id, death.cause, death.time), stance, value)?;
+            SavedBody::new(&body, own.visual, prefab, None, 0.0)
+        };
+        self.returning = Some(Returning::at_reset(deaths.filter_map(saved).collect()));
+    }
+
+    /// Shows the bodies that have been loaded since the last frame.
+    pub(super) fn show_loaded_bodies(&mut self) {
+        let time = self.scene.time();
+        self.returning.take_if(|it| {
+            it.has_met_reset || it.shown_at.is_some_and(|at| (time - at).abs() > RESET_WINDOW)
+        });
+        if let Some(returning) = &mut self.returning
+            && returning.origin.is_none()
+            && returning.shown_at.is_none()
+        {
+            returning.shown_at = Some(time);
+            self.exits.free_bodies(&mut self.scene);
+            self.restore_bodies(time);
+        }
+    }
+
+    /// Puts back any bodies that wait for the reset which has just taken effect at `time`.
+    pub(super) fn return_bodies_after_reset(&mut self, time: f64) {
+        if let Some(returning) = &mut self.returning {
+            returning.has_met_reset = true;
+            self.restore_bodies(time);
+            // These belong to that one reset, and a later one of the same frame ends them.
+            self.returning.take_if(|returning| returning.origin.is_some());
+        }
+    }
+
+    fn restore_bodies(&mut self, time: f64) {
+        let Self { scene, prefabs, companions, exits, events, returning, .. } = self;
+        let Some(Returning { bodies, origin, .. }) = returning else { return };
+        let writer = &mut SceneWriter::new(scene, time);
+        let origin = origin.unwrap_or(time);
+        let shown = exits.restore(
+            writer,
+            bodies,
+            origin,
+            prefabs,
+            companions.ground(),
+            &mut events.warnings,
+        );
+        companions.add_leaving(shown);
+    }
+}
