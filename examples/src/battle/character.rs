@@ -4,10 +4,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use throng::Model;
 use throng::glam::{EulerRot, Quat};
+use throng::{Attachment, Model};
 
 use super::model_matching::{ClipFlags, ClipRoles};
+use super::team_region::with_team_region;
 use crate::bone_maps::BoneMapFlags;
 use crate::error::CommandResult;
 use crate::models::{load_with_clip_files, show_warnings};
@@ -28,6 +29,10 @@ pub struct ModelFlags {
     #[arg(long, value_name = "DEGREES", value_parser = turn, requires = "model")]
     #[arg(allow_hyphen_values = true)]
     turn: Option<Quat>,
+    /// Where the model wears its team's colour: a part, a material, RRGGBB, or RRGGBB@PART; may be
+    /// repeated [default: its cloth and paint]
+    #[arg(long, value_name = "REGION", requires = "model")]
+    team_region: Vec<String>,
     #[command(flatten)]
     pub bone_maps: BoneMapFlags,
     #[command(flatten)]
@@ -39,6 +44,8 @@ pub struct Character {
     pub model: Model,
     pub roles: ClipRoles,
     pub is_built_in: bool,
+    /// A user's model that has little to show its team's colour on wears this.
+    pub crest: Option<Attachment>,
 }
 
 impl Character {
@@ -47,7 +54,8 @@ impl Character {
             return Self::load(path, flags);
         }
         let model = Model::soldier();
-        Ok(Self { roles: ClipRoles::find(&model, &[], &flags.roles)?, model, is_built_in: true })
+        let roles = ClipRoles::find(&model, &[], &flags.roles)?;
+        Ok(Self { roles, model, is_built_in: true, crest: None })
     }
 
     pub fn load(path: &Path, flags: &ModelFlags) -> CommandResult<Self> {
@@ -96,7 +104,8 @@ impl Character {
             )),
         }
         output::message(format_args!("{}: {}", model.name(), roles.describe()));
-        Ok(Self { model, roles, is_built_in: false })
+        let (model, crest) = with_team_region(&model, &flags.team_region)?;
+        Ok(Self { model, roles, is_built_in: false, crest })
     }
 
     /// Returns the ground speed of a gait, or `usual` if its feet do not show one.

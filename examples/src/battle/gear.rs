@@ -3,7 +3,9 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use throng::glam::{Quat, Vec3, vec3};
-use throng::{Attachment, Color, Material, Mesh, Model, ModelBuilder, Placement, Prefab};
+use throng::{
+    Attachment, Color, ColorSlot, Material, Mesh, Model, ModelBuilder, Placement, Prefab,
+};
 
 use crate::error::CommandResult;
 
@@ -17,13 +19,17 @@ pub fn with_builds(fighter: Prefab) -> Prefab {
     fighter.pick_scale(builds.map(|(width, height)| vec3(width, height, width)))
 }
 
-/// Gives a prefab's fighters lighter and darker shades of one colour.
-pub fn with_shades(fighter: Prefab, color: Color) -> Prefab {
-    let shade = |factor: f32| {
+/// Gives a prefab's fighters shades of one colour: in their team region if they have one, and
+/// otherwise as their tint.
+pub fn with_shades(fighter: Prefab, color: Color, shades: &[f32], has_region: bool) -> Prefab {
+    let shade = |&factor: &f32| {
         let linear = factor * color.to_linear();
         Color::linear(linear.x, linear.y, linear.z)
     };
-    fighter.pick_tint([1.0, 0.8, 0.6].map(shade))
+    match has_region {
+        true => fighter.pick_color(ColorSlot::Team, shades.iter().map(shade)),
+        false => fighter.pick_tint(shades.iter().map(shade)),
+    }
 }
 
 pub fn shield() -> Attachment {

@@ -10,6 +10,7 @@ pub mod prefabs;
 pub mod scenery;
 mod setup;
 mod sounds;
+mod team_region;
 mod torches;
 mod windowed;
 mod windowless;

@@ -96,7 +96,7 @@ fn split_words(text: &str) -> Vec<String> {
 
 /// Returns the names that have a word starting with one of `stems`: by earlier stem, then fewer
 /// words, then order.
-fn matching<'a>(names: impl Iterator<Item = &'a str>, stems: &[&str]) -> Vec<String> {
+pub fn matching<'a>(names: impl Iterator<Item = &'a str>, stems: &[&str]) -> Vec<String> {
     ranked(names.map(|name| (name, words(name))), stems)
 }
 

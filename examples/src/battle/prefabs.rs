@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use throng::glam::{Quat, Vec3};
 use throng::{
-    Animator, Attachment, Bar, Bridge, Color, Effect, Emitter, Exit, Label, Material, Mesh, Model,
-    ModelBuilder, OneShot, Placement, Prefab, Ring, Settings, secs,
+    Animator, Attachment, Bar, Bridge, Color, ColorSlot, Effect, Emitter, Exit, Label, Material,
+    Mesh, Model, ModelBuilder, OneShot, Placement, Prefab, Ring, Settings, secs,
 };
 
 use super::character::{Character, HEIGHT, ModelFlags};
@@ -112,7 +112,7 @@ fn register_fighters(
     character: &Character,
     hit_flash: Color,
 ) -> CommandResult {
-    let Character { model, roles, is_built_in } = character;
+    let Character { model, roles, is_built_in, crest } = character;
     let mut fighter = Prefab::new(model.clone())
         .bar("health", Bar::new().hidden_when_full().size(0.7, 0.08))
         .on_cue("hit", Effect::new().flash(hit_flash, secs(0.18)).sound(sounds::thud()))
@@ -127,11 +127,12 @@ fn register_fighters(
         fighter = fighter.exit(Exit::new().sink(HEIGHT, secs(1)).fade(secs(1)));
     }
 
-    let (hero, swordsman, archer, [red, blue, gold]) = if !is_built_in {
+    let (hero, swordsman, archer) = if !is_built_in {
+        let fighter = crest.iter().cloned().fold(fighter, Prefab::attach);
         let hero = fighter.hide(model_matching::extra_held_parts(model));
         let choices = model_matching::held_part_choices(model).into_iter();
         let fighter = choices.fold(hero.clone(), Prefab::pick_gear);
-        (hero, fighter.clone(), fighter, [0xffa094, 0x9cbcff, 0xffe08a])
+        (hero, fighter.clone(), fighter)
     } else {
         let fighter = fighter.tint_parts(["cloth"]);
         let sword = Attachment::new(Model::sword(), "hand.r");
@@ -139,17 +140,23 @@ fn register_fighters(
             fighter.clone().attach(sword).attach(gear::shield()),
             gear::with_melee_gear(fighter.clone())?,
             gear::with_archer_gear(fighter)?,
-            [0xc9302c, 0x2f62d0, 0xf2b92c],
         )
     };
+    let ([red, blue, gold], has_region) =
+        ([0xc9302c, 0x2f62d0, 0xf2b92c], model.has_region(ColorSlot::Team));
     for (team, color) in [("red", red), ("blue", blue)] {
-        let varied =
-            |it: &Prefab| gear::with_shades(gear::with_builds(it.clone()), Color::hex(color));
+        let varied = |it: &Prefab| {
+            gear::with_shades(
+                gear::with_builds(it.clone()),
+                Color::hex(color),
+                &[1.0, 0.8, 0.6],
+                has_region,
+            )
+        };
         bridge.prefab(format!("{team} soldier"), varied(&swordsman).with(TorchCandidate))?;
         bridge.prefab(format!("{team} archer"), varied(&archer))?;
     }
-    let hero = hero
-        .tint(Color::hex(gold))
+    let hero = gear::with_shades(hero, Color::hex(gold), &[1.0], has_region)
         .with(Label::new("Hero").above(2.5).size(0.35))
         .with(Ring::new(0.55, Color::hex(gold)));
     Ok(bridge.prefab("hero", hero)?)

@@ -39,6 +39,11 @@ fn the_delayed_death_program_draws_a_picture() {
 }
 
 #[test]
+fn the_dissolve_program_draws_a_picture() {
+    assert_draws_a_picture("dissolve");
+}
+
+#[test]
 fn the_hecs_world_program_draws_a_picture() {
     assert_draws_a_picture("hecs_world");
 }

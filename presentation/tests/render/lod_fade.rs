@@ -9,62 +9,73 @@ use crate::test_models::{BLUE, RED, quad, sample, unlit, walker};
 /// A figure shrinks by this factor in each frame, as one 40 m away does when it recedes at 12 m/s.
 const STEP: f32 = 0.995;
 /// This many frames to each side of a change of LOD hold its whole cross-fade.
-const WINDOW: usize = 28;
+const WINDOW: usize = 56;
 
-/// The triangles of one frame, and how much its picture differs from the one before.
+/// The triangles of each figure in one frame, and how much each differs from the frame before.
 struct Step {
     triangles: u64,
     change: f32,
 }
 
-/// Shrinks four views of a model from 120 pixels to 3.
+/// Shrinks a model from 120 pixels to 3. One figure of a few pixels changes by fits and starts at
+/// any LOD, so the picture is filled with as many as fit, each turned its own way.
 fn recede(model: &Model, settings: Settings) -> Vec<Step> {
-    let mut harness = Harness::orthographic(SIDE as f32 / 2.0);
+    let mut harness = Harness::orthographic(1.0);
     *harness.renderer.settings_mut() = settings;
-    harness.scene.camera_mut().eye.z = 200.0;
-    harness.scene.camera_mut().projection =
-        throng_presentation::Projection::Orthographic { height: SIDE as f32, far: 400.0 };
     let (min, max) = model.bounds();
     let look = Look::new(model.clone()).offset(Placement::from(-min.midpoint(max)));
-    let nodes = [0; 4].map(|_| harness.show(look.clone(), Placement::IDENTITY));
-    let sizes = std::iter::successors(Some(120.0), |size| Some(size * STEP));
-    let mut last: Option<Screenshot> = None;
-    let steps = sizes.take_while(|&size| size > 3.0).filter_map(|size: f32| {
-        for (index, node) in nodes.into_iter().enumerate() {
-            let at = Vec3::new((index % 2) as f32, (index / 2) as f32, 0.0) * 127.3 - 63.8;
-            let turn = Quat::from_rotation_x(0.3) * Quat::from_rotation_y(0.2 + 1.3 * index as f32);
-            let scale = size / (max - min).max_element();
-            harness
-                .node(node)
-                .set_placement(Placement::from(at).with_rotation(turn).with_scale(scale));
+    let look = harness.scene.register(look).unwrap();
+    let (mut pixels, mut nodes, mut steps) = (120.0, Vec::new(), Vec::new());
+    for (side, smallest) in [(2, 60.0), (4, 30.0), (8, 15.0), (16, 3.0)] {
+        nodes.resize_with(side * side, || harness.scene.spawn_figure(look, Vec3::ZERO));
+        let mut draw = |pixels: f32| {
+            for (index, &node) in nodes.iter().enumerate() {
+                let cell = Vec3::new((index % side) as f32, (index / side) as f32, 0.0);
+                let at = (cell + 0.5) * 1.97 / side as f32 - 0.99;
+                let turn = Quat::from_rotation_x(0.3) * Quat::from_rotation_y(1.3 * index as f32);
+                let scale = 2.0 * pixels / SIDE as f32 / (max - min).max_element();
+                let placement = Placement::from(at).with_rotation(turn).with_scale(scale);
+                harness.node(node).set_placement(placement);
+            }
+            (harness.screenshot().picture, harness.renderer.stats().triangles)
+        };
+        let mut before = draw(pixels).0;
+        while pixels > smallest {
+            pixels *= STEP;
+            let (after, triangles) = draw(pixels);
+            let bytes = before.rgba().iter().zip(after.rgba());
+            let change = bytes.map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>() as f32;
+            let count = nodes.len();
+            steps.push(Step { triangles: triangles / count as u64, change: change / count as f32 });
+            before = after;
         }
-        let before = last.replace(harness.screenshot())?;
-        let bytes = before.picture.rgba().iter().zip(last.as_ref()?.picture.rgba());
-        let change = bytes.map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>() as f32;
-        Some(Step { triangles: harness.renderer.stats().triangles, change })
-    });
-    steps.collect()
+    }
+    steps
 }
 
 /// For each change of LOD, this returns the largest change of the picture around it, without and
-/// with the cross-fade. Each is a multiple of the mean change in the frames there that keep their LOD.
-fn jumps(model: &Model, samples: u32) -> Vec<[f32; 2]> {
-    let settings = Settings::default().with_samples(samples);
+/// with the cross-fade. Each is a multiple of the usual change of a figure that keeps its LOD, at
+/// the same size.
+fn jumps(model: &Model) -> Vec<[f32; 2]> {
+    let settings = Settings::default().with_samples(4);
     let [plain, faded] = [false, true].map(|is_on| recede(model, settings.with_lod_fade(is_on)));
     let switches = |&at: &usize| plain[at].triangles != plain[at - 1].triangles;
+    let around =
+        |at: usize, reach| at.saturating_sub(reach).max(1)..(at + reach + 1).min(plain.len());
+    let usual = |at: usize| {
+        let calm = around(at, 8).filter(|at| !switches(at)).map(|at| plain[at].change);
+        calm.clone().sum::<f32>() / calm.count() as f32
+    };
     let boundaries = (1..plain.len()).filter(switches).map(|at| {
-        let around = at.saturating_sub(WINDOW).max(1)..(at + WINDOW).min(plain.len());
-        let calm = around.clone().filter(|at| !switches(at)).map(|at| plain[at].change);
-        let usual = calm.clone().sum::<f32>() / calm.count() as f32;
-        let largest = |run: &[Step]| around.clone().map(|at| run[at].change).fold(0.0, f32::max);
-        [plain[at].change / usual, largest(&faded) / usual]
+        let through = around(at, WINDOW).map(|at| faded[at].change / usual(at));
+        [plain[at].change / usual(at), through.fold(0.0, f32::max)]
     });
     boundaries.collect()
 }
 
 #[track_caller]
 fn assert_only_the_cross_fade_hides_changes(model: &Model) {
-    let jumps = jumps(model, 4);
+    let jumps = jumps(model);
     println!("{}: {jumps:.1?}", model.name());
     assert!(jumps.len() >= 4, "{jumps:?}");
     assert!(jumps.iter().all(|&[plain, faded]| plain > 2.0 && faded <= 2.0), "{jumps:.1?}");

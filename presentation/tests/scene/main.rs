@@ -11,5 +11,6 @@ mod looks;
 mod markers;
 mod planting;
 mod samples;
+mod surfaces;
 mod test_model;
 mod transitions;

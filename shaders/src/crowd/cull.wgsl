@@ -9,6 +9,8 @@ const LOD_MASK = 31u;
 const CROSS_FADING = 16u;
 // A cross-fade reaches this many doublings of the distance to each side of a change of LOD.
 const CROSS_FADE_OCTAVES = 0.17;
+// The last LOD differs most from the one before it, so its cross-fade is longer.
+const LAST_CROSS_FADE_OCTAVES = 0.4;
 const MIRRORED = 0x80000000u;
 const FADED = 0x40000000u;
 const SIZE_CLASS_SHIFT = 25u;
@@ -72,11 +74,14 @@ fn select_lod(outfit: u32, error: f32) -> u32 {
 fn fractional_lod(outfit: u32, error: f32) -> f32 {
     let lod = select_lod(outfit, error);
     let at = log2(max(error, 1e-30));
-    let is_last = lod + 1u == outfits[outfit].lod_count;
+    let later_lods = outfits[outfit].lod_count - 1u - lod;
     let past = select(at - log2(max(outfits[outfit].lods[lod].error, 1e-30)), 1e3, lod == 0u);
-    let ahead = select(log2(max(outfits[outfit].lods[min(lod + 1u, 15u)].error, 1e-30)) - at, 1e3, is_last);
-    let reach = clamp(0.5 * (past + ahead), 1e-6, CROSS_FADE_OCTAVES);
-    return f32(lod) + 0.5 * (saturate(past / reach) - saturate(ahead / reach));
+    let ahead = select(log2(max(outfits[outfit].lods[min(lod + 1u, 15u)].error, 1e-30)) - at, 1e3, later_lods == 0u);
+    let is_generated = outfits[outfit].has_custom_lods == 0u;
+    let longest = select(CROSS_FADE_OCTAVES, LAST_CROSS_FADE_OCTAVES, is_generated);
+    let wanted = select(vec2f(CROSS_FADE_OCTAVES), vec2f(longest), vec2u(later_lods) == vec2u(0u, 1u));
+    let progress = saturate(vec2f(past, ahead) / min(wanted, vec2f(max(0.5 * (past + ahead), 1e-6))));
+    return f32(lod) + 0.5 * (progress.x - progress.y);
 }
 
 fn largest_scale(placement: Placement) -> f32 {
