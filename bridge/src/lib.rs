@@ -120,6 +120,7 @@ mod manual {
         effects: "docs/effects.md",
         integration: "docs/integration.md",
         materials: "docs/materials.md",
+        lighting: "docs/lighting.md",
         models: "docs/models.md",
         playing: "docs/playing.md",
         rendering: "docs/rendering.md",

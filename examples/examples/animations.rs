@@ -72,6 +72,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .sizes([0.15, 0.45])
         .colors([pale.with_alpha(0.6), pale.with_alpha(0.0)]);
     App::new(bridge)
+        .high_quality()
         .simulate(world, schedule)
         .camera([4.0, 2.5, 8.0], [0.0, 0.9, 0.0])
         .after_present(move |turn| {

@@ -40,8 +40,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     bridge.bind("speed", |speed: &Speed| speed.0);
     bridge.scene_mut().spawn_look(Model::ground(500.0, Color::hex(0x6f8f4a)), Vec3::ZERO)?;
 
-    let app =
-        App::new(bridge).simulate(world, schedule).camera([0.0, 14.0, 62.0], [0.0, 0.0, 25.0]);
+    let app = App::new(bridge)
+        .high_quality()
+        .simulate(world, schedule)
+        .camera([0.0, 14.0, 62.0], [0.0, 0.0, 25.0]);
     app.run_or_screenshot("crowd.png", secs(1))?;
     Ok(())
 }

@@ -83,6 +83,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     bridge.scene_mut().spawn_look(Model::ground(500.0, Color::hex(0x6f8f4a)), Vec3::ZERO)?;
 
     App::new(bridge)
+        .high_quality()
         .simulate(World::with_rate(30), schedule)
         .camera([1.0, 4.0, 11.0], [0.0, 1.2, 0.0])
         .after_present(|turn| {

@@ -60,6 +60,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (visual, speed) = (Name::new("unit"), Name::new("speed"));
 
     App::new(bridge)
+        .high_quality()
         .camera([0.0, 12.0, 28.0], Vec3::ZERO)
         .before_present(move |turn| {
             // Picking gives back the ids that the feed was given.

@@ -63,6 +63,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     });
 
     App::new(bridge)
+        .high_quality()
         .simulate(World::with_rate(30), schedule)
         .camera([0.0, 2.5, 7.0], [0.0, 1.2, 0.0])
         .after_present(|turn| circle(turn.bridge.scene_mut()))

@@ -109,7 +109,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     bridge.prefab("wader", Prefab::new(Model::soldier()).animator(Animator::clip("Walk")))?;
     *bridge.scene_mut().camera_mut() =
         Camera::looking_at(Vec3::new(3.0, 3.5, 7.0), Vec3::new(0.0, 0.8, -2.0));
-    let mut renderer = Renderer::new(&gpu, Settings::default())?;
+    // The water is drawn at one sample, and is tested against the renderer's depth.
+    let mut renderer = Renderer::new(&gpu, Settings::high_quality().with_samples(1))?;
     let water = water(&device, format, bridge.scene().camera());
     let (egui, mut painter) =
         (egui::Context::default(), egui_wgpu::Renderer::new(&device, format, Default::default()));

@@ -72,6 +72,7 @@ fn view(server: TcpStream) -> Result<(), Box<dyn Error>> {
         inbox.read_from(server).inspect_err(|error| eprintln!("viewer: {error}"))
     });
     App::new(bridge)
+        .high_quality()
         .camera([18.0, 8.0, 12.0], Vec3::ZERO)
         .run_or_screenshot("server_and_viewer.png", secs(3))?;
     Ok(())

@@ -61,6 +61,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     });
 
     App::new(bridge)
+        .high_quality()
         .simulation(simulation)
         .camera([0.0, 14.0, 30.0], Vec3::ZERO)
         .before_present(move |turn| {

@@ -40,8 +40,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     )?;
     bridge.bind("health", |health: &Health| health.0 as f32 / 100.0);
 
-    let app =
-        App::new(bridge).simulate(world, Schedule::new()).camera([2.0, 3.0, 8.5], [0.0, 1.3, -1.0]);
+    let app = App::new(bridge)
+        .high_quality()
+        .simulate(world, Schedule::new())
+        .camera([2.0, 3.0, 8.5], [0.0, 1.3, -1.0]);
     app.run_or_screenshot("level.png", secs(0.5))?;
     Ok(())
 }

@@ -34,6 +34,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let buttons = simulation.input(|world, buttons: Buttons| _ = world.insert_resource(buttons));
     let mut played = false;
     App::new(bridge)
+        .high_quality()
         .simulation(simulation)
         .before_present(move |turn| {
             let [left, right, jump] = [KeyCode::ArrowLeft, KeyCode::ArrowRight, KeyCode::Space]

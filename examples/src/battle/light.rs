@@ -20,10 +20,10 @@ pub fn environment(is_night: bool, settings: &Settings) -> Environment {
         light.ground_light = Color::linear(0.016, 0.016, 0.022);
         (light.zenith, light.horizon) = (Color::hex(0x0a1024), Color::hex(0x24304e));
     } else {
-        light.sun = Color::linear(1.75, 1.5, 1.15);
-        light.sky_light = Color::linear(0.36, 0.44, 0.6);
-        light.ground_light = Color::linear(0.22, 0.22, 0.14);
-        light.horizon = Color::hex(0xd9e6f2);
+        light.sun = Color::linear(1.6, 1.36, 1.02);
+        light.sky_light = Color::linear(0.3, 0.38, 0.54);
+        light.ground_light = Color::linear(0.18, 0.18, 0.11);
+        light.horizon = Color::hex(0xcfe0f0);
     }
     light.sun_glow = 1.0;
     light

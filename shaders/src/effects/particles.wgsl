@@ -43,13 +43,16 @@ struct GpuEmitterParams {
 const TAU = 6.2831853;
 // A particle is drawn no smaller than this many pixels across, and fainter to make up for it.
 const MIN_PIXELS = 2.2;
-// With HDR, glowing particles pile up to this brightness, or to twice their own if that is more.
-const PILE_BRIGHTNESS = 4.0;
+// With HDR, glowing particles pile up to this brightness, or to their own if that is more.
+const PILE_BRIGHTNESS = 2.5;
 
 struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) corner: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
+    // x is how much the particle is shaded as a flame, y is its heat at its rim, and zw place its
+    // ripples.
+    @location(2) @interpolate(flat) flame: vec4f,
 }
 
 // Hashes a seed to four numbers from 0 to 1.
@@ -129,8 +132,13 @@ fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     // Real fire absorbs its own light, so a deep one is not much brighter than a thin one. Without
     // that, a pile of particles in HDR would add up to a white disc.
     let peak = max(color.r, max(color.g, color.b));
-    let absorbed = select(0.0, peak / max(PILE_BRIGHTNESS, 2.0 * peak), frame.exposure > 0.0);
-    return Fragment(position, corner, vec4f(lit, max(params.coverage, absorbed)) * opacity);
+    let absorbed = select(0.0, saturate(peak / PILE_BRIGHTNESS), frame.exposure > 0.0);
+    // Sparks are too small to shade. In a ball of fire, what has flown farthest sideways is coolest.
+    let is_flame = f32(glows) * saturate(peak - 1.0) * saturate(size / (6.0 * metres_per_pixel(offset)) - 0.7);
+    let sideways = length(vec2f(dot(velocity, frame.right), dot(velocity, frame.up))) / max(params.speed.y, 1e-6);
+    let heat = 0.5 - 0.3 * (1.0 - params.cone_cosine) * sideways;
+    let flame = vec4f(is_flame, heat, TAU * start_random.wz + vec2f(4.0, -3.0) * life_share);
+    return Fragment(position, corner, vec4f(lit, max(params.coverage, absorbed)) * opacity, flame);
 }
 
 fn particle_color(in: Fragment) -> vec4f {
@@ -143,6 +151,19 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     return particle_color(in);
 }
 
+// Shades a particle that is brighter than white as a puff of flame, whose middle is hotter than its
+// rim. Heat raises the brightness and the middle channel, which takes orange from red to yellow.
+fn shaded_as_flame(color: vec3f, in: Fragment) -> vec3f {
+    let bent = 2.2 * in.corner + in.flame.zw + 1.3 * sin(3.0 * in.corner.yx + in.flame.wz);
+    let ripple = sin(bent.x) * sin(bent.y);
+    let heat = clamp(in.flame.y + 0.7 * saturate(1.0 - dot(in.corner, in.corner)) + 0.25 * ripple, 0.0, 1.25);
+    let least = min(color.r, min(color.g, color.b));
+    let range = max(color.r, max(color.g, color.b)) - least;
+    let exponent = max(1.0 + in.flame.x * (1.1 - 1.6 * heat), 0.35);
+    let shifted = least + range * pow(max((color - least) / max(range, 1e-9), vec3f(1e-9)), vec3f(exponent));
+    return shifted * mix(1.0, 0.05 + 0.95 * heat * heat, in.flame.x);
+}
+
 // These are the two targets that `crowd/output.wgsl` describes.
 struct HdrOutput {
     @location(0) color: vec4f,
@@ -153,7 +174,10 @@ struct HdrOutput {
 // an exact colour is not clipped.
 @fragment
 fn fragment_hdr(in: Fragment) -> HdrOutput {
-    let color = particle_color(in);
+    var color = particle_color(in);
+    if in.flame.x > 0.0 {
+        color = vec4f(shaded_as_flame(color.rgb, in), color.a);
+    }
     let peak = max(color.r, max(color.g, color.b));
     return HdrOutput(color, vec4f(0.0, 0.0, 0.0, saturate(max(color.a, peak))));
 }

@@ -78,8 +78,10 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         let occludable = saturate(shares.y / max(luminance(color.rgb), 1e-9));
         color = vec4f(color.rgb * (1.0 - occludable * occlusion_of(pixel, index, own_occlusion)), color.a);
 #endif
+        // What is bright gives its glow away, and would be washed out if it took that back.
+        let excess = max(peak_of(color.rgb), 1.0);
+        let light = color.rgb + glow / (excess * excess);
         // The colour is premultiplied, and the curve applies to the straight one.
-        let light = color.rgb + glow;
         let coverage = clamp(max(color.a, peak_of(light)), 1e-6, 1.0);
         let mapped = coverage * tone_map(light / coverage);
         let exact = min(color.rgb + shown_glow * saturate(1.0 - color.rgb), vec3f(post.ceiling));
@@ -87,7 +89,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         let exact_share = saturate(shares.x / max(color.a, 1e-4)) * saturate(3.0 - 2.0 * peak_of(color.rgb));
         let shown = mix(mapped, exact, exact_share);
         // Light over a transparent background needs some opacity, or a PNG would lose it.
-        sum += vec4f(shown, saturate(max(color.a, peak_of(shown))));
+        sum += vec4f(shown, coverage);
     }
     let mean = sum / f32(SAMPLES);
 #if ENCODE_SRGB

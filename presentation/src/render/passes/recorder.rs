@@ -50,11 +50,12 @@ impl<'a> PassRecorder<'a> {
     ) -> RenderPass<'e> {
         let load = |clear| background.map_or(LoadOp::Load, |_| LoadOp::Clear(clear));
         let color = load(background.unwrap_or_default());
+        let exact = wgpu::Color { r: background.map_or(0.0, |it| it.a), ..wgpu::Color::BLACK };
         let colors: &[_] = match &self.attachments.hdr {
-            // A background that no sky covers is one flat colour, whose exact share is 1.
+            // A background that no sky covers is one flat colour, so all of it is exact.
             Some([light, shares]) => &[
                 color_attachment(light, &None, color, false),
-                color_attachment(shares, &None, load(wgpu::Color::RED), false),
+                color_attachment(shares, &None, load(exact), false),
             ],
             None => &[color_attachment(self.view, &self.attachments.multisampled, color, is_last)],
         };

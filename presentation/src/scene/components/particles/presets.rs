@@ -67,12 +67,12 @@ impl Emitter {
             .count(140)
             .life(0.35, 1.0)
             .speed(1.5, 6.0)
-            .sizes([0.5, 0.85, 0.8, 0.5])
+            .sizes([0.6, 1.1, 1.1, 0.8])
             .colors([
-                Color::linear(5.0, 3.6, 0.7),
-                Color::linear(3.6, 1.6, 0.1),
-                Color::linear(1.8, 0.4, 0.01),
-                Color::linear(0.5, 0.05, 0.0).with_alpha(0.7),
+                Color::linear(4.5, 2.6, 0.3),
+                Color::linear(3.6, 1.5, 0.08),
+                Color::linear(2.4, 0.6, 0.01),
+                Color::linear(1.0, 0.14, 0.0).with_alpha(0.5),
                 Color::linear(0.05, 0.01, 0.0).with_alpha(0.0),
             ])
             .glowing(0.9);
