@@ -10,7 +10,7 @@ use throng::glam::Vec3;
 use throng::{
     Absent, Animator, Attachment, Bar, Bridge, Child, Color, ColorRamp, Component, Effect, Emitter,
     Encoder, Entity, Exit, Feed, Follow, Label, Light, Motion, Name, OneShot, Prefab, Removal,
-    Sound, Transform, Visual, World, secs,
+    Sound, Terrain, Transform, Visual, World, secs,
 };
 
 /// The crowd is small enough that one thread does all the work, so that thread's count sees it all.
@@ -203,6 +203,31 @@ fn a_great_many_events_in_every_other_frame_allocate_nothing() {
     let orcs = crowd(&mut world, 40_000);
     let rules = |world: &mut World| orcs.iter().for_each(|&orc| _ = world.cue(orc, "hit"));
     assert_eq!(allocations_in_frames(&mut world, (12, 4, 1), rules), 0);
+}
+
+#[test]
+fn riders_on_hills_that_are_thrown_and_drop_things_allocate_nothing() {
+    let (mut bridge, mut feed) = (Bridge::new(), Feed::new(RATE, Absent::Gone(Removal::Died)));
+    let hills = Terrain::from_fn("hills", [99.0, 99.0], 1.0, |x, z| (0.3 * x).sin() + 0.1 * z);
+    bridge.scene_mut().set_terrain(hills.unwrap()).unwrap();
+    let death = Exit::play("Death").drop_attachments(["hand"]).drop_parts(["glove"]);
+    let orc = Prefab::new(test_model::test_model())
+        .animator(Animator::clip("Idle"))
+        .attach(Attachment::new(test_model::test_model(), "hand"))
+        .exit(death.hold(secs(1)).sink(1.0, secs(0.5)));
+    bridge.prefab("orc", orc.seat("back", "hand", Vec3::Y).rides("back")).unwrap();
+    let mut run = |tick: u64| {
+        for id in (tick * DEATHS_A_TICK..).take(CROWD as usize) {
+            feed.set(id, "orc", Transform::at((id % 2 * 3 + id % 40) as f32, 0.0, 0.0));
+            feed.set_parent(id, (id % 2 == 1).then(|| id - 1)).unwrap();
+        }
+        feed.throw((tick * DEATHS_A_TICK).saturating_sub(2), Vec3::ONE);
+        bridge.receive(feed.finish());
+        [0.5, 1.0].into_iter().for_each(|fraction| bridge.present(fraction));
+    };
+    (0..600).for_each(&mut run);
+    assert_eq!(usage_of(|| (600..900).for_each(run)).allocations, 0);
+    assert!(bridge.census().leaving > 200 && bridge.scene().counts().figures > 900);
 }
 
 #[test]

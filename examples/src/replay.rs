@@ -129,7 +129,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     if picture.gpu.list_if_asked()? {
         return Ok(());
     }
-    let mut replay = Replay::open(&flags.file)?;
+    let mut replay = Replay::open(&flags.file)?.with_bodies();
     if flags.at > replay.seconds() + 0.5 {
         output::message(format_args!(
             "warning: the recording lasts {:.2} s, so this shows its end",
@@ -142,7 +142,7 @@ pub fn run(flags: &Flags) -> CommandResult {
     let orbit = scenery::spawn(
         bridge.scene_mut(),
         metadata::decode(replay.note()),
-        flags.characters.night,
+        &flags.characters,
         picture,
     )?;
     flags.characters.environment.apply(bridge.scene_mut())?;

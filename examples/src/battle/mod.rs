@@ -3,6 +3,7 @@
 mod character;
 pub mod flags;
 mod gear;
+mod hills;
 mod light;
 pub mod metadata;
 mod model_matching;

@@ -267,7 +267,7 @@ fn arms_among(parts: &[String]) -> Vec<String> {
 }
 
 /// Lists the parts that each hand holds.
-fn held_parts(model: &Model) -> Vec<Vec<String>> {
+pub fn held_parts(model: &Model) -> Vec<Vec<String>> {
     let bones: Vec<_> = model.bones().collect();
     let hands = (0..bones.len())
         .filter(|&index| words(bones[index].name()).iter().any(|word| word.starts_with("hand")));

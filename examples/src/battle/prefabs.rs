@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use throng::glam::{Quat, Vec3};
 use throng::{
-    Animator, Attachment, Bar, Bridge, Color, ColorSlot, Effect, Emitter, Exit, Label, Material,
-    Mesh, Model, ModelBuilder, OneShot, Placement, Prefab, Ring, Settings, secs,
+    Animator, Attachment, Bar, Bridge, Color, ColorSlot, Effect, Emitter, Exit, Footing, Label,
+    Material, Mesh, Model, ModelBuilder, OneShot, Placement, Prefab, Ring, Settings, secs,
 };
 
 use super::character::{Character, HEIGHT, ModelFlags};
 use super::torches::{TorchCandidate, Torches};
-use super::{gear, light, model_matching, sounds};
+use super::{gear, hills, light, model_matching, sounds};
 use crate::error::CommandResult;
 use crate::lighting::EnvironmentFlag;
 
@@ -23,6 +23,9 @@ pub struct CharacterFlags {
     /// Fights by torchlight
     #[arg(long)]
     pub night: bool,
+    /// Fights on hills, where the dead are thrown and drop their weapons; the battle is the same
+    #[arg(long)]
+    pub hills: bool,
     #[command(flatten)]
     pub environment: EnvironmentFlag,
 }
@@ -45,6 +48,7 @@ pub struct BattlePrefabs {
     /// There are torches only at night.
     torches: Option<Torches>,
     hit_flash: Color,
+    is_on_hills: bool,
     /// The flags' character was read from these files.
     files: Vec<PathBuf>,
 }
@@ -60,12 +64,15 @@ impl BattlePrefabs {
             character.model = light::polished(character.model, settings)?;
         }
         let hit_flash = light::hit_flash(flags.night, settings);
-        register_fighters(bridge, &character, hit_flash)?;
+        register_fighters(bridge, &character, hit_flash, flags.hills)?;
+        // An arrow's arc is above the ground, so it climbs and dips with the slope.
+        let tilting =
+            |model, exit: Exit| Prefab::new(model).footing(Footing::Tilt).exit(exit.stay());
         bridge.prefab(
             "arrow",
-            Prefab::new(Model::arrow()).exit(Exit::new().hold(secs(0.1)).fade(secs(0.3))),
+            tilting(Model::arrow(), Exit::new().hold(secs(0.1)).fade(secs(0.3))),
         )?;
-        bridge.prefab("loot", Prefab::new(coins()?).exit(Exit::new().fade(secs(0.25))))?;
+        bridge.prefab("loot", tilting(coins()?, Exit::new().fade(secs(0.25))))?;
         bridge.effect("clash", Effect::new().burst(Emitter::sparks()).sound(sounds::clash()))?;
         let gold = Color::hex(0xffd34d);
         let glitter = Emitter::new()
@@ -82,6 +89,7 @@ impl BattlePrefabs {
         Ok(Self {
             torches: flags.night.then(|| Torches::new(character.is_built_in, settings)),
             hit_flash,
+            is_on_hills: flags.hills,
             files: files.map(Path::to_owned).collect(),
         })
     }
@@ -93,7 +101,12 @@ impl BattlePrefabs {
 
     /// Puts every fighter in another model.
     pub fn replace_model(&mut self, bridge: &mut Bridge, path: &Path) -> CommandResult {
-        register_fighters(bridge, &Character::load(path, &ModelFlags::default())?, self.hit_flash)?;
+        register_fighters(
+            bridge,
+            &Character::load(path, &ModelFlags::default())?,
+            self.hit_flash,
+            self.is_on_hills,
+        )?;
         if let Some(torches) = &mut self.torches {
             torches.built_in = false;
         }
@@ -111,6 +124,7 @@ fn register_fighters(
     bridge: &mut Bridge,
     character: &Character,
     hit_flash: Color,
+    is_on_hills: bool,
 ) -> CommandResult {
     let Character { model, roles, is_built_in, crest } = character;
     let mut fighter = Prefab::new(model.clone())
@@ -121,10 +135,11 @@ fn register_fighters(
         fighter = fighter.animator(animator);
     }
     for death in &roles.deaths {
-        fighter = fighter.exit(Exit::play(death).hold(secs(7)).fade(secs(1.5)));
+        let exit = Exit::play(death).hold(secs(7)).fade(secs(1.5));
+        fighter = fighter.exit(hills::death(exit, character, is_on_hills));
     }
     if roles.deaths.is_empty() {
-        fighter = fighter.exit(Exit::new().sink(HEIGHT, secs(1)).fade(secs(1)));
+        fighter = fighter.exit(Exit::new().stay().sink(HEIGHT, secs(1)).fade(secs(1)));
     }
 
     let (hero, swordsman, archer) = if !is_built_in {

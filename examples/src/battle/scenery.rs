@@ -5,10 +5,12 @@ use std::f32::consts::TAU;
 
 use throng::glam::{Affine2, Quat, Vec2, Vec3};
 use throng::{
-    Color, Fog, Look, Material, Mesh, Model, ModelBuilder, Orbit, Placement, Scene, Texture,
+    Color, Fog, Footing, Look, Material, Mesh, Model, ModelBuilder, Orbit, Placement, Scene,
+    Texture,
 };
 
-use super::light;
+use super::prefabs::CharacterFlags;
+use super::{hills, light};
 use crate::error::CommandResult;
 use crate::flags::PictureFlags;
 
@@ -23,7 +25,7 @@ const MAX_EYE_DISTANCE: f32 = 1e9;
 pub fn spawn(
     scene: &mut Scene,
     half_extent: Vec2,
-    night: bool,
+    &CharacterFlags { night, hills, .. }: &CharacterFlags,
     flags: &PictureFlags,
 ) -> CommandResult<Orbit> {
     let (eye, target) = (
@@ -36,17 +38,25 @@ pub fn spawn(
         .with_fog(Fog::between(0.1 * view_distance, view_distance));
 
     let side = 2.0 * (half_extent.length() + 2.0 * view_distance);
-    let grass = grass()?.with_transform(Affine2::from_scale(Vec2::splat(side / TILE_METRES)));
+    let grass = grass()?;
+    if hills {
+        scene.set_terrain(hills::terrain(half_extent, grass.clone(), TILE_METRES)?)?;
+    }
+    let grass = grass.with_transform(Affine2::from_scale(Vec2::splat(side / TILE_METRES)));
     let ground = Model::shape(
         Mesh::plane(side, side),
         Material::new(Color::WHITE).with_roughness(1.0).with_base_color_map(grass),
     );
-    scene.spawn_look(Look::new(ground).casts_shadow(false), Placement::IDENTITY)?;
+    // The plain goes on past the hills, just under their rim.
+    let level = Placement::at(0.0, if hills { -0.05 } else { 0.0 }, 0.0);
+    scene.spawn_look(Look::new(ground).casts_shadow(false), level)?;
     spawn_trees(scene, half_extent)?;
 
-    let mut orbit = Orbit::looking_at(eye, target);
+    // The flags' heights count from the ground at the target.
+    let lift = Vec3::Y * scene.terrain().map_or(0.0, |hills| hills.height(target.x, target.z));
+    let mut orbit = Orbit::looking_at(eye + lift, target + lift);
     orbit.distance_limits = [1.5, view_distance.max(orbit.distance)];
-    *scene.camera_mut() = orbit.camera();
+    *scene.camera_mut() = scene.terrain().map_or(orbit.camera(), |it| orbit.camera_above(it));
     Ok(orbit)
 }
 
@@ -102,7 +112,9 @@ fn spawn_trees(scene: &mut Scene, half_extent: Vec2) -> CommandResult {
             Color::hex(0x33593a),
         );
     }
-    let fir = scene.register(fir.build()?)?;
+    let fir = scene.register(Look::new(fir.build()?).footing(Footing::Stand))?;
+    // On a slope, the downhill side of a trunk must still reach the ground.
+    let depth = if scene.terrain().is_some() { -0.2 } else { 0.0 };
     for tree in 0..(3.0 * half_extent.element_sum()).min(MAX_TREES) as u32 {
         let direction = Vec2::from_angle(TAU * hash_to_unit(tree, 0, 0));
         let edge = (half_extent / direction.abs()).min_element();
@@ -110,7 +122,7 @@ fn spawn_trees(scene: &mut Scene, half_extent: Vec2) -> CommandResult {
         let turn = Quat::from_rotation_y(TAU * hash_to_unit(tree, 2, 0));
         scene.spawn_figure(
             fir,
-            Placement::at(position.x, 0.0, position.y)
+            Placement::at(position.x, depth, position.y)
                 .with_rotation(turn)
                 .with_scale(0.8 + 0.8 * hash_to_unit(tree, 3, 0)),
         );

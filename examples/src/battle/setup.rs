@@ -43,7 +43,7 @@ impl Watcher {
         let orbit = scenery::spawn(
             bridge.scene_mut(),
             half_extent(battle),
-            flags.characters.night,
+            &flags.characters,
             &flags.picture,
         )?;
         flags.characters.environment.apply(bridge.scene_mut())?;

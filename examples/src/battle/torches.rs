@@ -50,8 +50,9 @@ impl Torches {
             let body = bridge.deaths()[index].node;
             if let Some(Torch(flame)) = bridge.scene_mut().remove(body) {
                 bridge.scene_mut().destroy(flame);
-                if let Some(mut body) = bridge.scene_mut().node_mut(body).filter(|_| self.built_in)
-                {
+                // On the hills the body drops the torch, as it does whatever else it holds.
+                let is_held = self.built_in && bridge.scene().terrain().is_none();
+                if let Some(mut body) = bridge.scene_mut().node_mut(body).filter(|_| is_held) {
                     body.detach("hand.l")?;
                 }
             }

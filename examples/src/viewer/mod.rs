@@ -135,7 +135,10 @@ impl Host for Viewer<'_> {
         if !frame.takes_dropped_files() {
             self.typed_path.get_or_insert_default();
         }
-        self.orbit.steer(input, frame.size(), frame.elapsed());
+        match self.content.scene().terrain() {
+            Some(terrain) => self.orbit.steer_above(terrain, input, frame.size(), frame.elapsed()),
+            None => self.orbit.steer(input, frame.size(), frame.elapsed()),
+        }
         if self.result.is_ok() {
             self.result = self.content.advance(frame, &mut self.orbit);
         }

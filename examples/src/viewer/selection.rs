@@ -20,7 +20,10 @@ impl Selection {
     /// user saw it.
     pub fn take_input(&mut self, bridge: &mut Bridge, frame: &Frame<'_>) {
         if let Some(pixel) = frame.input().click(MouseButton::Left) {
-            let picked = bridge.pick(pixel, frame.size());
+            let picked = match bridge.scene().terrain() {
+                Some(_) => bridge.pick_visible(pixel, frame.size()),
+                None => bridge.pick(pixel, frame.size()),
+            };
             self.select(bridge, picked);
         }
         self.following ^= frame.input().was_pressed(KeyCode::KeyF);
@@ -50,7 +53,8 @@ impl Selection {
                 orbit.target = companion.read().world_placement().translation + Vec3::Y;
             }
         }
-        *bridge.scene_mut().camera_mut() = orbit.camera();
+        let camera = bridge.scene().terrain().map_or(orbit.camera(), |it| orbit.camera_above(it));
+        *bridge.scene_mut().camera_mut() = camera;
     }
 
     /// Returns the end of the window's title.

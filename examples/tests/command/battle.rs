@@ -11,7 +11,9 @@ fn watching_changes_nothing_at_any_frame_rate_or_thread_count() {
     let work_dir = WorkDir::new();
     let headless = work_dir.json(&format!("{SMALL} --headless --threads 1"));
     assert!(headless["deaths"].as_u64().unwrap() > 0);
-    for flags in ["--fps 7 --threads 2", "--fps 60 --threads 1", "--fps 144 --threads 2"] {
+    for flags in
+        ["--fps 7 --threads 2", "--fps 60 --threads 1", "--fps 144 --threads 2", "--hills --night"]
+    {
         let watched = work_dir.json(&format!("{SMALL} --no-gpu {flags}"));
         for key in ["state_hash", "alive", "deaths"] {
             assert_eq!(watched[key], headless[key], "{key} with {flags}");

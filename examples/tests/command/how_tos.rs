@@ -49,6 +49,11 @@ fn the_hecs_world_program_draws_a_picture() {
 }
 
 #[test]
+fn the_hills_program_draws_a_picture() {
+    assert_draws_a_picture("hills");
+}
+
+#[test]
 fn the_level_program_draws_a_picture() {
     assert_draws_a_picture("level");
 }
@@ -66,6 +71,11 @@ fn the_own_device_program_draws_a_picture() {
 #[test]
 fn the_platformer_program_draws_a_picture() {
     assert_draws_a_picture("platformer");
+}
+
+#[test]
+fn the_riders_program_draws_a_picture() {
+    assert_draws_a_picture("riders");
 }
 
 #[test]

@@ -18,4 +18,5 @@ mod materials;
 mod outlines;
 mod posing;
 mod surface_shaders;
+mod terrain;
 mod test_models;

@@ -12,5 +12,6 @@ mod markers;
 mod planting;
 mod samples;
 mod surfaces;
+mod terrain;
 mod test_model;
 mod transitions;
