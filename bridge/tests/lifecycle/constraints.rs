@@ -27,19 +27,31 @@ fn marker() -> Model {
 
 /// Returns a bridge whose archers use every constraint, and show only a marker on a few bones.
 fn bridge() -> Bridge {
+    let points = [
+        ([0.0, 0.0], "Idle"),
+        ([0.0, 2.0], "Run"),
+        ([2.0, 1.0], "RunLeft"),
+        ([-1.0, -1.0], "Jump"),
+    ];
     let gaits = ["Idle", "Walk", "Run", "WalkLeft", "WalkRight", "WalkBack"];
-    let animator = Animator::new(Motion::directional_gaits("velocity", gaits))
-        .layer_weight("spine", 0.5)
-        .layer("chest")
-        .layer_in_model_space()
-        .layer_states("armed", [None, Some(Motion::clip("Aim"))])
-        .aim(Aim::point("target", ["spine", "chest"]).pointer("hand.l", Vec3::Z).weight("armed"))
-        .aim(Aim::direction("gaze", ["head"]))
-        .plant_feet(Feet::humanoid())
-        .marker("Walk", secs(0), "step")
-        .marker("WalkLeft", secs(0.1), "step")
-        .on_cue("hit", OneShot::new("Hit").additive(0.8))
-        .on_cue("loose", OneShot::new("Loose").additive(1.0).layered());
+    let animator = Animator::states(
+        "mode",
+        [
+            Motion::directional_gaits("velocity", gaits),
+            Motion::blend_2d("velocity.x", "velocity.z", points),
+        ],
+    )
+    .layer_weight("spine", 0.5)
+    .layer("chest")
+    .layer_in_model_space()
+    .layer_states("armed", [None, Some(Motion::clip("Aim"))])
+    .aim(Aim::point("target", ["spine", "chest"]).pointer("hand.l", Vec3::Z).weight("armed"))
+    .aim(Aim::direction("gaze", ["head"]))
+    .plant_feet(Feet::humanoid())
+    .marker("Walk", secs(0), "step")
+    .marker("WalkLeft", secs(0.1), "step")
+    .on_cue("hit", OneShot::new("Hit").additive(0.8))
+    .on_cue("loose", OneShot::new("Loose").additive(1.0).layered());
     let bare = Prefab::new(Model::archer()).show_only([""; 0]).animator(animator);
     let marker = marker();
     let marked =
@@ -73,6 +85,7 @@ fn disturb(feed: &mut Feed, random: &mut u64) {
             5..=8 => feed.set_value(id, "armed", f32::from(change > 5)),
             9..=16 => feed.set_vector(id, "velocity", 3.0 * velocity),
             17..=24 => feed.set_vector(id, "target", at.translation + 6.0 * target),
+            33..=34 => feed.set_value(id, "mode", f32::from(change == 33)),
             25..=32 => feed.set_vector(id, "gaze", gaze),
             _ => {}
         }

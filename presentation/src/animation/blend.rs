@@ -1,10 +1,13 @@
 //! A compiled blend space: which of its clips a value mixes, and how fast they then play.
 
+use std::ops::Range;
+
 use glam::{Vec2, vec2};
 
-use super::blend_2d::{MAX_POINTS, Triangulation};
 use super::compiled::{invalid, rate_of};
+use super::spokes::{self, Spoke};
 use super::state::saturate;
+use super::triangulation::{MAX_POINTS, Triangulation};
 use crate::error::SceneError;
 use crate::model::Model;
 
@@ -19,14 +22,28 @@ const MIN_SEPARATION: f32 = 1e-3;
 pub(super) struct Blend {
     /// A blend in one dimension has its one parameter twice.
     pub parameters: [usize; 2],
-    /// There is at least one stop. In one dimension, their values rise.
+    /// There is at least one stop. In one dimension and along each spoke, their values rise.
     pub stops: Vec<Stop>,
-    /// A blend in two dimensions has a point for each stop.
-    pub plane: Option<Triangulation>,
+    pub space: Space,
     pub match_speed: bool,
     pub speed: f32,
     /// This is the rate of the stops that keep their own pace, or 0 if none does.
     pub own_rate: f32,
+}
+
+/// How a blend's stops are arranged.
+#[derive(Debug, PartialEq)]
+pub(super) enum Space {
+    Line,
+    /// There is a point for each stop.
+    Triangles(Triangulation),
+    /// A blend in two dimensions that matches speed has these.
+    Spokes {
+        spokes: Vec<Spoke>,
+        /// This table has a row and a column for each stop. For two on neighbouring spokes, it says
+        /// by what share their even mix strides further than their mean.
+        extra_strides: Vec<f32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,13 +76,7 @@ impl Blend {
         }
         let mut stops = Vec::from_iter(stops.iter().map(|(value, clip)| (*value, clip)));
         stops.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut blend = Self::new(model, [parameter; 2], stops, match_speed, speed)?;
-        for next in 1..blend.stops.len() {
-            let inverse_gap = (blend.stops[next].value - blend.stops[next - 1].value).recip();
-            blend.stops[next - 1].inverse_gap =
-                if inverse_gap.is_finite() { inverse_gap } else { 0.0 };
-        }
-        Ok(blend)
+        Self::new(model, [parameter; 2], stops, match_speed, speed)
     }
 
     /// Makes a blend over two parameters.
@@ -91,9 +102,17 @@ impl Blend {
                 return refuse(format!("has both {other:?} and {clip:?} at {point}"));
             }
         }
-        let stops = points.iter().map(|(point, clip)| (point.length(), clip)).collect();
-        let plane = Triangulation::new(points.iter().map(|it| it.0).collect(), match_speed);
-        Ok(Self { plane: Some(plane), ..Self::new(model, parameters, stops, match_speed, speed)? })
+        let (places, stop) = (Vec::from_iter(points.iter().map(|it| it.0)), |at: usize| {
+            (points[at].0.length(), &points[at].1)
+        });
+        let (space, order) = if match_speed {
+            let (spokes, order) = spokes::arrange(&places);
+            (Space::Spokes { spokes, extra_strides: Vec::new() }, order)
+        } else {
+            (Space::Triangles(Triangulation::new(places)), (0..points.len()).collect())
+        };
+        let stops = order.into_iter().map(stop).collect();
+        Ok(Self { space, ..Self::new(model, parameters, stops, match_speed, speed)? })
     }
 
     fn new(
@@ -110,10 +129,14 @@ impl Blend {
             Ok(Stop { value, clip: clip as u16, seconds, own_rate, inverse_gap: 0.0, offset: 0.0 })
         };
         let mut stops = stops.into_iter().map(stop).collect::<Result<Vec<Stop>, SceneError>>()?;
+        for next in 1..stops.len() {
+            let inverse_gap = (stops[next].value - stops[next - 1].value).recip();
+            stops[next - 1].inverse_gap = if inverse_gap.is_finite() { inverse_gap } else { 0.0 };
+        }
         // Of several stops at 0, the last is the one that shows while the figure stands.
         let own_rate = stops.iter().rev().find_map(|stop| stop.own_rate).unwrap_or(0.0);
         stops.iter_mut().for_each(|stop| stop.own_rate = stop.own_rate.and(Some(own_rate)));
-        Ok(Self { parameters, stops, plane: None, match_speed, speed, own_rate })
+        Ok(Self { parameters, stops, space: Space::Line, match_speed, speed, own_rate })
     }
 
     /// Shifts each clip of a blend in two dimensions so that a marker of its own falls where an
@@ -123,7 +146,7 @@ impl Blend {
         I: Iterator<Item = (&'a str, f32)>,
     {
         let mut known: Vec<(&str, f32)> = Vec::new();
-        let is_aligned = self.plane.is_some();
+        let is_aligned = self.is_2d();
         for stop in self.stops.iter_mut().filter(|stop| is_aligned && stop.own_rate.is_none()) {
             let shared = known.iter().find_map(|&(name, phase)| {
                 markers_of(stop.clip).find(|own| own.0 == name).map(|own| own.1 - phase)
@@ -133,11 +156,35 @@ impl Blend {
         }
     }
 
+    /// Measures how the gaits of neighbouring spokes stride when they are mixed.
+    pub fn measure_mixed_strides(&mut self, model: &Model) {
+        let Self { stops, space: Space::Spokes { spokes, extra_strides }, .. } = self else {
+            return;
+        };
+        let moving = |spoke: &Spoke| spoke.stops.clone().filter(|&at| stops[at].value > 0.0);
+        let neighbours = spokes.iter().zip(spokes.iter().cycle().skip(1)).filter(|(a, b)| a != b);
+        let pairs =
+            neighbours.flat_map(|(a, b)| moving(a).flat_map(|a| moving(b).map(move |b| [a, b])));
+        let pairs: Vec<[usize; 2]> = pairs.collect();
+        let shifted = |at: usize| (usize::from(stops[at].clip), stops[at].offset);
+        let gains =
+            model.mixed_stride_gains(&Vec::from_iter(pairs.iter().map(|it| it.map(shifted))));
+        *extra_strides = vec![0.0; stops.len() * stops.len()];
+        for ([a, b], gain) in pairs.into_iter().zip(gains) {
+            extra_strides[a * stops.len() + b] = gain - 1.0;
+        }
+    }
+
+    #[inline]
+    pub fn is_2d(&self) -> bool {
+        !matches!(self.space, Space::Line)
+    }
+
     /// Gives the value to look up, from what `read` gives for each parameter. A matched speed counts
     /// in the figure's own lengths, since its stride grows with it.
     #[inline]
     pub fn value(&self, read: impl Fn(usize) -> f32, inverse_scale: f32) -> Vec2 {
-        let y = if self.plane.is_some() { read(self.parameters[1]) } else { 0.0 };
+        let y = if self.is_2d() { read(self.parameters[1]) } else { 0.0 };
         vec2(read(self.parameters[0]), y) * self.scale_factor(inverse_scale)
     }
 
@@ -146,43 +193,61 @@ impl Blend {
         if self.match_speed { inverse_scale } else { 1.0 }
     }
 
-    /// Gives the stops that `value` mixes, with their shares. Some shares may be 0.
-    pub fn mix(&self, value: Vec2) -> [(&Stop, f32); 3] {
-        let Some(plane) = &self.plane else {
-            let (low, high, share) = self.around(value.x);
-            return [(low, 1.0 - share), (high, share), (high, 0.0)];
+    /// Gives the indices of the stops that `value` mixes, with their shares. Some shares may be 0.
+    fn shares(&self, value: Vec2) -> [(usize, f32); 4] {
+        let along = |stops: Range<usize>, value: f32, weight: f32| {
+            let (low, high, share) = around(&self.stops[stops.clone()], value);
+            [(stops.start + low, weight * (1.0 - share)), (stops.start + high, weight * share)]
         };
-        let (corners, shares) = plane.weights(value);
-        [0, 1, 2].map(|corner| (&self.stops[usize::from(corners[corner])], shares[corner]))
+        match &self.space {
+            Space::Line => {
+                let [low, high] = along(0..self.stops.len(), value.x, 1.0);
+                [low, high, (high.0, 0.0), (high.0, 0.0)]
+            }
+            Space::Triangles(triangulation) => {
+                let (corners, shares) = triangulation.weights(value);
+                let [a, b, c] = [0, 1, 2].map(|at| (usize::from(corners[at]), shares[at]));
+                [a, b, c, (c.0, 0.0)]
+            }
+            Space::Spokes { spokes, .. } => {
+                let (before, after, share) = spokes::around(spokes, value);
+                let [a, b] = along(before.stops.clone(), value.length(), 1.0 - share);
+                let [c, d] = along(after.stops.clone(), value.length(), share);
+                // Both spokes can start from the clip that stands still, which then plays once.
+                let same =
+                    if self.stops[a.0].value + self.stops[c.0].value == 0.0 { c.1 } else { 0.0 };
+                [(a.0, a.1 + same), b, (c.0, c.1 - same), d]
+            }
+        }
     }
 
-    /// Gives the stop with the largest share. Of two with equal shares, it is the later.
+    /// Gives the stops that `value` mixes, with their shares. Some shares may be 0.
+    pub fn mix(&self, value: Vec2) -> [(&Stop, f32); 4] {
+        self.shares(value).map(|(index, share)| (&self.stops[index], share))
+    }
+
+    /// Gives the stop with the largest share. Of two with equal shares, it is the later. A figure
+    /// between two spokes counts as standing only if more than half of it does.
     pub fn heaviest(&self, value: Vec2) -> &Stop {
-        let [first, rest @ ..] = self.mix(value);
+        let counted = self.mix(value).map(|(stop, share)| {
+            (stop, if stop.own_rate.is_some() && share < 0.5 { 0.0 } else { share })
+        });
+        let [first, rest @ ..] = counted;
         rest.into_iter().fold(first, |best, next| if next.1 >= best.1 { next } else { best }).0
-    }
-
-    /// Gives the stops on either side of `value`, and the second one's share.
-    #[inline]
-    fn around(&self, value: f32) -> (&Stop, &Stop, f32) {
-        let inner = self.stops.get(1..self.stops.len() - 1).unwrap_or_default();
-        let below = inner.iter().filter(|stop| stop.value <= value).count();
-        let (low, high) = (&self.stops[below], &self.stops[(below + 1).min(self.stops.len() - 1)]);
-        (low, high, saturate((value - low.value) * low.inverse_gap))
     }
 
     /// Gives the loops a second at a value.
     #[inline]
     pub fn rate(&self, value: Vec2) -> f32 {
-        let rate = match &self.plane {
-            Some(plane) => self.rate_in_plane(plane, value),
-            None => {
-                let (low, high, share) = self.around(value.x);
-                let mix = |low: f32, high: f32| low + (high - low) * share;
-                match self.match_speed {
-                    true => value.x / mix(low.value * low.seconds, high.value * high.seconds),
-                    false => mix(low.seconds, high.seconds).recip(),
-                }
+        let rate = if self.is_2d() {
+            self.rate_in_plane(value)
+        } else {
+            let (low, high, share) = around(&self.stops, value.x);
+            let (low, high) = (&self.stops[low], &self.stops[high]);
+            let mix = |low: f32, high: f32| low + (high - low) * share;
+            match self.match_speed {
+                true => value.x / mix(low.value * low.seconds, high.value * high.seconds),
+                false => mix(low.seconds, high.seconds).recip(),
             }
         };
         if rate.is_finite() {
@@ -193,19 +258,29 @@ impl Blend {
     }
 
     #[inline(never)]
-    fn rate_in_plane(&self, plane: &Triangulation, value: Vec2) -> f32 {
-        let (corners, shares) = plane.weights(value);
-        let (mut seconds, mut stride, mut longest) = (0.0, Vec2::ZERO, 0.0);
-        for (corner, share) in corners.map(usize::from).into_iter().zip(shares.to_array()) {
-            let stop = &self.stops[corner];
-            seconds += share * stop.seconds;
-            stride += share * stop.seconds * plane.points[corner];
-            longest += share * stop.seconds * stop.value;
-        }
-        // Only the speed along the stride counts, since there may be no clip for the rest. Strides in
-        // opposite directions cancel.
-        let along = value.dot(stride.normalize_or_zero()).max(0.0);
-        let stride = stride.length().max(0.25 * longest);
-        if self.match_speed { along / stride } else { seconds.recip() }
+    fn rate_in_plane(&self, value: Vec2) -> f32 {
+        let shares = self.shares(value);
+        let seconds = shares.map(|(at, share)| share * self.stops[at].seconds);
+        let Space::Spokes { extra_strides, .. } = &self.space else {
+            return seconds.iter().sum::<f32>().recip();
+        };
+        let strides = [0, 1, 2, 3].map(|at| seconds[at] * self.stops[shares[at].0].value);
+        let moving = shares.map(|(at, share)| if self.stops[at].value > 0.0 { share } else { 0.0 });
+        let extra = [(0, 2), (0, 3), (1, 2), (1, 3)].map(|(a, b)| {
+            4.0 * moving[a]
+                * moving[b]
+                * extra_strides[shares[a].0 * self.stops.len() + shares[b].0]
+        });
+        let gain = 1.0 + extra.iter().sum::<f32>() / moving.iter().sum::<f32>().powi(2);
+        value.length() / (strides.iter().sum::<f32>() * gain)
     }
+}
+
+/// Gives the indices of the stops on either side of `value`, and the second one's share.
+#[inline]
+fn around(stops: &[Stop], value: f32) -> (usize, usize, f32) {
+    let inner = stops.get(1..stops.len() - 1).unwrap_or_default();
+    let below = inner.iter().filter(|stop| stop.value <= value).count();
+    let share = saturate((value - stops[below].value) * stops[below].inverse_gap);
+    (below, (below + 1).min(stops.len() - 1), share)
 }

@@ -133,6 +133,7 @@ impl CompiledAnimator {
         }
         compiled.add_constraints(animator);
         compiled.place_markers(model, animator)?;
+        compiled.blends.iter_mut().for_each(|blend| blend.measure_mixed_strides(model));
         Ok(compiled)
     }
 

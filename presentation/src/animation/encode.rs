@@ -3,14 +3,15 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::blend::Blend;
-use super::blend_2d::Triangulation;
+use super::blend::{Blend, Space};
 use super::chunk::AnimationChunk;
 use super::compiled::CompiledAnimator;
+use super::spokes::Spoke;
 use super::state::{
     AnimationRecord, Crossfade, LayerPriority, Playhead, SmoothedParameter, fraction,
 };
 use super::system::Animations;
+use super::triangulation::Triangulation;
 use crate::instances::blocks::{BLOCK, CHUNK, bits};
 use crate::instances::layout::Track;
 
@@ -261,7 +262,7 @@ impl<'a> MixEncoder<'a> {
             blend.own_rate * record.speed,
         ];
         let distance = (self.steps.len() - stops) as u32;
-        if blend.plane.is_none() {
+        if !blend.is_2d() {
             return self.steps.push(GpuMixStep::new(GpuMixStep::BLEND, distance, values));
         }
         let SmoothedParameter { from, to, since } =
@@ -280,10 +281,7 @@ impl<'a> MixEncoder<'a> {
         }
         let (position, count) = (self.steps.len(), blend.stops.len() as f32);
         *entry = Some((blend, position));
-        if let Some(plane) = &blend.plane {
-            self.push_plane(blend, plane, animator.smoothing_rate);
-            return position;
-        }
+
         self.steps.extend(blend.stops.iter().map(|stop| {
             let has_own_rate = f32::from(u8::from(stop.own_rate.is_some()));
             let values = [
@@ -293,29 +291,40 @@ impl<'a> MixEncoder<'a> {
                 has_own_rate,
                 count,
                 animator.smoothing_rate,
+                stop.offset,
             ];
             GpuMixStep::new(GpuMixStep::STOP, stop.clip.into(), values)
         }));
+        if blend.is_2d() {
+            self.push_space(&blend.space);
+        }
         position
     }
 
-    /// Adds a header, and then the points, the triangles and the hull of a blend in two dimensions.
+    /// Adds a header, and then the triangles or the spokes of a blend in two dimensions.
     #[inline(never)]
-    fn push_plane(&mut self, blend: &Blend, plane: &Triangulation, smoothing_rate: f32) {
-        let data = |source, values: [f32; 6]| GpuMixStep::new(GpuMixStep::STOP, source, values);
-        let [points, triangles, edges] =
-            [plane.points.len(), plane.triangles.len(), plane.hull.len()].map(|it| it as f32);
-        self.steps.push(data(0, [points, triangles, edges, smoothing_rate, 0.0, 0.0]));
-        self.steps.extend(blend.stops.iter().map(|stop| {
-            let has_own_rate = f32::from(u8::from(stop.own_rate.is_some()));
-            data(stop.clip.into(), [0.0, 0.0, stop.seconds, has_own_rate, stop.offset, 0.0])
-        }));
-        self.steps.extend(plane.triangles.iter().map(|&[a, b, c]| {
-            let corners = [a, b, c].map(|corner| plane.points[usize::from(corner)]);
-            data(u32::from_le_bytes([a, b, c, 0]), bytemuck::cast(corners))
-        }));
-        self.steps
-            .extend(plane.hull.iter().map(|edge| data(0, [edge.x, edge.y, 0.0, 0.0, 0.0, 0.0])));
+    fn push_space(&mut self, space: &Space) {
+        match space {
+            Space::Line => {}
+            Space::Triangles(Triangulation { points, triangles }) => {
+                self.steps.push(GpuMixStep::new(GpuMixStep::STOP, triangles.len() as u32, [0.0]));
+                self.steps.extend(triangles.iter().map(|&[a, b, c]| {
+                    let corners: [f32; 6] =
+                        bytemuck::cast([a, b, c].map(|at| points[usize::from(at)]));
+                    GpuMixStep::new(GpuMixStep::STOP, u32::from_le_bytes([a, b, c, 0]), corners)
+                }));
+            }
+            Space::Spokes { spokes, .. } => {
+                self.steps.push(GpuMixStep::new(GpuMixStep::STOP, spokes.len() as u32, [1.0]));
+                self.steps.extend(spokes.iter().map(|Spoke { angle, stops }| {
+                    GpuMixStep::new(
+                        GpuMixStep::STOP,
+                        stops.start as u32,
+                        [*angle, stops.len() as f32],
+                    )
+                }));
+            }
+        }
     }
 
     fn push_morphs(&mut self, index: usize, animator: &CompiledAnimator) {

@@ -77,6 +77,9 @@ impl Motion {
     /// A [`blend_2d`](Self::blend_2d) for strafing and backing, which follows a vector parameter
     /// that holds the figure's velocity in the world. Each point is the speed to the right and the
     /// speed forwards that its clip was made for, and playback [matches](Self::match_speed) the speed.
+    ///
+    /// The two directions on either side of the velocity are mixed by their angles, and the clips of
+    /// each by speed. So a slow clip for backing does not weigh down a fast strafe.
     #[doc(alias = "strafe")]
     pub fn directional(
         velocity: impl Into<String>,

@@ -1,6 +1,8 @@
 //! Measures how far a model's clips move it: the limits of each bone and morph, and a set of sample
 //! poses. Bounds and simplification both depend on these.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use crate::model::clip::{Channel, Interpolation, Property, Target};
@@ -63,7 +65,22 @@ impl MotionRange {
             let phase = (0.4 + sample as f32 * 0.618_034).fract();
             motion_range.poses.push(model.bone_matrices(Some(clip), phase * clip.seconds));
         }
+        motion_range.include_turned_bones(model);
         motion_range
+    }
+
+    /// Adds poses in which the bones that constraints turn are turned about each of their axes.
+    fn include_turned_bones(&mut self, model: &ModelData) {
+        let turned = &model.turned.bones;
+        turned.iter().for_each(|&bone| self.bone_ranges[bone as usize].only_translates = false);
+        for axis in Vec3::AXES.into_iter().filter(|_| !turned.is_empty()) {
+            let mut pose = Vec::new();
+            model.compose_skeleton(&mut pose, |bone, rest| {
+                let angle = if turned.contains(&bone) { FRAC_PI_2 } else { 0.0 };
+                rest.with_rotation(rest.rotation * Quat::from_axis_angle(axis, angle))
+            });
+            self.poses.push(pose);
+        }
     }
 
     fn include_channel(&mut self, model: &ModelData, channel: &Channel) {

@@ -203,6 +203,7 @@ impl Look {
         if let Some(animator) = &self.animator {
             outfit.constraints =
                 Constraints::resolve(model, animator, outfit.orientation, &outfit.mask)?;
+            outfit.model = model.with_turning(outfit.constraints.turned_bones());
         }
         outfit.attachments.sort_by_key(|attachment| attachment.bone);
         Ok((outfit, animator))

@@ -12,6 +12,7 @@ use super::material::Material;
 use super::mesh::Primitive;
 use super::pose_bounds::LazyPoseBounds;
 use super::region::{ColorSlot, Region};
+use super::turned_bones::TurnedBones;
 use crate::placement::Placement;
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +33,7 @@ pub(crate) struct ModelData {
     pub morphs: Vec<Morph>,
     pub clips: Vec<Arc<Clip>>,
     pub pose_bounds: LazyPoseBounds,
+    pub turned: TurnedBones,
     /// The human bones that a VRM file declares, each as its VRM 1.0 name, such as `leftUpperArm`,
     /// and its index in `bones`. It is empty for any other model.
     pub declared_humanoid: Vec<(String, usize)>,

@@ -31,6 +31,7 @@ mod skeleton;
 mod stand;
 mod texture_file;
 mod trim;
+mod turned_bones;
 
 use std::sync::Arc;
 

@@ -132,7 +132,7 @@ fn swing(model: &Model, animator: Animator, clip: &str, bone: &str) -> f32 {
 #[test]
 fn a_layer_in_the_models_space_keeps_its_facing_over_turned_hips() {
     let swing = |animator| swing(&Model::archer(), animator, "Aim", "hand.l");
-    assert!(swing(archer()) > 50.0);
+    assert!(swing(archer()) > 40.0);
     assert!(swing(archer().layer_in_model_space()) < 0.5);
     let gradual =
         Animator::new(Motion::directional_gaits("velocity", ["Idle", "WalkLeft", "WalkRight"]))

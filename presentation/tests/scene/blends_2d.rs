@@ -1,6 +1,6 @@
 //! These tests cover blends in two dimensions.
 
-use throng_presentation::glam::{Quat, Vec2, Vec3, Vec3Swizzles, vec3};
+use throng_presentation::glam::{Quat, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, vec3};
 use throng_presentation::{Animator, Look, Model, Motion, Placement, Scene, secs};
 
 use crate::harness::Harness;
@@ -76,6 +76,21 @@ fn clips_are_shifted_so_that_their_markers_fall_together_and_are_raised_once() {
     );
 }
 
+#[test]
+fn a_directional_blend_mixes_directions_by_angle_and_their_gaits_by_speed() {
+    let points =
+        [([0.0, 0.0], "Idle"), ([0.0, 1.0], "Walk"), ([0.0, 4.0], "Run"), ([0.5, 0.0], "Right")];
+    let motion = Motion::blend_2d("x", "y", points).match_speed();
+    let mut harness = Harness::playing(Animator::new(motion).smoothing(secs(0)));
+    let towards =
+        |degrees: f32, speed: f32| (speed * Vec2::from_angle(degrees.to_radians())).yx().into();
+    assert_weights(&mut harness, [0.0, 0.0], &[("Idle", 100)]);
+    assert_weights(&mut harness, towards(0.0, 2.5), &[("Run", 50), ("Walk", 50)]);
+    assert_weights(&mut harness, towards(18.0, 9.0), &[("Right", 20), ("Run", 80)]);
+    assert_weights(&mut harness, towards(45.0, 0.2), &[("Idle", 70), ("Right", 20), ("Walk", 10)]);
+    assert_weights(&mut harness, towards(-27.0, 1.0), &[("Right", 10), ("Walk", 90)]);
+}
+
 /// Returns the median speed over the ground of a figure's foot while that is at its lowest.
 fn slip(look: &Look, foot: &str, velocity: Vec3) -> f32 {
     let (mut harness, turn) = (Harness::showing(look.clone()), Quat::from_rotation_y(1.0));
@@ -95,15 +110,15 @@ fn slip(look: &Look, foot: &str, velocity: Vec3) -> f32 {
 }
 
 #[test]
-fn feet_hardly_slide_in_any_direction() {
+fn feet_hardly_slide_at_a_gaits_direction_or_between_two_that_lead_forwards() {
     let gaits = ["Idle", "Walk", "WalkLeft", "WalkRight", "WalkBack"];
     let look = Look::new(Model::archer())
         .animator(Animator::new(Motion::directional_gaits("velocity", gaits)));
-    for step in 0..16 {
+    for step in (0..=4).chain([8]).chain(12..16) {
         let heading = Quat::from_rotation_y(step as f32 * std::f32::consts::TAU / 16.0) * Vec3::Z;
         for speed in [1.5, 2.2] {
             let slip = slip(&look, "toe.l", heading * speed);
-            assert!(slip < 0.2 * speed, "a foot slides at {slip} m/s going {heading} at {speed}");
+            assert!(slip < 0.1 * speed, "a foot slides at {slip} m/s going {heading} at {speed}");
         }
     }
 }

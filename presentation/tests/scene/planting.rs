@@ -13,7 +13,7 @@ fn slope(degrees: f32) -> Terrain {
 
 fn standing_on(terrain: Terrain, look: Look, placement: Placement) -> Harness {
     let mut harness = Harness::showing(look);
-    harness.scene.set_terrain(terrain);
+    harness.scene.set_terrain(terrain).unwrap();
     harness.figure_mut().set_placement(placement);
     harness
 }
@@ -70,7 +70,7 @@ fn the_feet_of_real_characters_keep_their_height_above_a_slope() {
         else {
             continue;
         };
-        let names: Vec<String> = model.bones().map(|bone| bone.name.to_owned()).collect();
+        let names: Vec<String> = model.bones().map(|bone| bone.name().to_owned()).collect();
         let feet =
             ["leftFoot", "rightFoot"].map(|role| names[humanoid.bone(role).unwrap()].as_str());
         let look = Look::new(model.clone()).footing(Footing::Stand);

@@ -40,7 +40,8 @@ struct GpuPlayhead {
 // | target | the aim's source            | the target's from, to and since. The next step says whether it is
 // |       |                              | a point, and holds the weight's from, to, since and rate
 // | stop  | its clip                     | value, 1 over the gap to the next, length, 1 if it keeps its
-// |       |                              | own pace, and the blend's number of stops and smoothing rate
+// |       |                              | own pace, the blend's number of stops and smoothing rate, and
+// |       |                              | how far its phase is ahead of the blend's
 struct GpuMixStep {
     header: u32,
     source: u32,
@@ -82,25 +83,38 @@ fn push_clip(next: u32, clip: u32, seconds: f32, weights: vec2f) -> u32 {
     return next + u32(packed != 0u);
 }
 
-fn push_stop(next: u32, blend: GpuMixStep, stop: GpuMixStep, offset: f32, weights: vec2f) -> u32 {
-    let shared_pace = vec2f(blend.values[0] + offset, blend.values[1]);
+fn push_stop(next: u32, blend: GpuMixStep, stop: GpuMixStep, weights: vec2f) -> u32 {
+    let shared_pace = vec2f(blend.values[0] + stop.values[6], blend.values[1]);
     let pace = select(shared_pace, vec2f(blend.values[5], blend.values[6]), stop.values[3] != 0.0);
     return push_clip(next, stop.source, loop_progress(pace.x, pace.y) * stop.values[2], weights);
+}
+
+// The indices in `mix_steps` of the stops that a value mixes, and their shares.
+struct StopMix {
+    stops: vec4u,
+    shares: vec4f,
+}
+
+// Finds the two stops on either side of a value, among `count` whose values rise.
+fn stops_around(value: f32, first: u32, count: u32) -> StopMix {
+    let last = first + count - 1u;
+    var below = first;
+    while below + 1u < last && mix_steps[below + 1u].values[0] <= value {
+        below++;
+    }
+    let low = mix_steps[below].values;
+    let share = select(saturate((value - low[0]) * low[1]), 0.0, low[1] == 0.0);
+    return StopMix(vec4u(below, min(below + 1u, last), 0u, 0u), vec4f(1.0 - share, share, 0.0, 0.0));
 }
 
 // Writes the tracks of the two stops on either side of a blend's value.
 fn push_blend(next: u32, index: u32, weights: vec2f) -> u32 {
     let blend = mix_steps[index];
-    var below = index - blend.source;
-    let last = below + u32(mix_steps[below].values[4]) - 1u;
-    let value = smoothed(blend.values[2], blend.values[3], blend.values[4], mix_steps[below].values[5]);
-    while below + 1u < last && mix_steps[below + 1u].values[0] <= value {
-        below++;
-    }
-    let low = mix_steps[below];
-    let share = select(saturate((value - low.values[0]) * low.values[1]), 0.0, low.values[1] == 0.0);
-    let after_low = push_stop(next, blend, low, 0.0, weights * (1.0 - share));
-    return push_stop(after_low, blend, mix_steps[min(below + 1u, last)], 0.0, weights * share);
+    let first = index - blend.source;
+    let value = smoothed(blend.values[2], blend.values[3], blend.values[4], mix_steps[first].values[5]);
+    let found = stops_around(value, first, u32(mix_steps[first].values[4]));
+    let after_low = push_stop(next, blend, mix_steps[found.stops.x], weights * found.shares.x);
+    return push_stop(after_low, blend, mix_steps[found.stops.y], weights * found.shares.y);
 }
 
 // Interpolates an aim's target, as `between_targets` in `vectors.rs` does.

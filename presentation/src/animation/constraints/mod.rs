@@ -77,6 +77,13 @@ impl Constraints {
         self.probes.is_empty()
     }
 
+    /// Lists the bones that aims and legs can turn by a large angle.
+    pub fn turned_bones(&self) -> impl Iterator<Item = u32> {
+        let aimed = self.aims.iter().flat_map(|aim| &aim.links).map(|link| link.0);
+        let bent = self.legs.iter().flat_map(|leg| [leg.thigh, leg.shin]);
+        aimed.chain(bent).map(|probe| self.probes[probe].bone)
+    }
+
     /// Gives the probe that moves a bone.
     pub fn probe_of(&self, bone: u32) -> Option<usize> {
         self.probes.iter().position(|probe| probe.moves_bone && probe.bone == bone)

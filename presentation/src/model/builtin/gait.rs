@@ -74,18 +74,23 @@ impl Gait {
         sampled_clip(self.name, self.seconds, 60.0, |phase| self.pose(phase))
     }
 
-    /// Makes the cycle for moving `heading` degrees to the left while facing ahead. The legs and most
-    /// of the hips turn that way, and the trunk turns back.
+    /// Makes the cycle for moving `heading` degrees to the left while facing ahead. The hips and the
+    /// feet turn only about half way, so that the cycle also blends with the one that goes backwards.
     pub fn sideways(&self, name: &str, heading: f32) -> ClipBuilder {
+        // A foot that is not in line with its path stays flat, so the knees bend more to reach as far.
+        let lead = 0.5 * self.speed * self.seconds * self.duty_factor;
+        let gait =
+            Self { lead, roll: (0.0, 0.0), hips_height: 0.8, lean: 0.5 * self.lean, ..*self };
         sampled_clip(name, self.seconds, 60.0, |phase| {
-            let (mut pose, turn) = (self.pose(phase), euler_rotation(heading * Vec3::Y));
+            let (mut pose, turn) = (gait.pose(phase), euler_rotation(heading * Vec3::Y));
             pose.hips = turn * pose.hips;
-            pose.hips_angles.y += 0.75 * heading;
-            pose.chest_angles.y -= 0.35 * heading;
-            pose.head_angles.y -= 0.7 * heading;
+            pose.hips_angles.y += 0.45 * heading;
+            pose.chest_angles.y -= 0.2 * heading;
+            pose.head_angles.y -= 0.4 * heading;
             for foot in &mut pose.feet {
-                (foot.position, foot.pole) = (turn * foot.position, turn * foot.pole);
-                foot.angles.y += heading;
+                foot.position = turn * foot.position;
+                foot.pole = euler_rotation(0.55 * heading * Vec3::Y) * foot.pole;
+                foot.angles.y += 0.6 * heading;
             }
             pose
         })

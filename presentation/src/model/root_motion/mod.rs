@@ -2,6 +2,7 @@
 //! path that a simulation can apply.
 
 mod ground_speed;
+mod mixed_stride;
 pub(crate) mod path;
 mod tracker;
 

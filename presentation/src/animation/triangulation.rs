@@ -12,40 +12,27 @@ pub(super) struct Triangulation {
     pub points: Vec<Vec2>,
     /// Points that all lie on one line give triangles with no area, in which a corner is repeated.
     pub triangles: Vec<[u8; 3]>,
-    /// A value lies past an edge of the hull if its dot product with that edge's vector is above 1.
-    /// Only a blend that matches speed has these, and not for the edges that pass through the origin.
-    pub hull: Vec<Vec2>,
 }
 
 impl Triangulation {
     /// There is at least one point, and no two coincide.
-    pub fn new(points: Vec<Vec2>, matches_speed: bool) -> Self {
+    pub fn new(points: Vec<Vec2>) -> Self {
         let exact = points.iter().map(|it| delaunator::Point { x: it.x.into(), y: it.y.into() });
         let made = delaunator::triangulate(&exact.collect::<Vec<_>>());
         let corners = made.triangles.chunks_exact(3);
         let mut triangles: Vec<[u8; 3]> =
             corners.map(|it| [it[0], it[1], it[2]].map(|it| it as u8)).collect();
-        let mut hull = Vec::new();
+
         if triangles.is_empty() {
             let segments = made.hull.windows(2).map(|it| [it[0], it[1], it[1]].map(|it| it as u8));
             triangles.extend(segments.chain((points.len() == 1).then_some([0; 3])));
-        } else if matches_speed {
-            let middle = points.iter().sum::<Vec2>() / points.len() as f32;
-            let size = points.iter().map(|point| point.length()).fold(0.0, f32::max);
-            for (&from, &to) in made.hull.iter().zip(made.hull.iter().cycle().skip(1)) {
-                let normal = (points[to] - points[from]).perp().normalize();
-                let outwards = normal * normal.dot(points[from] - middle).signum();
-                let distance = outwards.dot(points[from]);
-                hull.extend((distance > 0.05 * size).then(|| outwards / distance));
-            }
         }
-        Self { points, triangles, hull }
+        Self { points, triangles }
     }
 
-    /// Gives the three points to mix for a value, and their shares. A speed past the hull keeps its
-    /// direction, and any other value outside it moves to the nearest place on it.
+    /// Gives the three points to mix for a value, and their shares. A value outside the triangles
+    /// moves to the nearest place on them.
     pub fn weights(&self, value: Vec2) -> ([u8; 3], Vec3) {
-        let value = value / self.hull.iter().map(|edge| edge.dot(value)).fold(1.0, f32::max);
         let offsets = |triangle: &[u8; 3]| triangle.map(|it| self.points[usize::from(it)] - value);
         let holder = self.triangles.iter().find_map(|it| Some((*it, inside(offsets(it))?)));
         holder.unwrap_or_else(|| {
