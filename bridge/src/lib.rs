@@ -115,7 +115,9 @@ mod manual {
 
     pages! {
         readme: "README.md",
+        aiming: "docs/aiming.md",
         animation: "docs/animation.md",
+        bodies: "docs/bodies.md",
         companions: "docs/companions.md",
         effects: "docs/effects.md",
         integration: "docs/integration.md",
@@ -125,5 +127,6 @@ mod manual {
         playing: "docs/playing.md",
         rendering: "docs/rendering.md",
         retargeting: "docs/retargeting.md",
+        terrain: "docs/terrain.md",
     }
 }

@@ -93,7 +93,7 @@ impl Bindings {
     pub(super) fn bind<T: Component>(
         &mut self,
         name: Name,
-        value: impl Fn(&T) -> f32 + Send + 'static,
+        value: impl Fn(&World, Entity, &T) -> Option<f32> + Send + 'static,
     ) {
         let read = move |world: &World,
                          links: &Cleanups<Link>,
@@ -101,8 +101,10 @@ impl Bindings {
                          at: &[usize]| {
             let column = &mut columns[at[0]].1[..];
             world.query::<(Entity, &T)>().for_each(|(entity, own)| {
-                if let Some(link) = links.get(entity) {
-                    column[link.slot().index()] = value(own);
+                if let Some(link) = links.get(entity)
+                    && let Some(value) = value(world, entity, own)
+                {
+                    column[link.slot().index()] = value;
                 }
             });
         };
@@ -113,7 +115,7 @@ impl Bindings {
     pub(super) fn bind_vector<T: Component>(
         &mut self,
         names: [Name; 3],
-        vector: impl Fn(&T) -> Vec3 + Send + 'static,
+        vector: impl Fn(&World, Entity, &T) -> Option<Vec3> + Send + 'static,
     ) {
         let read = move |world: &World,
                          links: &Cleanups<Link>,
@@ -121,8 +123,10 @@ impl Bindings {
                          at: &[usize]| {
             let Ok([x, y, z]) = columns.get_disjoint_mut([at[0], at[1], at[2]]) else { return };
             world.query::<(Entity, &T)>().for_each(|(entity, own)| {
-                if let Some(slot) = links.get(entity).map(|link| link.slot().index()) {
-                    [x.1[slot], y.1[slot], z.1[slot]] = vector(own).to_array();
+                if let Some(slot) = links.get(entity).map(|link| link.slot().index())
+                    && let Some(vector) = vector(world, entity, own)
+                {
+                    [x.1[slot], y.1[slot], z.1[slot]] = vector.to_array();
                 }
             });
         };

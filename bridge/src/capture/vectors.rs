@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use throng_presentation::writer::Slot;
-use throng_sim::{Component, Name};
+use throng_sim::{Component, Entity, Name, World};
 
 use super::contents::Contents;
 use super::feed::Feed;
@@ -18,6 +18,16 @@ impl Capturer {
         &mut self,
         name: &str,
         vector: impl Fn(&T) -> Vec3 + Send + 'static,
+    ) {
+        self.bind_vector_with(name, move |_, _, own| Some(vector(own)));
+    }
+
+    /// Does what [`bind_vector`](Self::bind_vector) does, with a function that can also read the rest
+    /// of the world, such as where the entity's enemy is. `None` leaves the vector as it was.
+    pub fn bind_vector_with<T: Component>(
+        &mut self,
+        name: &str,
+        vector: impl Fn(&World, Entity, &T) -> Option<Vec3> + Send + 'static,
     ) {
         self.bindings.bind_vector(component_names(name), vector);
     }

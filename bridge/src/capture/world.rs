@@ -64,6 +64,16 @@ impl Capturer {
         name: impl Into<Name>,
         value: impl Fn(&T) -> f32 + Send + 'static,
     ) {
+        self.bindings.bind(name.into(), move |_, _, own| Some(value(own)));
+    }
+
+    /// Does what [`bind`](Self::bind) does, with a function that can also read the entity's other
+    /// components and the rest of the world. `None` leaves the value as it was.
+    pub fn bind_with<T: Component>(
+        &mut self,
+        name: impl Into<Name>,
+        value: impl Fn(&World, Entity, &T) -> Option<f32> + Send + 'static,
+    ) {
         self.bindings.bind(name.into(), value);
     }
 

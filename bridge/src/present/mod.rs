@@ -32,7 +32,7 @@ use std::time::Duration;
 
 use throng_presentation::writer::{SceneId, SceneWriter};
 use throng_presentation::{Scene, SceneError};
-use throng_sim::{Component, Name, Transform, World};
+use throng_sim::{Component, Entity, Name, Transform, World};
 
 use crate::capture::Capture;
 use crate::capture::world::Capturer;
@@ -192,6 +192,24 @@ impl Bridge {
         vector: impl Fn(&T) -> glam::Vec3 + Send + 'static,
     ) {
         self.capturer.bind_vector(name, vector);
+    }
+
+    /// Binds a number that is read from anywhere in the world, as [`Capturer::bind_with`] does.
+    pub fn bind_with<T: Component>(
+        &mut self,
+        name: impl Into<Name>,
+        value: impl Fn(&World, Entity, &T) -> Option<f32> + Send + 'static,
+    ) {
+        self.capturer.bind_with(name, value);
+    }
+
+    /// Binds a vector that is read from anywhere in the world, as [`Capturer::bind_vector_with`] does.
+    pub fn bind_vector_with<T: Component>(
+        &mut self,
+        name: &str,
+        vector: impl Fn(&World, Entity, &T) -> Option<glam::Vec3> + Send + 'static,
+    ) {
+        self.capturer.bind_vector_with(name, vector);
     }
 
     /// Places entities by a component of your own, as [`Capturer::bind_transform`] does.

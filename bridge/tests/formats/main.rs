@@ -1,5 +1,6 @@
 //! These tests cover captures as bytes, recordings, levels and the simulation loop.
 
+mod bodies;
 mod damage;
 mod delivery;
 mod encoding;

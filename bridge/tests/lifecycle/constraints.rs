@@ -243,3 +243,33 @@ fn an_interpolated_value_reaches_blends_and_callbacks_between_ticks() {
         }
     });
 }
+
+#[test]
+fn a_binding_can_read_another_entity_and_leaves_its_value_when_that_has_gone() {
+    struct Enemy(throng::Entity);
+    impl Component for Enemy {}
+
+    let (mut world, mut bridge) = (World::with_rate(RATE), Bridge::new());
+    let animator = Animator::at_rest().aim(Aim::direction("enemy", ["spine"]).limits(4.0, 1.0));
+    let orc = Prefab::new(test_model()).animator(animator).opacity_by("nearness");
+    bridge.prefab("orc", orc).unwrap();
+    let offset = |world: &World, own, enemy: &Enemy| {
+        let place = |entity| world.get::<Transform>(entity).map(|it| it.translation);
+        Some(place(enemy.0)? - place(own)?)
+    };
+    bridge.bind_vector_with("enemy", offset);
+    bridge.bind_with("nearness", move |world, own, enemy: &Enemy| {
+        Some(offset(world, own, enemy)?.length_recip())
+    });
+    let enemy = world.spawn((Transform::at(3.0, 0.0, 1.0),));
+    let orc = world.spawn((Transform::at(1.0, 0.0, 1.0), Visual::new("orc"), Enemy(enemy)));
+    for _ in 0..4 {
+        world.advance();
+        bridge.after_tick(&mut world);
+        bridge.present(1.0);
+        let figure = bridge.scene().node(bridge.companion(orc).unwrap()).unwrap();
+        assert_at(figure.bone("spine").unwrap().rotation * Vec3::Z, Vec3::X);
+        assert!((figure.opacity() - 0.5).abs() < 0.005);
+        world.despawn(enemy);
+    }
+}

@@ -1,5 +1,6 @@
 //! Implements `throng battle`, which runs the rules of `throng-battle` and shows them.
 
+mod archery;
 mod character;
 pub mod flags;
 mod gear;

@@ -11,7 +11,7 @@ use throng::{
 
 use super::character::{Character, HEIGHT, ModelFlags};
 use super::torches::{TorchCandidate, Torches};
-use super::{gear, hills, light, model_matching, sounds};
+use super::{archery, gear, hills, light, model_matching, sounds};
 use crate::error::CommandResult;
 use crate::lighting::EnvironmentFlag;
 
@@ -23,7 +23,7 @@ pub struct CharacterFlags {
     /// Fights by torchlight
     #[arg(long)]
     pub night: bool,
-    /// Fights on hills, where the dead are thrown and drop their weapons; the battle is the same
+    /// Fights on hills, where archers aim and the dead are thrown; the battle is the same
     #[arg(long)]
     pub hills: bool,
     #[command(flatten)]
@@ -61,7 +61,8 @@ impl BattlePrefabs {
     ) -> CommandResult<Self> {
         let mut character = Character::new(&flags.model)?;
         if character.is_built_in {
-            character.model = light::polished(character.model, settings)?;
+            let model = if flags.hills { Model::archer() } else { character.model };
+            character.model = light::polished(model, settings)?;
         }
         let hit_flash = light::hit_flash(flags.night, settings);
         register_fighters(bridge, &character, hit_flash, flags.hills)?;
@@ -131,7 +132,11 @@ fn register_fighters(
         .bar("health", Bar::new().hidden_when_full().size(0.7, 0.08))
         .on_cue("hit", Effect::new().flash(hit_flash, secs(0.18)).sound(sounds::thud()))
         .on_cue("shoot", Effect::new().sound(sounds::twang()));
-    if let Some(animator) = animator(character) {
+    let on_ground = |animator| match is_on_hills {
+        true => hills::with_planted_feet(animator, model),
+        false => animator,
+    };
+    if let Some(animator) = animator(character, true).map(on_ground) {
         fighter = fighter.animator(animator);
     }
     for death in &roles.deaths {
@@ -151,10 +156,13 @@ fn register_fighters(
     } else {
         let fighter = fighter.tint_parts(["cloth"]);
         let sword = Attachment::new(Model::sword(), "hand.r");
+        let aiming = animator(character, false).filter(|_| is_on_hills).map(on_ground);
+        let archer =
+            aiming.map(archery::with_aim).into_iter().fold(fighter.clone(), Prefab::animator);
         (
             fighter.clone().attach(sword).attach(gear::shield()),
-            gear::with_melee_gear(fighter.clone())?,
-            gear::with_archer_gear(fighter)?,
+            gear::with_melee_gear(fighter)?,
+            gear::with_archer_gear(archer)?,
         )
     };
     let ([red, blue, gold], has_region) =
@@ -178,7 +186,8 @@ fn register_fighters(
 }
 
 /// Builds the fighters' animator. A model with no clip to stand or move in stays in its rest pose.
-fn animator(character: &Character) -> Option<Animator> {
+/// Without `attacks`, the cues of blows and shots play nothing.
+fn animator(character: &Character, attacks: bool) -> Option<Animator> {
     let Character { model, roles, .. } = character;
     let first = model.clips().map(|clip| clip.name().to_owned()).next();
     let idle = roles
@@ -199,7 +208,7 @@ fn animator(character: &Character) -> Option<Animator> {
         ("shoot", roles.shoot.as_ref().or(roles.attack.as_ref()), 0.6),
     ];
     for (cue, clip, seconds) in shots {
-        if let Some(clip) = clip {
+        if let Some(clip) = clip.filter(|_| attacks) {
             let shot = OneShot::new(clip).fit(secs(seconds));
             animator =
                 animator.on_cue(cue, if upper_body_root.is_some() { shot.layered() } else { shot });

@@ -6,7 +6,7 @@ use throng_battle::{Battle, Field, Health, Velocity};
 
 use super::flags::Flags;
 use super::prefabs::BattlePrefabs;
-use super::{metadata, scenery};
+use super::{archery, metadata, scenery};
 use crate::error::CommandResult;
 
 /// Starts a recording of the battle, if the flags ask for one.
@@ -20,9 +20,12 @@ fn half_extent(battle: &Battle) -> throng::glam::Vec2 {
 }
 
 /// Binds the values that the prefabs read.
-pub fn bind(capturer: &mut Capturer) {
+pub fn bind(capturer: &mut Capturer, flags: &Flags, battle: &Battle) {
     capturer.bind("speed", |velocity: &Velocity| velocity.0.length());
     capturer.bind("health", Health::fraction);
+    if flags.characters.hills {
+        archery::bind(capturer, half_extent(battle));
+    }
 }
 
 /// Holds a bridge that is ready to show a battle.
@@ -39,7 +42,7 @@ impl Watcher {
         mut bridge: Bridge,
         prefabs: BattlePrefabs,
     ) -> CommandResult<Self> {
-        bind(bridge.capturer());
+        bind(bridge.capturer(), flags, battle);
         let orbit = scenery::spawn(
             bridge.scene_mut(),
             half_extent(battle),

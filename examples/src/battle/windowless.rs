@@ -21,7 +21,7 @@ pub const STILL: &str = "battle.png";
 pub fn headless(flags: &Flags, mut battle: Battle, ticks: u64) -> CommandResult {
     let mut recorder = setup::recorder(flags, &battle)?;
     let mut capturer = Capturer::new();
-    bind(&mut capturer);
+    bind(&mut capturer, flags, &battle);
     let mut ticking = Duration::ZERO;
     for tick in 0..=ticks {
         if tick > 0 {

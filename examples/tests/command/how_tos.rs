@@ -24,6 +24,11 @@ fn assert_draws_a_picture(name: &str) {
 }
 
 #[test]
+fn the_aiming_program_draws_a_picture() {
+    assert_draws_a_picture("aiming");
+}
+
+#[test]
 fn the_animations_program_draws_a_picture() {
     assert_draws_a_picture("animations");
 }
@@ -51,6 +56,11 @@ fn the_hecs_world_program_draws_a_picture() {
 #[test]
 fn the_hills_program_draws_a_picture() {
     assert_draws_a_picture("hills");
+}
+
+#[test]
+fn the_hud_program_draws_a_picture() {
+    assert_draws_a_picture("hud");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod battle;
 mod harness;
 mod how_tos;
+mod lighting;
 mod models;
 mod outputs;
 #[path = "../../examples/platformer/rules.rs"]

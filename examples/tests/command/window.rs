@@ -209,3 +209,30 @@ fn trajectories_take_steps_a_click_and_the_timeline() {
     display.xdotool("key Escape");
     assert!(eventually("the end", || program.0.try_wait().unwrap()).success());
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_dragged_box_shows_in_its_exact_colour_and_selects_what_is_in_it() {
+    let display = VirtualDisplay::new();
+    let program = std::path::Path::new(THRONG).with_file_name("examples").join("hud");
+    let mut command = display.work_dir.command(program);
+    let _program = KillOnDrop(command.env("DISPLAY", &display.name).spawn().unwrap());
+    let yellow = |screen: &RgbaImage| pixel_fraction(screen, |color| color == [0xff, 0xe1, 0x4d]);
+    let before =
+        eventually("a picture", || Some(display.screen()).filter(|it| lit_fraction(it) > 0.9));
+    assert_eq!(yellow(&before), 0.0);
+
+    display.xdotool("mousemove 200 150 mousedown 1 mousemove 300 200 mousemove 450 400");
+    let has_box = |screen: &RgbaImage| screen[(449, 390)].0 == [0xff, 0xe1, 0x4d, 255];
+    eventually("the box", || Some(display.screen()).filter(has_box));
+    display.xdotool("mouseup 1");
+    let after = eventually("the rings", || {
+        Some(display.screen()).filter(|screen| !has_box(screen) && yellow(screen) > 0.0005)
+    });
+    let crop = |screen: &RgbaImage, [x, y, width, height]: [u32; 4]| {
+        image::imageops::crop_imm(screen, x, y, width, height).to_image()
+    };
+    let (score, legend) = ([300, 16, 200, 32], [17, 200, 14, 100]);
+    assert_ne!(crop(&before, score), crop(&after, score));
+    assert_eq!(crop(&before, legend), crop(&after, legend));
+}

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use throng_presentation::glam::{Quat, Vec2, Vec3};
 use throng_presentation::{
-    Animator, Attachment, ClipBuilder, Color, Keys, Look, Mesh, Model, ModelBuilder, OneShot,
+    Aim, Animator, Attachment, ClipBuilder, Color, Keys, Look, Mesh, Model, ModelBuilder, OneShot,
     Placement, Play, secs,
 };
 
@@ -278,4 +278,23 @@ fn a_limb_in_view_is_drawn_though_the_rest_pose_is_not() {
     assert_eq!(harness.screenshot().area(), 0);
     harness.node(node).play(Play::new("away").fade(secs(0))).unwrap();
     assert!(harness.screenshot_at(0.5).covers(-1.0, 0.0));
+}
+
+#[test]
+fn a_turret_with_no_clips_is_drawn_aimed_at_every_lod_and_where_only_its_aimed_barrel_is_in_view() {
+    let mut model = ModelBuilder::new("turret");
+    let base = model.bone("base", None, Placement::IDENTITY);
+    let barrel = model.bone("barrel", Some(base), Placement::IDENTITY);
+    let tube = Mesh::cuboid(Vec3::new(0.4, 0.4, 2.0)).placed(Vec3::Z);
+    model.part("tube", barrel, tube, unlit(Color::WHITE));
+    let animator = Animator::at_rest().aim(Aim::direction("target", ["barrel"]).limits(PI, 1.0));
+    let look = Look::new(model.build().unwrap()).animator(animator);
+    for (detail, x) in [(0.0, -1.0), (4.0, -1.0), (12.0, -1.0), (1.0, -3.5)] {
+        let mut harness = Harness::orthographic(2.0);
+        harness.renderer.settings_mut().detail = detail;
+        let node = harness.show(look.clone(), Vec3::X * x);
+        harness.node(node).set_vector("target", Vec3::X).unwrap();
+        let screenshot = harness.screenshot_at(1.0);
+        assert!(screenshot.covers(x + 1.7, 0.0) && !screenshot.covers(x + 2.3, 0.0), "at {detail}");
+    }
 }

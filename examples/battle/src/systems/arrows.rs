@@ -17,6 +17,8 @@ const GRAVITY: f32 = 9.8;
 const HIT_CYLINDER: (f32, f32) = (1.8, 0.5);
 /// This share of arrows are critical hits, which do ten times the damage.
 const CRITICAL_CHANCE: f32 = 0.3;
+/// An arrow takes between these times for each metre to its target.
+const SECONDS_A_METRE: [f32; 2] = [0.075, 0.095];
 
 /// An `Arrow` marks an arrow in flight, which points along its +Z. It passes through its own army.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +32,22 @@ pub struct Arrow {
 
 impl Component for Arrow {}
 
+impl Arrow {
+    /// Gives the velocity at which an arrow leaves for a target that stands still, on average.
+    pub fn usual_velocity(from: Vec3, target: Vec3) -> Vec3 {
+        let [least, most] = SECONDS_A_METRE;
+        launch_velocity(from, target, flight_seconds(from.distance(target), least.midpoint(most)))
+    }
+}
+
+fn flight_seconds(distance: f32, seconds_a_metre: f32) -> f32 {
+    (distance * seconds_a_metre).clamp(0.15, 2.0)
+}
+
+fn launch_velocity(from: Vec3, to: Vec3, seconds: f32) -> Vec3 {
+    (to - from) / seconds + Vec3::Y * (GRAVITY * seconds / 2.0)
+}
+
 /// Shoots an arrow in an arc, at about where a target that moves at `target_velocity` will be.
 pub(crate) fn shoot(
     from: Vec3,
@@ -41,10 +59,10 @@ pub(crate) fn shoot(
     commands: &mut Commands,
 ) {
     let distance = from.distance(target);
-    let seconds = (distance * rng.range(0.075, 0.095)).clamp(0.15, 2.0);
+    let seconds = flight_seconds(distance, rng.range(SECONDS_A_METRE[0], SECONDS_A_METRE[1]));
     let aim =
         target + target_velocity * (seconds / 2.0) + at_height(rng.in_square(distance * 0.05), 0.0);
-    let velocity = (aim - from) / seconds + Vec3::Y * (GRAVITY * seconds / 2.0);
+    let velocity = launch_velocity(from, aim, seconds);
     let transform = Transform::from_translation(from).facing(velocity);
     let damage = if rng.chance(CRITICAL_CHANCE) { damage.saturating_mul(10) } else { damage };
     commands.spawn((
