@@ -79,7 +79,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     App::new(bridge)
         .simulate(world, schedule)
         .high_quality()
-        .camera([10.5, 4.0, 5.5], [0.0, 1.8, 0.8])
+        .camera([-8.0, 3.6, 6.5], [0.6, 2.2, 0.6])
         .run_or_screenshot("aiming.png", secs(1.5))?;
     Ok(())
 }

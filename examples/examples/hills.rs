@@ -1,12 +1,14 @@
 //! This program puts a crowd on hills that its simulation knows nothing of. Soldiers stand on the
-//! ground, cars tilt with it, and kites fly over it. A shell lands every two seconds, and wherever
+//! ground, carts tilt with it, and kites fly over it. A shell lands every two seconds, and wherever
 //! you click: the dead are thrown, drop what they carry, and come to rest on the slope.
+
+use std::f32::consts::FRAC_PI_2;
 
 use throng::glam::{Quat, Vec3};
 use throng::{
     Animator, App, Attachment, Bridge, Color, Component, Effect, Emitter, Entity, Exit, Fog,
-    Footing, Material, Mesh, Model, MouseButton, Phase, Prefab, Ring, Schedule, Simulation,
-    Terrain, Transform, Vehicle, Visual, World, secs,
+    Footing, Material, Mesh, Model, ModelBuilder, MouseButton, Phase, Placement, Prefab, Ring,
+    Schedule, Simulation, Terrain, Transform, Visual, World, secs,
 };
 
 /// A shell kills within this many metres of where it lands.
@@ -49,17 +51,32 @@ fn shell(world: &mut World, at: Vec3) {
     world.cue_at(at.with_y(0.2), "shell");
 }
 
+fn cart() -> Result<Model, Box<dyn std::error::Error>> {
+    let mut cart = ModelBuilder::new("cart");
+    let root = cart.bone("root", None, Vec3::ZERO);
+    let on_axis = |at: Vec3, turn| Placement::from(at).with_rotation(turn);
+    let bed = Mesh::cuboid(Vec3::new(1.4, 0.45, 2.8)).placed(Vec3::Y * 0.8);
+    let hood = on_axis(Vec3::Y * 1.2, Quat::from_rotation_x(FRAC_PI_2));
+    cart.part("bed", root, bed, Color::hex(0x8a5a30));
+    cart.part("hood", root, Mesh::cylinder(0.66, 2.3).placed(hood), Color::hex(0xeadfc2));
+    for (x, z) in [(-0.8, -0.9), (-0.8, 0.9), (0.8, -0.9), (0.8, 0.9)] {
+        let axle = on_axis(Vec3::new(x, 0.5, z), Quat::from_rotation_z(FRAC_PI_2));
+        cart.part("wheel", root, Mesh::cylinder(0.5, 0.12).placed(axle), Color::hex(0x4a3020));
+    }
+    Ok(cart.build()?)
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut world = World::with_rate(30);
     let mut spawn = |visual, index: u16, radius: f32, y, speed| {
         let place = Quat::from_rotation_y(2.4 * f32::from(index)) * Vec3::new(radius, y, 0.0);
         world.spawn((Transform::from_translation(place), Speed(speed), Visual::new(visual)));
     };
-    // A soldier's and a car's y is their height above the ground, and a kite's its height in the world.
+    // A soldier's and a cart's y is their height above the ground, and a kite's its height in the world.
     (0..1500).for_each(|index| {
         spawn("soldier", index, (400.0 + 1.2 * f32::from(index)).sqrt(), 0.0, 1.5)
     });
-    (0..13).for_each(|index| spawn("car", index, 51.0, 0.0, 6.0));
+    (0..13).for_each(|index| spawn("cart", index, 51.0, 0.0, 4.0));
     (0..60).for_each(|index| spawn("kite", index, 20.0 + 0.4 * f32::from(index), 15.0, 5.0));
     let mut schedule = Schedule::new();
     schedule.add(Phase::Simulation, march);
@@ -77,10 +94,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let wings = [[0.0, 0.1, 0.7], [0.9, 0.25, -0.3], [0.0, 0.0, -0.2], [-0.9, 0.25, -0.3]];
     let cloth = Material::new(Color::hex(0xf2b92c)).double_sided();
     let kite = Model::shape(Mesh::new(wings, [0, 1, 2, 0, 2, 3]), cloth);
-    let car = Prefab::new(Vehicle::Car.look()).footing(Footing::Tilt);
+    let cart = Prefab::new(cart()?).footing(Footing::Tilt);
     let mut bridge = Bridge::new();
     bridge.prefab("soldier", soldier.exit(death("Death")).exit(death("Death2")))?;
-    bridge.prefab("car", car.exit(lie(Exit::new())))?;
+    bridge.prefab("cart", cart.exit(lie(Exit::new())))?;
     bridge.prefab("kite", Prefab::new(kite).footing(Footing::Fly).exit(lie(Exit::new())))?;
     bridge.effect("shell", Effect::new().burst(Emitter::sparks().count(300).speed(4.0, 12.0)))?;
 

@@ -99,6 +99,9 @@ impl Bridge {
         }
         let Self { scene, timeline, companions, prefabs, exits, events, .. } = self;
         let writer = &mut SceneWriter::new(scene, time);
+        let previous = timeline.shown_just_before(stamp);
+        companions.index_parents(contents);
+        companions.locate_deaths(writer, contents, previous, prefabs);
         if stamp.full && !stamp.reset {
             let follows = stamp.follows(timeline.applied());
             companions.apply_removals(writer, companions.unlisted_slots(contents, follows), events);
@@ -110,12 +113,12 @@ impl Bridge {
         companions.apply_values(writer, contents, timeline.values_before(stamp), prefabs);
         companions.apply_teleports(writer, contents);
         companions.apply_births(writer, contents, prefabs, events);
-        companions.index_parents(contents);
+
         companions.check_seats(contents, prefabs, &mut events.warnings);
         if frame.plays_cues_from(time) {
             companions.apply_cues(writer, contents, prefabs, &mut exits.timed_nodes, events);
         }
-        let previous = timeline.shown_just_before(stamp);
+
         companions.apply_deaths(writer, contents, previous, prefabs, exits, events);
         companions.hold_misplaced(writer, contents);
         companions.report_misplaced(contents, prefabs, &mut events.warnings);

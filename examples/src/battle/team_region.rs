@@ -76,11 +76,13 @@ pub fn with_team_region(
     // A model with one material has named that after anything at all.
     let materials =
         model.materials().map(|material| material.name()).filter(|_| model.materials().len() > 1);
-    let body = (body_parts.iter().map(Region::part))
+    // The shades of a dull brown reach into those of steel.
+    let steel = of_kind(Kind::Neutral).filter(|color| !chosen.contains(color));
+    let spared = (body_parts.iter().map(Region::part))
         .chain(matching(materials, &BODY_WORDS).into_iter().map(Region::material))
-        .chain(of_kind(Kind::Body).map(|color| Region::color(color.color())));
+        .chain(of_kind(Kind::Body).chain(steel).map(|color| Region::color(color.color())));
     let region = chosen.iter().map(|color| Region::color(color.color())).reduce(Region::or);
-    let region = region.map(|region| body.fold(region, Region::except));
+    let region = region.map(|region| spared.fold(region, Region::except));
     let Some(model) = region.and_then(|it| model.with_region(ColorSlot::Team, it).ok()) else {
         output::message(format_args!(
             "{}: the teams colour all of it; see --team-region",

@@ -1,6 +1,7 @@
 //! Every way in which a companion stops being live: its entity dies or is removed, its prefab is
 //! replaced or removed, or the scene side destroys it. The node is freed in `exits/free_dead_nodes.rs`.
 
+use throng_presentation::Scene;
 use throng_presentation::writer::{Row, SceneWriter, Slot};
 
 use super::Companions;
@@ -15,7 +16,22 @@ use crate::present::prefabs::{PrefabId, PrefabRegistry};
 use crate::recycle::trim;
 
 impl Companions {
-    /// Moves each companion whose entity died to its final place, and starts its exit.
+    /// Works out where each of a capture's dead is. It comes before any removal or death, since a
+    /// rider's place depends on its mount, which may go in the same tick.
+    pub fn locate_deaths(
+        &mut self,
+        scene: &Scene,
+        contents: &Contents,
+        previous: Option<&Contents>,
+        prefabs: &PrefabRegistry,
+    ) {
+        let mut stances = std::mem::take(&mut self.stances);
+        let stance = |&(slot, _): &_| self.stance(scene, slot, contents, previous, None, prefabs);
+        stances.extend(contents.deaths.iter().map(stance));
+        self.stances = stances;
+    }
+
+    /// Moves each companion whose entity died to where it was located, and starts its exit.
     /// `previous` is the capture directly before `contents`, if it is known.
     pub fn apply_deaths(
         &mut self,
@@ -26,10 +42,7 @@ impl Companions {
         exits: &mut Exits,
         events: &mut Events,
     ) {
-        // A rider's place depends on its mount's companion, which may die first.
         let mut stances = std::mem::take(&mut self.stances);
-        let stance = |&(slot, _): &_| self.stance(writer, slot, contents, previous, None, prefabs);
-        stances.extend(contents.deaths.iter().map(stance));
         for (&(slot, cause), stance) in contents.deaths.iter().zip(stances.drain(..)) {
             let Some(entry) = self.table.remove(slot) else { continue };
             let Some(row) = entry.row() else { continue };
