@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use throng::{Environment, EnvironmentMap, Scene, Settings, ToneMapping};
+use throng::{Color, Environment, EnvironmentMap, Scene, Settings, ToneMapping};
 
 use crate::error::CommandResult;
 use crate::flags::{not_negative, positive};
@@ -83,6 +83,10 @@ impl EffectFlags {
         settings.ambient_occlusion = number(self.ambient_occlusion, settings.ambient_occlusion);
         settings.reflections = is_on(self.reflections, settings.reflections);
         settings.soft_shadows = is_on(self.soft_shadows, settings.soft_shadows);
+        // Each of these flags would otherwise do nothing to the plain picture.
+        settings.shadows |= is_on(self.soft_shadows, false)
+            || self.shadow_distance.is_some()
+            || self.shadow_resolution.is_some();
         settings.shadow_distance = number(self.shadow_distance, settings.shadow_distance);
         settings.shadow_resolution = self.shadow_resolution.unwrap_or(settings.shadow_resolution);
         settings.smooth_fades = is_on(self.smooth_fades, settings.smooth_fades);
@@ -91,6 +95,8 @@ impl EffectFlags {
         settings
     }
 }
+
+const PANORAMA_SUN_SHARE: f32 = 0.35;
 
 #[derive(clap::Args, Clone)]
 pub struct EnvironmentFlag {
@@ -115,7 +121,8 @@ impl EnvironmentFlag {
         self.environment.as_deref().filter(|_| self.ready_made().is_none())
     }
 
-    /// Gives the scene the light that was asked for. Its fog, or its transparent background, stays.
+    /// Gives the scene the light that was asked for. A transparent background stays, and so does fog but
+    /// before a panorama, whose horizon it would not match.
     pub fn apply(&self, scene: &mut Scene) -> CommandResult {
         let before = *scene.environment();
         let is_bare = before.horizon.to_linear().w == 0.0;
@@ -131,6 +138,11 @@ impl EnvironmentFlag {
             }
             let map = EnvironmentMap::load(file)?;
             scene.set_environment_map(if is_bare { map } else { map.as_background() });
+            // A panorama has its own sun, so only enough of the scene's is left to cast shadows.
+            let sun = PANORAMA_SUN_SHARE * before.sun.to_linear();
+            let light = scene.environment_mut();
+            (light.sun, light.fog, light.sun_glow) =
+                (Color::linear(sun.x, sun.y, sun.z), None, 0.0);
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::sources::Sources;
 use super::summary::Summary;
 use crate::capture::Capture;
+use crate::capture::contents::Contents;
 use crate::capture::stamp::{Stamp, TIME_TOLERANCE};
 use crate::times::StageTimes;
 
@@ -136,6 +137,11 @@ impl Backlog {
 
     pub fn latest(&self) -> Option<f64> {
         self.latest.map(|(time, _)| time)
+    }
+
+    /// Lists the captures that wait, from the oldest.
+    pub fn queued(&self) -> impl Iterator<Item = &Contents> {
+        self.queue.iter().map(|capture| &capture.contents)
     }
 
     /// Moves captures to `due` until it holds one that lies ahead of the clock. Returns whether some had been lost.

@@ -24,14 +24,25 @@ pub(super) struct Playback {
     live_timeline: Timeline,
     /// The entities that were alive there.
     live_population: Vec<BirthRecord>,
-    /// The bodies that lay there, if the replay asked for bodies. Their times are the live clock's.
+    /// The bodies that lay there, whose times are the live clock's.
     live_bodies: Vec<SavedBody>,
+    /// Whether those come back with the live source.
+    keeps_bodies: bool,
     /// The live inbox's activity when this run began.
     live_activity: u64,
     /// Whether the program presents once between the replay's frames, as an `App` does, and means nothing by it.
     is_interleaved: bool,
     /// Whether the last frame was the replay's own.
     presented_last: bool,
+}
+
+impl Playback {
+    /// Gives the live source's timeline, its living and its bodies, and the time that those count from.
+    pub fn live_source(&self) -> (&Timeline, Vec<BirthRecord>, Vec<SavedBody>, f64) {
+        let now = self.live_timeline.applied().time;
+        let bodies = self.live_bodies.iter().map(|body| body.counted_from(now)).collect();
+        (&self.live_timeline, self.live_population.clone(), bodies, now)
+    }
 }
 
 impl Bridge {
@@ -52,32 +63,29 @@ impl Bridge {
         self.sync_with_scene();
         let id = PlaybackId(NEXT.fetch_add(1, Ordering::Relaxed));
         self.returning = None;
-        let (live_timeline, live_population, live_bodies, is_interleaved) =
-            match self.playback.take() {
-                Some(old) => (
-                    old.live_timeline,
-                    old.live_population,
-                    old.live_bodies,
-                    old.is_interleaved && Some(old.id) == previous,
-                ),
-                None => {
-                    let was_just_displaced = previous.is_some() && self.just_displaced == previous;
-                    let bodies =
-                        keeps_bodies.then(|| self.exits.save(&self.scene, &self.prefabs, 0.0));
-                    (
-                        std::mem::take(&mut self.timeline),
-                        self.population(),
-                        bodies.unwrap_or_default(),
-                        was_just_displaced,
-                    )
-                }
-            };
+        let (live_timeline, live_population, live_bodies, is_interleaved) = match self
+            .playback
+            .take()
+        {
+            Some(old) => (
+                old.live_timeline,
+                old.live_population,
+                old.live_bodies,
+                old.is_interleaved && Some(old.id) == previous,
+            ),
+            None => {
+                let was_just_displaced = previous.is_some() && self.just_displaced == previous;
+                let bodies = self.exits.save(&self.scene, &self.prefabs, 0.0);
+                (std::mem::take(&mut self.timeline), self.population(), bodies, was_just_displaced)
+            }
+        };
         self.playback = Some(Playback {
             id,
             inbox: Inbox::default(),
             live_timeline,
             live_population,
             live_bodies,
+            keeps_bodies,
             live_activity: self.inbox.backlog().activity(),
             is_interleaved,
             presented_last: true,
@@ -115,7 +123,7 @@ impl Bridge {
         self.just_displaced = resumed.map(|playback| {
             self.timeline = playback.live_timeline;
             self.timeline.resume(playback.live_population);
-            if self.returning.is_none() && !playback.live_bodies.is_empty() {
+            if self.returning.is_none() && playback.keeps_bodies {
                 self.returning = Some(Returning::at_reset(playback.live_bodies));
             }
             playback.id
@@ -123,7 +131,7 @@ impl Bridge {
     }
 
     /// The births that would make the present companions again.
-    fn population(&self) -> Vec<BirthRecord> {
+    pub(super) fn population(&self) -> Vec<BirthRecord> {
         let table = self.companions.table();
         let birth = |slot| {
             let entry = table.get(slot)?;

@@ -226,7 +226,10 @@ impl PrefabRegistry {
         if contents.is_thinned() || std::mem::replace(&mut entry.bindings_checked, true) {
             return;
         }
-        for name in prefab.value_names().filter(|&name| contents.column(name).is_none()) {
+        // One warning does for the three components of a vector.
+        let is_repeat = |name| prefab.vectors.iter().any(|(names, _)| names[1..].contains(&name));
+        let unbound = prefab.value_names().filter(|&name| contents.column(name).is_none());
+        for name in unbound.filter(|&name| !is_repeat(name)) {
             let bound = contents.values.iter().map(|&(name, _)| name);
             warnings.check_spelling("the simulation", "bound value", name, bound);
         }

@@ -7,10 +7,10 @@ use throng_sim::Name;
 
 use super::Bridge;
 use super::companions::lineage::Stance;
-use super::companions::parent_map::ParentMap;
+
 use super::exits::body::Body;
 use super::exits::saved::{self, SavedBody};
-use crate::recording::death_log::PastDeath;
+use crate::recording::death_log::{DeathReader, PastDeath};
 use crate::wire::WireError;
 
 /// Loaded bodies outlast the first reset that comes within this many seconds on the clock. A world
@@ -68,36 +68,50 @@ impl BodyHorizon<'_> {
 impl Bridge {
     /// Returns every body as versioned, checksummed bytes, to keep beside a [`Snapshot`](crate::Snapshot).
     ///
+    /// The dead of the captures that have come but are not shown yet are among them. During a replay,
+    /// they are the live source's.
+    ///
     /// It keeps the facts of each death and the entity's last bound values, from which the prefab
     /// makes the same body again. It does not keep what your own code has done to a node, nor the
     /// bodies of [`Exit::by_hand`](crate::Exit::by_hand).
     #[doc(alias("corpses", "persist", "save game"))]
     pub fn save_bodies(&self) -> Vec<u8> {
-        let now = self.scene.time();
-        let mut bodies = self.exits.save(&self.scene, &self.prefabs, now);
-        // The picture is a tick behind the world, whose snapshot already lacks that tick's dead.
-        if let Some(next) = self.timeline.next() {
-            let (previous, mut parents) = (self.timeline.shown(), ParentMap::default());
-            parents.update(next);
-            for &(slot, cause) in &next.deaths {
-                let Some(entry) = self.companions.table().get(slot) else { continue };
-                let Some(prefab) = self.prefabs.compiled(entry.prefab) else { continue };
-                let stance = self.companions.stance(
-                    &self.scene,
-                    slot,
-                    next,
-                    previous,
-                    Some(&parents),
-                    &self.prefabs,
-                );
-                let value = |name| next.last_value(previous, slot, name);
-                let body = Body::new(&self.scene, prefab, (entry.id, cause, now), stance, value);
-                let visual = self.prefabs.visual(entry.prefab);
-                bodies
-                    .extend(body.and_then(|body| SavedBody::new(&body, visual, prefab, None, now)));
+        let (timeline, living, mut bodies, now) = match &self.playback {
+            Some(playback) => playback.live_source(),
+            None => {
+                let now = self.scene.time();
+                let bodies = self.exits.save(&self.scene, &self.prefabs, now);
+                (&self.timeline, self.population(), bodies, now)
             }
+        };
+        let loaded = self.returning.as_ref().filter(|it| it.origin.is_none() && !it.has_met_reset);
+        if let Some(loaded) = loaded.filter(|loaded| loaded.shown_at.is_none()) {
+            return saved::encode(&loaded.bodies);
         }
+        // The picture is behind the world, whose snapshot already lacks the latest dead.
+        let (backlog, mut deaths) = (self.inbox.backlog(), Vec::new());
+        let mut reader = DeathReader::starting_with(living.into_iter());
+        let mut previous = timeline.shown();
+        for contents in timeline.ahead().chain(backlog.queued()) {
+            if contents.stamp.reset {
+                deaths.clear();
+                bodies = loaded.map(|loaded| loaded.bodies.clone()).unwrap_or_default();
+            }
+            reader.read(contents, previous.replace(contents), &mut deaths);
+        }
+        bodies.extend(deaths.iter().filter_map(|death| self.body_of(death, death.time.max(now))));
         saved::encode(&bodies)
+    }
+
+    /// Describes the body of a death that the scene has not shown, as of the time `now`.
+    fn body_of(&self, death: &PastDeath, now: f64) -> Option<SavedBody> {
+        let Self { scene, prefabs, companions, .. } = self;
+        let own = death.members.first()?;
+        let prefab = prefabs.compiled(prefabs.find(own.visual)?)?;
+        let stance = Stance::of(&death.members, death.time, scene, prefabs, companions.ground());
+        let value = |name| death.values.iter().find(|it| it.0 == name).map(|it| it.1);
+        let body = Body::new(scene, prefab, (own.id, death.cause, death.time), stance, value)?;
+        SavedBody::new(&body, own.visual, prefab, None, now)
     }
 
     /// Replaces all bodies, in the next frame, with those that [`save_bodies`](Self::save_bodies)
@@ -128,16 +142,8 @@ impl Bridge {
 
     /// Has the next reset bring back the bodies of these deaths, which are in order of time.
     pub(crate) fn return_bodies_of<'a>(&mut self, deaths: impl Iterator<Item = &'a PastDeath>) {
-        let Self { scene, prefabs, companions, .. } = &*self;
-        let saved = |death: &PastDeath| {
-            let own = death.members.first()?;
-            let prefab = prefabs.compiled(prefabs.find(own.visual)?)?;
-            let stance = Stance::of(&death.members, scene, prefabs, companions.ground());
-            let value = |name| death.values.iter().find(|it| it.0 == name).map(|it| it.1);
-            let body = Body::new(scene, prefab, (own.id, death.cause, death.time), stance, value)?;
-            SavedBody::new(&body, own.visual, prefab, None, 0.0)
-        };
-        self.returning = Some(Returning::at_reset(deaths.filter_map(saved).collect()));
+        let bodies = deaths.filter_map(|death| self.body_of(death, 0.0)).collect();
+        self.returning = Some(Returning::at_reset(bodies));
     }
 
     /// Shows the bodies that have been loaded since the last frame.

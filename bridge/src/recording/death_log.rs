@@ -1,8 +1,10 @@
-//! The deaths in a stretch of a recording, which a seek needs to show the bodies that lie there.
+//! The deaths in a run of captures that no scene has shown. A seek needs them for the bodies that lie
+//! there, and a saved game for those that the picture has not reached.
 
 use throng_sim::Name;
 
 use crate::capture::Capture;
+use crate::capture::contents::{BirthRecord, Contents};
 use crate::capture::population::Population;
 use crate::present::companions::lineage::{Lineage, Member};
 use crate::present::companions::parent_map::ParentMap;
@@ -28,25 +30,49 @@ pub(super) struct Stretch {
 #[derive(Default)]
 pub(super) struct DeathLog {
     pub stretch: Stretch,
-    population: Population,
-    parents: ParentMap,
+    reader: DeathReader,
     previous: Option<Capture>,
 }
 
 impl DeathLog {
     /// Adds the next capture. The first must be full, and its own deaths belong to the stretch before.
     pub fn add(&mut self, capture: Capture) {
-        let contents = &capture.contents;
+        let previous = self.previous.as_ref().map(|previous| &previous.contents);
+        self.stretch.ends_in_reset = previous.is_some() && capture.contents.stamp.reset;
+        self.reader.read(&capture.contents, previous, &mut self.stretch.deaths);
+        self.previous = Some(capture);
+    }
+}
+
+/// Follows who is in each slot, to say who each death is of.
+#[derive(Default)]
+pub(crate) struct DeathReader {
+    population: Population,
+    parents: ParentMap,
+}
+
+impl DeathReader {
+    pub fn starting_with(living: impl Iterator<Item = BirthRecord>) -> Self {
+        let mut reader = Self::default();
+        reader.population.apply(true, std::iter::empty(), living, std::iter::empty());
+        reader
+    }
+
+    /// Applies a capture, and adds its deaths to `deaths` if it directly follows `previous`.
+    pub fn read(
+        &mut self,
+        contents: &Contents,
+        previous: Option<&Contents>,
+        deaths: &mut Vec<PastDeath>,
+    ) {
         let stamp = contents.stamp;
-        if let Some(previous) = self.previous.as_ref().map(|previous| &previous.contents) {
-            self.stretch.ends_in_reset = stamp.reset;
+        if previous.is_some_and(|previous| stamp.follows(&previous.stamp)) {
             self.parents.update(contents);
-            for &(slot, cause) in contents.deaths.iter().filter(|_| stamp.follows(&previous.stamp))
-            {
+            for &(slot, cause) in &contents.deaths {
                 let identify = |slot| self.population.get(slot).map(|(id, it)| (id, it, None));
-                let lineage = Lineage::of(slot, contents, Some(previous), &self.parents, identify);
-                let value = |name| Some((name, contents.last_value(Some(previous), slot, name)?));
-                self.stretch.deaths.extend(lineage.map(|lineage| PastDeath {
+                let lineage = Lineage::of(slot, contents, previous, &self.parents, identify);
+                let value = |name| Some((name, contents.last_value(previous, slot, name)?));
+                deaths.extend(lineage.map(|lineage| PastDeath {
                     time: stamp.time,
                     cause,
                     members: lineage.members().into(),
@@ -55,9 +81,8 @@ impl DeathLog {
             }
         }
         let (removals, births) = (contents.removals.iter(), contents.births.iter());
-        let deaths = contents.deaths.iter().map(|death| death.0);
-        self.population.apply(stamp.full, removals.copied(), births.copied(), deaths);
+        let dead = contents.deaths.iter().map(|death| death.0);
+        self.population.apply(stamp.full, removals.copied(), births.copied(), dead);
         contents.moves.iter().for_each(|&(from, to)| self.population.relocate(from, to));
-        self.previous = Some(capture);
     }
 }

@@ -229,3 +229,22 @@ fn captures_of_version_3_open_and_only_those_with_throws_have_that_version() {
     let thrown = bridge.deaths().iter().filter_map(|death| Some((death.id, death.throw?)));
     assert_eq!(thrown.collect::<Vec<_>>(), [3, 11].map(|id| (id, vec3(2.0, 3.0, -1.0))));
 }
+
+#[test]
+fn the_dead_of_captures_that_are_not_shown_yet_are_saved_during_a_replay_too() {
+    let captures = skirmish(45);
+    let owners = |bytes: &[u8]| {
+        let mut bridge = field();
+        bridge.load_bodies(bytes).unwrap();
+        assert_eq!(bridge.save_bodies(), bytes);
+        bridge.present(1.0);
+        remains(&bridge).into_iter().filter_map(|body| body.0).collect::<Vec<_>>()
+    };
+    let mut behind = after(&captures[..20]);
+    captures[20..].iter().for_each(|capture| behind.receive(capture.clone()));
+    let wanted = owners(&after(&captures).save_bodies());
+    assert!(wanted.len() > 10);
+    assert_eq!(owners(&behind.save_bodies()), wanted);
+    open(&record(&captures)).unwrap().seek(&mut behind, 0.5).unwrap();
+    assert_eq!(owners(&behind.save_bodies()), wanted);
+}

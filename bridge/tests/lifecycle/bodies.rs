@@ -306,3 +306,42 @@ fn riders_bodies_and_dropped_things_are_posed_the_same_at_7_and_144_frames_a_sec
         slow.into_iter().zip(fast).for_each(|(slow, fast)| assert!(slow.distance(fast) < 1e-4));
     }
 }
+
+#[test]
+fn a_body_at_a_cliff_comes_to_lie_on_the_level_ground_on_its_own_side() {
+    for (height, x, throw) in [
+        (10.0, -0.5, None),
+        (10.0, 0.6, None),
+        (1.0, -0.4, None),
+        (4.0, -2.0, Some(vec3(6.0, 4.0, 0.0))),
+    ] {
+        for heading in [0.0, 1.6, 2.4, 4.7] {
+            let harness = &mut Harness::new(Route::World, 10);
+            let cliff = |x: f32, _| height * f32::from(x > 0.0);
+            let cliff = Terrain::from_fn("cliff", [20.0, 20.0], 0.25, cliff).unwrap();
+            harness.bridge.scene_mut().set_terrain(cliff.without_mesh()).unwrap();
+            harness.prefab("victim", armed(lying()));
+            let at = Transform::at(x, 0.0, 0.0).with_rotation(Quat::from_rotation_y(heading));
+            let body = kill(harness, "victim", at, throw);
+            harness.run(40);
+            for bone in ["head", "hips", "foot.l", "foot.r"] {
+                let at = harness.bone(body, bone) + harness.position(body);
+                let above = at.y - height * f32::from(x > 0.0);
+                assert!((-0.05..0.45).contains(&above), "{bone} is at {at} from {x}, {heading}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_body_that_stays_on_a_wall_drops_its_things_beside_it() {
+    each_route(|harness| {
+        let plain = Terrain::from_fn("plain", [20.0, 20.0], 2.0, |_, _| 2.0).unwrap();
+        harness.bridge.scene_mut().set_terrain(plain).unwrap();
+        harness.prefab("sentry", armed(lying().stay()));
+        kill(harness, "sentry", Transform::at(0.0, 6.0, 0.0), None);
+        harness.run(30);
+        let heights = dropped(&harness.bridge).into_iter().map(|it| it.placement().translation.y);
+        assert_eq!(heights.map(f32::round).collect::<Vec<_>>(), [8.0; 2]);
+    });
+}

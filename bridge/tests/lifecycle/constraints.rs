@@ -273,3 +273,37 @@ fn a_binding_can_read_another_entity_and_leaves_its_value_when_that_has_gone() {
         world.despawn(enemy);
     }
 }
+
+#[test]
+fn a_body_stops_aiming_and_a_loaded_one_lies_as_it_did_from_its_first_frame() {
+    let animator = Animator::clip("Idle")
+        .in_step()
+        .layer("spine")
+        .layer_states("stance", [Some(Motion::clip("Aim"))])
+        .aim(Aim::direction("gaze", ["head"]));
+    let archer = Prefab::new(Model::archer()).animator(animator);
+    let (mut bridge, mut feed) = (Bridge::new(), Feed::new(RATE, Absent::Unchanged));
+    bridge.prefab("falls", archer.clone().exit(Exit::play("Death").hold(secs(9)))).unwrap();
+    bridge.prefab("stands", archer.exit(Exit::new().hold(secs(9)))).unwrap();
+    for tick in 0..30 {
+        for (id, visual) in [(0, "falls"), (1, "stands")] {
+            if tick == 0 {
+                feed.set(id, visual, Transform::IDENTITY);
+                feed.set_vector(id, "gaze", Vec3::NEG_X);
+            } else if tick == 3 {
+                feed.remove(id, Removal::Died);
+            }
+        }
+        bridge.receive(feed.finish());
+        bridge.present(1.0);
+    }
+    let head = |bridge: &Bridge, id| {
+        let mut nodes = bridge.scene().all_nodes();
+        nodes.find(|node| node.owner() == Some(id)).unwrap().bone("head").unwrap()
+    };
+    assert!((head(&bridge, 1).rotation * Vec3::Z).z > 0.8);
+    let lying = head(&bridge, 0).translation;
+    bridge.load_bodies(&bridge.save_bodies()).unwrap();
+    bridge.present(1.0);
+    assert_at(head(&bridge, 0).translation, lying);
+}

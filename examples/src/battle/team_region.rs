@@ -37,6 +37,8 @@ fn kind_of(color: Color, height: f32) -> Kind {
     let is_warm = red == value && (6.0..48.0).contains(&hue_degrees);
     match is_warm && (0.12..0.66).contains(&saturation) {
         true if height > 0.55 * HEIGHT || value > 0.75 && saturation < 0.5 => Kind::Body,
+        // Warm greys are the shade in steel and in fur.
+        true if saturation < 0.3 => Kind::Neutral,
         true => Kind::Brown,
         false if saturation > 0.25 && value > 0.15 => Kind::Dyed,
         false => Kind::Neutral,
@@ -155,6 +157,7 @@ mod tests {
             (0xb8262e, 1.6, Kind::Dyed),
             (0x2f8f4a, 0.6, Kind::Dyed),
             (0x9aa3a8, 1.0, Kind::Neutral),
+            (0x695b51, 0.6, Kind::Neutral),
         ] {
             assert_eq!(kind_of(Color::hex(rgb), height), kind, "{rgb:06x}");
         }

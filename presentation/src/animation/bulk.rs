@@ -1,6 +1,6 @@
 //! Setting a parameter, a vector or the scale of every figure at once, from a capture's columns.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::chunk::{AnimationChunk, inverse_scale_of};
 use super::commands::FigureCommands;
@@ -8,6 +8,7 @@ use super::compiled::CompiledAnimator;
 use super::system::Animations;
 use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_chunk, mask_of};
 use crate::instances::indices::Slot;
+use crate::placement::Placement;
 
 impl Animations {
     /// Sets the parameter `name` on every figure that has it, to the element of `values` at its slot.
@@ -88,17 +89,17 @@ impl Animations {
         name: &str,
         slot_of_row: &[Slot],
         value: impl Fn(Slot) -> Option<Vec3> + Sync + Send,
-        rotation: impl Fn(Slot) -> Quat + Sync + Send,
+        node: impl Fn(Slot) -> Placement + Sync + Send,
         time: f64,
     ) {
         let first =
             |animator: &CompiledAnimator| animator.vectors.iter().position(|it| it.name == name);
         self.for_each_figure(slot_of_row, time, first, |figure, first, slot| {
             let Some(value) = value(slot) else { return };
-            let (vectors, rotation) = (&figure.animator.vectors, || rotation(slot));
-            figure.set_vector(&vectors[first], value, rotation);
+            let (vectors, node) = (&figure.animator.vectors, || node(slot));
+            figure.set_vector(&vectors[first], value, node);
             for vector in vectors[first + 1..].iter().filter(|it| it.name == name) {
-                figure.set_vector(vector, value, rotation);
+                figure.set_vector(vector, value, node);
             }
         });
     }
@@ -125,7 +126,7 @@ impl Animations {
         name: &str,
         slot_of_row: &[Slot],
         (ends, fraction): (impl Fn(Slot) -> Option<[Vec3; 2]> + Sync + Send, f32),
-        rotation: impl Fn(Slot) -> Quat + Sync + Send,
+        node: impl Fn(Slot) -> Placement + Sync + Send,
         time: f64,
     ) {
         let first =
@@ -133,7 +134,7 @@ impl Animations {
         self.for_each_figure(slot_of_row, time, first, |figure, first, slot| {
             let Some(ends) = ends(slot) else { return };
             for vector in figure.animator.vectors[first..].iter().filter(|it| it.name == name) {
-                figure.show_vector(vector, ends, fraction, || rotation(slot));
+                figure.show_vector(vector, ends, fraction, || node(slot));
             }
         });
     }

@@ -175,6 +175,18 @@ impl FigureCommands<'_> {
         self.crossfade_to(LayerPriority::Held, playhead, play.fade);
     }
 
+    /// Ends at once all that a clip which plays alone would fade out.
+    pub fn cut_layers(&mut self) {
+        let Self { index, animator, time, .. } = *self;
+        self.begin_change();
+        self.chunk.remove_crossfades(index, |crossfade| crossfade.priority > LayerPriority::Held);
+        self.chunk.ended.retain(|ended| ended.index as usize != index || !ended.is_interrupted);
+        for inputs in &animator.constraints {
+            self.chunk.parameters[inputs.weight][index] =
+                SmoothedParameter { from: 0.0, to: 0.0, since: time };
+        }
+    }
+
     /// Lets the held clip go on from where it is, at another rate.
     fn set_held_rate(&mut self, rate: f32) {
         let (held, clock) = (self.chunk.held(self.index), self.clock());

@@ -256,8 +256,8 @@ impl CompiledAnimator {
     /// Gives the aims their parameters, in order, and then the feet.
     fn add_constraints(&mut self, animator: &Animator) {
         for aim in &animator.aims {
-            let (first, kind) =
-                (self.unnamed_parameters(3), VectorKind::Target(self.constraints.len()));
+            let first = self.unnamed_parameters(Target::parameters(aim.is_point));
+            let kind = VectorKind::Target(self.constraints.len());
             self.vectors.push(VectorParameter { name: aim.target.clone(), kind, first });
             let target = Target { first, is_point: aim.is_point };
             self.add_constraint(Some(target), aim.weight.as_deref(), aim.smoothing);

@@ -231,7 +231,10 @@ impl<'a> MixEncoder<'a> {
             let [x, y, z] = self.chunk.components(index, target.first);
             let ends = [x.from, y.from, z.from, x.to, y.to, z.to, (x.since - self.epoch) as f32];
             self.steps.push(GpuMixStep::new(GpuMixStep::TARGET, Track::AIM + aim, ends));
-            self.steps.push(GpuMixStep::new(GpuMixStep::STOP, target.is_point.into(), weight));
+            let pivot =
+                if target.is_point { self.chunk.pivot(index, target) } else { glam::Vec2::ZERO };
+            let rest = [from, to, weight[2], inputs.rate, pivot.x, pivot.y];
+            self.steps.push(GpuMixStep::new(GpuMixStep::STOP, target.is_point.into(), rest));
         }
     }
 

@@ -218,7 +218,7 @@ pub(super) fn saturate(share: f32) -> f32 {
 }
 
 #[inline]
-pub(super) fn smoothstep(share: f32) -> f32 {
+pub(crate) fn smoothstep(share: f32) -> f32 {
     let share = saturate(share);
     share * share * (3.0 - 2.0 * share)
 }

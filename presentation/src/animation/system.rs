@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::animators::Animators;
 use super::chunk::AnimationChunk;
@@ -13,6 +13,7 @@ use super::constraints::Goals;
 use super::ends::EndedClip;
 use super::evaluate::{Tracks, rest_tracks};
 use crate::instances::blocks::{CHUNK, chunk_and_index, for_each_chunk};
+use crate::placement::Placement;
 
 /// A figure's speed, and the names and values of its parameters.
 pub(crate) struct Controls {
@@ -149,7 +150,7 @@ impl Animations {
     }
 
     /// Copies what a row's animation has been told, for another animator to take over.
-    pub fn controls(&self, row: u32, rotation: Quat) -> Option<Controls> {
+    pub fn controls(&self, row: u32, node: Placement) -> Option<Controls> {
         let (chunk, index) = chunk_and_index(row);
         let chunk = self.chunks.get(chunk)?;
         let animator = self.animators.get(chunk.animator(index)?);
@@ -157,7 +158,7 @@ impl Animations {
         let parameters =
             named.map(|(at, name)| (name.to_owned(), chunk.parameter(index, at))).collect();
         let vectors = animator.vectors.iter().filter_map(|vector| {
-            Some((vector.name.clone(), chunk.last_vector(index, animator, vector, rotation)?))
+            Some((vector.name.clone(), chunk.last_vector(index, animator, vector, node)?))
         });
         Some(Controls { speed: chunk.records[index].speed, parameters, vectors: vectors.collect() })
     }
@@ -183,9 +184,14 @@ impl Animations {
 
     /// Works out the tracks that pose a row at the time of the last step.
     pub fn tracks(&self, row: u32) -> Tracks {
+        self.tracks_at(row, self.time)
+    }
+
+    /// Does the same for a time from which on the row has not been changed.
+    pub fn tracks_at(&self, row: u32, time: f64) -> Tracks {
         let (chunk, index) = chunk_and_index(row);
         let tracks = self.chunks.get(chunk).and_then(|chunk| {
-            Some(chunk.tracks(index, self.animators.get(chunk.animator(index)?), self.time))
+            Some(chunk.tracks(index, self.animators.get(chunk.animator(index)?), time))
         });
         tracks.unwrap_or_else(rest_tracks)
     }

@@ -1,12 +1,13 @@
 //! Vector parameters, and the weights of the constraints that read them. A vector is given in the
 //! world's axes, and is stored in a few unnamed parameters, one for each component.
 
-use glam::{Quat, Vec3, Vec3Swizzles, vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::chunk::AnimationChunk;
+use super::chunk::{AnimationChunk, inverse_scale_of};
 use super::commands::FigureCommands;
 use super::compiled::CompiledAnimator;
 use super::state::{SmoothedParameter, saturate};
+use crate::placement::Placement;
 
 /// A point that is farther out than this is ignored, since its square would overflow.
 const MAX_COORDINATE: f32 = 1e15;
@@ -45,6 +46,13 @@ pub(super) struct Target {
     pub is_point: bool,
 }
 
+impl Target {
+    /// Gives how many parameters it takes. A point has two more, for its pivot.
+    pub fn parameters(is_point: bool) -> usize {
+        if is_point { 5 } else { 3 }
+    }
+}
+
 impl AnimationChunk {
     pub(super) fn components(&self, index: usize, first: usize) -> [SmoothedParameter; 3] {
         [0, 1, 2].map(|axis| self.parameters[first + axis][index])
@@ -54,7 +62,16 @@ impl AnimationChunk {
     pub(super) fn target(&self, index: usize, target: Target, rate: f32, time: f64) -> Vec3 {
         let [x, y, z] = self.components(index, target.first);
         let (from, to) = (vec3(x.from, y.from, z.from), vec3(x.to, y.to, z.to));
-        between_targets(from, to, saturate((time - x.since) as f32 * rate), target.is_point)
+        let share = saturate((time - x.since) as f32 * rate);
+        match target.is_point {
+            true => between_points(from, to, share, self.pivot(index, target)),
+            false => between_directions(from, to, share),
+        }
+    }
+
+    /// Gives the x and z that a figure had when a point was last set.
+    pub(super) fn pivot(&self, index: usize, target: Target) -> Vec2 {
+        Vec2::from([3, 4].map(|axis| self.parameter(index, target.first + axis)))
     }
 
     /// Gives the target that a constraint was last given, if it has had one.
@@ -63,17 +80,17 @@ impl AnimationChunk {
         x.since.is_finite().then_some(vec3(x.to, y.to, z.to))
     }
 
-    /// Gives the value that a vector of a node with `rotation` was last given, if it has had one.
+    /// Gives the value that a vector of a node was last given, if it has had one.
     pub(super) fn last_vector(
         &self,
         index: usize,
         animator: &CompiledAnimator,
         vector: &VectorParameter,
-        rotation: Quat,
+        node: Placement,
     ) -> Option<Vec3> {
         let VectorKind::Target(constraint) = vector.kind else {
             let [right, forward] = [0, 1].map(|axis| self.parameter(index, vector.first + axis));
-            return Some(rotation * vec3(-right, 0.0, forward));
+            return Some(node.rotation * (vec3(-right, 0.0, forward) * stretch_of(node)));
         };
         self.last_target(index, animator.constraints[constraint].target?)
     }
@@ -86,10 +103,25 @@ impl AnimationChunk {
     }
 }
 
-/// Interpolates a target. A direction that turns by more than 90° goes round the side, and not
-/// over the top. `playback.wgsl` does the same.
-fn between_targets(from: Vec3, to: Vec3, share: f32, is_point: bool) -> Vec3 {
-    if is_point || share <= 0.0 || from.xz().dot(to.xz()) >= 0.0 {
+/// Interpolates a point's bearing and distance from `pivot`, so that an aim turns evenly however
+/// near the straight line would pass. `playback.wgsl` does the same.
+fn between_points(from: Vec3, to: Vec3, share: f32, pivot: Vec2) -> Vec3 {
+    let straight = to - (to - from) * (1.0 - share);
+    let [(start, near), (end, far)] = [from, to].map(|it| (it.xz() - pivot).normalize_and_length());
+    if share <= 0.0 || share >= 1.0 || near.min(far) < 1e-3 {
+        return straight;
+    }
+    let side = if start.perp_dot(end) < -1e-4 { -1.0 } else { 1.0 };
+    let angle = side * start.perp_dot(end).abs().atan2(start.dot(end));
+    let level =
+        pivot + Vec2::from_angle(share * angle).rotate(start) * (near + (far - near) * share);
+    vec3(level.x, straight.y, level.y)
+}
+
+/// Interpolates a direction. One that turns by more than 90° goes round the side, and not over the
+/// top. `playback.wgsl` does the same.
+fn between_directions(from: Vec3, to: Vec3, share: f32) -> Vec3 {
+    if share <= 0.0 || from.xz().dot(to.xz()) >= 0.0 {
         return to - (to - from) * (1.0 - share);
     }
     let (start, end) = (from.xz().normalize_or_zero(), to.xz().normalize_or_zero());
@@ -108,40 +140,47 @@ fn valid_target(value: Vec3, target: Target) -> Option<Vec3> {
 }
 
 /// Gives a velocity's rightward and forward components. A node faces +Z, so its right is -X.
-fn level_components(velocity: Vec3, rotation: Quat) -> [f32; 2] {
-    let local = rotation.conjugate() * velocity;
+fn level_components(velocity: Vec3, node: Placement) -> [f32; 2] {
+    let local = node.rotation.conjugate() * velocity / stretch_of(node);
     [-local.x, local.z]
 }
 
+/// Gives the part of a node's scale that a blend does not allow for by itself: mirrors, and any
+/// difference between its width and its length.
+fn stretch_of(node: Placement) -> Vec3 {
+    let stretch = (node.scale * inverse_scale_of(node.scale)).with_y(1.0);
+    if stretch.recip().is_finite() { stretch } else { Vec3::ONE }
+}
+
 impl FigureCommands<'_> {
-    /// Sets a vector of a node that has `rotation`. One that is not finite, and a direction of zero,
+    /// Sets a vector of the node that `node` places. One that is not finite, and a direction of zero,
     /// is ignored.
     #[inline]
     pub fn set_vector(
         &mut self,
         vector: &VectorParameter,
         value: Vec3,
-        rotation: impl FnOnce() -> Quat,
+        node: impl FnOnce() -> Placement,
     ) {
         match vector.kind {
             VectorKind::Velocity if value.is_finite() => {
-                let [right, forward] = level_components(value, rotation());
+                let [right, forward] = level_components(value, node());
                 self.set_parameter(vector.first, right);
                 self.set_parameter(vector.first + 1, forward);
             }
             VectorKind::Velocity => {}
-            VectorKind::Target(constraint) => self.set_target(constraint, value),
+            VectorKind::Target(constraint) => self.set_target(constraint, value, node),
         }
     }
 
     /// Sets each vector for whose name `value` gives one.
-    pub fn set_vectors(&mut self, value: impl Fn(&str) -> Option<Vec3>, rotation: Quat) {
+    pub fn set_vectors(&mut self, value: impl Fn(&str) -> Option<Vec3>, node: Placement) {
         for vector in &self.animator.vectors {
-            value(&vector.name).inspect(|&value| self.set_vector(vector, value, || rotation));
+            value(&vector.name).inspect(|&value| self.set_vector(vector, value, || node));
         }
     }
 
-    fn set_target(&mut self, constraint: usize, value: Vec3) {
+    fn set_target(&mut self, constraint: usize, value: Vec3, node: impl FnOnce() -> Placement) {
         let Self { index, time, .. } = *self;
         let ConstraintInputs { target, rate, .. } = self.animator.constraints[constraint];
         let Some((target, to)) = target.and_then(|it| Some((it, valid_target(value, it)?))) else {
@@ -157,6 +196,12 @@ impl FigureCommands<'_> {
             self.chunk.parameters[target.first + axis][index] =
                 SmoothedParameter { from: from[axis], to: to[axis], since: time };
         }
+        if target.is_point {
+            let pivot = valid_target(node().translation, target).unwrap_or(to);
+            for (axis, value) in [(3, pivot.x), (4, pivot.z)] {
+                self.chunk.parameters[target.first + axis][index].to = value;
+            }
+        }
         self.chunk.mark_changed(index);
         if last.is_none() {
             self.update_constraint_weights();
@@ -169,17 +214,20 @@ impl FigureCommands<'_> {
         vector: &VectorParameter,
         [from, to]: [Vec3; 2],
         fraction: f32,
-        rotation: impl FnOnce() -> Quat,
+        node: impl FnOnce() -> Placement,
     ) {
         let VectorKind::Target(constraint) = vector.kind else {
-            let [right, forward] = level_components(from.lerp(to, fraction), rotation());
+            let [right, forward] = level_components(from.lerp(to, fraction), node());
             self.show_parameter(vector.first, right);
             return self.show_parameter(vector.first + 1, forward);
         };
         let Some(target) = self.animator.constraints[constraint].target else { return };
         let Some(from) = valid_target(from, target) else { return };
         let to = valid_target(to, target).unwrap_or(from);
-        let shown = between_targets(from, to, fraction, target.is_point);
+        let shown = match target.is_point {
+            true => to - (to - from) * (1.0 - fraction),
+            false => between_directions(from, to, fraction),
+        };
         let [x, y, z] = self.chunk.components(self.index, target.first);
         if vec3(x.from, y.from, z.from) != shown || vec3(x.to, y.to, z.to) != shown {
             (0..3).for_each(|axis| self.hold_parameter(target.first + axis, shown[axis]));
@@ -187,7 +235,7 @@ impl FigureCommands<'_> {
     }
 
     /// Suspends the constraints, as a death does, or lets them act again.
-    pub(super) fn suspend_constraints(&mut self, is_suspended: bool) {
+    pub fn suspend_constraints(&mut self, is_suspended: bool) {
         self.chunk.records[self.index].has_suspended_constraints = is_suspended;
         self.update_constraint_weights();
     }

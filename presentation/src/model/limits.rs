@@ -57,11 +57,12 @@ impl Limit {
 
     fn fault(self, what: impl std::fmt::Display) -> Fault {
         let Self { name, max } = self;
+        let is_of_images = name == IMAGE_SIDE.name;
+        let advice =
+            if is_of_images { "scale the image down" } else { "simplify or split the model" };
         Fault::new(
             ModelErrorKind::Limit,
-            format_args!(
-                "{what} is past the \"{name}\" limit of {max}; simplify or split the model"
-            ),
+            format_args!("{what} is past the \"{name}\" limit of {max}; {advice}"),
         )
     }
 }

@@ -67,7 +67,8 @@ pub(super) struct FrameUniforms {
     pub cross_fade_view: u32,
     pub outline_width: f32,
     pub time: f32,
-    pub end_padding: [u32; 2],
+    pub cascade_blend: f32,
+    pub end_padding: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -224,7 +225,7 @@ mod tests {
             pixel_width right pixel_spread up views to_sun draws_per_list sun fog_start sky_light fog_rate
             ground_light batches zenith horizon cluster_slices lowest_origin largest_radius tile_rows tiles
             pose_table pose_buckets pose_capacity pose_budget job_list all_views outline_view
-            cross_fade_view outline_width time);
+            cross_fade_view outline_width time cascade_blend);
         agree!(Cull, CullResult: lod_mask bucket ranks);
         agree!(Cull, Page: first_row rows second_half from_half to_half fraction seconds mix_steps);
         agree!(Update, GpuPlayhead: source phase rate seconds);

@@ -1,8 +1,9 @@
 //! The bridge's way to set the parameters, vectors and scales of all figures at once.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::writer::{Row, SceneWriter, Slot};
+use crate::placement::Placement;
 
 impl SceneWriter<'_> {
     /// Sets the parameter `name` on every figure that has it, to the element of `values` at the
@@ -25,7 +26,7 @@ impl SceneWriter<'_> {
                 figure.set_parameters(|name| value(Row(row), name));
                 figure.set_vectors(
                     |name| vector(Row(row), name),
-                    self.scene.instances.placement(row).rotation,
+                    self.scene.instances.placement(row),
                 );
             }
         }
@@ -42,15 +43,15 @@ impl SceneWriter<'_> {
         self.scene.animations.set_scale_of_all(slot_of_row, is_any_scaled, scale, self.time);
     }
 
-    /// Sets the vector `name` on every figure that has it, from its slot's value and rotation.
+    /// Sets the vector `name` on every figure that has it, from its slot's value and placement.
     pub fn set_vector_of_all(
         &mut self,
         name: &str,
         slot_of_row: &[Slot],
         value: impl Fn(Slot) -> Option<Vec3> + Sync + Send,
-        rotation: impl Fn(Slot) -> Quat + Sync + Send,
+        node: impl Fn(Slot) -> Placement + Sync + Send,
     ) {
-        self.scene.animations.set_vector_of_all(name, slot_of_row, value, rotation, self.time);
+        self.scene.animations.set_vector_of_all(name, slot_of_row, value, node, self.time);
     }
 
     /// Shows the parameter `name` of every figure at its slot's value, in this frame alone.
@@ -71,13 +72,13 @@ impl SceneWriter<'_> {
         slot_of_row: &[Slot],
         ends: impl Fn(Slot) -> Option<[Vec3; 2]> + Sync + Send,
         fraction: f32,
-        rotation: impl Fn(Slot) -> Quat + Sync + Send,
+        node: impl Fn(Slot) -> Placement + Sync + Send,
     ) {
         self.scene.animations.show_vector_of_all(
             name,
             slot_of_row,
             (ends, fraction),
-            rotation,
+            node,
             self.time,
         );
     }

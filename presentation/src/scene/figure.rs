@@ -57,11 +57,9 @@ impl NodeMut<'_> {
             return Err(SceneError::Gone);
         }
         let seed = self.read().owner().unwrap_or(self.row.into());
-        let rotation = self.read().world_placement().rotation;
-        let (old, controls) = (
-            *self.scene.instances.style(self.row),
-            self.scene.animations.controls(self.row, rotation),
-        );
+        let node = self.read().world_placement();
+        let (old, controls) =
+            (*self.scene.instances.style(self.row), self.scene.animations.controls(self.row, node));
         self.scene.clear_look(self.row);
         self.scene.assign_look(self.row, look, seed, self.time);
 
@@ -76,8 +74,7 @@ impl NodeMut<'_> {
             && let Some(mut figure) = self.scene.animations.commands(self.row, self.time)
         {
             figure.set_parameters(|name| Some(parameters.iter().find(|(own, _)| own == name)?.1));
-            figure
-                .set_vectors(|name| Some(vectors.iter().find(|(own, _)| own == name)?.1), rotation);
+            figure.set_vectors(|name| Some(vectors.iter().find(|(own, _)| own == name)?.1), node);
             figure.set_speed(speed);
         }
         if old.is_live_companion() {
@@ -149,10 +146,10 @@ impl NodeMut<'_> {
     /// [`Aim`](crate::Aim), or the velocity of a [directional blend](crate::Motion::directional).
     /// NaN, infinity and a direction of zero are ignored. Set a velocity again when the node turns.
     pub fn set_vector(&mut self, name: &str, value: impl Into<Vec3>) -> Result<(), SceneError> {
-        let (value, rotation) = (value.into(), self.read().world_placement().rotation);
+        let (value, node) = (value.into(), self.read().world_placement());
         self.change_animation(|figure| {
             for vector in figure.animator.vectors_named(name)? {
-                figure.set_vector(vector, value, || rotation);
+                figure.set_vector(vector, value, || node);
             }
             Ok(())
         })

@@ -1,6 +1,7 @@
 //! A place on a figure that follows one of its bones, on which another figure can sit.
 
 use glam::{Mat3A, Quat};
+use throng_geometry::Trs;
 
 use super::Scene;
 use crate::animation::skeleton::Posed;
@@ -58,13 +59,31 @@ impl BoneSocket {
     /// chain. On a figure whose look has no bone of that name, it stays where it was at rest.
     #[inline]
     pub fn posed(&self, scene: &Scene, row: Row) -> Placement {
+        self.on_bone(scene, row, |_, bone| scene.bone_in_node(row.0, bone))
+    }
+
+    /// Does the same for a time from which on the figure has not been changed, by its clips alone.
+    pub fn posed_at(&self, scene: &Scene, row: Row, time: f64) -> Placement {
+        self.on_bone(scene, row, |outfit, bone| {
+            let tracks = scene.animations.tracks_at(row.0, time);
+            Some(Posed::new(&outfit.model, &outfit.mask, tracks).unscaled_bone(bone, &outfit.base))
+        })
+    }
+
+    #[inline]
+    fn on_bone(
+        &self,
+        scene: &Scene,
+        row: Row,
+        pose: impl Fn(&Outfit, u32) -> Option<Trs>,
+    ) -> Placement {
         let posed = || {
             let outfit = scene.outfit(row.0)?;
             let bone = self.bone_in(outfit)?;
             let is_own = outfit.model == self.model && outfit.orientation == self.orientation;
             let unturn =
                 if is_own { self.unturn } else { rest_of(outfit, bone).rotation.inverse() };
-            let now = scene.bone_in_node(row.0, bone)?;
+            let now = pose(outfit, bone)?;
             Some(Placement::from(now.translation).with_rotation(now.rotation * unturn))
         };
         posed().map_or(self.rest, |bone| bone.then(&self.offset))

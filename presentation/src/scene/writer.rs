@@ -302,6 +302,20 @@ impl<'a> SceneWriter<'a> {
         }
     }
 
+    /// Fades out a figure's aims and its planting of feet.
+    pub fn suspend_constraints(&mut self, row: Row) {
+        if let Some(mut figure) = self.scene.animations.commands(row.0, self.time) {
+            figure.suspend_constraints(true);
+        }
+    }
+
+    /// Ends a figure's one-shots, its second layer and its constraints, with no fade.
+    pub fn cut_layers(&mut self, row: Row) {
+        if let Some(mut figure) = self.scene.animations.commands(row.0, self.time) {
+            figure.cut_layers();
+        }
+    }
+
     /// Marks a row for destruction. It raises no markers after this writer's time.
     pub fn destroy_row(&mut self, row: Row) {
         if let Some(mut figure) = self.scene.animations.commands(row.0, self.time) {

@@ -3,7 +3,12 @@
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Terrain;
+use crate::animation::state::smoothstep;
 use crate::placement::Placement;
+
+/// Ground that rises or falls by over this much in a metre starts to count as a wall or a drop,
+/// which nothing leans with.
+const WALL_SLOPE: f32 = 1.3;
 
 /// How a node meets the scene's [`Terrain`]. With no terrain, or with a parent, it has no effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,8 +110,11 @@ impl Terrain {
         let heading = (placement.rotation * Vec3::Z).xz();
         let ahead = if heading.length_squared() > 1e-6 { heading.normalize() } else { Vec2::Y };
         let aside = Vec2::new(ahead.y, -ahead.x);
-        let [front, back, left, right] = [ahead, -ahead, 0.5 * aside, -0.5 * aside]
-            .map(|step| self.field.height(placement.translation.xz() + reach * step));
+        let under = self.field.height(placement.translation.xz());
+        let [front, back, left, right] = [ahead, -ahead, 0.5 * aside, -0.5 * aside].map(|step| {
+            let rise = self.field.height(placement.translation.xz() + reach * step) - under;
+            rise * (1.0 - smoothstep(rise.abs() / (reach * step.length()) - WALL_SLOPE))
+        });
         let (rise, bank) = ((front - back) / (2.0 * reach), (left - right) / reach);
         // Pitching first and then rolling keeps the heading, which the shortest arc would not.
         let half_turn = |axis: Vec3, slope: f32| {
@@ -114,6 +122,6 @@ impl Terrain {
         };
         let pitch = half_turn(Vec3::new(-aside.x, 0.0, -aside.y), rise);
         let roll = half_turn(Vec3::new(ahead.x, 0.0, ahead.y), bank / (1.0 + rise * rise).sqrt());
-        (0.5 * (front + back), pitch * roll * placement.rotation)
+        (under + 0.5 * (front + back), pitch * roll * placement.rotation)
     }
 }

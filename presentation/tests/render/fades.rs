@@ -112,3 +112,20 @@ fn a_faded_figures_shadow_is_evenly_pale() {
     });
     assert!(shades.is_sorted_by(|darker, paler| darker + 10 < *paler), "{shades:?}");
 }
+
+#[test]
+fn faint_figures_cut_no_hole_in_a_nearly_solid_one_and_leave_no_line_on_it() {
+    for mut harness in harnesses() {
+        let turned = throng_presentation::glam::Quat::from_rotation_z(0.3);
+        for (z, side, opacity) in [(2.0, 0.6, 0.1), (1.0, 1.0, 0.2), (0.0, 1.9, 0.99)] {
+            let place = Placement::at(0.0, 0.0, z).with_rotation(turned);
+            let node = harness.show(Model::shape(quad(side), unlit(RED)), place);
+            harness.node(node).set_opacity(opacity);
+        }
+        let screenshot = harness.screenshot();
+        for step in 0..10_000 {
+            let at = 0.013 * Vec3::new((step % 100 - 50) as f32, (step / 100 - 50) as f32, 0.0);
+            assert_color(screenshot.at(at), RED);
+        }
+    }
+}

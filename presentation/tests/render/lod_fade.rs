@@ -9,7 +9,7 @@ use crate::test_models::{BLUE, RED, quad, sample, unlit, walker};
 /// A figure shrinks by this factor in each frame, as one 40 m away does when it recedes at 12 m/s.
 const STEP: f32 = 0.995;
 /// This many frames to each side of a change of LOD hold its whole cross-fade.
-const WINDOW: usize = 56;
+const WINDOW: usize = 77;
 
 /// The triangles of each figure in one frame, and how much each differs from the frame before.
 struct Step {
@@ -17,7 +17,7 @@ struct Step {
     change: f32,
 }
 
-/// Shrinks a model from 120 pixels to 3. One figure of a few pixels changes by fits and starts at
+/// Shrinks a model from 120 pixels to under 3. One figure of a few pixels changes by fits and starts at
 /// any LOD, so the picture is filled with as many as fit, each turned its own way.
 fn recede(model: &Model, settings: Settings) -> Vec<Step> {
     let mut harness = Harness::orthographic(1.0);
@@ -26,7 +26,7 @@ fn recede(model: &Model, settings: Settings) -> Vec<Step> {
     let look = Look::new(model.clone()).offset(Placement::from(-min.midpoint(max)));
     let look = harness.scene.register(look).unwrap();
     let (mut pixels, mut nodes, mut steps) = (120.0, Vec::new(), Vec::new());
-    for (side, smallest) in [(2, 60.0), (4, 30.0), (8, 15.0), (16, 3.0)] {
+    for (side, smallest) in [(2, 60.0), (4, 30.0), (8, 15.0), (16, 7.5), (32, 2.7)] {
         nodes.resize_with(side * side, || harness.scene.spawn_figure(look, Vec3::ZERO));
         let mut draw = |pixels: f32| {
             for (index, &node) in nodes.iter().enumerate() {

@@ -114,3 +114,18 @@ fn soft_shadows_leave_no_acne_and_reach_the_top_of_a_tall_thing() {
     harness.show(tower(), Vec3::Z * 12.0);
     assert!(lit > 200 && harness.screenshot().at([0.0, 12.0, 0.5])[0] < 10);
 }
+
+#[test]
+fn a_thin_shadow_that_runs_into_the_distance_pales_with_no_seam_between_cascades() {
+    let settings = Settings::default().with_soft_shadows(true).with_shadow_resolution(512);
+    let mut harness = sunlit_ground(Vec3::new(0.0, 3.0, 6.0), Vec3::new(1.0, -1.0, 0.0), settings);
+    let rail = Model::shape(Mesh::cuboid(Vec3::new(0.1, 0.1, 1.0)), Color::WHITE);
+    (-90..5).for_each(|z| _ = harness.show(rail.clone(), Placement::at(-1.0, 1.0, z as f32)));
+    let screenshot = harness.screenshot();
+    let darkest =
+        |y: usize| screenshot.pixels()[y * SIDE as usize..][122..134].iter().map(|it| it[0]).min();
+    let rows: Vec<u8> = (70..250).filter_map(darkest).collect();
+    let step = rows.windows(2).map(|pair| pair[0].abs_diff(pair[1])).max().unwrap();
+    let range = rows.iter().max().unwrap() - rows.iter().min().unwrap();
+    assert!(range > 40 && step < range / 4, "{rows:?}");
+}

@@ -312,3 +312,19 @@ fn a_wrong_aim_is_refused_with_what_is_wrong() {
     let error = looking().figure_mut().set_vector("gase", Vec3::X).unwrap_err().to_string();
     assert!(error.contains("\"gaze\""), "{error}");
 }
+
+#[test]
+fn a_switch_between_two_points_turns_evenly_however_near_their_line_passes() {
+    let aim = Aim::point("target", ["head"]).limits(PI, 1.0).smoothing(secs(1));
+    let mut harness = showing(Animator::at_rest().aim(aim));
+    let head = harness.bone("head");
+    harness.set_vector("target", head + vec3(-3.0, 0.0, 0.3)).advance_to(2.0);
+    harness.set_vector("target", head + vec3(90.0, 0.0, 9.0));
+    for (time, yaw) in [(2.25, -42.1f32), (2.5, 0.0), (2.75, 42.1), (3.0, 84.3)] {
+        let facing = harness.advance_to(time).axis("head", Vec3::Z);
+        assert!(
+            degrees(facing, Quat::from_rotation_y(yaw.to_radians()) * Vec3::Z) < 1.0,
+            "{facing}"
+        );
+    }
+}

@@ -156,3 +156,22 @@ fn points_that_coincide_or_are_not_finite_are_refused_by_name() {
         assert!(error.contains(wanted), "{error}");
     }
 }
+
+#[test]
+fn a_mirrored_or_stretched_figure_steps_the_way_that_it_goes() {
+    let points = [([0.0, 0.0], "Idle"), ([0.0, 1.0], "Walk"), ([1.0, 0.0], "Right")];
+    for (scale, velocity, clip) in [
+        ([1.0, 1.0, 1.0], [-1.0, 0.0, 0.0], "Right"),
+        ([-1.0, 1.0, 1.0], [1.0, 0.0, 0.0], "Right"),
+        ([0.5, 1.0, 1.0], [-0.5, 0.0, 0.0], "Right"),
+        ([1.0, 1.0, -1.0], [0.0, 0.0, -1.0], "Walk"),
+    ] {
+        let mut harness = Harness::playing(Animator::new(Motion::directional("velocity", points)));
+        harness
+            .figure_mut()
+            .set_placement(Placement { scale: scale.into(), ..Placement::IDENTITY });
+        harness.figure_mut().set_vector("velocity", velocity).unwrap();
+        let figure = harness.advance_to(1.0).figure();
+        assert_eq!(figure.playing().find(|it| it.weight > 0.99).unwrap().clip, clip, "{scale:?}");
+    }
+}

@@ -136,3 +136,23 @@ fn wrong_legs_are_refused_with_what_is_wrong() {
         assert!(error.contains(wanted), "{error}");
     }
 }
+
+#[test]
+fn the_body_never_jumps_by_a_riser_on_stairs() {
+    let stairs = Terrain::from_fn("stairs", [3.0, 9.0], 0.02, |_, z| 0.17 * (z / 0.3).floor());
+    let walk = Animator::clip("Walk").plant_feet(Feet::humanoid());
+    let look = Look::new(Model::soldier()).footing(Footing::Stand).animator(walk);
+    for heading in [0.0, 0.4, std::f32::consts::PI] {
+        let mut harness = standing_on(stairs.clone().unwrap(), look.clone(), Placement::IDENTITY);
+        let turn = Quat::from_rotation_y(heading);
+        let heights = (0..120).map(|frame| {
+            let time = frame as f32 / 60.0;
+            let at = Placement::from(turn * Vec3::Z * 1.5 * time).with_rotation(turn);
+            harness.figure_mut().set_placement(at);
+            harness.advance_to(time.into()).bone("head").y
+        });
+        let heights: Vec<f32> = heights.collect();
+        let jump = heights.windows(2).map(|it| (it[1] - it[0]).abs()).fold(0.0, f32::max);
+        assert!(jump < 0.09, "the head moves {jump} m in one frame, and a riser is 0.17 m");
+    }
+}

@@ -131,7 +131,10 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
         (in_body("let a = in.colour;"), "colour"),
         (in_body("let a = frame.eye;"), "frame"),
         (in_body("let a = in.color + in.values;"), "vec4"),
-        (in_body("var a = 1.0; a = in.color;"), "var a"),
+        (in_body("var a = 1.0; a = in.color;"), "assigned to"),
+        (beside("fn other() -> f32 { }"), "must return"),
+        (beside("fn big() { var a: array<vec4f, 500>; var b = a; }"), "variables take more"),
+        (format!("\n\ndiagnostic(off, derivative_uniformity);{}", beside("")), "no directives"),
         (in_body("if in.time { discard; }"), "if in.time"),
         (in_body("#if SHADOWS"), "#"),
         (in_body(&format!("let a = 1.0{};", " + in.time".repeat(5000))), "too long"),
@@ -149,6 +152,7 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
         assert!(message.starts_with("the shader \"mine\", line 3, "), "{message}");
         assert!(message.contains(cause), "{message}");
     }
+    assert_eq!(SurfaceShader::new("marked", format!("\u{feff}{}", beside(""))).check(), Ok(()));
     assert!(fault_of("").contains("must define `fn surface(in: Surface) -> Surface`"));
     assert!(fault_of(&" ".repeat(1 << 17)).contains("longer than"));
     assert!(fault_of(&in_body("workgroupBarrier();")).contains("line"));

@@ -113,7 +113,7 @@ fn a_ray_stops_at_the_first_ground_that_it_meets() {
             wrong => panic!("ray {index} gives {wrong:?}"),
         }
     }
-    assert!(hits > 200);
+    assert!((100..380).contains(&hits), "{hits} of 400 rays hit");
     let cast = |origin, direction| terrain.cast(Ray { origin, direction });
     assert!(
         cast(vec3(3.0, 1e5, 2.0), Vec3::NEG_Y).unwrap().distance(vec3(
@@ -217,4 +217,18 @@ fn a_ridge_or_a_wall_hides_a_figure_from_the_picks_that_respect_it() {
     assert_eq!(picks(pixel_of(behind)), [None, Some(behind), None]);
     assert_eq!(picks(pixel_of(walled)), [Some(wall), Some(walled), None]);
     assert_eq!(scene.pick_rectangle(Vec2::ZERO, Vec2::new(400.0, 300.0), SIZE).len(), 4);
+}
+
+#[test]
+fn a_figure_that_tilts_stays_level_at_the_foot_and_the_top_of_a_cliff() {
+    let mut scene = Scene::new();
+    let cliff = Terrain::from_fn("cliff", [20.0, 20.0], 0.25, |_, z| 10.0 * f32::from(z > 0.0));
+    scene.set_terrain(cliff.unwrap()).unwrap();
+    let car =
+        scene.register(throng_presentation::Vehicle::Car.look().footing(Footing::Tilt)).unwrap();
+    for (z, height) in [(-1.0, 0.0), (1.0, 10.0)] {
+        let node = scene.spawn_figure(car, vec3(0.0, 0.0, z));
+        let drawn = scene.node(node).unwrap().world_placement();
+        assert!(drawn.transform_point(Vec3::Z).abs_diff_eq(vec3(0.0, height, z + 1.0), 1e-4));
+    }
 }

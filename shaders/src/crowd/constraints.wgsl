@@ -9,6 +9,9 @@ const MAX_STEP = 0.7;
 const AIRBORNE = 0.3;
 const FOOT_LENGTH = 0.2;
 const STEEPEST = 1.0;
+const RINGS = vec3f(0.25, 0.45, 0.6);
+const HIGHEST_STAIR = 0.5;
+const MAX_ROUGHNESS = 0.12;
 const BEHIND = 0.8;
 const PARALLAX_ROUNDS = 3u;
 const MIN_UPRIGHTNESS = 0.3;
@@ -159,6 +162,26 @@ fn leg_length(leg: vec3u) -> f32 {
     return distance(origins[leg.x], origins[leg.y]) + distance(origins[leg.y], origins[leg.z]);
 }
 
+struct MeanGround {
+    height: f32,
+    slope: vec2f,
+    roughness: f32,
+}
+
+fn mean_ground(space: PoseSpace, under_node: f32, size: f32) -> MeanGround {
+    var sums = vec4f(0.0);
+    for (var index = 0u; index < 24u; index++) {
+        let angle = 0.25 * PI * (f32(index % 8u) + (f32(index / 8u) + 0.3) / 3.0);
+        let at = vec2f(cos(angle), sin(angle)) * RINGS[index / 8u] * size;
+        var rise = ground_height(space, at) - under_node;
+        rise *= 1.0 - smoothstep(HIGHEST_STAIR, MAX_STEP, abs(rise) / size);
+        sums += vec4f(at, 1.0, rise) * rise / 24.0;
+    }
+    let slope = sums.xy / (dot(RINGS, RINGS) * size * size / 6.0);
+    let roughness = sqrt(max(3.0 * (sums.w - sums.z * sums.z - dot(slope, sums.xy)), 0.0));
+    return MeanGround(sums.z, slope, min(roughness, MAX_ROUGHNESS * size));
+}
+
 struct Foothold {
     ankle: vec3f,
     tilt: vec4f,
@@ -213,21 +236,24 @@ fn reach(leg: vec3u, ankle: vec3f, hold: Foothold) {
 
 fn plant_feet(space: PoseSpace, full_weight: f32) {
     let size = leg_length(leg_probes(0u));
-    let gap = abs(ground_height(space, vec2f(0.0)));
-    let weight = full_weight * (1.0 - smoothstep(0.0, 1.0, gap / (AIRBORNE * size) - 1.0));
+    let under_node = ground_height(space, vec2f(0.0));
+    let weight = full_weight * (1.0 - smoothstep(0.0, 1.0, abs(under_node) / (AIRBORNE * size) - 1.0));
     if !(weight > 0.0 && size > 0.0 && space.uprightness > MIN_UPRIGHTNESS) {
         return;
     }
     var holds: array<Foothold, MAX_LEGS>;
     var ankles: array<vec3f, MAX_LEGS>;
-    var sink = 0.0;
+    let mean = mean_ground(space, under_node, size);
+    var sink = -weight * mean.height;
     for (var index = 0u; index < constraints[rig].leg_count; index++) {
         let leg = leg_probes(index);
         let hold = foothold(space, leg, weight);
         let hip = origins[leg.x];
         let longest = max(distance(hip, origins[leg.z]), MAX_STRETCH * leg_length(leg));
         let across = (hold.ankle - hip).xz;
-        sink = max(sink, hip.y - hold.ankle.y - sqrt(max(longest * longest - dot(across, across), 0.0)));
+        let ground = under_node + mean.height + dot(mean.slope, origins[leg.z].xz) - mean.roughness;
+        let lowest = min(hold.ankle.y, origins[leg.z].y + weight * ground);
+        sink = max(sink, hip.y - lowest - sqrt(max(longest * longest - dot(across, across), 0.0)));
         holds[index] = hold;
         ankles[index] = origins[leg.z];
     }

@@ -10,7 +10,7 @@ const CROSS_FADING = 16u;
 // A cross-fade reaches this many doublings of the distance to each side of a change of LOD.
 const CROSS_FADE_OCTAVES = 0.17;
 // The last LOD differs most from the one before it, so its cross-fade is longer.
-const LAST_CROSS_FADE_OCTAVES = 0.4;
+const LAST_CROSS_FADE_OCTAVES = 0.55;
 const MIRRORED = 0x80000000u;
 const FADED = 0x40000000u;
 const SIZE_CLASS_SHIFT = 25u;
@@ -192,7 +192,7 @@ fn classify(@builtin(global_invocation_id) id: vec3u) {
             lod_mask |= (lod + 1u) << (LOD_BITS * view);
             // A point is shaded from the first cascade that holds it, so a caster that is wholly
             // inside this one is left out of the later ones.
-            shadow_in_view = max(from_centre.x + radius, (from_centre.y + radius) * stretch) * cascade.z > 0.97;
+            shadow_in_view = max(from_centre.x + radius, (from_centre.y + radius) * stretch) * cascade.z > 0.97 - frame.cascade_blend;
         }
     }
     if finest == NONE {

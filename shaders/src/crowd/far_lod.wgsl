@@ -112,7 +112,7 @@ fn fragment(
     cull_back_face(front_facing, in.is_flipped);
 #endif
 #if DITHER
-    apply_fade(in.pixel.xy, in.color.a);
+    apply_fade(in.pixel.xyz, in.color.a);
 #endif
     var sun = in.diffuse.rgb * frame.sun * (saturate(in.cosines.y) - in.diffuse.w);
 #if SHADOWS

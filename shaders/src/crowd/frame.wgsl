@@ -90,6 +90,8 @@ struct FrameUniforms {
     outline_width: f32,
     // This is the time that surface shaders see. It stays 0 while no look has one.
     time: f32,
+    // Over this outer share of its width, a cascade gives way to the next.
+    cascade_blend: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: FrameUniforms;

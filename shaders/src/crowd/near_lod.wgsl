@@ -331,7 +331,7 @@ fn fragment(
     }
 #endif
 #if DITHER
-    apply_fade(in.pixel.xy, point.opacity);
+    apply_fade(in.pixel.xyz, point.opacity);
 #endif
     var out = figure_output(color.rgb, shares, point.opacity, in.pixel.z);
 #if CROSS_FADE

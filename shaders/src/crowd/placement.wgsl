@@ -11,6 +11,7 @@ const FOOTING_FREE = 0u;
 const FOOTING_STAND = 1u;
 const FOOTING_TILT = 2u;
 const FOOTING_FLY = 3u;
+const WALL_SLOPE = 1.3;
 
 @group(0) @binding(7) var<storage> transforms: array<PackedTransform>;
 
@@ -51,28 +52,32 @@ fn on_terrain(placement: Placement, style: Style) -> Placement {
     }
     var moved = placement;
     let at = placement.offset.xz;
-    var ground = 0.0;
+    var ground = terrain_height_and_slope(at).x;
     if footing == FOOTING_TILT {
         let footprint = 0.125 * exp2(0.25 * f32((style.fade >> 19u) & 31u));
         let reach = max(footprint * abs(placement.scale.z), 1e-3);
         let heading = rotate(placement.rotation, vec3f(0.0, 0.0, 1.0)).xz;
         let ahead = select(vec2f(0.0, 1.0), normalize(heading), dot(heading, heading) > 1e-6);
         let aside = vec2f(ahead.y, -ahead.x);
-        let front = terrain_height_and_slope(at + reach * ahead).x;
-        let back = terrain_height_and_slope(at - reach * ahead).x;
-        let left = terrain_height_and_slope(at + 0.5 * reach * aside).x;
-        let right = terrain_height_and_slope(at - 0.5 * reach * aside).x;
+        let front = rise_to(at, ground, reach * ahead);
+        let back = rise_to(at, ground, -reach * ahead);
+        let left = rise_to(at, ground, 0.5 * reach * aside);
+        let right = rise_to(at, ground, -0.5 * reach * aside);
         let rise = (front - back) / (2.0 * reach);
         let pitch = lean(-aside, rise);
         let roll = lean(ahead, (left - right) / reach * inverseSqrt(1.0 + rise * rise));
         moved.rotation = turn_after(pitch, turn_after(roll, placement.rotation));
-        ground = 0.5 * (front + back);
-    } else {
-        ground = terrain_height_and_slope(at).x;
+        ground += 0.5 * (front + back);
     }
     let is_absolute = terrain.has_absolute_heights != 0u || footing == FOOTING_FLY;
     moved.offset.y = select(moved.offset.y + ground, max(moved.offset.y, terrain.corner.y + ground), is_absolute);
     return moved;
+}
+
+// Returns how far the ground rises over a step from where its height is `under`, leaving out walls.
+fn rise_to(at: vec2f, under: f32, step: vec2f) -> f32 {
+    let rise = terrain_height_and_slope(at + step).x - under;
+    return rise * (1.0 - smoothstep(0.0, 1.0, abs(rise) / length(step) - WALL_SLOPE));
 }
 
 // Returns the rotation about a level axis by the angle whose tangent is `slope`.

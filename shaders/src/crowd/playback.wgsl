@@ -117,9 +117,25 @@ fn push_blend(next: u32, index: u32, weights: vec2f) -> u32 {
     return push_stop(after_low, blend, mix_steps[found.stops.y], weights * found.shares.y);
 }
 
-// Interpolates an aim's target, as `between_targets` in `vectors.rs` does.
-fn between_targets(start: vec3f, end: vec3f, share: f32, is_point: bool) -> vec3f {
-    if is_point || share <= 0.0 || dot(start.xz, end.xz) >= 0.0 {
+// This and the next interpolate an aim's target, as their namesakes in `vectors.rs` do.
+fn between_points(start: vec3f, end: vec3f, share: f32, pivot: vec2f) -> vec3f {
+    let straight = end - (end - start) * (1.0 - share);
+    let distances = vec2f(distance(start.xz, pivot), distance(end.xz, pivot));
+    if share <= 0.0 || share >= 1.0 || min(distances.x, distances.y) < 1e-3 {
+        return straight;
+    }
+    let first = (start.xz - pivot) / distances.x;
+    let last = (end.xz - pivot) / distances.y;
+    let sine = perp_dot(first, last);
+    // This is twice the half angle, whose cosine is never 0, where `atan2` need not be exact.
+    let whole = 2.0 * atan2(distance(first, last), max(length(first + last), 1e-18));
+    let angle = share * select(whole, -whole, sine < -1e-4);
+    let level = pivot + (cos(angle) * first + sin(angle) * vec2f(-first.y, first.x)) * mix(distances.x, distances.y, share);
+    return vec3f(level.x, straight.y, level.y);
+}
+
+fn between_directions(start: vec3f, end: vec3f, share: f32) -> vec3f {
+    if share <= 0.0 || dot(start.xz, end.xz) >= 0.0 {
         return end - (end - start) * (1.0 - share);
     }
     let chord = normalize(end.xz) - normalize(start.xz);
@@ -134,7 +150,12 @@ fn push_aim(next: u32, step: GpuMixStep, second: GpuMixStep) -> u32 {
     let ends = step.values;
     let weight = second.values;
     let share = saturate((page.seconds - ends[6]) * weight[3]);
-    let goal = between_targets(vec3f(ends[0], ends[1], ends[2]), vec3f(ends[3], ends[4], ends[5]), share, second.source != 0u);
+    let start = vec3f(ends[0], ends[1], ends[2]);
+    let end = vec3f(ends[3], ends[4], ends[5]);
+    var goal = between_points(start, end, share, vec2f(weight[4], weight[5]));
+    if second.source == 0u {
+        goal = between_directions(start, end, share);
+    }
     tracks[next] = Track(step.source, smoothed(weight[0], weight[1], weight[2], weight[3]), AIM_TIME_STEP);
     for (var axis = 0u; axis < 3u; axis++) {
         tracks[next + 1u + axis] = Track(step.source, goal[axis], NONE);

@@ -12,9 +12,14 @@ struct Cascade {
     middle: vec2f,
 }
 
-fn cascade_contains(bounds: vec4f, stretch: f32, light_xy: vec2f) -> bool {
+// Returns how far a point is from a cascade's middle, where 1 is its edge.
+fn cascade_distance(bounds: vec4f, stretch: f32, light_xy: vec2f) -> f32 {
     let delta = abs(light_xy - bounds.xy);
-    return max(delta.x, delta.y * stretch) * bounds.z < 0.99;
+    return max(delta.x, delta.y * stretch) * bounds.z;
+}
+
+fn cascade_contains(bounds: vec4f, stretch: f32, light_xy: vec2f) -> bool {
+    return cascade_distance(bounds, stretch, light_xy) < 0.99;
 }
 
 // Returns the finest cascade that holds a point, or the last.
@@ -90,11 +95,38 @@ fn filtered_shadow(cascade: Cascade, offset: vec3f, normal: vec3f, pixel: f32) -
 }
 #endif
 
+#if SOFT_SHADOWS
+// Filters the finest cascade that holds a point, and near its edge the next as well, so that no seam shows.
+fn blended_shadow(finest: Cascade, light_xy: vec2f, offset: vec3f, normal: vec3f, pixel: f32) -> f32 {
+    let index = u32(dot(finest.middle - 0.25, vec2f(2.0, 4.0)));
+    let after = min(index + 1u, CASCADES - 1u);
+    let next = Cascade(frame.cascades[after], frame.cascade_stretch[after], 0.25 + 0.5 * vec2f(vec2u(after & 1u, after >> 1u)));
+    let edge = cascade_distance(finest.bounds, finest.stretch, light_xy);
+    let has_next = after != index && cascade_contains(next.bounds, next.stretch, light_xy);
+    let share = select(0.0, smoothstep(0.99 - frame.cascade_blend, 0.99, edge), has_next);
+    var cascade = finest;
+    var weight = 1.0 - share;
+    var sum = 0.0;
+    // Software rasterisers run both sides of a branch, but leave a loop as soon as they can.
+    for (var left = 1u + u32(share > 0.0); left > 0u; left--) {
+        sum += weight * filtered_shadow(cascade, offset, normal, pixel);
+        cascade = next;
+        weight = share;
+    }
+    return sum;
+}
+#endif
+
 // Returns the share of the sun that reaches a point, from 0 to 1, by percentage-closer filtering.
 fn sun_visibility(offset: vec3f, normal: vec3f) -> f32 {
     let light_xy = (vec4f(offset, 1.0) * frame.sun_from_offset).xy;
     let cascade = cascade_at(light_xy);
-    var incoming = filtered_shadow(cascade, offset, normal, frame.detail * pixel_size_at(length(offset)));
+    let pixel = frame.detail * pixel_size_at(length(offset));
+#if SOFT_SHADOWS
+    var incoming = blended_shadow(cascade, light_xy, offset, normal, pixel);
+#else
+    var incoming = filtered_shadow(cascade, offset, normal, pixel);
+#endif
 #if SHADOW_DISTANCE
     incoming = mix(incoming, 1.0, smoothstep(0.8, 1.0, length(offset) / frame.shadow_distance));
 #endif

@@ -8,7 +8,8 @@
 
 #if NEUTRAL
 // This is the Khronos PBR Neutral curve. Colours below its shoulder lose only the glare that
-// surfaces add, and brighter ones move towards white at a constant hue.
+// surfaces add, and brighter ones move towards white. Khronos mixes the white into linear light,
+// which makes orange look pink. Here it is mixed in after gamma encoding, which keeps the hue as seen.
 fn tone_map(light: vec3f) -> vec3f {
     let shoulder = 0.76;
     let least = min(light.r, min(light.g, light.b));
@@ -16,7 +17,9 @@ fn tone_map(light: vec3f) -> vec3f {
     let peak = max(peak_of(color), shoulder);
     let room = 1.0 - shoulder;
     let new_peak = 1.0 - room * room / (peak + room - shoulder);
-    return mix(vec3f(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
+    let encoded = sqrt(max(color / peak, vec3f(0.0)));
+    let paler = mix(vec3f(1.0), encoded, 1.0 / (0.15 * (peak - new_peak) + 1.0));
+    return new_peak * paler * paler;
 }
 #endif
 

@@ -45,9 +45,9 @@ impl Companions {
             let Some(from) = columns(interval.from) else { continue };
             let to = columns(interval.to).unwrap_or(from);
             let ends = |slot| from.get(slot).map(|from| [from, to.get(slot).unwrap_or(from)]);
-            let rotation = |slot| interval.placement(slot).unwrap_or_default().rotation;
+            let node = |slot| interval.placement(slot).unwrap_or_default();
             let slots = self.table.slot_of_row();
-            writer.show_vector_of_all(text, slots, ends, interval.fraction, rotation);
+            writer.show_vector_of_all(text, slots, ends, interval.fraction, node);
         }
     }
 

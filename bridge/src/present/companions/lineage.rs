@@ -1,6 +1,6 @@
 //! Working out where an entity is drawn at a capture's stamp, on the terrain or on its mount. Effects
-//! and bodies start there. A mount counts as in its rest pose, so that the answer is the same at
-//! any frame rate and after a seek.
+//! and bodies start there. A mount counts as in its rest pose, so that a body comes to rest in the
+//! same place after a seek, which does not know that mount's pose.
 
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -40,6 +40,8 @@ pub(crate) struct Stance {
     pub footing: Footing,
     pub root_height: f32,
     pub is_seated: bool,
+    /// A rider is drawn here, on its mount as that is posed.
+    pub in_saddle: Placement,
     /// This is its own throw, or else that of the nearest ancestor that has one.
     pub throw: Option<Vec3>,
 }
@@ -70,9 +72,10 @@ impl Lineage {
 }
 
 impl Stance {
-    /// Places the first of `members`, which are a [`Lineage`]'s.
+    /// Places the first of `members`, which are a [`Lineage`]'s at `time`.
     pub fn of(
         members: &[Member],
+        time: f64,
         scene: &Scene,
         prefabs: &PrefabRegistry,
         ground: &Ground,
@@ -87,15 +90,18 @@ impl Stance {
             Stander::Row,
         );
         let (mut placement, footing) = on_terrain(scene, stander, ground.raise(root.placement));
-        let mut is_seated = false;
+        let (mut is_seated, mut in_saddle) = (false, placement);
         for [child, parent] in members.array_windows().rev() {
             if let Some((rider, mount)) = prefab(child).zip(prefab(parent))
                 && let Some(seat) = mount.seat_for(rider)
             {
-                placement = placement.then(&seat.at_rest(scene, mount.look_of(parent.id)));
+                let at_rest = seat.at_rest(scene, mount.look_of(parent.id));
+                let posed = parent.row.map_or(at_rest, |row| seat.posed_at(scene, row, time));
+                (placement, in_saddle) = (placement.then(&at_rest), in_saddle.then(&posed));
                 is_seated = true;
             }
-            placement = placement.then(&child.placement.relative_to(&parent.placement));
+            let relative = child.placement.relative_to(&parent.placement);
+            (placement, in_saddle) = (placement.then(&relative), in_saddle.then(&relative));
         }
         if !placement.is_finite() || !is_seated && scene.terrain().is_none() {
             placement = ground.raise(own.placement);
@@ -106,6 +112,7 @@ impl Stance {
             footing,
             root_height: root.placement.translation.y,
             is_seated,
+            in_saddle: if is_seated && in_saddle.is_finite() { in_saddle } else { placement },
             throw,
         })
     }
@@ -137,6 +144,6 @@ impl Companions {
             Some((entry.id, prefabs.visual(entry.prefab), entry.row()))
         };
         let lineage = Lineage::of(slot, contents, previous, parents.unwrap_or(&none), identify)?;
-        Stance::of(lineage.members(), scene, prefabs, &self.ground)
+        Stance::of(lineage.members(), contents.stamp.time, scene, prefabs, &self.ground)
     }
 }

@@ -53,12 +53,12 @@ impl Companions {
 
     fn apply_vector(&self, writer: &mut SceneWriter<'_>, contents: &Contents, name: &str) {
         if let Some(columns) = VectorColumns::find(contents, component_names(name)) {
-            let rotation = |slot| contents.placement(slot).unwrap_or_default().rotation;
+            let node = |slot| contents.placement(slot).unwrap_or_default();
             writer.set_vector_of_all(
                 name,
                 self.table.slot_of_row(),
                 |slot| columns.get(slot),
-                rotation,
+                node,
             );
         }
     }

@@ -21,8 +21,10 @@ pub(crate) struct Body {
     /// This is the index of its exit in its prefab.
     pub exit: usize,
     pub time: f64,
-    /// It was drawn here when it died. It is not finite if it was hidden for that reason.
+    /// Its path starts here. It is not finite if it was hidden for that reason.
     pub placement: Placement,
+    /// A rider was drawn here instead, which its body leaves in its first moments. It is not saved.
+    pub in_saddle: Option<Placement>,
     /// Whether it flies off at `throw` and comes to rest on the ground.
     pub falls: bool,
     pub throw: Vec3,
@@ -48,12 +50,13 @@ impl Body {
             exit: prefab.choose_exit(cause, id)?,
             time,
             placement: stance.map_or(HIDDEN, |stance| stance.placement),
+            in_saddle: stance.filter(|stance| stance.is_seated).map(|stance| stance.in_saddle),
             falls: false,
             throw: Vec3::ZERO,
             floor: 0.0,
             values: prefab.value_names().map(|name| value(name).unwrap_or(f32::NAN)).collect(),
         };
-        let Some(Stance { placement, footing, root_height, is_seated, throw }) = stance else {
+        let Some(Stance { placement, footing, root_height, is_seated, throw, .. }) = stance else {
             return Some(body);
         };
         let is_on_terrain = scene.terrain().is_some() && footing != Footing::Free;
@@ -62,10 +65,13 @@ impl Body {
         body.throw = throw.unwrap_or_default();
         body.falls =
             falling != Falling::Never && (reaches_ground || is_seated || body.throw != Vec3::ZERO);
-        // Nothing says where the ground is, so it is taken to be what the entity stood on.
+        let Vec3 { x, y, z } = placement.translation;
+        let terrain_height = || scene.terrain().map_or(0.0, |terrain| terrain.height(x, z));
         if !reaches_ground {
-            let Vec3 { x, z, .. } = placement.translation;
-            body.floor = root_height - scene.terrain().map_or(0.0, |terrain| terrain.height(x, z));
+            // Nothing says where the ground is, so it is taken to be what the entity stood on.
+            body.floor = root_height - terrain_height();
+        } else if falling == Falling::Never && is_on_terrain && !is_seated {
+            body.floor = y - terrain_height();
         }
         if is_seated {
             let side = (placement.rotation * Vec3::X).xz().normalize_or_zero();

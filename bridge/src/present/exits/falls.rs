@@ -10,7 +10,8 @@ use throng_presentation::writer::{Dropped, Row, SceneWriter};
 use throng_presentation::{NodeId, Placement, Scene};
 
 use super::body::Body;
-use super::flight::{Flight, Floor, RestingPose};
+use super::flight::Flight;
+use super::resting::{Floor, RestingPose};
 use crate::prefab::compiled::CompiledPrefab;
 use crate::prefab::variety::hash_to_unit;
 use crate::present::companions::ground::Ground;
@@ -23,6 +24,8 @@ const TURNING_LIMITS: [f32; 2] = [0.3, 0.8];
 const MIN_TURNING_SPEED: f32 = 0.5;
 /// A dropped thing is tossed aside at between these speeds, and up at the second, in metres a second.
 const TOSS_SPEEDS: [f32; 2] = [0.5, 1.4];
+/// A rider's body goes from its mount's pose to its own path in this many seconds.
+const UNSEATING_SECONDS: f32 = 0.3;
 
 #[derive(Debug)]
 struct Fall {
@@ -32,6 +35,7 @@ struct Fall {
     /// This is where it died, and its [`Floor::base`].
     start: Placement,
     base: f32,
+    in_saddle: Option<Placement>,
     /// A body that only drops things has none.
     flight: Option<Flight>,
     has_released: bool,
@@ -56,6 +60,12 @@ impl Fall {
         own.chain(dropped).fold(false, |moves, (node, flight, age)| {
             let mut placement = flight.at(age, Floor { scene: writer, ground, base: self.base });
             placement.translation.y -= depth;
+            if let Some(saddle) = self.in_saddle.filter(|_| node == body) {
+                let left = 1.0 - (age / UNSEATING_SECONDS).clamp(0.0, 1.0);
+                let turn = saddle.rotation * self.start.rotation.inverse();
+                placement.translation += (saddle.translation - self.start.translation) * left;
+                placement.rotation = Quat::IDENTITY.slerp(turn, left) * placement.rotation;
+            }
             Row::of(writer, node).into_iter().for_each(|row| writer.place(row, placement));
             moves || age < flight.duration()
         })
@@ -126,6 +136,7 @@ impl Falls {
             death_time: body.time,
             start: body.placement,
             base: body.floor,
+            in_saddle: body.in_saddle,
             flight,
             has_released: exit.fall.drops.is_none(),
             dropped: SmallVec::new(),

@@ -2,9 +2,9 @@
 //! slides to a stop, and on the way turns to lie on the slope where it will rest.
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use throng_presentation::{Placement, Scene};
+use throng_presentation::Placement;
 
-use crate::present::companions::ground::Ground;
+use super::resting::{Floor, Plane, RestingPose};
 
 /// Gravity is in metres a second squared.
 const GRAVITY: f32 = 9.81;
@@ -16,40 +16,8 @@ const SLIDE_SHARE: f32 = 0.6;
 const MAX_SPEED: f32 = 1000.0;
 /// What has not landed after this many seconds is put on the ground.
 const MAX_FLIGHT_SECONDS: f32 = 1000.0;
-/// The slope is measured over at least this many metres each way.
-const MIN_HALF_EXTENT: f32 = 0.05;
-
-/// The ground that things land on.
-#[derive(Clone, Copy)]
-pub(super) struct Floor<'a> {
-    pub scene: &'a Scene,
-    pub ground: &'a Ground,
-    /// It is this many metres above the terrain, or above 0 where there is none.
-    pub base: f32,
-}
-
-impl Floor<'_> {
-    #[inline]
-    fn height(&self, at: Vec2) -> f32 {
-        let terrain = self.scene.terrain().map_or(0.0, |terrain| terrain.height(at.x, at.y));
-        self.ground.raise(Placement::at(at.x, self.base + terrain, at.y)).translation.y
-    }
-}
-
-/// How something lies on level ground. The lengths are in metres.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct RestingPose {
-    pub rotation: Quat,
-    /// It turns about this point, which is on its own axes.
-    pub pivot: Vec3,
-    /// The pivot is this far above the ground.
-    pub clearance: f32,
-    /// The area that it covers has this centre relative to the pivot, and reaches this far each way
-    /// along `heading` (y) and across that (x).
-    pub centre: Vec2,
-    pub heading: Vec2,
-    pub half_extent: Vec2,
-}
+/// A slip to better ground takes this many seconds.
+const SLIP_SECONDS: f32 = 0.6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flight {
@@ -60,8 +28,9 @@ pub(super) struct Flight {
     /// It lands, and has finished turning, this many seconds after the start.
     landing: f32,
     turning: f32,
-    /// It slides this far after landing.
+    /// After landing it slides this far, and slips this far to ground that it can lie on.
     slide: Vec2,
+    slip: Vec2,
     /// It lands this far from the floor, which is below it if it started there.
     gap: f32,
     /// On the slope it has this rotation, and its pivot is this far above the floor under that.
@@ -86,6 +55,7 @@ impl Flight {
             landing: 0.0,
             turning,
             slide: Vec2::ZERO,
+            slip: Vec2::ZERO,
             gap: (translation.y - floor.height(translation.xz()) - level.clearance).min(0.0),
             rest_rotation: level.rotation,
             rest_height: level.clearance,
@@ -103,37 +73,31 @@ impl Flight {
 
     /// Finds how it lies at the end of its slide, by fitting a plane to the ground under it.
     pub fn fit_to_slope(&mut self, floor: Floor<'_>) {
-        let RestingPose { rotation, clearance, centre, heading, half_extent, .. } = self.level;
-        let end = self.in_air(self.landing).xz() + self.slide;
-        let (aside, half) = (-heading.perp(), half_extent.max(Vec2::splat(MIN_HALF_EXTENT)));
-        // This is a least squares fit to a grid of three by three points.
-        let (mut mean, mut rise) = (0.0, Vec2::ZERO);
-        for step in (0..9u8).map(|index| Vec2::new((index % 3).into(), (index / 3).into()) - 1.0) {
-            let offset = 0.8 * half * step;
-            let height = floor.height(end + centre + offset.x * aside + offset.y * heading);
-            let height = height - floor.height(end);
-            (mean, rise) = (mean + height / 9.0, rise + step * height / (6.0 * 0.8 * half));
-        }
-        let slope = rise.x * aside + rise.y * heading;
+        let RestingPose { rotation, clearance, .. } = self.level;
+        let stop = self.in_air(self.landing).xz() + self.slide;
+        let (slip, Plane { height, slope, .. }) = self.level.bed_near(stop, floor);
+        self.slip = slip;
         let normal = Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y);
         self.rest_rotation = Quat::from_rotation_arc(Vec3::Y, normal) * rotation;
-        let height = mean - slope.dot(centre) + clearance / normal.y.max(0.1);
+        let height = height + clearance / normal.y.max(0.1);
         self.rest_height = if height.is_finite() { height } else { clearance };
     }
 
     /// It is at rest from this many seconds after the start.
     pub fn duration(&self) -> f32 {
-        self.turning.max(self.landing + SLIDE_SECONDS)
+        let settling = if self.slip == Vec2::ZERO { SLIDE_SECONDS } else { SLIP_SECONDS };
+        self.turning.max(self.landing + settling)
     }
 
     /// Gives where it is, this many seconds after the start.
     pub fn at(&self, age: f32, floor: Floor<'_>) -> Placement {
-        let turned = (age / self.turning).clamp(0.0, 1.0);
-        let turned = turned * turned * (3.0 - 2.0 * turned);
+        let turned = eased(age / self.turning);
         let mut pivot = self.in_air(age.clamp(0.0, self.landing));
         if age >= self.landing {
             let left = 1.0 - ((age - self.landing) / SLIDE_SECONDS).min(1.0);
-            let at = pivot.xz() + self.slide * (1.0 - left * left);
+            let at = pivot.xz()
+                + self.slide * (1.0 - left * left)
+                + self.slip * eased((age - self.landing) / SLIP_SECONDS);
             pivot =
                 Vec3::new(at.x, floor.height(at) + self.level.clearance + self.gap * left, at.y);
         }
@@ -170,4 +134,9 @@ impl Flight {
         }
         before
     }
+}
+
+fn eased(share: f32) -> f32 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }

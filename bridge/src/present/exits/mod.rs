@@ -5,6 +5,7 @@ pub(super) mod body;
 mod falls;
 mod flight;
 pub(super) mod free_dead_nodes;
+mod resting;
 pub(super) mod saved;
 
 use std::collections::BTreeSet;
@@ -197,6 +198,9 @@ fn show_again(writer: &mut SceneWriter<'_>, prefab: &CompiledPrefab, body: &Body
     let (exit, age) = (prefab.exit(body.exit), writer.effective_time() - body.time);
     let play = exit.play.map(|play| play.from_time(exit.speed * age as f32).fade(Duration::ZERO));
     make_body(writer, row, prefab, play);
+    if play.is_some() {
+        writer.cut_layers(row);
+    }
     row.node(writer)
 }
 
@@ -212,7 +216,10 @@ fn make_body(
         // may have given the node another look, which lacks the clip; it is timed anyway.
         let mut body = writer.row_mut(row);
         body.play(play).and_then(|()| body.set_speed(1.0)).ok();
+    } else {
+        writer.suspend_constraints(row);
     }
+    writer.row_mut(row).set_outline(None);
     let node = row.node(writer);
     prefab.components().destroy_at_death(writer, node);
     if !prefab.children.is_empty() {

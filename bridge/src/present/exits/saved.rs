@@ -63,6 +63,12 @@ impl SavedBody {
         saved.is_in_range().then_some(saved)
     }
 
+    /// Makes its times count from this many seconds later.
+    pub fn counted_from(&self, seconds: f64) -> Self {
+        let fades = self.fades.map(|fades| fades - seconds);
+        Self { died: self.died - seconds, fades, ..self.clone() }
+    }
+
     pub fn visual(&self) -> Name {
         Name::from_bits(self.visual)
     }
@@ -87,6 +93,7 @@ impl SavedBody {
                 rotation: Quat::from_array(self.rotation).normalize(),
                 scale: self.scale.into(),
             },
+            in_saddle: None,
             falls: self.falls,
             throw: self.throw.into(),
             floor: self.floor,

@@ -109,10 +109,9 @@ impl Timeline {
         self.shown.as_ref().map(|shown| &shown.contents)
     }
 
-    /// The capture that the clock is heading for, if it directly follows the shown one.
-    pub fn next(&self) -> Option<&Contents> {
-        let next = self.ahead.front().map(|next| &next.contents);
-        next.filter(|next| next.stamp.follows(&self.applied))
+    /// Lists the captures that have left the inbox and are yet to take effect.
+    pub fn ahead(&self) -> impl Iterator<Item = &Contents> {
+        self.ahead.iter().map(|capture| &capture.contents)
     }
 
     /// Drops the shown capture, whose slots mean nothing after a reset.

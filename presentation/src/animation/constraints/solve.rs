@@ -1,6 +1,6 @@
 //! Solves a figure's constraints from its probes. `constraints.wgsl` has the same functions.
 
-use std::f32::consts::PI;
+use std::f32::consts::{FRAC_PI_4, PI};
 
 use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec3};
 
@@ -18,6 +18,13 @@ const AIRBORNE: f32 = 0.3;
 const FOOT_LENGTH: f32 = 0.2;
 /// Ground that rises by more than this for each unit across is a riser, on which no foot stands.
 const STEEPEST: f32 = 1.0;
+/// The pelvis follows the ground as it is on average in three rings with these radii, in leg lengths.
+const RINGS: [f32; 3] = [0.25, 0.45, 0.6];
+/// Ground from this many leg lengths above or below the node starts to be left out of that average,
+/// and is left out from `MAX_STEP`.
+const HIGHEST_STAIR: f32 = 0.5;
+/// The legs are kept ready for ground that is at most this many leg lengths below the average.
+const MAX_ROUGHNESS: f32 = 0.12;
 /// An aim comes back to the front over this many radians on either side of straight behind.
 const BEHIND: f32 = 0.8;
 const PARALLAX_ROUNDS: usize = 3;
@@ -44,6 +51,36 @@ pub(crate) struct Ground<F> {
     pub floor: f32,
     /// This gives the ground's height above that floor, at an x and a z.
     pub height_at: F,
+}
+
+/// The plane that best fits the ground around a figure. Unlike the ground under the node or under
+/// a foot, it changes little from frame to frame on stairs.
+struct MeanGround {
+    /// This is its height at the node, above the ground there.
+    height: f32,
+    slope: Vec2,
+    /// The ground reaches about this far below it.
+    roughness: f32,
+}
+
+impl<F: Fn(Vec2) -> f32> Ground<F> {
+    fn mean(&self, under_node: f32, leg_length: f32) -> MeanGround {
+        let (mut height, mut square, mut moment, mut spread) = (0.0, 0.0, Vec2::ZERO, 0.0);
+        for index in 0..24u8 {
+            // Each ring is turned, so that a riser passes its points one at a time.
+            let angle = FRAC_PI_4 * (f32::from(index) + (f32::from(index / 8) + 0.3) / 3.0);
+            let at = Vec2::from_angle(angle) * RINGS[usize::from(index / 8)] * leg_length;
+            let rise = (self.height_at)(at) - under_node;
+            let excess = (rise.abs() / leg_length - HIGHEST_STAIR) / (MAX_STEP - HIGHEST_STAIR);
+            let rise = rise * (1.0 - smoothstep(excess));
+            (height, square) = (height + rise / 24.0, square + rise * rise / 24.0);
+            (moment, spread) = (moment + at * rise / 24.0, spread + at.length_squared() / 48.0);
+        }
+        let slope = moment / spread;
+        // Steps reach the root of 3 standard deviations from their mean.
+        let roughness = (3.0 * (square - height * height - slope.dot(moment))).max(0.0).sqrt();
+        MeanGround { height, slope, roughness: roughness.min(MAX_ROUGHNESS * leg_length) }
+    }
 }
 
 /// Where one foot is to go, and how it is to tilt.
@@ -85,18 +122,21 @@ impl<'a> Solver<'a> {
     pub fn plant_feet(&mut self, weight: f32, ground: &Ground<impl Fn(Vec2) -> f32>) {
         let legs = &self.constraints.legs;
         let Some(length) = legs.first().map(|&leg| self.leg_length(leg)) else { return };
-        let gap = (ground.height_at)(Vec2::ZERO).abs();
-        let weight = weight * (1.0 - smoothstep(gap / (AIRBORNE * length) - 1.0));
+        let under_node = (ground.height_at)(Vec2::ZERO);
+        let weight = weight * (1.0 - smoothstep(under_node.abs() / (AIRBORNE * length) - 1.0));
         if !(weight > 0.0 && length > 0.0) {
             return;
         }
-        let (mut holds, mut sink) = ([Foothold::default(); MAX_LEGS], 0.0f32);
+        let mean = ground.mean(under_node, length);
+        let (mut holds, mut sink) = ([Foothold::default(); MAX_LEGS], -weight * mean.height);
         for (hold, &leg) in holds.iter_mut().zip(legs) {
             *hold = self.foothold(leg, weight, ground);
             let (hip, ankle) = (self.probes[leg.thigh].origin, self.probes[leg.foot].origin);
             let reach = hip.distance(ankle).max(MAX_STRETCH * self.leg_length(leg));
             let across = (hold.ankle - hip).xz().length_squared();
-            sink = sink.max(hip.y - hold.ankle.y - (reach * reach - across).max(0.0).sqrt());
+            let lowest = under_node + mean.height + mean.slope.dot(ankle.xz()) - mean.roughness;
+            let lowest = hold.ankle.y.min(ankle.y + weight * lowest);
+            sink = sink.max(hip.y - lowest - (reach * reach - across).max(0.0).sqrt());
         }
         let shift = Vec3::NEG_Y * sink.min(MAX_STEP * length);
         let mut ankles = [Vec3::ZERO; MAX_LEGS];

@@ -1,6 +1,7 @@
 //! Compiles a surface shader with naga, as wgpu will, and reports a fault by the user's own line.
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::common::wgsl::TypeContext;
+use naga::valid::{Capabilities, ExpressionError, FunctionError, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, Span};
 use throng_shaders::crowd::Program;
 
@@ -11,7 +12,7 @@ use crate::error::SceneError;
 use crate::model::error::{sanitize, sanitize_message};
 
 const MAX_SOURCE_BYTES: usize = 64 << 10;
-/// WebGPU promises a function 8 KiB for its variables, so no one type may be larger.
+/// WebGPU promises a function 8 KiB for its variables, so neither those nor any type may be larger.
 const MAX_TYPE_BYTES: u32 = 8 << 10;
 /// The compilers recurse through an expression, so a statement may have only this many tokens
 /// between two commas or semicolons.
@@ -25,6 +26,8 @@ const CALLER: &str = "@fragment fn throng_calls_surface() -> @location(0) vec4f 
     return vec4f(out.color, 1.0);
 }\n";
 const SIGNATURE: &str = "fn surface(in: Surface) -> Surface";
+
+const DIRECTIVES: [&str; 3] = ["enable", "requires", "diagnostic"];
 
 /// What is wrong, and at which byte of the user's text, if that is known.
 struct Fault(Option<usize>, String);
@@ -59,13 +62,21 @@ fn find_fault(shader: &SurfaceShader) -> Result<(), Fault> {
     }
     let tokens = tokens(text);
     check_expression_lengths(&tokens)?;
+    if let Some(first) = tokens.first().filter(|it| DIRECTIVES.contains(&it.text)) {
+        return Err(Fault(
+            Some(first.offset),
+            "a surface shader can have no directives".to_owned(),
+        ));
+    }
     let declared = declarations(&tokens);
     let entry = declared.iter().find(|(keyword, name)| (*keyword, name.text) == ("fn", "surface"));
     let entry = entry.map(|(_, name)| name.offset);
 
     // Without the caller, every error in the syntax or the types lies in the user's text.
     let module = compile(SURFACE_STRUCT, text).map_err(|it| Fault(it.0.or(entry), it.1))?;
-    check_declarations(&module, &declared)?;
+    // Only a large array has no name to be found by.
+    let array = tokens.iter().find(|token| token.text == "array").map(|token| token.offset);
+    check_declarations(&module, &declared).map_err(|it| Fault(it.0.or(array), it.1))?;
     let is_surface =
         |ty: naga::Handle<naga::Type>| module.types[ty].name.as_deref() == Some("Surface");
     let fits = module.functions.iter().any(|(_, function)| {
@@ -95,11 +106,41 @@ fn compile(prelude: &str, text: &str) -> Result<Module, Fault> {
     validator.validate(&module).map_err(|error| {
         // The spans run from the function inwards, and so do the causes.
         let offset = error.spans().filter_map(|(span, _)| in_text(*span)).last();
-        let first: &dyn std::error::Error = error.as_inner();
+        let first: &(dyn std::error::Error + 'static) = error.as_inner();
         let cause = std::iter::successors(Some(first), |error| error.source()).last();
-        Fault(offset, cause.unwrap_or(first).to_string())
+        Fault(offset, explain(cause.unwrap_or(first), &module))
     })?;
     Ok(module)
+}
+
+/// Words a fault for the user. naga's own messages name its internal handles, as in `[4]`.
+fn explain(cause: &(dyn std::error::Error + 'static), module: &Module) -> String {
+    if let Some(ExpressionError::InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. }) =
+        cause.downcast_ref()
+    {
+        let [left, right] = [lhs_type, rhs_type].map(|inner| {
+            let mut name = String::new();
+            _ = module.to_ctx().write_type_inner(inner, &mut name);
+            name
+        });
+        return format!("the operation {op:?} cannot take a `{left}` and a `{right}`");
+    }
+    match cause.downcast_ref() {
+        Some(FunctionError::InvalidStoreTypes { .. }) => {
+            "the value's type is not that of what it is assigned to".to_owned()
+        }
+        Some(FunctionError::InvalidReturnType { .. }) => {
+            "the function must return a value of its declared type on every path".to_owned()
+        }
+        _ => {
+            let is_handle = |word: &str| {
+                let index = word.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+                index.is_some_and(|index| index.parse::<u32>().is_ok())
+            };
+            let message = cause.to_string();
+            message.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ")
+        }
+    }
 }
 
 fn check_expression_lengths(tokens: &[Token<'_>]) -> Result<(), Fault> {
@@ -130,8 +171,19 @@ fn check_declarations(module: &Module, declared: &[(&str, Token<'_>)]) -> Result
         let cause = "a surface shader can have no bindings; pass numbers in the figure's `values`";
         return refuse(variable.name.as_deref(), cause);
     }
+    let size =
+        |variable: &naga::LocalVariable| module.types[variable.ty].inner.size(module.to_ctx());
+    let is_crowded = |function: &&naga::Function| {
+        let sizes = function.local_variables.iter().map(|(_, it)| u64::from(size(it)));
+        sizes.sum::<u64>() > MAX_TYPE_BYTES.into()
+    };
+    if let Some(function) = module.functions.iter().map(|(_, it)| it).find(is_crowded) {
+        let cause = format!("this function's variables take more than {MAX_TYPE_BYTES} bytes");
+        return refuse(function.name.as_deref(), &cause);
+    }
     let is_large = |ty: &naga::Type| ty.inner.size(module.to_ctx()) > MAX_TYPE_BYTES;
-    if let Some((_, ty)) = module.types.iter().find(|(_, ty)| is_large(ty)) {
+    let large = module.types.iter().map(|(_, ty)| ty).filter(|ty| is_large(ty));
+    if let Some(ty) = large.max_by_key(|ty| ty.name.is_some()) {
         let cause = format!("an array or a struct takes more than {MAX_TYPE_BYTES} bytes");
         return refuse(ty.name.as_deref(), &cause);
     }

@@ -54,6 +54,8 @@ impl SurfaceShader {
     /// Makes a shader that errors call by `name`. It is checked when a look that has it is registered.
     pub fn new(name: &str, wgsl: impl Into<String>) -> Self {
         let (name, wgsl) = (sanitize_name(name), wgsl.into());
+        // Some editors start a file with a byte order mark.
+        let wgsl = wgsl.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(wgsl);
         Self(Arc::new(Source { name, wgsl, checked: OnceLock::new() }))
     }
 

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use image::codecs::hdr::HdrDecoder;
-use image::{DynamicImage, ImageDecoder, Rgb32FImage};
+use image::{DynamicImage, ImageDecoder, ImageError, Rgb32FImage};
 
 use super::budget::Budget;
 use super::file_kind;
@@ -21,7 +21,13 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Rgb32FImage, Fault> {
     }
     let budget = Budget::default();
     budget.count_input(bytes.len());
-    let decoder = HdrDecoder::new_nonstrict(Cursor::new(bytes)).map_err(broken)?;
+    let decoder = HdrDecoder::new_nonstrict(Cursor::new(bytes)).map_err(|error| match error {
+        ImageError::Unsupported(_) => Fault::new(
+            ModelErrorKind::Unsupported,
+            format_args!("{error}; save it as RGBE, with its top row first"),
+        ),
+        _ => broken(error),
+    })?;
     charge(&budget, decoder.dimensions(), size_of::<[f32; 3]>())?;
     Ok(DynamicImage::from_decoder(decoder).map_err(broken)?.into_rgb32f())
 }

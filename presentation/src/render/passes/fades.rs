@@ -3,8 +3,8 @@
 //!
 //! A figure must hide its own inside, so each layer is drawn twice: first its depth, and then the
 //! colour of whatever is nearest. With one layer, a figure that has nearly gone would also hide a
-//! nearly solid one behind it. So two layers are peeled: the nearest faded figure at each pixel, and
-//! the nearest of the others.
+//! nearly solid one behind it. So three layers are peeled: the nearest faded figure at each pixel,
+//! the nearest of the others that is mostly opaque, and the nearest faint one between those two.
 
 use wgpu::{LoadOp, TextureView};
 
@@ -28,7 +28,7 @@ pub(crate) fn record_front(
     recorder.draw_figures(&mut pass, CAMERA_VIEW, Variant::as_front_fade);
 }
 
-/// Blends both layers over the opaque surfaces. Returns a wgpu pass still open, so that the passes
+/// Blends the layers over the opaque surfaces. Returns a wgpu pass still open, so that the passes
 /// after this one can draw into it.
 ///
 /// The layers are sorted out in `layer_depth`, a copy of the frame's depth. Only figures that are
@@ -45,7 +45,7 @@ pub(crate) fn record<'a>(
         depth.texture().size(),
     );
     let mut pass = recorder.begin_scene_pass(encoder, layer_depth, None, false);
-    for layer in [FadeLayer::Behind, FadeLayer::Front] {
+    for layer in [FadeLayer::OpaqueBehind, FadeLayer::FaintBehind, FadeLayer::Front] {
         pass.set_bind_group(0, &groups.fade_layers[layer as usize], &[]);
         recorder.draw_figures(&mut pass, CAMERA_VIEW, Variant::as_fade_depth);
         recorder.draw_figures(&mut pass, CAMERA_VIEW, Variant::as_fade_color);

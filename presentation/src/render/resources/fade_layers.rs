@@ -11,9 +11,10 @@ pub(crate) const FRONT_FORMAT: TextureFormat = TextureFormat::Rg32Float;
 /// Which fragments of faded figures a draw keeps. The values are those of `fade.wgsl`.
 #[derive(Clone, Copy)]
 pub(crate) enum FadeLayer {
-    Behind = 0,
-    Front = 1,
-    MostlyOpaque = 2,
+    OpaqueBehind = 0,
+    FaintBehind = 1,
+    Front = 2,
+    MostlyOpaque = 3,
 }
 
 /// The nearest faded surface at each pixel, at one sample.
@@ -37,7 +38,7 @@ pub(crate) struct FadeLayers {
     /// This is there while the settings ask for smooth fades.
     pub front: Option<FrontFades>,
     /// Each buffer holds the value of one [`FadeLayer`].
-    pub selectors: [wgpu::Buffer; 3],
+    pub selectors: [wgpu::Buffer; 4],
 }
 
 impl FadeLayers {
@@ -45,7 +46,12 @@ impl FadeLayers {
         let selector = |layer: FadeLayer| {
             binding::buffer_with(gpu, "fade layer", &[layer as u32; 4], wgpu::BufferUsages::UNIFORM)
         };
-        let layers = [FadeLayer::Behind, FadeLayer::Front, FadeLayer::MostlyOpaque];
+        let layers = [
+            FadeLayer::OpaqueBehind,
+            FadeLayer::FaintBehind,
+            FadeLayer::Front,
+            FadeLayer::MostlyOpaque,
+        ];
         Self { front: None, selectors: layers.map(selector) }
     }
 

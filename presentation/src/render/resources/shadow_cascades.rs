@@ -29,6 +29,8 @@ const ORTHOGRAPHIC_WIDTHS: [f32; CASCADES] = [1.0, 2.0, 5.0, f32::INFINITY];
 const HEADROOM_SHARE: f32 = 0.2;
 /// A flattened cascade is at most this many times narrower than it is wide.
 const MAX_STRETCH: f32 = 8.0;
+/// With soft shadows, a cascade gives way to the next over this outer share of its width.
+const BLEND_SHARE: f32 = 0.2;
 /// Casters are looked for at most this many metres towards the sun.
 const MAX_DEPTH_RANGE: f32 = 1e9;
 
@@ -69,14 +71,14 @@ impl ShadowRange {
 }
 
 /// Writes the cascades to `frame`. They are fitted to the figures `in_range`, and `all` figures can
-/// cast into them. `size` is the picture's size in pixels. If it `flattens`, a low sun's cascades are
-/// narrowed to the crowd's height.
+/// cast into them. `size` is the picture's size in pixels. If it `is_soft`, the cascades blend, and
+/// a low sun's are narrowed to the crowd's height.
 pub(crate) fn fit(
     frame: &mut FrameUniforms,
     in_range: CrowdBounds,
     all: CrowdBounds,
     size: [u32; 2],
-    flattens: bool,
+    is_soft: bool,
 ) {
     let (eye, to_sun) = (Vec3::from(frame.eye), Vec3::from(frame.to_sun));
     let [crowd, casters] = [in_range, all].map(|bounds| {
@@ -102,14 +104,14 @@ pub(crate) fn fit(
     let depth = to_sun.extend(-lowest) / rounded_up(range.min(MAX_DEPTH_RANGE), 1.0);
     let (right, _) = to_sun.any_orthonormal_pair();
     // Only a cascade whose x is level can be flattened.
-    let right = if flattens { Vec3::Y.cross(to_sun).normalize_or(right) } else { right };
+    let right = if is_soft { Vec3::Y.cross(to_sun).normalize_or(right) } else { right };
     let up = to_sun.cross(right);
     frame.sun_from_offset = [right.extend(0.0), up.extend(0.0), depth].map(Into::into);
     for (index, sphere) in spheres.into_iter().enumerate() {
         let sphere = if sphere.radius < crowd.radius { sphere } else { crowd };
         let half = rounded_up(1.02 * sphere.radius, 3.0);
         let texel = 2.0 * half / frame.cascade_texels;
-        let (centre, stretch) = match flattens {
+        let (centre, stretch) = match is_soft {
             true => flattened(sphere, in_range, eye, to_sun, index + 1 == CASCADES),
             false => (sphere.centre, 1.0),
         };
@@ -119,6 +121,7 @@ pub(crate) fn fit(
         frame.cascade_stretch[index] = stretch;
     }
     frame.views = VIEWS as u32;
+    frame.cascade_blend = if is_soft { BLEND_SHARE } else { 0.0 };
     (frame.lowest_origin, frame.largest_radius) = (all.min.y - eye.y, all.radius);
 }
 
