@@ -69,6 +69,36 @@ struct ValueBinding {
     read: Shared<ReadValues>,
 }
 
+/// Gives `write` each linked entity's slot and value. A sparse value is read before the link, which
+/// most entities then do not need.
+#[inline]
+fn for_each_value<T: Component, V>(
+    world: &World,
+    links: &Cleanups<Link>,
+    value: &impl Fn(&World, Entity, &T) -> Option<V>,
+    is_sparse: bool,
+    mut write: impl FnMut(usize, V),
+) {
+    let query = world.query::<(Entity, &T)>();
+    if is_sparse {
+        query.for_each(|(entity, own)| {
+            if let Some(value) = value(world, entity, own)
+                && let Some(link) = links.get(entity)
+            {
+                write(link.slot().index(), value);
+            }
+        });
+    } else {
+        query.for_each(|(entity, own)| {
+            if let Some(link) = links.get(entity)
+                && let Some(value) = value(world, entity, own)
+            {
+                write(link.slot().index(), value);
+            }
+        });
+    }
+}
+
 /// A capturer's bindings. A clone shares their functions.
 #[derive(Clone, Default)]
 pub(crate) struct Bindings {
@@ -89,24 +119,20 @@ impl Bindings {
         &self.names
     }
 
-    /// Adds a binding, in place of any of the same name and component.
+    /// Adds a binding, in place of any of the same name and component. It `is_sparse` if it may
+    /// give no value for most entities.
     pub(super) fn bind<T: Component>(
         &mut self,
         name: Name,
         value: impl Fn(&World, Entity, &T) -> Option<f32> + Send + 'static,
+        is_sparse: bool,
     ) {
         let read = move |world: &World,
                          links: &Cleanups<Link>,
                          columns: &mut [(Name, Vec<f32>)],
                          at: &[usize]| {
             let column = &mut columns[at[0]].1[..];
-            world.query::<(Entity, &T)>().for_each(|(entity, own)| {
-                if let Some(link) = links.get(entity)
-                    && let Some(value) = value(world, entity, own)
-                {
-                    column[link.slot().index()] = value;
-                }
-            });
+            for_each_value(world, links, &value, is_sparse, |slot, value| column[slot] = value);
         };
         self.set_value(&[name], TypeId::of::<T>(), Arc::new(Mutex::new(read)));
     }
@@ -116,18 +142,15 @@ impl Bindings {
         &mut self,
         names: [Name; 3],
         vector: impl Fn(&World, Entity, &T) -> Option<Vec3> + Send + 'static,
+        is_sparse: bool,
     ) {
         let read = move |world: &World,
                          links: &Cleanups<Link>,
                          columns: &mut [(Name, Vec<f32>)],
                          at: &[usize]| {
             let Ok([x, y, z]) = columns.get_disjoint_mut([at[0], at[1], at[2]]) else { return };
-            world.query::<(Entity, &T)>().for_each(|(entity, own)| {
-                if let Some(slot) = links.get(entity).map(|link| link.slot().index())
-                    && let Some(vector) = vector(world, entity, own)
-                {
-                    [x.1[slot], y.1[slot], z.1[slot]] = vector.to_array();
-                }
+            for_each_value(world, links, &vector, is_sparse, |slot, vector| {
+                [x.1[slot], y.1[slot], z.1[slot]] = vector.to_array();
             });
         };
         self.set_value(&names, TypeId::of::<T>(), Arc::new(Mutex::new(read)));

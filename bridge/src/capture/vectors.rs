@@ -19,7 +19,7 @@ impl Capturer {
         name: &str,
         vector: impl Fn(&T) -> Vec3 + Send + 'static,
     ) {
-        self.bind_vector_with(name, move |_, _, own| Some(vector(own)));
+        self.bindings.bind_vector(component_names(name), move |_, _, own| Some(vector(own)), false);
     }
 
     /// Does what [`bind_vector`](Self::bind_vector) does, with a function that can also read the rest
@@ -29,7 +29,7 @@ impl Capturer {
         name: &str,
         vector: impl Fn(&World, Entity, &T) -> Option<Vec3> + Send + 'static,
     ) {
-        self.bindings.bind_vector(component_names(name), vector);
+        self.bindings.bind_vector(component_names(name), vector, true);
     }
 }
 
@@ -73,7 +73,7 @@ impl<'a> VectorColumns<'a> {
     /// Gives a slot's vector, unless it has none or that is not finite.
     #[inline]
     pub fn get(self, slot: Slot) -> Option<Vec3> {
-        let [x, y, z] = self.0.map(|column| column.get(slot.index()).copied());
-        Some(Vec3::new(x?, y?, z?)).filter(|vector| vector.is_finite())
+        let at = |axis: usize| self.0[axis].get(slot.index()).copied().filter(|it| it.is_finite());
+        Some(Vec3::new(at(0)?, at(1)?, at(2)?))
     }
 }

@@ -64,7 +64,7 @@ impl Capturer {
         name: impl Into<Name>,
         value: impl Fn(&T) -> f32 + Send + 'static,
     ) {
-        self.bindings.bind(name.into(), move |_, _, own| Some(value(own)));
+        self.bindings.bind(name.into(), move |_, _, own| Some(value(own)), false);
     }
 
     /// Does what [`bind`](Self::bind) does, with a function that can also read the entity's other
@@ -74,7 +74,7 @@ impl Capturer {
         name: impl Into<Name>,
         value: impl Fn(&World, Entity, &T) -> Option<f32> + Send + 'static,
     ) {
-        self.bindings.bind(name.into(), value);
+        self.bindings.bind(name.into(), value, true);
     }
 
     /// Places entities by a component of your own, such as a 2D or fixed-point position, in place

@@ -7,8 +7,10 @@ use throng_battle::{Ai, Arrow, Weapon, WeaponKind};
 
 use super::hills;
 
-/// An archer takes aim this many ticks before his bow is ready again.
+/// An archer takes aim this many ticks before his bow is ready again, and corrects that this many
+/// before the arrow leaves.
 const AIMING_TICKS: u8 = 20;
+const CORRECTING_TICKS: u8 = 10;
 /// Arrows follow the ground's slope, which is measured over this many metres.
 const SLOPE_SPAN: f32 = 2.0;
 
@@ -28,8 +30,7 @@ pub fn bind(capturer: &mut Capturer, half_extent: Vec2) {
         })
     });
     capturer.bind_vector_with("shot", move |world, archer, weapon: &Weapon| {
-        // He takes aim once, and corrects that as he starts to shoot.
-        let is_aiming = weapon.cooldown == AIMING_TICKS || weapon.windup > 0;
+        let is_aiming = weapon.cooldown == AIMING_TICKS || weapon.windup == CORRECTING_TICKS;
         (weapon.kind == WeaponKind::Bow && is_aiming).then_some(())?;
         let place = |entity| world.get::<Transform>(entity).map(|it| it.translation);
         Some(direction_of_shot(half_extent, place(archer)?, place(enemy_of(world, archer)?)?))

@@ -94,8 +94,7 @@ impl Animations {
     ) {
         let first =
             |animator: &CompiledAnimator| animator.vectors.iter().position(|it| it.name == name);
-        self.for_each_figure(slot_of_row, time, first, |figure, first, slot| {
-            let Some(value) = value(slot) else { return };
+        self.for_each_figure(slot_of_row, time, first, value, |figure, first, slot, value| {
             let (vectors, node) = (&figure.animator.vectors, || node(slot));
             figure.set_vector(&vectors[first], value, node);
             for vector in vectors[first + 1..].iter().filter(|it| it.name == name) {
@@ -115,8 +114,8 @@ impl Animations {
     ) {
         let position =
             |animator: &CompiledAnimator| animator.parameter_positions.get(name).copied();
-        self.for_each_figure(slot_of_row, time, position, |figure, parameter, slot| {
-            value(slot).inspect(|&value| figure.show_parameter(parameter, value));
+        self.for_each_figure(slot_of_row, time, position, value, |figure, parameter, _, value| {
+            figure.show_parameter(parameter, value);
         });
     }
 
@@ -131,21 +130,21 @@ impl Animations {
     ) {
         let first =
             |animator: &CompiledAnimator| animator.vectors.iter().position(|it| it.name == name);
-        self.for_each_figure(slot_of_row, time, first, |figure, first, slot| {
-            let Some(ends) = ends(slot) else { return };
+        self.for_each_figure(slot_of_row, time, first, ends, |figure, first, slot, ends| {
             for vector in figure.animator.vectors[first..].iter().filter(|it| it.name == name) {
                 figure.show_vector(vector, ends, fraction, || node(slot));
             }
         });
     }
 
-    /// Visits each figure that has a slot and for whose animator `position` gives an index.
-    fn for_each_figure(
+    /// Visits each figure whose slot has a `value` and for whose animator `position` gives an index.
+    fn for_each_figure<T>(
         &mut self,
         slot_of_row: &[Slot],
         time: f64,
         position: impl Fn(&CompiledAnimator) -> Option<usize>,
-        visit: impl Fn(&mut FigureCommands<'_>, usize, Slot) + Sync + Send,
+        value: impl Fn(Slot) -> Option<T> + Sync + Send,
+        visit: impl Fn(&mut FigureCommands<'_>, usize, Slot, T) + Sync + Send,
     ) {
         self.stamp_chunks();
         let Self { animators, chunks, parameter_of_animator: positions, .. } = self;
@@ -160,10 +159,17 @@ impl Animations {
         let work = chunks.iter_mut().zip(slot_of_row.chunks(CHUNK));
         for_each_chunk(slot_of_row.len(), work, |(chunk, slots)| {
             for (index, &slot) in slots.iter().enumerate().take(chunk.records.len()) {
+                // A value is much cheaper to read than a record.
+                let Some(value) = value(slot) else { continue };
                 let animator = chunk.records[index].animator;
                 if let Some(&Some(position)) = positions.get(animator as usize) {
                     let animator = animators.get(animator);
-                    visit(&mut FigureCommands { chunk, index, animator, time }, position, slot);
+                    visit(
+                        &mut FigureCommands { chunk, index, animator, time },
+                        position,
+                        slot,
+                        value,
+                    );
                 }
             }
         });
@@ -185,7 +191,8 @@ fn set_parameter_in_chunk<'a>(
     for (first, slots) in (0..).step_by(BLOCK).zip(slots[..count].chunks(BLOCK)) {
         let figures = chunk.parameters[parameter][first..].iter().zip(slots);
         let changed = mask_of(figures.map(|(current, slot)| {
-            (slot.index() <= last) & (values[last.min(slot.index())] != current.to)
+            let value = values[last.min(slot.index())];
+            (slot.index() <= last) & (value != current.to) & !value.is_nan()
         }));
         for bit in bits(changed) {
             let index = first + bit;

@@ -53,7 +53,7 @@ impl GpuPlayhead {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct GpuMixStep {
-    /// From the lowest bit, this packs the kind, `FIRST`, `LAST` and the figure's row in its page.
+    /// From the lowest bit, this packs the kind, `FIRST`, `LAST`, the figure's row in its page and `PLANTED`.
     pub header: u32,
     /// What these two mean depends on the kind, and `playback.wgsl` names them.
     pub source: u32,
@@ -74,6 +74,8 @@ impl GpuMixStep {
     const FIRST: u32 = 8;
     const LAST: u32 = 16;
     const ROW_SHIFT: u32 = 5;
+    /// On a last step, this stands for a further step that plants the feet wholly, as most are.
+    const PLANTED: u32 = 1 << 30;
 
     #[inline]
     fn new<const N: usize>(kind: u32, source: u32, given: [f32; N]) -> Self {
@@ -216,11 +218,19 @@ impl<'a> MixEncoder<'a> {
     }
 
     /// Adds the constraints that have any weight.
-    #[inline(never)]
+    #[inline]
     fn push_constraints(&mut self, index: usize, animator: &CompiledAnimator) {
         for (aim, inputs) in (0..).zip(&animator.constraints) {
             let SmoothedParameter { from, to, since } = self.chunk.parameters[inputs.weight][index];
-            if to == 0.0 && (from == 0.0 || (self.now - since) as f32 * inputs.rate > 1.0) {
+            let is_steady = from == to || (self.now - since) as f32 * inputs.rate > 1.0;
+            if is_steady && to == 0.0 {
+                continue;
+            }
+            if is_steady && to == 1.0 && inputs.target.is_none() {
+                self.steps
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.header |= GpuMixStep::PLANTED);
                 continue;
             }
             let weight = [from, to, (since - self.epoch) as f32, inputs.rate];

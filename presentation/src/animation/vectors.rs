@@ -54,8 +54,10 @@ impl Target {
 }
 
 impl AnimationChunk {
+    #[inline]
     pub(super) fn components(&self, index: usize, first: usize) -> [SmoothedParameter; 3] {
-        [0, 1, 2].map(|axis| self.parameters[first + axis][index])
+        let at = |axis: usize| self.parameters[first + axis][index];
+        [at(0), at(1), at(2)]
     }
 
     /// Gives a constraint's target at a time.

@@ -134,11 +134,13 @@ impl InstanceTable {
     #[cfg(feature = "render")]
     #[inline]
     pub fn origin_and_height(&self, row: u32) -> (glam::Vec3, f32) {
-        if self.terrain.is_none() {
-            return self.transforms.origin_and_height(row);
+        let (origin, height) = self.transforms.origin_and_height(row);
+        let Some(terrain) = &self.terrain else { return (origin, height) };
+        let footing = self.style(row).footing;
+        if footing.in_effect() == crate::terrain::footing::Footing::Tilt {
+            return (self.placement(row).translation, height);
         }
-        let placement = self.placement(row);
-        (placement.translation, placement.scale.y.abs())
+        (origin.with_y(terrain.lift(origin.y, terrain.height(origin.x, origin.z), footing)), height)
     }
 
     /// Gives a box that holds a row's origin until the ticks change, and its largest scale in that

@@ -106,7 +106,7 @@ impl Transforms {
     }
 
     /// Gives the transforms between which a row is, if it follows a slot that has them.
-    #[inline]
+    #[inline(always)]
     fn ends(&self, row: usize) -> Option<[&PackedTransform; 2]> {
         if self.blocks[row / BLOCK].following & 1 << (row % BLOCK) == 0 {
             return None;

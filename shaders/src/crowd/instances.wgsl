@@ -104,18 +104,21 @@ fn unpack_pose_key(word: u32) -> PoseKey {
 
 // A blend is the set of tracks that pose one figure.
 struct Blend {
-    single: Track,
+    // The first `stored` tracks are in `tracks`, from `first`. If it counts one more, that is `last`.
+    last: Track,
     first: u32,
+    stored: u32,
     count: u32,
     time_step: u32,
 }
 
 fn blend_of(row: u32, time_step: u32) -> Blend {
     let pose = poses[row];
-    let mixed = pose.x >= MIXED;
-    let first = select(NONE, pose.y, mixed);
-    let single = Track(pose.x, bitcast<f32>(pose.y), NONE);
-    return Blend(single, first, select(1u, pose.x - MIXED, mixed), time_step);
+    if pose.x >= MIXED {
+        let stored = pose.x % PLANTED;
+        return Blend(Track(FEET, 1.0, FEET_TIME_STEP), pose.y, stored, stored + (pose.x - MIXED) / PLANTED, time_step);
+    }
+    return Blend(Track(pose.x, bitcast<f32>(pose.y), NONE), NONE, 0u, 1u, time_step);
 }
 
 // Returns the clip with the most weight in a blend, as a blend of its own.
@@ -124,13 +127,13 @@ fn heaviest_clip(blend: Blend) -> Blend {
         return blend;
     }
     var heaviest = tracks[blend.first];
-    for (var index = 1u; index < blend.count; index++) {
+    for (var index = 1u; index < blend.stored; index++) {
         let track = tracks[blend.first + index];
         if track.source < MORPH && (track.weights & 0xffffu) > (heaviest.weights & 0xffffu) {
             heaviest = track;
         }
     }
-    return Blend(Track(heaviest.source, heaviest.value, NONE), NONE, 1u, blend.time_step);
+    return Blend(Track(heaviest.source, heaviest.value, NONE), NONE, 0u, 1u, blend.time_step);
 }
 
 // Returns the blend that a row is posed by at any time step, the last resort included.
@@ -145,8 +148,8 @@ fn reduced_blend_of(row: u32, time_step: u32) -> Blend {
 // Returns a track quantised to the blend's time step, so that far figures come to share a pose.
 // Time rounds up, which keeps both ends of a clip exact.
 fn track_of(blend: Blend, index: u32) -> Track {
-    var track = blend.single;
-    if blend.first != NONE {
+    var track = blend.last;
+    if index < blend.stored {
         track = tracks[blend.first + index];
     }
     if track.source >= FEET {

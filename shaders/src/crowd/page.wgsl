@@ -5,6 +5,8 @@
 const REST = 0x7fffffffu;
 // A pose is a clip and the bits of its time, or `MIXED` plus a number of tracks and the first of them.
 const MIXED = 0x80000000u;
+// This is added to a mixed pose whose feet are wholly planted, and stands for a last track that says so.
+const PLANTED = 0x40000000u;
 // A track whose source is `MORPH` plus an index sets that morph's weight.
 const MORPH = 0x80000000u;
 // A track whose source is `ADDITIVE` plus a clip's index adds that clip's change from its first pose.
@@ -13,6 +15,10 @@ const ADDITIVE = 0xa0000000u;
 // it shows. That of an aim is `AIM` plus its index, and three more follow with its target's coordinates.
 const FEET = 0xc0000000u;
 const AIM = 0xc0000001u;
+// An aim shows on a figure whose radius is over 2 pixels, and planted feet on one of over 4. On a
+// smaller one they would move nothing by more than about a pixel.
+const AIM_TIME_STEP = 5u;
+const FEET_TIME_STEP = 6u;
 
 struct Page {
     first_row: u32,

@@ -16,10 +16,6 @@ const TARGET_STEP = 7u;
 const FIRST_STEP = 8u;
 const LAST_STEP = 16u;
 const ROW_SHIFT = 5u;
-// An aim shows on a figure whose radius is over 2 pixels, and planted feet on one of over 4. On a
-// smaller one they would move nothing by more than about a pixel.
-const AIM_TIME_STEP = 5u;
-const FEET_TIME_STEP = 6u;
 
 struct GpuPlayhead {
     source: u32,
@@ -184,6 +180,7 @@ fn play_mixes(@builtin(global_invocation_id) id: vec3u) {
     var remaining = vec2f(1.0);
     var weights = remaining;
     var added = 0u;
+    var planted = 0u;
     for (var index = id.x; index < page.mix_steps; index++) {
         let step = mix_steps[index];
         switch step.header & KIND_MASK {
@@ -218,10 +215,11 @@ fn play_mixes(@builtin(global_invocation_id) id: vec3u) {
             }
         }
         if (step.header & LAST_STEP) != 0u {
+            planted = step.header & PLANTED;
             break;
         }
     }
     let only = vec2u(tracks[first].source, bitcast<u32>(tracks[first].value));
-    let mixed = vec2u(MIXED + next - first, first);
-    poses[mix_steps[id.x].header >> ROW_SHIFT] = select(mixed, only, next - first == 1u);
+    let mixed = vec2u(MIXED + planted + next - first, first);
+    poses[(mix_steps[id.x].header % PLANTED) >> ROW_SHIFT] = select(mixed, only, planted + next - first == 1u);
 }

@@ -11,6 +11,7 @@ use throng_presentation::{NodeId, Placement, Scene};
 
 use super::body::Body;
 use super::flight::Flight;
+use super::paths::{MovingPaths, Path};
 use super::resting::{Floor, RestingPose};
 use crate::prefab::compiled::CompiledPrefab;
 use crate::prefab::variety::hash_to_unit;
@@ -24,8 +25,6 @@ const TURNING_LIMITS: [f32; 2] = [0.3, 0.8];
 const MIN_TURNING_SPEED: f32 = 0.5;
 /// A dropped thing is tossed aside at between these speeds, and up at the second, in metres a second.
 const TOSS_SPEEDS: [f32; 2] = [0.5, 1.4];
-/// A rider's body goes from its mount's pose to its own path in this many seconds.
-const UNSEATING_SECONDS: f32 = 0.3;
 
 #[derive(Debug)]
 struct Fall {
@@ -35,40 +34,14 @@ struct Fall {
     /// This is where it died, and its [`Floor::base`].
     start: Placement,
     base: f32,
-    in_saddle: Option<Placement>,
     /// A body that only drops things has none.
-    flight: Option<Flight>,
-    has_released: bool,
-    /// Their flights start at the exit's release.
-    dropped: SmallVec<[(NodeId, Flight); 2]>,
+    own: Option<Path>,
+    dropped: SmallVec<[Path; 2]>,
 }
 
 impl Fall {
-    /// Places the body and its things as they are at the writer's time, and `depth` metres lower.
-    /// Returns whether they will move again.
-    fn place(
-        &self,
-        writer: &mut SceneWriter<'_>,
-        body: NodeId,
-        release: f32,
-        ground: &Ground,
-        depth: f32,
-    ) -> bool {
-        let age = (writer.effective_time() - self.death_time) as f32;
-        let own = self.flight.iter().map(|flight| (body, flight, age));
-        let dropped = self.dropped.iter().map(|(node, flight)| (*node, flight, age - release));
-        own.chain(dropped).fold(false, |moves, (node, flight, age)| {
-            let mut placement = flight.at(age, Floor { scene: writer, ground, base: self.base });
-            placement.translation.y -= depth;
-            if let Some(saddle) = self.in_saddle.filter(|_| node == body) {
-                let left = 1.0 - (age / UNSEATING_SECONDS).clamp(0.0, 1.0);
-                let turn = saddle.rotation * self.start.rotation.inverse();
-                placement.translation += (saddle.translation - self.start.translation) * left;
-                placement.rotation = Quat::IDENTITY.slerp(turn, left) * placement.rotation;
-            }
-            Row::of(writer, node).into_iter().for_each(|row| writer.place(row, placement));
-            moves || age < flight.duration()
-        })
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.own.iter().chain(&self.dropped)
     }
 
     /// Takes the things off the body, and starts their flights.
@@ -80,9 +53,9 @@ impl Fall {
             .iter()
             .for_each(|drops| drops.release(scene, body, |thing| things.push(thing)));
         let floor = Floor { scene, ground, base: self.base };
-        let holder = self.flight.map_or(self.start, |flight| flight.at(exit.fall.release, floor));
-        let carried =
-            self.flight.map_or(Vec3::ZERO, |flight| flight.velocity_at(exit.fall.release));
+        let flight = self.own.map(|path| path.flight);
+        let holder = flight.map_or(self.start, |flight| flight.at(exit.fall.release, floor));
+        let carried = flight.map_or(Vec3::ZERO, |flight| flight.velocity_at(exit.fall.release));
         for (salt, thing) in (0..).step_by(3).zip(things) {
             let [turn, speed, spin] = [0, 1, 2].map(|it| hash_to_unit(self.id, 100 + salt + it));
             let start = holder.then(&thing.placement);
@@ -92,7 +65,13 @@ impl Fall {
                 * (least + (most - least) * speed);
             let velocity = 0.7 * carried + Vec3::new(toss.x, most, toss.y);
             let pose = lying_flat(&start, thing.bounds, 0.3 * TAU * (spin - 0.5));
-            self.dropped.push((thing.node, Flight::new(start, velocity, pose, 0.2, floor)));
+            self.dropped.push(Path {
+                node: thing.node,
+                start_time: self.death_time + f64::from(exit.fall.release),
+                flight: Flight::new(start, velocity, pose, 0.2, floor),
+                base: self.base,
+                offset: None,
+            });
         }
     }
 }
@@ -101,7 +80,9 @@ impl Fall {
 #[derive(Debug, Default)]
 pub(super) struct Falls {
     by_body: HashMap<NodeId, Fall>,
-    moving: Vec<NodeId>,
+    moving: MovingPaths,
+    /// These bodies are yet to drop their things, at these times.
+    holding: Vec<(NodeId, f64)>,
 }
 
 impl Falls {
@@ -130,19 +111,19 @@ impl Falls {
                 Floor { scene, ground, base: body.floor },
             )
         });
-        let fall = Fall {
-            id: body.id,
-            exit: body.exit,
-            death_time: body.time,
-            start: body.placement,
-            base: body.floor,
-            in_saddle: body.in_saddle,
-            flight,
-            has_released: exit.fall.drops.is_none(),
-            dropped: SmallVec::new(),
-        };
+        let start = body.placement;
+        let offset = body.in_saddle.map(|saddle| {
+            (saddle.translation - start.translation, saddle.rotation * start.rotation.inverse())
+        });
+        let (id, death_time, base) = (body.id, body.time, body.floor);
+        let own = flight.map(|flight| Path { node, start_time: death_time, flight, base, offset });
+        own.into_iter().for_each(|path| self.moving.push(path));
+        if exit.fall.drops.is_some() {
+            self.holding.push((node, death_time + f64::from(exit.fall.release)));
+        }
+        let fall =
+            Fall { id, exit: body.exit, death_time, start, base, own, dropped: SmallVec::new() };
         self.by_body.insert(node, fall);
-        self.moving.push(node);
     }
 
     /// Brings all that is on the move to the writer's time.
@@ -152,18 +133,14 @@ impl Falls {
         prefab: &CompiledPrefab,
         ground: &Ground,
     ) {
-        self.moving.retain(|&node| {
-            let Some(fall) = self.by_body.get_mut(&node) else { return false };
-            let release = prefab.exit(fall.exit).fall.release;
-            if !fall.has_released && writer.effective_time() >= fall.death_time + f64::from(release)
-            {
-                fall.has_released = true;
-                Row::of(writer, node)
-                    .into_iter()
-                    .for_each(|it| fall.release(writer, it, prefab, ground));
+        let time = writer.effective_time();
+        for (node, _) in self.holding.extract_if(.., |&mut (_, release)| release <= time) {
+            if let Some((fall, row)) = self.by_body.get_mut(&node).zip(Row::of(writer, node)) {
+                fall.release(writer, row, prefab, ground);
+                fall.dropped.iter().for_each(|&path| self.moving.push(path));
             }
-            fall.place(writer, node, release, ground, 0.0) || !fall.has_released
-        });
+        }
+        self.moving.advance(writer, ground);
     }
 
     /// Lowers a body that falls, and what it has dropped, by `depth`. Returns whether it moved the body.
@@ -171,19 +148,22 @@ impl Falls {
         &self,
         writer: &mut SceneWriter<'_>,
         body: NodeId,
-        prefab: &CompiledPrefab,
         ground: &Ground,
         depth: f32,
     ) -> bool {
         self.by_body.get(&body).is_some_and(|fall| {
-            fall.place(writer, body, prefab.exit(fall.exit).fall.release, ground, depth);
-            fall.flight.is_some()
+            for path in fall.paths() {
+                let mut placement = path.at(writer.effective_time(), writer, ground);
+                placement.translation.y -= depth;
+                Row::of(writer, path.node).into_iter().for_each(|row| writer.place(row, placement));
+            }
+            fall.own.is_some()
         })
     }
 
     /// Lists the nodes of what a body has dropped.
     pub fn dropped_by(&self, body: NodeId) -> impl Iterator<Item = NodeId> {
-        self.by_body.get(&body).into_iter().flat_map(|fall| &fall.dropped).map(|it| it.0)
+        self.by_body.get(&body).into_iter().flat_map(|fall| &fall.dropped).map(|path| path.node)
     }
 
     /// Forgets a body, and destroys what it has dropped.
@@ -197,14 +177,12 @@ impl Falls {
     /// Lays everything on the ground again, after that has changed.
     pub fn refit(&mut self, scene: &Scene, ground: &Ground) {
         self.moving.clear();
-        for (&node, fall) in &mut self.by_body {
-            let flights = fall.flight.iter_mut().chain(fall.dropped.iter_mut().map(|it| &mut it.1));
-            flights
-                .for_each(|flight| flight.fit_to_slope(Floor { scene, ground, base: fall.base }));
-            self.moving.push(node);
+        for fall in self.by_body.values_mut() {
+            for path in fall.own.iter_mut().chain(&mut fall.dropped) {
+                path.flight.fit_to_slope(Floor { scene, ground, base: path.base });
+                self.moving.push(*path);
+            }
         }
-        // The order decides which rows dropped things get, and must not depend on the hasher's seed.
-        self.moving.sort_unstable();
     }
 
     /// Gives back the memory that this many bodies do not need.
@@ -212,7 +190,8 @@ impl Falls {
         if is_oversized(self.by_body.capacity(), needed) {
             self.by_body.shrink_to(needed);
         }
-        trim(&mut self.moving, needed);
+        self.moving.trim(needed);
+        trim(&mut self.holding, needed);
     }
 }
 

@@ -90,6 +90,7 @@ impl Flight {
     }
 
     /// Gives where it is, this many seconds after the start.
+    #[inline]
     pub fn at(&self, age: f32, floor: Floor<'_>) -> Placement {
         let turned = eased(age / self.turning);
         let mut pivot = self.in_air(age.clamp(0.0, self.landing));
@@ -102,7 +103,7 @@ impl Flight {
                 Vec3::new(at.x, floor.height(at) + self.level.clearance + self.gap * left, at.y);
         }
         pivot.y += (self.rest_height - self.level.clearance) * turned;
-        let rotation = self.start.rotation.slerp(self.rest_rotation, turned);
+        let rotation = self.start.rotation.lerp(self.rest_rotation, turned);
         Placement { translation: pivot - rotation * self.level.pivot, rotation, ..self.start }
     }
 

@@ -5,6 +5,7 @@ pub(super) mod body;
 mod falls;
 mod flight;
 pub(super) mod free_dead_nodes;
+mod paths;
 mod resting;
 pub(super) mod saved;
 

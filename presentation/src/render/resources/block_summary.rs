@@ -3,7 +3,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::instances::blocks::{BLOCK, bits};
+use crate::instances::blocks::{BLOCK, CHUNK, bits, for_each_chunk};
 use crate::instances::layout::Style;
 use crate::instances::table::InstanceTable;
 use crate::instances::transforms::Between;
@@ -123,15 +123,19 @@ impl BlockSummary {
     /// radius at a scale of 1.
     pub fn bounds(&mut self, rows: &InstanceTable, radii: &[f32]) -> Option<CrowdBounds> {
         self.bounds.resize(self.blocks.len(), CrowdBounds::EMPTY);
-        let blocks = self.blocks.iter_mut().zip(&mut self.bounds).enumerate();
-        let block_bounds = blocks.map(|(index, (block, bounds))| {
-            if !std::mem::replace(&mut block.has_bounds, true) {
-                *bounds =
-                    figure_bounds(rows, radii, index).fold(CrowdBounds::EMPTY, CrowdBounds::union);
+        let stale = self.blocks.iter().filter(|block| !block.has_bounds).count();
+        let chunks =
+            self.blocks.chunks_mut(CHUNK / BLOCK).zip(self.bounds.chunks_mut(CHUNK / BLOCK));
+        let chunks = (0..).step_by(CHUNK / BLOCK).zip(chunks);
+        for_each_chunk(stale * BLOCK, chunks, |(first, (blocks, bounds))| {
+            for (index, (block, bounds)) in (first..).zip(blocks.iter_mut().zip(bounds)) {
+                if !std::mem::replace(&mut block.has_bounds, true) {
+                    *bounds = figure_bounds(rows, radii, index)
+                        .fold(CrowdBounds::EMPTY, CrowdBounds::union);
+                }
             }
-            *bounds
         });
-        Some(block_bounds.fold(CrowdBounds::EMPTY, CrowdBounds::union))
+        Some(self.bounds.iter().copied().fold(CrowdBounds::EMPTY, CrowdBounds::union))
             .filter(|bounds| bounds.radius > 0.0)
     }
 
