@@ -146,7 +146,7 @@ impl InstanceTable {
     /// Gives a box that holds a row's origin until the ticks change, and its largest scale in that
     /// time. It allows for any height of the terrain, which is cheaper than reading that.
     #[cfg(feature = "render")]
-    #[inline]
+    #[inline(always)]
     pub fn swept(&self, row: usize) -> ([glam::Vec3; 2], f32) {
         let ([mut min, mut max], scale) = self.transforms.swept(row);
         if let Some(terrain) = &self.terrain {

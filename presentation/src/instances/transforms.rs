@@ -319,6 +319,12 @@ impl Transforms {
         (origin, size + (to.scale.abs() - size) * fraction)
     }
 
+    /// Gives a bit for each row of a block that follows a slot.
+    #[inline]
+    pub fn following(&self, block: usize) -> u64 {
+        self.blocks[block].following
+    }
+
     /// Gives the box that holds a row's origin until the ticks change, and its largest scale in that time.
     #[inline]
     pub fn swept(&self, row: usize) -> ([glam::Vec3; 2], f32) {
@@ -327,7 +333,10 @@ impl Transforms {
                 [from.translation.min(to.translation), from.translation.max(to.translation)],
                 from.scale.abs().max(to.scale.abs()),
             ),
-            None => ([self.own(row).translation; 2], self.own(row).scale.abs().max_element()),
+            None => {
+                let own = self.own(row);
+                ([own.translation; 2], own.scale.abs().max_element())
+            }
         }
     }
 }

@@ -192,7 +192,10 @@ fn figure_bounds(
     block: usize,
 ) -> impl Iterator<Item = CrowdBounds> {
     let styles = &rows.styles.values[block * BLOCK..][..BLOCK];
-    (block * BLOCK..).zip(styles).filter_map(move |(row, style)| {
+    // Taking the rows that follow entities apart from the others keeps the branches predictable.
+    let following = rows.transforms.following(block);
+    bits(following).chain(bits(!following)).filter_map(move |bit| {
+        let (row, style) = (block * BLOCK + bit, &styles[bit]);
         let radius = radii.get(style.outfit as usize).filter(|_| style.is_visible())?;
         let ([min, max], scale) = rows.swept(row);
         let radius = radius * scale;

@@ -81,9 +81,23 @@ impl Shapes {
             scene.point_above(row, above, bar.is_from_top) - view.eye
         };
         let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
+        // A terrain can bring a bar this much nearer. Most bars are too small even so, and need not read it.
+        let leeway = scene.terrain().map(|terrain| {
+            let [lowest, highest] = terrain.field.range;
+            lowest.abs().max(highest.abs()) * view.forward.y.abs()
+        });
+        let is_too_far = |row: u32, bar: &Bar, leeway: f32| {
+            let origin = scene.instances.transforms.origin_and_height(row).0;
+            let depth = (origin - view.eye).dot(view.forward) - leeway;
+            // The factor allows for the bar's own height above its node.
+            width_of(bar) < 0.8 * MIN_BAR_PIXELS * view.pixel_size_at(depth.max(0.0))
+        };
         let legible_in = |rows: &[u32], bars: &[Bar]| {
             let shown = mask_of(bars.iter().map(|bar| !bar.hidden_when_full | (bar.fill < 1.0)));
             bits(shown).fold(0, |mask, index| {
+                if leeway.is_some_and(|leeway| is_too_far(rows[index], &bars[index], leeway)) {
+                    return mask;
+                }
                 let depth = offset_of(rows[index], &bars[index]).dot(view.forward);
                 let is_wide = width_of(&bars[index]) >= MIN_BAR_PIXELS * view.pixel_size_at(depth);
                 mask | u64::from((depth > view.near) & is_wide) << index
