@@ -51,12 +51,12 @@ fn skirmish_in(feed: &mut Feed, ticks: u64) -> Vec<Capture> {
         feed.set(horse + 1, "knight", Transform::IDENTITY);
         feed.set_parent(horse + 1, Some(horse)).unwrap();
         feed.set_value(horse + 1, "color", (tick * 0x01_0305 % 0xff_ffff) as f32);
-        if tick % 4 == 0 && tick > 0 {
+        if tick.is_multiple_of(4) && tick > 0 {
             feed.throw(old + 1, vec3(2.0, 3.0, -1.0));
             feed.remove(old + 1, Removal::Died);
         }
         if tick > 2 {
-            feed.remove(old, if tick % 13 == 0 { Removal::Died } else { Removal::Left });
+            feed.remove(old, if tick.is_multiple_of(13) { Removal::Died } else { Removal::Left });
         }
         feed.finish()
     };

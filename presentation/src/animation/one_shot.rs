@@ -40,7 +40,8 @@ impl OneShot {
         Self { fade, ..self }
     }
 
-    /// Plays it on the second layer, which moves only the bones of [`Animator::layer`].
+    /// Plays it on the second layer, which moves only the bones of
+    /// [`Animator::layer`](crate::Animator::layer).
     pub fn layered(self) -> Self {
         Self { layered: true, ..self }
     }
