@@ -43,7 +43,7 @@ pub struct EffectFlags {
     /// Glossy surfaces reflect the sky
     #[arg(long, value_name = "SWITCH")]
     reflections: Option<Switch>,
-    /// Shadows have smooth edges
+    /// Shadows have smooth edges, as they always do with --smooth-fades
     #[arg(long, value_name = "SWITCH")]
     soft_shadows: Option<Switch>,
     /// Shadows end this far from the eye, and are sharper for it

@@ -68,7 +68,8 @@ impl Capturer {
     }
 
     /// Does what [`bind`](Self::bind) does, with a function that can also read the entity's other
-    /// components and the rest of the world. `None` leaves the value as it was.
+    /// components and the rest of the world. `None` leaves the value as it was. It may be called for
+    /// an entity that has a `T` but no `Visual` or `Transform`.
     pub fn bind_with<T: Component>(
         &mut self,
         name: impl Into<Name>,

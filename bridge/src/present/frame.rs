@@ -95,8 +95,8 @@ impl Bridge {
         let time = stamp.time.min(frame.seconds);
         if stamp.reset {
             self.reset(time);
-            self.return_bodies_after_reset(time);
         }
+        self.return_bodies_at(stamp, time);
         let Self { scene, timeline, companions, prefabs, exits, events, .. } = self;
         let writer = &mut SceneWriter::new(scene, time);
         let previous = timeline.shown_just_before(stamp);
@@ -181,6 +181,7 @@ impl Bridge {
             camera.forget_scene();
             prefabs.move_to(scene);
         }
+        exits.collect_destroyed(&mut SceneWriter::now(scene));
         companions.collect_destroyed(&mut SceneWriter::now(scene), |entry| {
             if is_live && prefabs.compiled(entry.prefab).is_some_and(|prefab| prefab.syncs_life()) {
                 inbox.backlog().request_despawn(entry.id, timeline.applied());

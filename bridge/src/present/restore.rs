@@ -10,11 +10,12 @@ use super::companions::lineage::Stance;
 
 use super::exits::body::Body;
 use super::exits::saved::{self, SavedBody};
+use crate::capture::stamp::Stamp;
 use crate::recording::death_log::{DeathReader, PastDeath};
 use crate::wire::WireError;
 
-/// Loaded bodies outlast the first reset that comes within this many seconds on the clock. A world
-/// that is restored with them takes some ticks to reach the picture.
+/// Loaded bodies outlast the first reset in this many seconds of the captures that come after the load.
+/// A world that is restored with them on another thread takes some ticks to be captured.
 const RESET_WINDOW: f64 = 1.0;
 
 /// Bodies that wait to be put in the scene.
@@ -23,15 +24,30 @@ pub(super) struct Returning {
     bodies: Vec<SavedBody>,
     /// Their times count from this time on the clock. With none, they count from when they return.
     origin: Option<f64>,
-    /// They were first shown at this time on the clock.
-    shown_at: Option<f64>,
+    is_shown: bool,
+    /// This many captures had come before the load and are still to be shown. The bodies outlast
+    /// any reset among them, which may or may not be that of their own world.
+    earlier_captures: usize,
+    /// This is the time of the first capture after those.
+    first_later_time: Option<f64>,
     has_met_reset: bool,
 }
 
 impl Returning {
     /// Makes bodies that return with the next reset. Their times are those of its clock.
     pub fn at_reset(bodies: Vec<SavedBody>) -> Self {
-        Self { bodies, origin: Some(0.0), shown_at: None, has_met_reset: false }
+        Self { origin: Some(0.0), ..Self::loaded(bodies, 0) }
+    }
+
+    fn loaded(bodies: Vec<SavedBody>, earlier_captures: usize) -> Self {
+        Self {
+            bodies,
+            origin: None,
+            is_shown: false,
+            earlier_captures,
+            first_later_time: None,
+            has_met_reset: false,
+        }
     }
 }
 
@@ -85,19 +101,25 @@ impl Bridge {
             }
         };
         let loaded = self.returning.as_ref().filter(|it| it.origin.is_none() && !it.has_met_reset);
-        if let Some(loaded) = loaded.filter(|loaded| loaded.shown_at.is_none()) {
-            return saved::encode(&loaded.bodies);
+        let mut replaced_captures = 0;
+        if let Some(loaded) = loaded.filter(|loaded| !loaded.is_shown) {
+            (bodies, replaced_captures) = (loaded.bodies.clone(), loaded.earlier_captures);
         }
         // The picture is behind the world, whose snapshot already lacks the latest dead.
         let (backlog, mut deaths) = (self.inbox.backlog(), Vec::new());
         let mut reader = DeathReader::starting_with(living.into_iter());
         let mut previous = timeline.shown();
-        for contents in timeline.ahead().chain(backlog.queued()) {
+        for (index, contents) in timeline.ahead().chain(backlog.queued()).enumerate() {
             if contents.stamp.reset {
                 deaths.clear();
+                replaced_captures = 0;
                 bodies = loaded.map(|loaded| loaded.bodies.clone()).unwrap_or_default();
             }
             reader.read(contents, previous.replace(contents), &mut deaths);
+            if index < replaced_captures {
+                // These died in the world that the load replaces.
+                deaths.clear();
+            }
         }
         bodies.extend(deaths.iter().filter_map(|death| self.body_of(death, death.time.max(now))));
         saved::encode(&bodies)
@@ -117,13 +139,14 @@ impl Bridge {
     /// Replaces all bodies, in the next frame, with those that [`save_bodies`](Self::save_bodies)
     /// gave. Each goes on with its exit from where it was, and starts no effect again.
     ///
-    /// Call it when you restore the world, just before or after: the bodies outlast the first
-    /// restore or clear of the next second. Their prefabs must be registered by the next frame.
+    /// Call it when you restore the world, just before or after: the bodies outlast any
+    /// restore or clear that the picture has yet to show, and the first of the next simulated second.
+    /// Their prefabs must be registered by the next frame.
     /// Bytes that are damaged or of a later version are an error, and change nothing.
     pub fn load_bodies(&mut self, bytes: &[u8]) -> Result<(), WireError> {
         let bodies = saved::decode(bytes)?;
-        self.returning =
-            Some(Returning { bodies, origin: None, shown_at: None, has_met_reset: false });
+        let earlier = self.timeline.ahead().count() + self.inbox.backlog().queued().count();
+        self.returning = Some(Returning::loaded(bodies, earlier));
         Ok(())
     }
 
@@ -149,23 +172,32 @@ impl Bridge {
     /// Shows the bodies that have been loaded since the last frame.
     pub(super) fn show_loaded_bodies(&mut self) {
         let time = self.scene.time();
-        self.returning.take_if(|it| {
-            it.has_met_reset || it.shown_at.is_some_and(|at| (time - at).abs() > RESET_WINDOW)
-        });
+        self.returning.take_if(|it| it.has_met_reset);
         if let Some(returning) = &mut self.returning
             && returning.origin.is_none()
-            && returning.shown_at.is_none()
+            && !returning.is_shown
         {
-            returning.shown_at = Some(time);
+            returning.is_shown = true;
             self.exits.free_bodies(&mut self.scene);
             self.restore_bodies(time);
         }
     }
 
-    /// Puts back any bodies that wait for the reset which has just taken effect at `time`.
-    pub(super) fn return_bodies_after_reset(&mut self, time: f64) {
-        if let Some(returning) = &mut self.returning {
-            returning.has_met_reset = true;
+    /// Counts a capture that is taking effect at `time`, and if it has reset the scene, puts back
+    /// any bodies that wait for that.
+    pub(super) fn return_bodies_at(&mut self, stamp: &Stamp, time: f64) {
+        let Some(returning) = &mut self.returning else { return };
+        if returning.earlier_captures > 0 {
+            returning.earlier_captures -= 1;
+        } else {
+            let first = *returning.first_later_time.get_or_insert(stamp.time);
+            if (stamp.time - first).abs() > RESET_WINDOW && returning.origin.is_none() {
+                self.returning = None;
+                return;
+            }
+            returning.has_met_reset |= stamp.reset;
+        }
+        if stamp.reset {
             self.restore_bodies(time);
             // These belong to that one reset, and a later one of the same frame ends them.
             self.returning.take_if(|returning| returning.origin.is_some());

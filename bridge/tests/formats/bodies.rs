@@ -248,3 +248,64 @@ fn the_dead_of_captures_that_are_not_shown_yet_are_saved_during_a_replay_too() {
     open(&record(&captures)).unwrap().seek(&mut behind, 0.5).unwrap();
     assert_eq!(owners(&behind.save_bodies()), wanted);
 }
+
+/// Runs ticks with a frame after each, and counts the bodies.
+fn run_and_count(world: &mut World, bridge: &mut Bridge, ticks: u32) -> usize {
+    for _ in 0..ticks {
+        world.advance();
+        bridge.after_tick(world);
+        bridge.present(0.5);
+    }
+    bridge.census().leaving
+}
+
+#[test]
+fn loaded_bodies_outlast_an_earlier_clear_at_any_rate_and_delay() {
+    for (rate, delay) in [(30, 0.0), (30, 0.2), (10, 1.5), (1, 1.0)] {
+        for ticks_after_clear in 0..4 {
+            let (mut world, mut bridge) = (World::with_rate(rate), field());
+            bridge.set_delay(secs(delay));
+            let horse = world.spawn((Transform::IDENTITY, Visual::new("horse")));
+            run_and_count(&mut world, &mut bridge, 3);
+            world.despawn(horse);
+            assert_eq!(run_and_count(&mut world, &mut bridge, 40), 1);
+            let (snapshot, bodies) = (world.snapshot().unwrap(), bridge.save_bodies());
+            world.clear();
+            run_and_count(&mut world, &mut bridge, ticks_after_clear);
+            world.restore(&snapshot).unwrap();
+            bridge.load_bodies(&bodies).unwrap();
+            assert_eq!(run_and_count(&mut world, &mut bridge, 40), 1, "{rate} {ticks_after_clear}");
+            world.clear();
+            assert_eq!(run_and_count(&mut world, &mut bridge, 40), 0);
+        }
+    }
+}
+
+#[test]
+fn a_save_before_the_first_frame_after_a_load_has_the_loaded_bodies_and_the_later_dead() {
+    let (mut world, mut bridge) = (World::with_rate(10), field());
+    let [first, second] =
+        [(); 2].map(|()| world.spawn((Transform::IDENTITY, Visual::new("horse"))));
+    run_and_count(&mut world, &mut bridge, 3);
+    world.despawn(first);
+    run_and_count(&mut world, &mut bridge, 3);
+    let (snapshot, bodies) = (world.snapshot().unwrap(), bridge.save_bodies());
+    let count_saved = |bridge: &Bridge| {
+        let mut other = field();
+        other.load_bodies(&bridge.save_bodies()).unwrap();
+        run_and_count(&mut World::new(), &mut other, 3)
+    };
+    let tick = |world: &mut World, bridge: &mut Bridge| {
+        world.advance();
+        bridge.after_tick(world);
+    };
+    world.despawn(second);
+    tick(&mut world, &mut bridge);
+    world.restore(&snapshot).unwrap();
+    bridge.load_bodies(&bodies).unwrap();
+    assert_eq!(count_saved(&bridge), 1);
+    tick(&mut world, &mut bridge);
+    world.despawn(second);
+    tick(&mut world, &mut bridge);
+    assert_eq!(count_saved(&bridge), 2);
+}

@@ -345,3 +345,50 @@ fn a_body_that_stays_on_a_wall_drops_its_things_beside_it() {
         assert_eq!(heights.map(f32::round).collect::<Vec<_>>(), [8.0; 2]);
     });
 }
+
+#[test]
+fn a_body_comes_down_a_cliff_no_faster_than_it_could_fall() {
+    for (x, speed) in (0..20).map(|step| (1.0 + 0.1 * step as f32, -3.0)).chain([(-2.0, 10.0)]) {
+        let harness = &mut Harness::new(Route::World, 60);
+        let cliff = Terrain::from_fn("cliff", [30.0, 6.0], 0.05, |x, _| 10.0 * f32::from(x > 0.0));
+        harness.bridge.scene_mut().set_terrain(cliff.unwrap().without_mesh()).unwrap();
+        harness.prefab("victim", armed(lying()));
+        let at = Transform::at(x, 6.0 * f32::from(x < 0.0), 0.0);
+        let body = kill(harness, "victim", at, Some(vec3(speed, 2.0, 0.0)));
+        let heights = [(); 240].map(|()| {
+            harness.run(1);
+            harness.position(body).y
+        });
+        // A free fall from 10 m ends at 0.23 m a frame.
+        assert!(heights.windows(2).all(|pair| pair[0] - pair[1] < 0.27), "from {x}: {heights:.2?}");
+        assert!(heights[239].abs().min((heights[239] - 10.0).abs()) < 0.1);
+    }
+}
+
+#[test]
+fn dropped_things_end_with_a_body_that_the_user_destroys() {
+    each_route(|harness| {
+        harness.prefab("victim", armed(Exit::play("Death").hold_until_replaced()));
+        let body = kill(harness, "victim", Transform::IDENTITY, None);
+        harness.run(20);
+        assert_eq!(dropped(&harness.bridge).len(), 2);
+        harness.bridge.scene_mut().destroy(body);
+        harness.run(1);
+        assert!(dropped(&harness.bridge).is_empty());
+        harness.assert_nothing_left();
+    });
+}
+
+#[test]
+fn a_fallen_body_that_the_user_has_moved_sinks_where_it_was_put() {
+    let harness = &mut Harness::new(Route::World, 10);
+    let plain = Terrain::from_fn("plain", [40.0, 40.0], 2.0, |_, _| 2.0).unwrap();
+    harness.bridge.scene_mut().set_terrain(plain).unwrap();
+    harness.prefab("victim", armed(Exit::play("Death").hold(secs(2)).sink(1.0, secs(4))));
+    let body = kill(harness, "victim", Transform::IDENTITY, None);
+    harness.run(20);
+    harness.bridge.scene_mut().node_mut(body).unwrap().set_placement(vec3(0.0, 2.0, 10.0));
+    harness.run(30);
+    let at = harness.position(body);
+    assert!(at.z == 10.0 && (1.2..1.8).contains(&at.y), "{at}");
+}

@@ -229,12 +229,15 @@ fn thousands_of_riders_keep_their_seats_while_slots_and_rows_are_renumbered() {
 
 #[test]
 fn a_riders_body_starts_from_where_its_mounts_pose_has_it() {
-    each_pair(&horse().animator(Animator::clip("Buck").in_step()), |harness, _, knight| {
-        harness.run(6);
-        let rider = harness.companion(knight);
-        let before = harness.position(rider);
-        harness.world.despawn(knight);
-        harness.run(1);
-        assert!(before.y > 1.8 && harness.position(rider).distance(before) < 0.15);
-    });
+    for exit in [Exit::play("Death"), Exit::play("Death").stay()] {
+        each_pair(&horse().animator(Animator::clip("Buck").in_step()), |harness, _, knight| {
+            harness.prefab("knight", idle_prefab().rides("saddle").exit(exit.clone()));
+            harness.run(6);
+            let rider = harness.companion(knight);
+            let before = harness.position(rider);
+            harness.world.despawn(knight);
+            harness.run(1);
+            assert!(before.y > 1.8 && harness.position(rider).distance(before) < 0.15);
+        });
+    }
 }

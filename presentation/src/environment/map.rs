@@ -51,7 +51,7 @@ impl EnvironmentMap {
     }
 
     /// Makes a map from rows of linear red, green and blue, top row first. Negative values and NaN
-    /// count as 0, and nothing as more than 65,504.
+    /// count as 0, and infinity as 65,504.
     pub fn from_rgb(width: u32, height: u32, pixels: &[[f32; 3]]) -> Result<Self, ModelError> {
         let fail = |fault: Fault| fault.in_file("environment map");
         let size = [width as usize, height as usize];

@@ -19,6 +19,8 @@ const MAX_WIDTH: usize = 4096;
 const LOBE_CUTOFF: f32 = 1e-3;
 /// This is the largest value of a 16-bit float.
 const MAX_LIGHT: f32 = 65_504.0;
+/// A finite pixel counts as at most this bright, so that sums cannot overflow.
+const MAX_SOURCE_LIGHT: f32 = 1e15;
 
 /// One mip level, twice as wide as it is tall, in RGBA of 16-bit floats.
 pub(crate) struct MapLevel {
@@ -28,6 +30,8 @@ pub(crate) struct MapLevel {
 
 pub(crate) struct Prefiltered {
     pub levels: Vec<MapLevel>,
+    /// A texel of 1 stands for this much light, so that an image in any unit fits 16-bit floats.
+    pub unit: f32,
     /// These are the irradiance of a surface that faces up, and of one that faces down.
     pub from_above: Vec3,
     pub from_below: Vec3,
@@ -43,20 +47,23 @@ struct Panorama {
 pub(crate) fn prefilter(size: [usize; 2], rgb: &[[f32; 3]]) -> Prefiltered {
     let width = size[0].next_power_of_two().clamp(MIRROR_WIDTH, MAX_WIDTH);
     let mut sharp = Panorama::resampled(size, rgb, width);
-    let mut levels = vec![sharp.to_level()];
+    let mean = sharp.texels.iter().map(|it| f64::from(it.max_element())).sum::<f64>()
+        / sharp.texels.len() as f64;
+    let unit = mean.clamp(1e-12, 1e15).log2().round().exp2() as f32;
+    let mut levels = vec![sharp.to_level(unit)];
     while sharp.width > MIRROR_WIDTH {
         sharp = sharp.halved();
-        levels.push(sharp.to_level());
+        levels.push(sharp.to_level(unit));
     }
     let (mut from_above, mut from_below) = (Vec3::ZERO, Vec3::ZERO);
     for level in 1..=PREFILTERED_LEVELS {
         sharp = sharp.halved();
         let blurred = sharp.convolved((level as f32 / PREFILTERED_LEVELS as f32).powi(2));
-        levels.push(blurred.to_level());
+        levels.push(blurred.to_level(unit));
         let mean = |row: usize| blurred.row(row).iter().sum::<Vec3A>() / blurred.width as f32;
         (from_above, from_below) = (mean(0).into(), mean(blurred.width / 2 - 1).into());
     }
-    Prefiltered { levels, from_above, from_below }
+    Prefiltered { levels, unit, from_above, from_below }
 }
 
 impl Panorama {
@@ -70,7 +77,7 @@ impl Panorama {
         &self.texels[y * self.width..][..self.width]
     }
 
-    /// Scales an image with a tent filter. Negative values and NaN become 0.
+    /// Scales an image with a tent filter. Negative values and NaN become 0, and infinity `MAX_LIGHT`.
     fn resampled(size: [usize; 2], rgb: &[[f32; 3]], width: usize) -> Self {
         let taps = |index: usize, from: usize, to: usize| -> Vec<(isize, f32)> {
             let scale = from as f32 / to as f32;
@@ -79,7 +86,11 @@ impl Panorama {
             within.map(|at| (at, 1.0 - (at as f32 - middle).abs() / reach)).collect()
         };
         let columns: Vec<_> = (0..width).map(|x| taps(x, size[0], width)).collect();
-        let light = |value: f32| if value > 0.0 { value.min(MAX_LIGHT) } else { 0.0 };
+        let light = |value: f32| match value {
+            f32::INFINITY => MAX_LIGHT,
+            0.0.. => value.min(MAX_SOURCE_LIGHT),
+            _ => 0.0,
+        };
         Self::from_rows(width, |y, row| {
             let rows = taps(y, size[1], width / 2);
             for (texel, columns) in row.iter_mut().zip(&columns) {
@@ -147,9 +158,9 @@ impl Panorama {
         })
     }
 
-    fn to_level(&self) -> MapLevel {
-        let half = |value: f32| meshopt::quantize_half(value.min(MAX_LIGHT));
-        let texels = self.texels.par_iter().map(|texel| texel.extend(1.0).to_array().map(half));
+    fn to_level(&self, unit: f32) -> MapLevel {
+        let half = |value: f32| meshopt::quantize_half((value / unit).min(MAX_LIGHT));
+        let texels = self.texels.par_iter().map(|texel| texel.extend(unit).to_array().map(half));
         MapLevel { width: self.width as u32, texels: texels.collect() }
     }
 }

@@ -17,6 +17,7 @@ use crate::model::region::SLOTS;
 use crate::model::region::paint::{Painting, PrimitiveRegions, brightness};
 use crate::model::region::rule::Rule;
 use crate::model::region::surface_points::mean_region_colors;
+use crate::model::region::swatches::keyed_maps;
 
 /// A region map has this many channels. A region that needs none names this one, as in `regions.wgsl`.
 const CHANNELS: usize = 4;
@@ -49,9 +50,9 @@ impl ModelRegions {
             return None;
         }
         let mut maps: Vec<RegionMap> = Vec::new();
-        let mut primitives = Vec::new();
+        let (mut primitives, keyed) = (Vec::new(), keyed_maps(model));
         for (index, primitive) in model.primitives.iter().enumerate() {
-            let regions = PrimitiveRegions::new(model, primitive);
+            let regions = PrimitiveRegions::new(model, &keyed, primitive);
             let channels = assign_channels(&mut maps, index, &regions, &shadings[index]);
             primitives.push((regions, channels));
         }

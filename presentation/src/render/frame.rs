@@ -45,7 +45,7 @@ impl FrameUniforms {
             },
             exposure: settings.exposure_factor(),
             flat_background: is_flat.into(),
-            map_intensity: map.map_or(0.0, |map| map.intensity),
+            map_intensity: map.map_or(0.0, |map| map.intensity * map.image.unit),
             map_turns: map.map_or(0.0, |map| (map.rotation / TAU).fract()),
             map_level: (map_texels * spread / (TAU * height)).max(1.0).log2(),
             sun_glow: within(environment.sun_glow, 0.0, 1e6),

@@ -7,8 +7,8 @@ use crate::instances::layout::Style;
 #[derive(Default)]
 pub(super) struct DestroyQueue {
     pending: Vec<NodeId>,
-    /// The row of each destroyed companion, and whether it was leaving, waits here for the bridge.
-    pub destroyed_companions: Vec<(u32, bool)>,
+    /// The row of each destroyed companion, with its id if it was leaving, waits here for the bridge.
+    pub destroyed_companions: Vec<(u32, Option<NodeId>)>,
     /// This is set while destroy hooks run, since one may call back into the scene.
     pub is_draining: bool,
 }
@@ -68,9 +68,8 @@ impl Scene {
 
     fn free(&mut self, row: u32) {
         if self.instances.has_flag(row, Style::COMPANION) {
-            self.destroy_queue
-                .destroyed_companions
-                .push((row, self.instances.has_flag(row, Style::LEAVING)));
+            let body = self.instances.has_flag(row, Style::LEAVING).then(|| self.id(row));
+            self.destroy_queue.destroyed_companions.push((row, body));
         }
         self.flashes.remove(row);
         self.clear_look(row);

@@ -355,7 +355,13 @@ impl<'a> SceneWriter<'a> {
     pub fn drain_destroyed_companions(&mut self, mut report: impl FnMut(Row, bool)) {
         self.scene.destroy_pending();
         let destroyed = self.scene.destroy_queue.destroyed_companions.drain(..);
-        destroyed.for_each(|(row, leaving)| report(Row(row), leaving));
+        destroyed.for_each(|(row, leaving)| report(Row(row), leaving.is_some()));
+    }
+
+    /// Lists the leaving companions that the next such drain will report.
+    pub fn destroyed_bodies(&mut self) -> impl Iterator<Item = NodeId> {
+        self.scene.destroy_pending();
+        self.scene.destroy_queue.destroyed_companions.iter().filter_map(|&(_, body)| body)
     }
 }
 

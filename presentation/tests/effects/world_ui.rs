@@ -2,7 +2,7 @@
 
 use throng_presentation::glam::{Vec2, Vec3};
 use throng_presentation::{
-    Bar, Camera, Color, Emitter, Font, Label, Line, Look, Mesh, Model, Placement, Ring,
+    Bar, Camera, Color, Emitter, Font, Label, Line, Look, Mesh, Model, Placement, Ring, Terrain,
 };
 
 use crate::harness::Harness;
@@ -151,4 +151,19 @@ fn nothing_of_a_node_shows_at_opacity_zero() {
         harness.scene.advance_to(harness.scene.time() + 0.5);
         assert_eq!(harness.screenshot().find(|color| color != [0; 3]).is_empty(), opacity == 0.0);
     }
+}
+
+#[test]
+fn a_bar_high_above_its_node_is_as_legible_from_above_with_a_terrain_as_without() {
+    let [flat, on_terrain] = [None, Terrain::from_fn("plain", [8.0, 8.0], 1.0, |_, _| 0.0).ok()]
+        .map(|terrain| {
+            let mut harness = Harness::new();
+            terrain
+                .into_iter()
+                .for_each(|it| _ = harness.scene.set_terrain(it.without_mesh()).unwrap());
+            *harness.scene.camera_mut() = Camera::looking_at(Vec3::new(0.0, 75.0, 1.0), Vec3::ZERO);
+            harness.put(Vec3::ZERO, Bar::new().above(60.0));
+            harness.screenshot().lit().len()
+        });
+    assert!(flat > 0 && on_terrain == flat, "{flat} {on_terrain}");
 }

@@ -82,6 +82,19 @@ fn a_mirror_shows_each_direction_of_the_map_and_roughness_blurs_it() {
 }
 
 #[test]
+fn a_panoramas_sun_keeps_its_light_in_any_unit() {
+    let greys = [1.0, 1e-7, 20.0, 1e5].map(|unit: f32| {
+        let mut pixels = vec![[0.05 * unit; 3]; 1024 * 512];
+        pixels[1024 * 200] = [4e4 * unit; 3];
+        let map = EnvironmentMap::from_rgb(1024, 512, &pixels).unwrap();
+        let mut harness = lit_by(map.with_intensity(unit.recip()));
+        harness.show(ball(0.9, 0.0, 1.0), Placement::IDENTITY);
+        harness.screenshot().at(Vec3::ZERO)[1]
+    });
+    assert!(greys[0] > 140 && greys.iter().all(|grey| grey.abs_diff(greys[0]) <= 1), "{greys:?}");
+}
+
+#[test]
 fn the_map_is_the_background_only_if_that_is_asked_for() {
     let mut harness = lit_by(compass());
     assert_eq!(harness.screenshot().area(), 0);

@@ -133,6 +133,18 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
         (in_body("let a = in.color + in.values;"), "vec4"),
         (in_body("var a = 1.0; a = in.color;"), "assigned to"),
         (beside("fn other() -> f32 { }"), "must return"),
+        (
+            beside("fn one(a: f32) { } fn two(a: vec3f) { one(a); }"),
+            "argument 1 of this call must be a `f32`",
+        ),
+        (in_body("let a = !in.time;"), "a value of this type"),
+        (in_body("let a = in.color[in.time];"), "must be an integer"),
+        (in_body("let a = select(1.0, 0.0, in.time);"), "a `bool`, not a `f32`"),
+        (
+            "var<private> a: array<f32, 4>;\n\nvar<private> b: array<vec4f, 999>;".to_owned()
+                + &beside(""),
+            "bytes",
+        ),
         (beside("fn big() { var a: array<vec4f, 500>; var b = a; }"), "variables take more"),
         (format!("\n\ndiagnostic(off, derivative_uniformity);{}", beside("")), "no directives"),
         (in_body("if in.time { discard; }"), "if in.time"),
@@ -153,6 +165,7 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
         assert!(message.contains(cause), "{message}");
     }
     assert_eq!(SurfaceShader::new("marked", format!("\u{feff}{}", beside(""))).check(), Ok(()));
+    assert!(!fault_of(&in_body("let a = in.color[4];")).contains("expression ["));
     assert!(fault_of("").contains("must define `fn surface(in: Surface) -> Surface`"));
     assert!(fault_of(&" ".repeat(1 << 17)).contains("longer than"));
     assert!(fault_of(&in_body("workgroupBarrier();")).contains("line"));
@@ -171,4 +184,20 @@ fn every_truncation_of_a_shader_is_an_error_and_never_a_panic() {
         let message = fault_of(&wgsl[..end]);
         assert!(!message.contains("compiler failed"), "{message}");
     }
+}
+
+#[test]
+fn a_gradient_of_an_atlas_is_one_colour_even_if_its_hue_changes_but_a_ramp_of_greys_is_not() {
+    let main_colors = |top: u32, bottom: u32| {
+        let [top, bottom] = [top, bottom].map(|rgb| Color::hex(rgb).to_bytes().map(f32::from));
+        let texel =
+            |share: f32| [0, 1, 2, 3].map(|at| (top[at] + (bottom[at] - top[at]) * share) as u8);
+        let texels = (0..16 * 128).flat_map(|index| texel((index / 16) as f32 / 127.0));
+        let atlas = Texture::from_rgba(16, 128, texels.collect()).unwrap();
+        let material = Material::new(Color::WHITE).with_base_color_map(atlas);
+        Model::shape(Mesh::plane(1.0, 1.0), material).main_colors()
+    };
+    let flame = main_colors(0xffb040, 0xc83048);
+    assert!(flame.len() == 1 && flame[0].share() > 0.999, "{flame:?}");
+    assert!(main_colors(0xffffff, 0x000000).len() > 2);
 }

@@ -107,7 +107,18 @@ fn fragment(
 #if POSED_WINDING
     @builtin(front_facing) front_facing: bool,
 #endif
+#if CROSS_FADE
+#if MULTISAMPLED
+    @builtin(sample_index) sample_index: u32,
+#endif
+#endif
 ) -> Output {
+#if CROSS_FADE
+#if !MULTISAMPLED
+    let sample_index = 0u;
+#endif
+    apply_cross_fade(in.cross_fade, sample_index, dither(floor(in.pixel.xy)));
+#endif
 #if POSED_WINDING
     cull_back_face(front_facing, in.is_flipped);
 #endif
@@ -126,9 +137,5 @@ fn fragment(
 #if HDR
     shares = Shares(in.shares.x, max(in.shares.y + OCCLUDED_DIRECT_SHARE * luminance(sun), 0.0));
 #endif
-    var out = figure_output(max(color, vec3f(0.0)), shares, in.color.a, in.pixel.z);
-#if CROSS_FADE
-    out.samples = cross_fade_samples(in.pixel.xy, in.cross_fade);
-#endif
-    return out;
+    return figure_output(max(color, vec3f(0.0)), shares, in.color.a, in.pixel.z);
 }

@@ -8,19 +8,23 @@ fn cross_fade_of(vertex: Vertex, skinned: Skinned) -> f32 {
     return share + select(2.0, 0.0, vertex.draw.y == frame.cross_fade_view);
 }
 
-// Returns a bit for each sample of a pixel that this draw covers, and discards a pixel with none.
-fn cross_fade_samples(pixel: vec2f, cross_fade: f32) -> u32 {
+// Discards a sample that the figure's other LOD covers, for a pixel with this dither. With four
+// samples the shader runs for each of them, since naga writes invalid SPIR-V for a sample mask.
+fn apply_cross_fade(cross_fade: f32, sample_index: u32, threshold: f32) {
 #if MULTISAMPLED
     let count = 4.0;
 #else
     let count = 1.0;
 #endif
     let is_coarser = cross_fade > 1.5;
-    let coarser = (1u << u32(count * (cross_fade - select(0.0, 2.0, is_coarser)) + dither(pixel))) - 1u;
-    let samples = select(~coarser, coarser, is_coarser) & ((1u << u32(count)) - 1u);
-    if samples == 0u {
+    let coarser_samples = u32(count * (cross_fade - select(0.0, 2.0, is_coarser)) + threshold);
+    if (sample_index < coarser_samples) != is_coarser {
         discard;
     }
-    return samples;
+}
+
+// Discards a sample that the other LOD covers in every pixel, which is safe before derivatives.
+fn apply_cross_fade_early(cross_fade: f32, sample_index: u32) {
+    apply_cross_fade(cross_fade, sample_index, select(0.0, 0.9995, cross_fade > 1.5));
 }
 #endif

@@ -318,7 +318,18 @@ fn fragment(
 #if POSED_WINDING
     @builtin(front_facing) front_facing: bool,
 #endif
+#if CROSS_FADE
+#if MULTISAMPLED
+    @builtin(sample_index) sample_index: u32,
+#endif
+#endif
 ) -> Output {
+#if CROSS_FADE
+#if !MULTISAMPLED
+    let sample_index = 0u;
+#endif
+    apply_cross_fade_early(in.tint_and_cross_fade.w, sample_index);
+#endif
     var shares: Shares;
     let point = sample_material(in);
     let color = shade(in, point, &shares);
@@ -333,11 +344,10 @@ fn fragment(
 #if DITHER
     apply_fade(in.pixel.xyz, point.opacity);
 #endif
-    var out = figure_output(color.rgb, shares, point.opacity, in.pixel.z);
 #if CROSS_FADE
-    out.samples = cross_fade_samples(in.pixel.xy, in.tint_and_cross_fade.w);
+    apply_cross_fade(in.tint_and_cross_fade.w, sample_index, dither(floor(in.pixel.xy)));
 #endif
-    return out;
+    return figure_output(color.rgb, shares, point.opacity, in.pixel.z);
 }
 #endif
 #endif

@@ -14,9 +14,6 @@ struct Output {
     // xy are the fields of `Shares`, and w is the alpha that they are blended by.
     @location(1) shares: vec4f,
 #endif
-#if CROSS_FADE
-    @builtin(sample_mask) samples: u32,
-#endif
 }
 
 fn encode_output(color: vec4f) -> vec4f {

@@ -73,7 +73,9 @@ impl Body {
         } else if falling == Falling::Never && is_on_terrain && !is_seated {
             body.floor = y - terrain_height();
         }
-        if is_seated {
+        if is_seated && !body.falls {
+            body.placement = body.in_saddle.unwrap_or(placement);
+        } else if is_seated {
             let side = (placement.rotation * Vec3::X).xz().normalize_or_zero();
             let side = side * UNSEATING[0] * (hash_to_unit(id, 99) - 0.5).signum();
             body.throw += Vec3::new(side.x, UNSEATING[1], side.y);

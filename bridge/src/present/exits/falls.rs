@@ -40,10 +40,6 @@ struct Fall {
 }
 
 impl Fall {
-    fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.own.iter().chain(&self.dropped)
-    }
-
     /// Takes the things off the body, and starts their flights.
     fn release(&mut self, scene: &mut Scene, body: Row, prefab: &CompiledPrefab, ground: &Ground) {
         let exit = prefab.exit(self.exit);
@@ -143,21 +139,24 @@ impl Falls {
         self.moving.advance(writer, ground);
     }
 
-    /// Lowers a body that falls, and what it has dropped, by `depth`. Returns whether it moved the body.
+    /// Lowers what a body has dropped by `depth`, and the body too if it was still falling when it
+    /// began to sink at the time `since`. Returns whether it moved the body.
     pub fn sink(
         &self,
         writer: &mut SceneWriter<'_>,
         body: NodeId,
         ground: &Ground,
-        depth: f32,
+        (since, depth): (f64, f32),
     ) -> bool {
         self.by_body.get(&body).is_some_and(|fall| {
-            for path in fall.paths() {
+            // One that was at rest sinks where it is, since the user may have moved it.
+            let own = fall.own.as_ref().filter(|path| !path.has_ended(since));
+            for path in own.into_iter().chain(&fall.dropped) {
                 let mut placement = path.at(writer.effective_time(), writer, ground);
                 placement.translation.y -= depth;
                 Row::of(writer, path.node).into_iter().for_each(|row| writer.place(row, placement));
             }
-            fall.own.is_some()
+            own.is_some()
         })
     }
 
@@ -168,9 +167,10 @@ impl Falls {
 
     /// Forgets a body, and destroys what it has dropped.
     pub fn remove(&mut self, scene: &mut Scene, body: NodeId) {
-        if !self.by_body.is_empty() {
-            self.dropped_by(body).for_each(|node| _ = scene.destroy(node));
-            self.by_body.remove(&body);
+        if !self.by_body.is_empty()
+            && let Some(fall) = self.by_body.remove(&body)
+        {
+            fall.dropped.iter().for_each(|path| _ = scene.destroy(path.node));
         }
     }
 

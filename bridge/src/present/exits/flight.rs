@@ -4,7 +4,7 @@
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use throng_presentation::Placement;
 
-use super::resting::{Floor, Plane, RestingPose};
+use super::resting::{Floor, MAX_SLOPE, Plane, RestingPose};
 
 /// Gravity is in metres a second squared.
 const GRAVITY: f32 = 9.81;
@@ -33,6 +33,9 @@ pub(super) struct Flight {
     slip: Vec2,
     /// It lands this far from the floor, which is below it if it started there.
     gap: f32,
+    /// It lands at this speed downwards, and from there falls over any edge for this many seconds.
+    descent: f32,
+    falling: f32,
     /// On the slope it has this rotation, and its pivot is this far above the floor under that.
     rest_rotation: Quat,
     rest_height: f32,
@@ -57,6 +60,8 @@ impl Flight {
             slide: Vec2::ZERO,
             slip: Vec2::ZERO,
             gap: (translation.y - floor.height(translation.xz()) - level.clearance).min(0.0),
+            descent: 0.0,
+            falling: 0.0,
             rest_rotation: level.rotation,
             rest_height: level.clearance,
         };
@@ -67,6 +72,9 @@ impl Flight {
         // It slides less uphill, and not at all up a wall.
         let rise = (floor.height(landed + slide) - floor.height(landed)) / slide.length().max(1e-6);
         flight.slide = slide * (1.0 - rise).clamp(0.0, 1.0);
+        // It keeps to the ground down any slope that it could lie on.
+        let down_slope = 2.0 * MAX_SLOPE * flight.slide.length() / SLIDE_SECONDS;
+        flight.descent = (GRAVITY * flight.landing - flight.velocity.y).max(down_slope);
         flight.fit_to_slope(floor);
         flight
     }
@@ -77,6 +85,10 @@ impl Flight {
         let stop = self.in_air(self.landing).xz() + self.slide;
         let (slip, Plane { height, slope, .. }) = self.level.bed_near(stop, floor);
         self.slip = slip;
+        let drop = self.in_air(self.landing).y - clearance - floor.height(stop + slip);
+        self.falling = ((self.descent.powi(2) + 2.0 * GRAVITY * drop.max(0.0)).sqrt()
+            - self.descent)
+            / GRAVITY;
         let normal = Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y);
         self.rest_rotation = Quat::from_rotation_arc(Vec3::Y, normal) * rotation;
         let height = height + clearance / normal.y.max(0.1);
@@ -86,7 +98,7 @@ impl Flight {
     /// It is at rest from this many seconds after the start.
     pub fn duration(&self) -> f32 {
         let settling = if self.slip == Vec2::ZERO { SLIDE_SECONDS } else { SLIP_SECONDS };
-        self.turning.max(self.landing + settling)
+        self.turning.max(self.landing + settling.max(self.falling))
     }
 
     /// Gives where it is, this many seconds after the start.
@@ -99,8 +111,12 @@ impl Flight {
             let at = pivot.xz()
                 + self.slide * (1.0 - left * left)
                 + self.slip * eased((age - self.landing) / SLIP_SECONDS);
-            pivot =
-                Vec3::new(at.x, floor.height(at) + self.level.clearance + self.gap * left, at.y);
+            let mut y = floor.height(at) + self.level.clearance + self.gap * left;
+            let since = age - self.landing;
+            if since < self.falling {
+                y = y.max(pivot.y - (self.descent + 0.5 * GRAVITY * since) * since);
+            }
+            pivot = Vec3::new(at.x, y, at.y);
         }
         pivot.y += (self.rest_height - self.level.clearance) * turned;
         let rotation = self.start.rotation.lerp(self.rest_rotation, turned);

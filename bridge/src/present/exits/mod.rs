@@ -36,6 +36,8 @@ pub(crate) struct Exits {
     pub timed_nodes: Vec<TimedNode>,
     /// This tells the terrain that the bodies were last laid on from any other.
     terrain: Option<NodeId>,
+    /// This scratch list has the bodies that the scene has just destroyed.
+    destroyed: Vec<NodeId>,
 }
 
 impl Exits {
@@ -137,11 +139,20 @@ impl Exits {
         }
     }
 
+    /// Destroys what was dropped by the bodies that the scene has destroyed, whoever asked for that.
+    pub fn collect_destroyed(&mut self, writer: &mut SceneWriter<'_>) {
+        self.destroyed.extend(writer.destroyed_bodies());
+        for body in self.destroyed.drain(..) {
+            self.bodies.iter_mut().for_each(|bodies| bodies.falls.remove(writer, body));
+        }
+    }
+
     /// Gives back the memory that a population of `slots` has no use for.
     pub fn trim(&mut self, slots: usize) {
         self.bodies.iter_mut().for_each(|bodies| bodies.trim(slots));
         let needed = slots + self.timed_nodes.len();
         trim(&mut self.timed_nodes, needed);
+        trim(&mut self.destroyed, needed);
     }
 
     /// Frees the bodies of one prefab at once.

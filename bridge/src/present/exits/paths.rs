@@ -30,6 +30,10 @@ pub(super) struct Path {
 }
 
 impl Path {
+    pub fn has_ended(&self, time: f64) -> bool {
+        time - self.start_time >= self.flight.duration().into()
+    }
+
     #[inline]
     pub fn at(&self, time: f64, scene: &Scene, ground: &Ground) -> Placement {
         let age = (time - self.start_time) as f32;
@@ -69,8 +73,8 @@ impl MovingPaths {
         for_each_chunk(PATH_COST * paths.len(), tasks, |(paths, steps)| {
             for (path, step) in paths.iter().zip(steps) {
                 let row = Row::of(scene, path.node);
-                let goes_on = time - path.start_time < path.flight.duration().into();
-                *step = (row, path.at(time, scene, ground), goes_on && row.is_some());
+
+                *step = (row, path.at(time, scene, ground), !path.has_ended(time) && row.is_some());
             }
         });
         for (index, &(row, placement, goes_on)) in steps.iter().enumerate().rev() {

@@ -11,7 +11,7 @@ use crate::present::companions::ground::Ground;
 const MIN_HALF_EXTENT: f32 = 0.05;
 /// Ground is fit to lie on if it rises by at most this much in a metre, and is nowhere further from
 /// a plane than `MAX_ROUGHNESS` of the distance from the middle of what lies there to its end.
-const MAX_SLOPE: f32 = 1.2;
+pub(super) const MAX_SLOPE: f32 = 1.2;
 const MAX_ROUGHNESS: f32 = 0.2;
 /// What stops on other ground, such as at a cliff, slips up to this many of those distances to
 /// better ground.

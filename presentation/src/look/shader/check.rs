@@ -1,7 +1,9 @@
 //! Compiles a surface shader with naga, as wgpu will, and reports a fault by the user's own line.
 
 use naga::common::wgsl::TypeContext;
-use naga::valid::{Capabilities, ExpressionError, FunctionError, ValidationFlags, Validator};
+use naga::valid::{
+    CallError, Capabilities, ExpressionError, FunctionError, ValidationFlags, Validator,
+};
 use naga::{AddressSpace, Module, Span};
 use throng_shaders::crowd::Program;
 
@@ -74,9 +76,8 @@ fn find_fault(shader: &SurfaceShader) -> Result<(), Fault> {
 
     // Without the caller, every error in the syntax or the types lies in the user's text.
     let module = compile(SURFACE_STRUCT, text).map_err(|it| Fault(it.0.or(entry), it.1))?;
-    // Only a large array has no name to be found by.
-    let array = tokens.iter().find(|token| token.text == "array").map(|token| token.offset);
-    check_declarations(&module, &declared).map_err(|it| Fault(it.0.or(array), it.1))?;
+    check_declarations(&module, &declared)
+        .map_err(|it| Fault(it.0.or_else(|| largest_array(&tokens)), it.1))?;
     let is_surface =
         |ty: naga::Handle<naga::Type>| module.types[ty].name.as_deref() == Some("Surface");
     let fits = module.functions.iter().any(|(_, function)| {
@@ -100,7 +101,7 @@ fn compile(prelude: &str, text: &str) -> Result<Module, Fault> {
     let in_text = |span: Span| span.to_range()?.start.checked_sub(prelude.len());
     let module = naga::front::wgsl::parse_str(&source).map_err(|error| {
         let offset = error.labels().find_map(|(span, _)| in_text(span));
-        Fault(offset, error.message().to_owned())
+        Fault(offset, without_handles(error.message()))
     })?;
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
     validator.validate(&module).map_err(|error| {
@@ -115,15 +116,33 @@ fn compile(prelude: &str, text: &str) -> Result<Module, Fault> {
 
 /// Words a fault for the user. naga's own messages name its internal handles, as in `[4]`.
 fn explain(cause: &(dyn std::error::Error + 'static), module: &Module) -> String {
-    if let Some(ExpressionError::InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. }) =
-        cause.downcast_ref()
-    {
-        let [left, right] = [lhs_type, rhs_type].map(|inner| {
-            let mut name = String::new();
-            _ = module.to_ctx().write_type_inner(inner, &mut name);
-            name
-        });
-        return format!("the operation {op:?} cannot take a `{left}` and a `{right}`");
+    let name = |inner: &naga::TypeInner| {
+        let mut name = String::new();
+        _ = module.to_ctx().write_type_inner(inner, &mut name);
+        name
+    };
+    match cause.downcast_ref() {
+        Some(ExpressionError::InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. }) => {
+            let [left, right] = [lhs_type, rhs_type].map(name);
+            return format!("the operation {op:?} cannot take a `{left}` and a `{right}`");
+        }
+        Some(ExpressionError::InvalidUnaryOperandType(op, _)) => {
+            return format!("the operation {op:?} cannot take a value of this type");
+        }
+        Some(ExpressionError::InvalidIndexType(_)) => {
+            return "an index must be an integer".to_owned();
+        }
+        Some(ExpressionError::IndexOutOfBounds(_, index)) => {
+            return format!("the index {index} is out of bounds");
+        }
+        Some(ExpressionError::SelectConditionNotABool { actual }) => {
+            return format!("the condition of `select` must be a `bool`, not a `{}`", name(actual));
+        }
+        _ => {}
+    }
+    if let Some(CallError::ArgumentType { index, required, .. }) = cause.downcast_ref() {
+        let required = module.to_ctx().type_to_string(*required);
+        return format!("argument {} of this call must be a `{required}`", index + 1);
     }
     match cause.downcast_ref() {
         Some(FunctionError::InvalidStoreTypes { .. }) => {
@@ -132,15 +151,32 @@ fn explain(cause: &(dyn std::error::Error + 'static), module: &Module) -> String
         Some(FunctionError::InvalidReturnType { .. }) => {
             "the function must return a value of its declared type on every path".to_owned()
         }
-        _ => {
-            let is_handle = |word: &str| {
-                let index = word.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-                index.is_some_and(|index| index.parse::<u32>().is_ok())
-            };
-            let message = cause.to_string();
-            message.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ")
-        }
+        _ => without_handles(&cause.to_string()),
     }
+}
+
+/// Rewords each of naga's handles in a message, with any word "expression" before it.
+fn without_handles(message: &str) -> String {
+    let mut words = Vec::new();
+    for word in message.split(' ') {
+        let index = word.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let is_handle = index.is_some_and(|index| index.parse::<u32>().is_ok());
+        words.pop_if(|last| is_handle && *last == "expression");
+        words.push(if is_handle { "a value" } else { word });
+    }
+    words.join(" ")
+}
+
+/// Finds the `array` with the largest length that is written as a number. An array has no name by
+/// which a fault in its size could be found.
+fn largest_array(tokens: &[Token<'_>]) -> Option<usize> {
+    let arrays = tokens.iter().enumerate().filter(|(_, token)| token.text == "array");
+    let length = |at: usize| {
+        let rest =
+            tokens[at..].iter().take_while(|token| !matches!(token.text, ";" | "(" | "=" | "{"));
+        rest.filter_map(|token| token.text.trim_end_matches(['u', 'i']).parse::<u64>().ok()).max()
+    };
+    arrays.max_by_key(|&(at, _)| length(at).unwrap_or(u64::MAX)).map(|(_, token)| token.offset)
 }
 
 fn check_expression_lengths(tokens: &[Token<'_>]) -> Result<(), Fault> {

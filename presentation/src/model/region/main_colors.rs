@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use super::color_key::ColorKey;
 use super::surface_points;
-use crate::color::Color;
+use super::swatches::keyed_maps;
+use crate::color::{Color, linear_from_bytes};
 use crate::model::Model;
 use crate::model::material::Alpha;
 
@@ -101,13 +102,17 @@ impl Model {
     /// Lists the bins with their keys, fullest first.
     fn color_histogram(&self) -> Vec<(ColorKey, Bin)> {
         let mut bins: BTreeMap<[u8; 3], Bin> = BTreeMap::new();
+        let maps = keyed_maps(&self.0);
         let add = |point: &surface_points::SurfacePoint| {
             let primitive = &self.0.primitives[point.primitive];
             let material = &self.0.materials[primitive.material as usize];
             if point.share == 0.0 || material.alpha != Alpha::Opaque && point.color.w < 0.1 {
                 return;
             }
-            let mut color = point.color.truncate().clamp(Vec3::ZERO, Vec3::ONE);
+            let map = maps[primitive.material as usize].as_ref();
+            let texel = map.map_or([255; 4], |map| map.texel(map.transformed(point.uvs)));
+            let paint = (material.base_color.to_linear() * linear_from_bytes(texel)).truncate();
+            let mut color = (paint * point.vertex_color).clamp(Vec3::ZERO, Vec3::ONE);
             let glow = material.emissive_map.as_ref().map_or(material.emissive, |_| Vec3::ZERO);
             if glow.max_element() > color.max_element() {
                 color = glow.max(Vec3::ZERO) / glow.max_element().max(1.0);

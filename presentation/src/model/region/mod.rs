@@ -8,6 +8,7 @@ pub(crate) mod main_colors;
 pub(crate) mod paint;
 pub(crate) mod rule;
 pub(crate) mod surface_points;
+pub(crate) mod swatches;
 
 use std::sync::Arc;
 

@@ -55,7 +55,8 @@ pub(crate) struct PrimitiveRegions {
 }
 
 impl PrimitiveRegions {
-    pub fn new(model: &ModelData, primitive: &Primitive) -> Self {
+    /// `keyed_maps` are the model's [`keyed_maps`](super::swatches::keyed_maps).
+    pub fn new(model: &ModelData, keyed_maps: &[Option<Texture>], primitive: &Primitive) -> Self {
         let material = &model.materials[primitive.material as usize];
         let mut rules = ColorSlot::ALL.map(|_| Rule::Always(false));
         for (slot, region) in &model.regions {
@@ -78,7 +79,7 @@ impl PrimitiveRegions {
         }
         let painting = Painting {
             base_color: base_color.truncate(),
-            color_map: material.base_color_map.clone(),
+            color_map: keyed_maps[primitive.material as usize].clone(),
             emissive: if hides_glow { Vec3::ZERO } else { material.emissive },
             emissive_map: material.emissive_map.clone().filter(|_| !hides_glow),
             layout,

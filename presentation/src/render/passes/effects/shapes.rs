@@ -87,10 +87,11 @@ impl Shapes {
             lowest.abs().max(highest.abs()) * view.forward.y.abs()
         });
         let is_too_far = |row: u32, bar: &Bar, leeway: f32| {
-            let origin = scene.instances.transforms.origin_and_height(row).0;
-            let depth = (origin - view.eye).dot(view.forward) - leeway;
-            // The factor allows for the bar's own height above its node.
-            width_of(bar) < 0.8 * MIN_BAR_PIXELS * view.pixel_size_at(depth.max(0.0))
+            let (origin, scale) = scene.instances.transforms.origin_and_height(row);
+            let above = f32::from(bar.above) / STEPS_PER_METRE;
+            let point = origin + Vec3::Y * scene.height_above(row, scale, above, bar.is_from_top);
+            let depth = (point - view.eye).dot(view.forward) - leeway;
+            width_of(bar) < MIN_BAR_PIXELS * view.pixel_size_at(depth.max(0.0))
         };
         let legible_in = |rows: &[u32], bars: &[Bar]| {
             let shown = mask_of(bars.iter().map(|bar| !bar.hidden_when_full | (bar.fill < 1.0)));

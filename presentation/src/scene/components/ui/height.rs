@@ -12,10 +12,15 @@ impl Scene {
     #[inline]
     pub(crate) fn point_above(&self, row: u32, metres: f32, is_from_top: bool) -> Vec3 {
         let (Vec3 { x, y, z }, scale) = self.instances.origin_and_height(row);
-        let top = match is_from_top {
-            true => self.outfit(row).map_or(DEFAULT_TOP, |outfit| outfit.top * scale),
-            false => 0.0,
-        };
-        Vec3::new(x, y + (metres + top), z)
+        Vec3::new(x, y + self.height_above(row, scale, metres, is_from_top), z)
+    }
+
+    /// Gives how far that point is above the origin of a node that has this vertical scale.
+    #[inline]
+    pub(crate) fn height_above(&self, row: u32, scale: f32, metres: f32, is_from_top: bool) -> f32 {
+        match is_from_top {
+            true => metres + self.outfit(row).map_or(DEFAULT_TOP, |outfit| outfit.top * scale),
+            false => metres,
+        }
     }
 }
