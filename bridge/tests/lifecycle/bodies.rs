@@ -368,7 +368,7 @@ fn a_body_comes_down_a_cliff_no_faster_than_it_could_fall() {
 #[test]
 fn dropped_things_end_with_a_body_that_the_user_destroys() {
     each_route(|harness| {
-        harness.prefab("victim", armed(Exit::play("Death").hold_until_replaced()));
+        harness.prefab("victim", armed(Exit::play("Death").hold_until_replaced()).body_cap(4));
         let body = kill(harness, "victim", Transform::IDENTITY, None);
         harness.run(20);
         assert_eq!(dropped(&harness.bridge).len(), 2);

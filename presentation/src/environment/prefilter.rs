@@ -174,7 +174,8 @@ mod tests {
         let filtered = prefilter([3, 5], &[[0.5, 1.0, 2.0]; 15]);
         let widths: Vec<u32> = filtered.levels.iter().map(|level| level.width).collect();
         assert_eq!(widths, [1024, 512, 256, 128, 64, 32]);
-        let expected = [0.5, 1.0, 2.0, 1.0].map(meshopt::quantize_half);
+        let expected = [0.25, 0.5, 1.0, 1.0].map(meshopt::quantize_half);
+        assert_eq!(filtered.unit, 2.0);
         assert!(filtered.levels.iter().flat_map(|level| &level.texels).all(|it| *it == expected));
     }
 

@@ -234,7 +234,8 @@ mod tests {
         let checked = naga::front::wgsl::parse_str(&source)
             .map_err(|error| error.emit_to_string(&source))
             .and_then(|module| {
-                let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+                let mut validator =
+                    Validator::new(ValidationFlags::all(), Capabilities::MULTISAMPLED_SHADING);
                 validator.validate(&module).map_err(|error| error.emit_to_string(&source))
             });
         if let Err(error) = checked {

@@ -9,7 +9,7 @@ use crate::test_models::{BLUE, RED, quad, sample, unlit, walker};
 /// A figure shrinks by this factor in each frame, as one 40 m away does when it recedes at 12 m/s.
 const STEP: f32 = 0.995;
 /// This many frames to each side of a change of LOD hold its whole cross-fade.
-const WINDOW: usize = 77;
+const WINDOW: usize = 97;
 
 /// The triangles of each figure in one frame, and how much each differs from the frame before.
 struct Step {

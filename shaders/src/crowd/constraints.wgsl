@@ -10,6 +10,8 @@ const AIRBORNE = 0.3;
 const FOOT_LENGTH = 0.2;
 const STEEPEST = 1.0;
 const RINGS = vec3f(0.25, 0.45, 0.6);
+const ROUND_SCALES = vec3f(1.0, 0.87, 1.11);
+const SMOOTH = 0.02;
 const HIGHEST_STAIR = 0.5;
 const MAX_ROUGHNESS = 0.12;
 const BEHIND = 0.8;
@@ -170,16 +172,26 @@ struct MeanGround {
 
 fn mean_ground(space: PoseSpace, under_node: f32, size: f32) -> MeanGround {
     var sums = vec4f(0.0);
-    for (var index = 0u; index < 24u; index++) {
-        let angle = 0.25 * PI * (f32(index % 8u) + (f32(index / 8u) + 0.3) / 3.0);
-        let at = vec2f(cos(angle), sin(angle)) * RINGS[index / 8u] * size;
-        var rise = ground_height(space, at) - under_node;
-        rise *= 1.0 - smoothstep(HIGHEST_STAIR, MAX_STEP, abs(rise) / size);
-        sums += vec4f(at, 1.0, rise) * rise / 24.0;
+    var spread = 0.0;
+    var mean: MeanGround;
+    for (var round = 0u; round < 3u; round++) {
+        for (var index = 0u; index < 24u; index++) {
+            let angle = 0.25 * PI * (f32(index % 8u) + (f32(index / 8u + round) + 0.3) / 3.0);
+            let at = vec2f(cos(angle), sin(angle)) * RINGS[index / 8u] * ROUND_SCALES[round] * size;
+            var rise = ground_height(space, at) - under_node;
+            rise *= 1.0 - smoothstep(HIGHEST_STAIR, MAX_STEP, abs(rise) / size);
+            sums += vec4f(at, 1.0, rise) * rise;
+            spread += 0.5 * dot(at, at);
+        }
+        let slope = sums.xy / spread;
+        let means = sums / f32(24u * (round + 1u));
+        let roughness = sqrt(max(3.0 * (means.w - means.z * means.z - dot(slope, means.xy)), 0.0));
+        mean = MeanGround(means.z, slope, min(roughness, MAX_ROUGHNESS * size));
+        if roughness < SMOOTH * size {
+            break;
+        }
     }
-    let slope = sums.xy / (dot(RINGS, RINGS) * size * size / 6.0);
-    let roughness = sqrt(max(3.0 * (sums.w - sums.z * sums.z - dot(slope, sums.xy)), 0.0));
-    return MeanGround(sums.z, slope, min(roughness, MAX_ROUGHNESS * size));
+    return mean;
 }
 
 struct Foothold {

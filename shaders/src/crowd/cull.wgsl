@@ -10,7 +10,7 @@ const CROSS_FADING = 16u;
 // A cross-fade reaches this many doublings of the distance to each side of a change of LOD.
 const CROSS_FADE_OCTAVES = 0.17;
 // The last LOD differs most from the one before it, so its cross-fade is longer.
-const LAST_CROSS_FADE_OCTAVES = 0.55;
+const LAST_CROSS_FADE_OCTAVES = 0.7;
 const MIRRORED = 0x80000000u;
 const FADED = 0x40000000u;
 const SIZE_CLASS_SHIFT = 25u;

@@ -18,6 +18,20 @@ const MAX_SPEED: f32 = 1000.0;
 const MAX_FLIGHT_SECONDS: f32 = 1000.0;
 /// A slip to better ground takes this many seconds.
 const SLIP_SECONDS: f32 = 0.6;
+/// A drop of at least this many metres is looked for at this many moments of the slide and the slip.
+const MIN_EDGE_HEIGHT: f32 = 0.1;
+const EDGE_STEPS: u8 = 48;
+
+/// A fall over an edge after the landing.
+#[derive(Clone, Copy, Debug)]
+struct Edge {
+    /// These are seconds after the landing.
+    start: f32,
+    end: f32,
+    /// It leaves the floor at this height, and at this speed downwards.
+    height: f32,
+    speed: f32,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flight {
@@ -33,9 +47,7 @@ pub(super) struct Flight {
     slip: Vec2,
     /// It lands this far from the floor, which is below it if it started there.
     gap: f32,
-    /// It lands at this speed downwards, and from there falls over any edge for this many seconds.
-    descent: f32,
-    falling: f32,
+    edge: Option<Edge>,
     /// On the slope it has this rotation, and its pivot is this far above the floor under that.
     rest_rotation: Quat,
     rest_height: f32,
@@ -60,8 +72,7 @@ impl Flight {
             slide: Vec2::ZERO,
             slip: Vec2::ZERO,
             gap: (translation.y - floor.height(translation.xz()) - level.clearance).min(0.0),
-            descent: 0.0,
-            falling: 0.0,
+            edge: None,
             rest_rotation: level.rotation,
             rest_height: level.clearance,
         };
@@ -72,9 +83,7 @@ impl Flight {
         // It slides less uphill, and not at all up a wall.
         let rise = (floor.height(landed + slide) - floor.height(landed)) / slide.length().max(1e-6);
         flight.slide = slide * (1.0 - rise).clamp(0.0, 1.0);
-        // It keeps to the ground down any slope that it could lie on.
-        let down_slope = 2.0 * MAX_SLOPE * flight.slide.length() / SLIDE_SECONDS;
-        flight.descent = (GRAVITY * flight.landing - flight.velocity.y).max(down_slope);
+
         flight.fit_to_slope(floor);
         flight
     }
@@ -85,10 +94,7 @@ impl Flight {
         let stop = self.in_air(self.landing).xz() + self.slide;
         let (slip, Plane { height, slope, .. }) = self.level.bed_near(stop, floor);
         self.slip = slip;
-        let drop = self.in_air(self.landing).y - clearance - floor.height(stop + slip);
-        self.falling = ((self.descent.powi(2) + 2.0 * GRAVITY * drop.max(0.0)).sqrt()
-            - self.descent)
-            / GRAVITY;
+        self.edge = self.find_edge(floor);
         let normal = Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y);
         self.rest_rotation = Quat::from_rotation_arc(Vec3::Y, normal) * rotation;
         let height = height + clearance / normal.y.max(0.1);
@@ -98,7 +104,7 @@ impl Flight {
     /// It is at rest from this many seconds after the start.
     pub fn duration(&self) -> f32 {
         let settling = if self.slip == Vec2::ZERO { SLIDE_SECONDS } else { SLIP_SECONDS };
-        self.turning.max(self.landing + settling.max(self.falling))
+        self.turning.max(self.landing + settling.max(self.edge.map_or(0.0, |edge| edge.end)))
     }
 
     /// Gives where it is, this many seconds after the start.
@@ -107,16 +113,17 @@ impl Flight {
         let turned = eased(age / self.turning);
         let mut pivot = self.in_air(age.clamp(0.0, self.landing));
         if age >= self.landing {
-            let left = 1.0 - ((age - self.landing) / SLIDE_SECONDS).min(1.0);
-            let at = pivot.xz()
-                + self.slide * (1.0 - left * left)
-                + self.slip * eased((age - self.landing) / SLIP_SECONDS);
-            let mut y = floor.height(at) + self.level.clearance + self.gap * left;
             let since = age - self.landing;
-            if since < self.falling {
-                y = y.max(pivot.y - (self.descent + 0.5 * GRAVITY * since) * since);
+            let (shift, left) = self.on_ground(since);
+            let at = pivot.xz() + shift;
+            let mut y = floor.height(at);
+            if let Some(Edge { start, end, height, speed }) = self.edge
+                && since > start
+                && since < end
+            {
+                y = y.max(height - (speed + 0.5 * GRAVITY * (since - start)) * (since - start));
             }
-            pivot = Vec3::new(at.x, y, at.y);
+            pivot = Vec3::new(at.x, y + self.level.clearance + self.gap * left, at.y);
         }
         pivot.y += (self.rest_height - self.level.clearance) * turned;
         let rotation = self.start.rotation.lerp(self.rest_rotation, turned);
@@ -130,6 +137,41 @@ impl Flight {
 
     fn in_air(&self, age: f32) -> Vec3 {
         self.start.translation + (self.velocity - Vec3::Y * (0.5 * GRAVITY * age)) * age
+    }
+
+    /// Gives how far it has gone this many seconds after landing, and the share of its slide's time
+    /// that is left.
+    #[inline]
+    fn on_ground(&self, since: f32) -> (Vec2, f32) {
+        let left = 1.0 - (since / SLIDE_SECONDS).min(1.0);
+        (self.slide * (1.0 - left * left) + self.slip * eased(since / SLIP_SECONDS), left)
+    }
+
+    /// Finds where the ground first drops away too steeply to be followed after the landing.
+    fn find_edge(&self, floor: Floor<'_>) -> Option<Edge> {
+        let (landed, way) =
+            (self.in_air(self.landing).xz(), self.slide.length() + self.slip.length());
+        let point = |since: f32| {
+            let at = landed + self.on_ground(since).0;
+            (at, floor.height(at))
+        };
+        // What lands against a cliff is as high as its arc had it, which the floor there need not be.
+        let mut before = (landed, self.in_air(self.landing).y - self.level.clearance - self.gap);
+        let lowest = point(SLIP_SECONDS).1;
+        if before.1 - lowest <= MAX_SLOPE * way + MIN_EDGE_HEIGHT {
+            return None;
+        }
+        (0..EDGE_STEPS).find_map(|step| {
+            let [start, next] =
+                [step, step + 1].map(|it| SLIP_SECONDS * f32::from(it) / f32::from(EDGE_STEPS));
+            let (at, height) = std::mem::replace(&mut before, point(next));
+            let speed =
+                if step == 0 { (GRAVITY * self.landing - self.velocity.y).max(0.0) } else { 0.0 };
+            let lands_at = (speed * speed + 2.0 * GRAVITY * (height - lowest).max(0.0)).sqrt();
+            let end = start + (lands_at - speed) / GRAVITY;
+            let is_steep = height - before.1 > MAX_SLOPE * at.distance(before.0) + 1e-3;
+            is_steep.then_some(Edge { start, end, height, speed })
+        })
     }
 
     /// Steps along the arc until it is under the floor, and then bisects that step.

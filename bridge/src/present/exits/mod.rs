@@ -56,6 +56,9 @@ impl Exits {
             let placement = Some(body.placement).filter(Placement::is_finite);
             effect.start(writer, Some(row), |_| placement, &mut self.timed_nodes);
         }
+        if body.in_saddle.is_some() && !body.falls {
+            writer.place(row, body.placement);
+        }
         make_body(writer, row, prefab, exit.play);
         let bodies = self.bodies_of(id);
         bodies.falls.start(writer, node, &body, prefab, ground);

@@ -20,6 +20,10 @@ const FOOT_LENGTH: f32 = 0.2;
 const STEEPEST: f32 = 1.0;
 /// The pelvis follows the ground as it is on average in three rings with these radii, in leg lengths.
 const RINGS: [f32; 3] = [0.25, 0.45, 0.6];
+/// Ground that is rougher than `SMOOTH` leg lengths is read again, with the rings at these scales,
+/// so that the pelvis does not shake as single points cross risers.
+const ROUND_SCALES: [f32; 3] = [1.0, 0.87, 1.11];
+const SMOOTH: f32 = 0.02;
 /// Ground from this many leg lengths above or below the node starts to be left out of that average,
 /// and is left out from `MAX_STEP`.
 const HIGHEST_STAIR: f32 = 0.5;
@@ -65,21 +69,32 @@ struct MeanGround {
 
 impl<F: Fn(Vec2) -> f32> Ground<F> {
     fn mean(&self, under_node: f32, leg_length: f32) -> MeanGround {
-        let (mut height, mut square, mut moment, mut spread) = (0.0, 0.0, Vec2::ZERO, 0.0);
-        for index in 0..24u8 {
-            // Each ring is turned, so that a riser passes its points one at a time.
-            let angle = FRAC_PI_4 * (f32::from(index) + (f32::from(index / 8) + 0.3) / 3.0);
-            let at = Vec2::from_angle(angle) * RINGS[usize::from(index / 8)] * leg_length;
-            let rise = (self.height_at)(at) - under_node;
-            let excess = (rise.abs() / leg_length - HIGHEST_STAIR) / (MAX_STEP - HIGHEST_STAIR);
-            let rise = rise * (1.0 - smoothstep(excess));
-            (height, square) = (height + rise / 24.0, square + rise * rise / 24.0);
-            (moment, spread) = (moment + at * rise / 24.0, spread + at.length_squared() / 48.0);
+        let (mut sums, mut spread) = (Vec4::ZERO, 0.0);
+        let mut mean = MeanGround { height: 0.0, slope: Vec2::ZERO, roughness: 0.0 };
+        for (round, scale) in (0..3u8).zip(ROUND_SCALES) {
+            for index in 0..24u8 {
+                // Each ring is turned, so that a riser passes its points one at a time.
+                let turn = (f32::from(index / 8) + 0.3 + f32::from(round)) / 3.0;
+                let angle = FRAC_PI_4 * (f32::from(index % 8) + turn);
+                let at =
+                    Vec2::from_angle(angle) * RINGS[usize::from(index / 8)] * scale * leg_length;
+                let rise = (self.height_at)(at) - under_node;
+                let excess = (rise.abs() / leg_length - HIGHEST_STAIR) / (MAX_STEP - HIGHEST_STAIR);
+                let rise = rise * (1.0 - smoothstep(excess));
+                sums += at.extend(1.0).extend(rise) * rise;
+                spread += 0.5 * at.length_squared();
+            }
+            let (slope, means) =
+                (sums.truncate().xy() / spread, sums / f32::from(24 * (round + 1)));
+            // Steps reach the root of 3 standard deviations from their mean.
+            let variance = means.w - means.z * means.z - slope.dot(means.truncate().xy());
+            let roughness = (3.0 * variance).max(0.0).sqrt().min(MAX_ROUGHNESS * leg_length);
+            mean = MeanGround { height: means.z, slope, roughness };
+            if roughness < SMOOTH * leg_length {
+                break;
+            }
         }
-        let slope = moment / spread;
-        // Steps reach the root of 3 standard deviations from their mean.
-        let roughness = (3.0 * (square - height * height - slope.dot(moment))).max(0.0).sqrt();
-        MeanGround { height, slope, roughness: roughness.min(MAX_ROUGHNESS * leg_length) }
+        mean
     }
 }
 

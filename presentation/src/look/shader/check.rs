@@ -19,6 +19,8 @@ const MAX_TYPE_BYTES: u32 = 8 << 10;
 /// The compilers recurse through an expression, so a statement may have only this many tokens
 /// between two commas or semicolons.
 const MAX_EXPRESSION_TOKENS: usize = 512;
+/// naga gives no line for brackets that nest deeper than it can follow, so they are refused sooner.
+const MAX_NESTING: usize = 64;
 /// naga's debug builds need more stack than a spawned thread has by default.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -64,6 +66,7 @@ fn find_fault(shader: &SurfaceShader) -> Result<(), Fault> {
     }
     let tokens = tokens(text);
     check_expression_lengths(&tokens)?;
+    check_nesting(&tokens)?;
     if let Some(first) = tokens.first().filter(|it| DIRECTIVES.contains(&it.text)) {
         return Err(Fault(
             Some(first.offset),
@@ -188,6 +191,21 @@ fn check_expression_lengths(tokens: &[Token<'_>]) -> Result<(), Fault> {
         )),
         None => Ok(()),
     }
+}
+
+fn check_nesting(tokens: &[Token<'_>]) -> Result<(), Fault> {
+    let mut depth = 0usize;
+    let too_deep = tokens.iter().find(|token| {
+        depth = match token.text {
+            "(" | "[" => depth + 1,
+            ")" | "]" => depth.saturating_sub(1),
+            _ => depth,
+        };
+        depth > MAX_NESTING
+    });
+    too_deep.map_or(Ok(()), |token| {
+        Err(Fault(Some(token.offset), "the brackets nest too deeply".to_owned()))
+    })
 }
 
 /// Refuses what is valid in a module of its own but cannot be a part of the renderer's.

@@ -19,9 +19,10 @@ const MAX_STEP: u8 = 5;
 const MIN_WIDTH: u32 = 8;
 const MIN_HEIGHT: u32 = 16;
 const MAX_NOISE: u8 = 2;
-/// A swatch's ends are shades of its middle at this tolerance. A wider ramp, such as one from black
-/// to white, holds several colours.
+/// A swatch's ends are shades of its middle at this tolerance, and no channel of theirs differs by
+/// more than `MAX_RANGE`. A wider ramp, such as one from black to white, holds several colours.
 const MAX_TOLERANCE: f32 = 3.0;
+const MAX_RANGE: u8 = 176;
 /// A larger image is taken to be painted.
 const MAX_SIDE: u32 = 2048;
 
@@ -75,6 +76,7 @@ fn is_swatch(image: &RgbaImage, x: u32, rows: Range<u32>) -> bool {
     let key = |y| ColorKey::of(linear_from_bytes(image[(x, y)].0).truncate());
     let is_shade = |y| key(first.midpoint(last)).matches(key(y), MAX_TOLERANCE) > 0.5;
     (repeats(x + MIN_WIDTH / 2) || repeats(x.wrapping_sub(MIN_WIDTH / 2)))
+        && are_near(image, [x, first], [x, last], MAX_RANGE)
         && is_shade(first)
         && is_shade(last)
 }
