@@ -36,7 +36,9 @@ fn kind_of(color: Color, height: f32) -> Kind {
     let hue_degrees = 60.0 * (green - blue) / (value - least).max(1e-3);
     let is_warm = red == value && (6.0..48.0).contains(&hue_degrees);
     match is_warm && (0.12..0.66).contains(&saturation) {
-        true if height > 0.55 * HEIGHT || value > 0.75 && saturation < 0.5 => Kind::Body,
+        true if height > 0.55 * HEIGHT || value > 0.75 && saturation < 0.5 || value > 0.8 => {
+            Kind::Body
+        }
         // Warm greys are the shade in steel and in fur.
         true if saturation < 0.3 => Kind::Neutral,
         true => Kind::Brown,
@@ -152,6 +154,7 @@ mod tests {
     fn skin_cloth_leather_and_steel_are_told_apart() {
         for (rgb, height, kind) in [
             (0xf5c4a0, 0.6, Kind::Body),
+            (0xd07b56, 0.6, Kind::Body),
             (0x7a4a2c, 1.6, Kind::Body),
             (0x7a4a2c, 0.6, Kind::Brown),
             (0xb8262e, 1.6, Kind::Dyed),

@@ -3,12 +3,14 @@
 //! The space is Oklab (Ottosson, 2020) with chroma divided by lightness. Darkening a colour then
 //! moves it along one axis only, and that axis counts for little.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3Swizzles};
 
 /// A colour is wholly in a key's range up to this distance, and is out of it past `OUTER`.
 const INNER: f32 = 0.075;
 const OUTER: f32 = 0.095;
 const LIGHTNESS_WEIGHT: f32 = 0.38;
+/// A swatch is in or out as a whole. Its shades need no allowance, so its hue counts for this much more.
+const SWATCH_HUE_WEIGHT: f32 = 2.0;
 /// This is added to the lightness that divides chroma, since the hue of near black is noise.
 const LIGHTNESS_FLOOR: f32 = 0.05;
 
@@ -25,28 +27,42 @@ const OKLAB_FROM_CONES: Mat3 = Mat3::from_cols(
 
 /// A colour in the space where shades of one colour lie close together.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ColorKey(Vec3);
+pub(crate) struct ColorKey {
+    place: Vec3,
+    /// It stands for a whole gradient of an atlas.
+    is_swatch: bool,
+}
 
 impl ColorKey {
     pub fn of(linear: Vec3) -> Self {
         let [lightness, a, b] =
             (OKLAB_FROM_CONES * (CONES_FROM_LINEAR * linear).map(f32::cbrt)).to_array();
         let per_lightness = (lightness.abs() + LIGHTNESS_FLOOR).recip();
-        Self(Vec3::new(LIGHTNESS_WEIGHT * lightness, a * per_lightness, b * per_lightness))
+        let place = Vec3::new(LIGHTNESS_WEIGHT * lightness, a * per_lightness, b * per_lightness);
+        Self { place, is_swatch: false }
+    }
+
+    pub fn with_swatch(self, is_swatch: bool) -> Self {
+        Self { is_swatch, ..self }
     }
 
     pub fn is_finite(self) -> bool {
-        self.0.is_finite()
+        self.place.is_finite()
     }
 
     /// Returns how far `other` counts as a shade of this colour, from 0 to 1.
     pub fn matches(self, other: Self, tolerance: f32) -> f32 {
         // A strong colour's gradient drifts further in hue and saturation than a grey's does.
-        let chroma = self.0.y.hypot(self.0.z);
+        let chroma = self.place.y.hypot(self.place.z);
         let range = tolerance * (0.7 + 2.4 * chroma);
-        let mut apart = other.0 - self.0;
+        let mut apart = other.place - self.place;
         // Faint tints such as skin are near to grey, and must not be taken for it.
         apart *= Vec3::new(0.7 + 0.9 * chroma, 1.0, 1.0);
+        if other.is_swatch {
+            let hue = self.place.yz().normalize_or_zero().perp_dot(apart.yz());
+            let squared = apart.length_squared() + (SWATCH_HUE_WEIGHT.powi(2) - 1.0) * hue * hue;
+            return f32::from(squared.sqrt() < range * INNER.midpoint(OUTER));
+        }
         ((OUTER - apart.length() / range) / (OUTER - INNER)).clamp(0.0, 1.0)
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::color_key::ColorKey;
 use super::surface_points;
-use super::swatches::keyed_maps;
+use super::swatches::{is_of_swatch, keyed_maps};
 use crate::color::{Color, linear_from_bytes};
 use crate::model::Model;
 use crate::model::material::Alpha;
@@ -101,7 +101,7 @@ impl Model {
 
     /// Lists the bins with their keys, fullest first.
     fn color_histogram(&self) -> Vec<(ColorKey, Bin)> {
-        let mut bins: BTreeMap<[u8; 3], Bin> = BTreeMap::new();
+        let mut bins: BTreeMap<([u8; 3], bool), Bin> = BTreeMap::new();
         let maps = keyed_maps(&self.0);
         let add = |point: &surface_points::SurfacePoint| {
             let primitive = &self.0.primitives[point.primitive];
@@ -117,14 +117,17 @@ impl Model {
             if glow.max_element() > color.max_element() {
                 color = glow.max(Vec3::ZERO) / glow.max_element().max(1.0);
             }
-            let bin = bins.entry(color.to_array().map(|it| (31.0 * it.sqrt()) as u8)).or_default();
+            let place = color.to_array().map(|it| (31.0 * it.sqrt()) as u8);
+            let bin = bins.entry((place, is_of_swatch(texel))).or_default();
             bin.share += point.share;
             bin.color += point.share * color;
             bin.position += point.share * point.position;
             *bin.parts.entry(primitive.part).or_default() += point.share;
         };
         surface_points::for_each(&self.0, |_| true, add);
-        let keyed = bins.into_values().map(|bin| (ColorKey::of(bin.color / bin.share), bin));
+        let keyed = bins.into_iter().map(|((_, is_swatch), bin)| {
+            (ColorKey::of(bin.color / bin.share).with_swatch(is_swatch), bin)
+        });
         let mut bins: Vec<_> = keyed.collect();
         bins.sort_by(|a, b| b.1.share.total_cmp(&a.1.share));
         bins

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::color_key::ColorKey;
 use super::rule::{Paint, Rule};
+use super::swatches::is_of_swatch;
 use super::{ColorSlot, SLOTS};
 use crate::color::linear_from_bytes;
 use crate::model::data::ModelData;
@@ -35,12 +36,13 @@ impl Painting {
 
     /// Returns the paint at transformed UVs. `vertex_color` counts only where there is no layout.
     pub fn at(&self, uv: Vec2, vertex_color: Vec3) -> Paint {
-        let [color, glow] = self.texels(uv).map(|texel| linear_from_bytes(texel).truncate());
+        let texels = self.texels(uv);
+        let [color, glow] = texels.map(|texel| linear_from_bytes(texel).truncate());
         let color = self.base_color * if self.layout.is_some() { color } else { vertex_color };
         let glow = self.emissive * glow;
         let strength = glow.max_element();
         Paint {
-            color: ColorKey::of(color),
+            color: ColorKey::of(color).with_swatch(is_of_swatch(texels[0])),
             glow: (strength > FAINTEST_GLOW).then(|| ColorKey::of(glow / strength.max(1.0))),
             uv,
         }

@@ -23,6 +23,8 @@ const MAX_NOISE: u8 = 2;
 /// more than `MAX_RANGE`. A wider ramp, such as one from black to white, holds several colours.
 const MAX_TOLERANCE: f32 = 3.0;
 const MAX_RANGE: u8 = 176;
+/// The texels of a swatch are given this alpha, which keys have no other use for.
+const SWATCH_ALPHA: u8 = 1;
 /// A larger image is taken to be painted.
 const MAX_SIDE: u32 = 2048;
 
@@ -41,6 +43,11 @@ pub(crate) fn keyed_maps(model: &ModelData) -> Vec<Option<Texture>> {
     maps.collect()
 }
 
+/// Whether a texel of a keyed map lies in a swatch.
+pub(crate) fn is_of_swatch(texel: [u8; 4]) -> bool {
+    texel[3] == SWATCH_ALPHA
+}
+
 /// Fills each swatch with the colour at its middle.
 fn with_flat_swatches(image: &Arc<RgbaImage>) -> Arc<RgbaImage> {
     let (mut flat, (width, height)) = (image.clone(), image.dimensions());
@@ -55,7 +62,9 @@ fn with_flat_swatches(image: &Arc<RgbaImage>) -> Arc<RgbaImage> {
             }
             let rows = std::mem::replace(top, y)..y;
             if is_swatch(image, x, rows.clone()) {
-                let (middle, flat) = (image[(x, rows.start.midpoint(y))], Arc::make_mut(&mut flat));
+                let (mut middle, flat) =
+                    (image[(x, rows.start.midpoint(y))], Arc::make_mut(&mut flat));
+                middle[3] = SWATCH_ALPHA;
                 rows.for_each(|y| flat[(x, y)] = middle);
             }
         }
