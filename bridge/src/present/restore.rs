@@ -25,29 +25,38 @@ pub(super) struct Returning {
     /// Their times count from this time on the clock. With none, they count from when they return.
     origin: Option<f64>,
     is_shown: bool,
+    wait: ResetWait,
+}
+
+/// Says which resets loaded bodies outlast.
+#[derive(Clone, Copy, Debug, Default)]
+struct ResetWait {
     /// This many captures had come before the load and are still to be shown. The bodies outlast
     /// any reset among them, which may or may not be that of their own world.
     earlier_captures: usize,
     /// This is the time of the first capture after those.
     first_later_time: Option<f64>,
-    has_met_reset: bool,
+    is_over: bool,
+}
+
+impl ResetWait {
+    /// Counts the next capture, and returns whether it is a reset that the bodies outlast.
+    fn outlasts(&mut self, stamp: &Stamp) -> bool {
+        if self.earlier_captures > 0 {
+            self.earlier_captures -= 1;
+            return stamp.reset;
+        }
+        let first = *self.first_later_time.get_or_insert(stamp.time);
+        let is_waiting = !self.is_over && (stamp.time - first).abs() <= RESET_WINDOW;
+        self.is_over = !is_waiting || stamp.reset;
+        is_waiting && stamp.reset
+    }
 }
 
 impl Returning {
     /// Makes bodies that return with the next reset. Their times are those of its clock.
     pub fn at_reset(bodies: Vec<SavedBody>) -> Self {
-        Self { origin: Some(0.0), ..Self::loaded(bodies, 0) }
-    }
-
-    fn loaded(bodies: Vec<SavedBody>, earlier_captures: usize) -> Self {
-        Self {
-            bodies,
-            origin: None,
-            is_shown: false,
-            earlier_captures,
-            first_later_time: None,
-            has_met_reset: false,
-        }
+        Self { bodies, origin: Some(0.0), is_shown: false, wait: ResetWait::default() }
     }
 }
 
@@ -100,20 +109,21 @@ impl Bridge {
                 (&self.timeline, self.population(), bodies, now)
             }
         };
-        let loaded = self.returning.as_ref().filter(|it| it.origin.is_none() && !it.has_met_reset);
-        let mut replaced_captures = 0;
+        let loaded = self.returning.as_ref().filter(|it| it.origin.is_none());
+        let (mut wait, mut replaced_captures) = (loaded.map(|it| it.wait).unwrap_or_default(), 0);
         if let Some(loaded) = loaded.filter(|loaded| !loaded.is_shown) {
-            (bodies, replaced_captures) = (loaded.bodies.clone(), loaded.earlier_captures);
+            (bodies, replaced_captures) = (loaded.bodies.clone(), wait.earlier_captures);
         }
         // The picture is behind the world, whose snapshot already lacks the latest dead.
         let (backlog, mut deaths) = (self.inbox.backlog(), Vec::new());
         let mut reader = DeathReader::starting_with(living.into_iter());
         let mut previous = timeline.shown();
         for (index, contents) in timeline.ahead().chain(backlog.queued()).enumerate() {
+            let kept = loaded.filter(|_| wait.outlasts(&contents.stamp));
             if contents.stamp.reset {
                 deaths.clear();
                 replaced_captures = 0;
-                bodies = loaded.map(|loaded| loaded.bodies.clone()).unwrap_or_default();
+                bodies = kept.map(|loaded| loaded.bodies.clone()).unwrap_or_default();
             }
             reader.read(contents, previous.replace(contents), &mut deaths);
             if index < replaced_captures {
@@ -140,13 +150,15 @@ impl Bridge {
     /// gave. Each goes on with its exit from where it was, and starts no effect again.
     ///
     /// Call it when you restore the world, just before or after: the bodies outlast any
-    /// restore or clear that the picture has yet to show, and the first of the next simulated second.
+    /// restore or clear that is captured but not shown yet, and the first of the next simulated second.
     /// Their prefabs must be registered by the next frame.
     /// Bytes that are damaged or of a later version are an error, and change nothing.
     pub fn load_bodies(&mut self, bytes: &[u8]) -> Result<(), WireError> {
         let bodies = saved::decode(bytes)?;
-        let earlier = self.timeline.ahead().count() + self.inbox.backlog().queued().count();
-        self.returning = Some(Returning::loaded(bodies, earlier));
+        let earlier_captures =
+            self.timeline.ahead().count() + self.inbox.backlog().queued().count();
+        let wait = ResetWait { earlier_captures, ..ResetWait::default() };
+        self.returning = Some(Returning { bodies, origin: None, is_shown: false, wait });
         Ok(())
     }
 
@@ -172,7 +184,7 @@ impl Bridge {
     /// Shows the bodies that have been loaded since the last frame.
     pub(super) fn show_loaded_bodies(&mut self) {
         let time = self.scene.time();
-        self.returning.take_if(|it| it.has_met_reset);
+
         if let Some(returning) = &mut self.returning
             && returning.origin.is_none()
             && !returning.is_shown
@@ -187,20 +199,15 @@ impl Bridge {
     /// any bodies that wait for that.
     pub(super) fn return_bodies_at(&mut self, stamp: &Stamp, time: f64) {
         let Some(returning) = &mut self.returning else { return };
-        if returning.earlier_captures > 0 {
-            returning.earlier_captures -= 1;
-        } else {
-            let first = *returning.first_later_time.get_or_insert(stamp.time);
-            if (stamp.time - first).abs() > RESET_WINDOW && returning.origin.is_none() {
-                self.returning = None;
-                return;
-            }
-            returning.has_met_reset |= stamp.reset;
-        }
-        if stamp.reset {
+        let (returns, is_last) = match returning.origin {
+            Some(_) => (stamp.reset, stamp.reset),
+            None => (returning.wait.outlasts(stamp), returning.wait.is_over),
+        };
+        if returns {
             self.restore_bodies(time);
-            // These belong to that one reset, and a later one of the same frame ends them.
-            self.returning.take_if(|returning| returning.origin.is_some());
+        }
+        if is_last {
+            self.returning = None;
         }
     }
 

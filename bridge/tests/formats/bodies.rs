@@ -308,4 +308,7 @@ fn a_save_before_the_first_frame_after_a_load_has_the_loaded_bodies_and_the_late
     world.despawn(second);
     tick(&mut world, &mut bridge);
     assert_eq!(count_saved(&bridge), 2);
+    world.clear();
+    tick(&mut world, &mut bridge);
+    assert_eq!((count_saved(&bridge), run_and_count(&mut world, &mut bridge, 2)), (0, 0));
 }

@@ -366,6 +366,28 @@ fn a_body_comes_down_a_cliff_no_faster_than_it_could_fall() {
 }
 
 #[test]
+fn a_thrown_body_never_jumps_at_a_thin_wall_a_trench_or_a_low_ledge() {
+    for (height, width) in [(3.0, 0.5), (-4.0, 0.8), (-1.0, 99.0)] {
+        let ground = |x: f32, _| height * f32::from(x > 0.0 && x < width);
+        let ground = Terrain::from_fn("ground", [30.0, 6.0], 0.05, ground).unwrap().without_mesh();
+        let harness = &mut Harness::new(Route::World, 60);
+        harness.bridge.scene_mut().set_terrain(ground).unwrap();
+        harness.prefab("victim", Prefab::new(Model::soldier()).exit(lying()));
+        for (step, speed) in (0..60).flat_map(|step| [(step, 4.0), (step, 10.0)]) {
+            let at = Transform::at(-0.2 - 0.123 * step as f32, 0.0, 0.0);
+            let body = kill(harness, "victim", at, Some(vec3(speed, 3.0, 0.0)));
+            let places = [(); 150].map(|()| {
+                harness.run(1);
+                harness.position(body)
+            });
+            let jump = places.windows(2).map(|it| (it[1].y - it[0].y).abs()).fold(0.0, f32::max);
+            assert!(jump < 0.3, "{height}: {jump} m from {at:?} at {speed}");
+            assert!(height < 0.0 || places[149].x < 0.05);
+        }
+    }
+}
+
+#[test]
 fn dropped_things_end_with_a_body_that_the_user_destroys() {
     each_route(|harness| {
         harness.prefab("victim", armed(Exit::play("Death").hold_until_replaced()).body_cap(4));

@@ -137,11 +137,13 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
             beside("fn one(a: f32) { } fn two(a: vec3f) { one(a); }"),
             "argument 1 of this call must be a `f32`",
         ),
-        (in_body("let a = !in.time;"), "a value of this type"),
+        (in_body("let a = in.color[4];"), "out of bounds"),
+(in_body("if in.time { }"), "condition is not"),
+(in_body("let a = !in.time;"), "a value of this type"),
         (in_body("let a = in.color[in.time];"), "must be an integer"),
         (in_body("let a = select(1.0, 0.0, in.time);"), "a `bool`, not a `f32`"),
         (
-            "var<private> a: array<f32, 4>;\n\nvar<private> b: array<vec4f, 999>;".to_owned()
+            "var<private> a: array<f32, 4>; const C = array(1.0, 2.0);\n\nvar<private> b: array<vec4f, 999>;".to_owned()
                 + &beside(""),
             "bytes",
         ),
@@ -165,7 +167,7 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
         assert!(message.contains(cause), "{message}");
     }
     assert_eq!(SurfaceShader::new("marked", format!("\u{feff}{}", beside(""))).check(), Ok(()));
-    assert!(!fault_of(&in_body("let a = in.color[4];")).contains("expression ["));
+
     assert!(fault_of("").contains("must define `fn surface(in: Surface) -> Surface`"));
     assert!(fault_of(&" ".repeat(1 << 17)).contains("longer than"));
     assert!(fault_of(&in_body("workgroupBarrier();")).contains("line"));

@@ -80,7 +80,9 @@ impl Flight {
         flight.turning = turning.max(flight.landing);
         let landed = flight.in_air(flight.landing).xz();
         let slide = 0.5 * SLIDE_SECONDS * SLIDE_SHARE * flight.velocity.xz();
-        // It slides less uphill, and not at all up a wall.
+        // It slides less uphill, and no further than a wall or the foot of an edge.
+        let (wall, edge) = floor.wall_and_edge(landed, slide);
+        let slide = slide * wall.min(edge);
         let rise = (floor.height(landed + slide) - floor.height(landed)) / slide.length().max(1e-6);
         flight.slide = slide * (1.0 - rise).clamp(0.0, 1.0);
 
@@ -149,8 +151,7 @@ impl Flight {
 
     /// Finds where the ground first drops away too steeply to be followed after the landing.
     fn find_edge(&self, floor: Floor<'_>) -> Option<Edge> {
-        let (landed, way) =
-            (self.in_air(self.landing).xz(), self.slide.length() + self.slip.length());
+        let landed = self.in_air(self.landing).xz();
         let point = |since: f32| {
             let at = landed + self.on_ground(since).0;
             (at, floor.height(at))
@@ -158,7 +159,7 @@ impl Flight {
         // What lands against a cliff is as high as its arc had it, which the floor there need not be.
         let mut before = (landed, self.in_air(self.landing).y - self.level.clearance - self.gap);
         let lowest = point(SLIP_SECONDS).1;
-        if before.1 - lowest <= MAX_SLOPE * way + MIN_EDGE_HEIGHT {
+        if before.1 - lowest <= MIN_EDGE_HEIGHT {
             return None;
         }
         (0..EDGE_STEPS).find_map(|step| {

@@ -16,6 +16,11 @@ const MAX_ROUGHNESS: f32 = 0.2;
 /// What stops on other ground, such as at a cliff, slips up to this many of those distances to
 /// better ground.
 const MAX_SLIP: f32 = 2.5;
+/// A way is searched for walls and edges in steps of this many metres, up to this many. A lower step
+/// in the ground than `MIN_WALL_HEIGHT` is neither.
+const WAY_STEP: f32 = 0.1;
+const MAX_WAY_STEPS: f32 = 64.0;
+const MIN_WALL_HEIGHT: f32 = 0.1;
 
 /// The ground that things land on.
 #[derive(Clone, Copy)]
@@ -31,6 +36,24 @@ impl Floor<'_> {
     pub fn height(&self, at: Vec2) -> f32 {
         let terrain = self.scene.terrain().map_or(0.0, |terrain| terrain.height(at.x, at.y));
         self.ground.raise(Placement::at(at.x, self.base + terrain, at.y)).translation.y
+    }
+
+    /// Gives the shares of a straight way that come before any wall, and that end just past any edge.
+    pub fn wall_and_edge(&self, from: Vec2, way: Vec2) -> (f32, f32) {
+        let steps = (way.length() / WAY_STEP).ceil().clamp(1.0, MAX_WAY_STEPS);
+        let (mut before, steepest) =
+            (self.height(from), MIN_WALL_HEIGHT + MAX_SLOPE * way.length() / steps);
+        let mut edge = 1.0f32;
+        for step in 1..=steps as u8 {
+            let height = self.height(from + way * (f32::from(step) / steps));
+            let rise = height - std::mem::replace(&mut before, height);
+            if rise > steepest {
+                return (f32::from(step - 1) / steps, edge);
+            } else if -rise > steepest {
+                edge = edge.min(f32::from(step) / steps);
+            }
+        }
+        (1.0, edge)
     }
 }
 
@@ -82,7 +105,7 @@ impl RestingPose {
         Plane { height: mean - slope.dot(self.centre), slope, roughness: apart.fold(0.0, f32::max) }
     }
 
-    /// Finds the nearest place to `stop` that is fit to lie on and is not up a cliff. It gives the
+    /// Finds the nearest place to `stop` that is fit to lie on and is not up a cliff or over a wall. It gives the
     /// way there, and the plane.
     pub fn bed_near(&self, stop: Vec2, floor: Floor<'_>) -> (Vec2, Plane) {
         let is_even = |plane: &Plane| plane.roughness <= MAX_ROUGHNESS * self.reach();
@@ -99,7 +122,7 @@ impl RestingPose {
             let rise = floor.height(stop + slip) - floor.height(stop);
             let plane = (rise <= 0.5 * slip.length())
                 .then(|| self.plane_at(stop + slip, floor, f32::INFINITY))
-                .filter(is_fit)?;
+                .filter(|plane| is_fit(plane) && floor.wall_and_edge(stop, slip).0 == 1.0)?;
             Some((slip.length() + rise.abs(), slip, plane))
         });
         match beds.min_by(|one, other| one.0.total_cmp(&other.0)) {

@@ -78,7 +78,9 @@ fn find_fault(shader: &SurfaceShader) -> Result<(), Fault> {
     let entry = entry.map(|(_, name)| name.offset);
 
     // Without the caller, every error in the syntax or the types lies in the user's text.
-    let module = compile(SURFACE_STRUCT, text).map_err(|it| Fault(it.0.or(entry), it.1))?;
+    let module = compile(SURFACE_STRUCT, text).map_err(|Fault(offset, cause)| {
+        Fault(index_named_in(&cause, &tokens).or(offset).or(entry), cause)
+    })?;
     check_declarations(&module, &declared)
         .map_err(|it| Fault(it.0.or_else(|| largest_array(&tokens)), it.1))?;
     let is_surface =
@@ -165,9 +167,19 @@ fn without_handles(message: &str) -> String {
         let index = word.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         let is_handle = index.is_some_and(|index| index.parse::<u32>().is_ok());
         words.pop_if(|last| is_handle && *last == "expression");
-        words.push(if is_handle { "a value" } else { word });
+        match words.last() {
+            Some(&("condition" | "value" | "argument" | "index")) if is_handle => {}
+            _ => words.push(if is_handle { "a value" } else { word }),
+        }
     }
     words.join(" ")
+}
+
+/// Finds the constant index that a message says is out of bounds, for which naga gives no place.
+fn index_named_in(message: &str, tokens: &[Token<'_>]) -> Option<usize> {
+    let (index, _) = message.strip_prefix("Index ")?.split_once(" is out of bounds")?;
+    let found = tokens.array_windows().find(|it| it.map(|token| token.text) == ["[", index, "]"]);
+    found.map(|[_, index, _]| index.offset)
 }
 
 /// Finds the `array` with the largest length that is written as a number. An array has no name by
@@ -179,7 +191,10 @@ fn largest_array(tokens: &[Token<'_>]) -> Option<usize> {
             tokens[at..].iter().take_while(|token| !matches!(token.text, ";" | "(" | "=" | "{"));
         rest.filter_map(|token| token.text.trim_end_matches(['u', 'i']).parse::<u64>().ok()).max()
     };
-    arrays.max_by_key(|&(at, _)| length(at).unwrap_or(u64::MAX)).map(|(_, token)| token.offset)
+    let is_typed = |at: usize| tokens.get(at + 1).is_some_and(|next| next.text == "<");
+    arrays
+        .max_by_key(|&(at, _)| length(at).unwrap_or_else(|| is_typed(at).into()))
+        .map(|(_, token)| token.offset)
 }
 
 fn check_expression_lengths(tokens: &[Token<'_>]) -> Result<(), Fault> {
