@@ -91,7 +91,8 @@ fn fog_and_glowing_surfaces_are_not_darkened() {
 
     harness.scene.environment_mut().fog = None;
     let lamp = Material::new(Color::BLACK).with_metallic(1.0).with_emissive(Color::WHITE, 0.6);
-    harness.show(Model::shape(Mesh::plane(3.0, 3.0), lamp), Vec3::Y * 0.01);
+    // Some rasterisers draw the wide ground over anything within a few centimetres of it.
+    harness.show(Model::shape(Mesh::plane(3.0, 3.0), lamp), Vec3::Y * 0.06);
     assert!(darkening(&before_and_after(&mut harness), FOOT) <= 1);
 }
 
