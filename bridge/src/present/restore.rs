@@ -184,7 +184,6 @@ impl Bridge {
     /// Shows the bodies that have been loaded since the last frame.
     pub(super) fn show_loaded_bodies(&mut self) {
         let time = self.scene.time();
-
         if let Some(returning) = &mut self.returning
             && returning.origin.is_none()
             && !returning.is_shown

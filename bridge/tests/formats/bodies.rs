@@ -151,31 +151,23 @@ fn loaded_bodies_go_on_as_the_saved_ones_do_and_then_are_freed() {
 fn bodies_outlast_the_restore_that_they_are_loaded_with_and_the_last_ticks_dead_are_saved() {
     for frames_between in [0, 3] {
         let (mut world, mut bridge) = (World::with_rate(10), field());
-        let run = |world: &mut World, bridge: &mut Bridge, ticks| {
-            for _ in 0..ticks {
-                world.advance();
-                bridge.after_tick(world);
-                bridge.present(0.5);
-            }
-            bridge.census().leaving
-        };
         let at = Transform::IDENTITY.with_rotation(Quat::from_rotation_y(1.0));
         let [first, second, third] = [(); 3].map(|()| world.spawn((at, Visual::new("horse"))));
         for horse in [first, second] {
-            run(&mut world, &mut bridge, 5);
+            run_and_count(&mut world, &mut bridge, 5);
             world.despawn(horse);
         }
-        assert_eq!(run(&mut world, &mut bridge, 1), 1);
+        assert_eq!(run_and_count(&mut world, &mut bridge, 1), 1);
         let (snapshot, bodies) = (world.snapshot().unwrap(), bridge.save_bodies());
         world.despawn(third);
-        assert_eq!(run(&mut world, &mut bridge, 30), 3);
+        assert_eq!(run_and_count(&mut world, &mut bridge, 30), 3);
 
         bridge.load_bodies(&bodies).unwrap();
-        run(&mut world, &mut bridge, frames_between);
+        run_and_count(&mut world, &mut bridge, frames_between);
         world.restore(&snapshot).unwrap();
-        assert_eq!((run(&mut world, &mut bridge, 3), bridge.census().live), (2, 1));
+        assert_eq!((run_and_count(&mut world, &mut bridge, 3), bridge.census().live), (2, 1));
         world.clear();
-        assert_eq!(run(&mut world, &mut bridge, 3), 0);
+        assert_eq!(run_and_count(&mut world, &mut bridge, 3), 0);
     }
 }
 

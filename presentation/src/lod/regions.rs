@@ -17,7 +17,6 @@ use crate::model::region::SLOTS;
 use crate::model::region::paint::{Painting, PrimitiveRegions, brightness};
 use crate::model::region::rule::Rule;
 use crate::model::region::surface_points::mean_region_colors;
-use crate::model::region::swatches::keyed_maps;
 
 /// A region map has this many channels. A region that needs none names this one, as in `regions.wgsl`.
 const CHANNELS: usize = 4;
@@ -50,9 +49,10 @@ impl ModelRegions {
             return None;
         }
         let mut maps: Vec<RegionMap> = Vec::new();
-        let (mut primitives, keyed) = (Vec::new(), keyed_maps(model));
-        for (index, primitive) in model.primitives.iter().enumerate() {
-            let regions = PrimitiveRegions::new(model, &keyed, primitive);
+        let regions = PrimitiveRegions::of_model(model);
+        let mean_colors = mean_region_colors(model, &regions).map(Option::unwrap_or_default);
+        let mut primitives = Vec::new();
+        for (index, regions) in regions.into_iter().enumerate() {
             let channels = assign_channels(&mut maps, index, &regions, &shadings[index]);
             primitives.push((regions, channels));
         }
@@ -65,7 +65,6 @@ impl ModelRegions {
                 material.region_map = map.map(|map| baked[map].clone());
             }
         }
-        let mean_colors = mean_region_colors(model).map(Option::unwrap_or_default);
         Some(Self { primitives, mean_colors })
     }
 

@@ -122,6 +122,7 @@ fn fault_of(wgsl: &str) -> String {
 #[cfg(feature = "render")]
 #[test]
 fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
+    const SMALL_ARRAYS: &str = "var<private> a: array<f32, 4>; const C = array(1.0, 2.0);";
     let in_body =
         |line: &str| format!("// é\nfn surface(in: Surface) -> Surface {{\n{line}\nreturn in;\n}}");
     let beside =
@@ -138,15 +139,11 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
             "argument 1 of this call must be a `f32`",
         ),
         (in_body("let a = in.color[4];"), "out of bounds"),
-(in_body("if in.time { }"), "condition is not"),
-(in_body("let a = !in.time;"), "a value of this type"),
+        (in_body("if in.time { }"), "condition is not"),
+        (in_body("let a = !in.time;"), "a value of this type"),
         (in_body("let a = in.color[in.time];"), "must be an integer"),
         (in_body("let a = select(1.0, 0.0, in.time);"), "a `bool`, not a `f32`"),
-        (
-            "var<private> a: array<f32, 4>; const C = array(1.0, 2.0);\n\nvar<private> b: array<vec4f, 999>;".to_owned()
-                + &beside(""),
-            "bytes",
-        ),
+        (format!("{SMALL_ARRAYS}{}", beside("var<private> b: array<vec4f, 999>;")), "bytes"),
         (beside("fn big() { var a: array<vec4f, 500>; var b = a; }"), "variables take more"),
         (format!("\n\ndiagnostic(off, derivative_uniformity);{}", beside("")), "no directives"),
         (in_body("if in.time { discard; }"), "if in.time"),
@@ -167,7 +164,6 @@ fn faulty_wgsl_is_refused_at_registration_with_its_line_in_the_users_text() {
         assert!(message.contains(cause), "{message}");
     }
     assert_eq!(SurfaceShader::new("marked", format!("\u{feff}{}", beside(""))).check(), Ok(()));
-
     assert!(fault_of("").contains("must define `fn surface(in: Surface) -> Surface`"));
     assert!(fault_of(&" ".repeat(1 << 17)).contains("longer than"));
     assert!(fault_of(&in_body("workgroupBarrier();")).contains("line"));

@@ -146,7 +146,8 @@ impl Falls {
         writer: &mut SceneWriter<'_>,
         body: NodeId,
         ground: &Ground,
-        (since, depth): (f64, f32),
+        since: f64,
+        depth: f32,
     ) -> bool {
         self.by_body.get(&body).is_some_and(|fall| {
             // One that was at rest sinks where it is, since the user may have moved it.

@@ -85,7 +85,6 @@ impl Flight {
         let slide = slide * wall.min(edge);
         let rise = (floor.height(landed + slide) - floor.height(landed)) / slide.length().max(1e-6);
         flight.slide = slide * (1.0 - rise).clamp(0.0, 1.0);
-
         flight.fit_to_slope(floor);
         flight
     }

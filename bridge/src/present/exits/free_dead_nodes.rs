@@ -143,7 +143,6 @@ impl Bodies {
             let row = Row::of(writer, fading.node).filter(|_| !fading.has_ended(prefab, time));
             let Some(row) = row else {
                 writer.destroy(fading.node);
-
                 return false;
             };
             let fade = |writer: &mut SceneWriter<'_>, row| {
@@ -158,7 +157,7 @@ impl Bodies {
             }
             if exit.sink_duration > 0.0 {
                 let depth = exit.sink_depth * (age / exit.sink_duration).min(1.0) as f32;
-                if !self.falls.sink(writer, fading.node, ground, (fading.start_time, depth)) {
+                if !self.falls.sink(writer, fading.node, ground, fading.start_time, depth) {
                     let mut node = writer.row_mut(row);
                     let mut placement = node.read().placement();
                     let start_height = *fading.start_height.get_or_insert(placement.translation.y);

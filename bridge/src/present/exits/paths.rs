@@ -73,7 +73,6 @@ impl MovingPaths {
         for_each_chunk(PATH_COST * paths.len(), tasks, |(paths, steps)| {
             for (path, step) in paths.iter().zip(steps) {
                 let row = Row::of(scene, path.node);
-
                 *step = (row, path.at(time, scene, ground), !path.has_ended(time) && row.is_some());
             }
         });

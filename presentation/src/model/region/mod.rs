@@ -126,7 +126,8 @@ impl Model {
         let mut model = ModelData::clone(&self.0);
         model.regions.retain(|(other, _)| *other != slot);
         model.regions.push((slot, region));
-        if surface_points::mean_region_colors(&model)[slot as usize].is_none() {
+        let regions = paint::PrimitiveRegions::of_model(&model);
+        if surface_points::mean_region_colors(&model, &regions)[slot as usize].is_none() {
             let colors = self.main_colors();
             let colors: Vec<String> = colors.iter().take(8).map(|it| it.hex()).collect();
             return Err(SceneError::Invalid(format!(

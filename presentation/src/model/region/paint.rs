@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::color_key::ColorKey;
 use super::rule::{Paint, Rule};
-use super::swatches::is_of_swatch;
+use super::swatches::{is_of_swatch, keyed_maps};
 use super::{ColorSlot, SLOTS};
 use crate::color::linear_from_bytes;
 use crate::model::data::ModelData;
@@ -57,8 +57,13 @@ pub(crate) struct PrimitiveRegions {
 }
 
 impl PrimitiveRegions {
-    /// `keyed_maps` are the model's [`keyed_maps`](super::swatches::keyed_maps).
-    pub fn new(model: &ModelData, keyed_maps: &[Option<Texture>], primitive: &Primitive) -> Self {
+    /// Returns the regions on each of a model's primitives.
+    pub fn of_model(model: &ModelData) -> Vec<Self> {
+        let maps = keyed_maps(model);
+        model.primitives.iter().map(|primitive| Self::new(model, &maps, primitive)).collect()
+    }
+
+    fn new(model: &ModelData, keyed_maps: &[Option<Texture>], primitive: &Primitive) -> Self {
         let material = &model.materials[primitive.material as usize];
         let mut rules = ColorSlot::ALL.map(|_| Rule::Always(false));
         for (slot, region) in &model.regions {

@@ -4,7 +4,6 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::SLOTS;
 use super::paint::{PrimitiveRegions, brightness};
-use super::swatches::keyed_maps;
 use crate::color::linear_from_bytes;
 use crate::model::data::ModelData;
 use crate::model::mesh::Primitive;
@@ -85,10 +84,10 @@ where
 
 /// Returns the mean colour of each region at its mean brightness, or `None` if it covers nothing.
 /// A figure's colour is shown as it is given wherever the model has this brightness.
-pub(crate) fn mean_region_colors(model: &ModelData) -> [Option<Vec3>; SLOTS] {
-    let maps = keyed_maps(model);
-    let regions: Vec<_> =
-        model.primitives.iter().map(|it| PrimitiveRegions::new(model, &maps, it)).collect();
+pub(crate) fn mean_region_colors(
+    model: &ModelData,
+    regions: &[PrimitiveRegions],
+) -> [Option<Vec3>; SLOTS] {
     let mut sums = [(Vec4::ZERO, 0.0f32); SLOTS];
     let add = |point: &SurfacePoint| {
         let color = point.color.truncate().clamp(Vec3::ZERO, Vec3::ONE);

@@ -76,10 +76,9 @@ impl Shapes {
     /// are culled 64 at a time with no branch, since which ones they are cannot be predicted.
     fn gather_bars(&mut self, scene: &Scene, view: &CameraView) {
         let (rows, bars) = scene.store::<Bar>();
-        let offset_of = |row: u32, bar: &Bar| {
-            let above = f32::from(bar.above) / STEPS_PER_METRE;
-            scene.point_above(row, above, bar.is_from_top) - view.eye
-        };
+        let above_of = |bar: &Bar| f32::from(bar.above) / STEPS_PER_METRE;
+        let offset_of =
+            |row: u32, bar: &Bar| scene.point_above(row, above_of(bar), bar.is_from_top) - view.eye;
         let width_of = |bar: &Bar| f32::from(bar.size[0].max(bar.size[1])) / STEPS_PER_METRE;
         // A terrain can bring a bar this much nearer. Most bars are too small even so, and need not read it.
         let leeway = scene.terrain().map(|terrain| {
@@ -88,8 +87,8 @@ impl Shapes {
         });
         let is_too_far = |row: u32, bar: &Bar, leeway: f32| {
             let (origin, scale) = scene.instances.transforms.origin_and_height(row);
-            let above = f32::from(bar.above) / STEPS_PER_METRE;
-            let point = origin + Vec3::Y * scene.height_above(row, scale, above, bar.is_from_top);
+            let point =
+                origin + Vec3::Y * scene.height_above(row, scale, above_of(bar), bar.is_from_top);
             let depth = (point - view.eye).dot(view.forward) - leeway;
             width_of(bar) < MIN_BAR_PIXELS * view.pixel_size_at(depth.max(0.0))
         };
